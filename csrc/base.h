@@ -1,0 +1,65 @@
+/* What every part of the core shares: status codes, borrowed text, and the services passed in. */
+#ifndef CM_BASE_H
+#define CM_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum cm_status {
+  CM_OK,
+  CM_NOMEM,    /* the allocator refused, or an arena reached its cap */
+  CM_INVALID,  /* the input is wrong; the function's `problem` buffer says how */
+  CM_TOO_DEEP, /* a value nests deeper than allowed */
+  CM_STOPPED   /* the run ended while the work was under way */
+} cm_status;
+
+/* Borrowed UTF-8 bytes, not NUL-terminated. */
+typedef struct cm_text {
+  const char *data;
+  size_t length;
+} cm_text;
+
+/* `resize` is realloc, with size 0 meaning free. It must be safe on every thread that calls the core. */
+typedef struct cm_allocator {
+  void *(*resize)(void *context, void *block, size_t size);
+  void *context;
+} cm_allocator;
+
+/* realloc and free. */
+extern const cm_allocator cm_system_allocator;
+
+typedef enum cm_match {
+  CM_MATCH_NO,
+  CM_MATCH_YES,
+  CM_MATCH_BAD_PATTERN,
+  CM_MATCH_STOPPED /* the engine was interrupted: there is no verdict */
+} cm_match;
+
+/* What slow work needs from the thread that it runs on. */
+typedef struct cm_engine {
+  /* An unanchored ECMAScript search. Both texts are WTF-8, so they may hold NUL and lone surrogates.
+   * With `subject.data` NULL it only says whether the pattern compiles (YES or BAD_PATTERN). */
+  cm_match (*match)(void *context, cm_text pattern, cm_text subject);
+  /* Polled every few thousand steps. May be NULL. */
+  bool (*should_stop)(void *context);
+  void *context;
+} cm_engine;
+
+void *cm_allocate(const cm_allocator *allocator, size_t size);
+void cm_release(const cm_allocator *allocator, void *block);
+
+cm_text cm_text_of(const char *terminated);
+bool cm_text_equal(cm_text a, cm_text b);
+/* At most `limit` bytes from the start, never ending inside a character. */
+cm_text cm_text_prefix(cm_text text, size_t limit);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

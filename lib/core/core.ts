@@ -1,0 +1,33 @@
+// The C core as JavaScript drives it, whether it comes from the addon or from WebAssembly.
+import type { Frame, FrameSink } from './frames.js'
+
+/** The values of `cm_match` in csrc/base.h. */
+export const Match = { NO: 0, YES: 1, BAD_PATTERN: 2, STOPPED: 3 } as const
+
+/** Searches `subject` for a schema's pattern; without a subject, only compiles it. Returns a `Match`. */
+export type PatternMatcher = (pattern: string, subject: string | undefined) => number
+
+/** Opaque. Freed when it is collected. */
+export type CompiledCatalog = object
+
+/** See csrc/run.h. Time comes from the monotonic clock of the thread that holds the run. */
+export interface CoreRun {
+  /** Cuts a text that is past its cap short before copying it. Frames for the host go out before it returns. */
+  feed: FrameSink
+  nextReply(): Frame | undefined
+  /** Ends the run if a deadline has passed. Milliseconds until the next check; Infinity once it has ended. */
+  check(cpuMs: number): number
+  textCap(type: number): number
+  /** Safe inside `emit`. Every later call is ignored. */
+  free(): void
+}
+
+export interface Core {
+  /** Throws an Error with the core's message when a tool or a schema is broken. */
+  compileCatalog(description: string, match: PatternMatcher): CompiledCatalog
+  /**
+   * `emit` is called only after the C function has returned, in order, so it may call the run again. A run
+   * that ends as it opens emits its frames on the first `check`.
+   */
+  openRun(catalog: CompiledCatalog, settings: Float64Array, emit: FrameSink, match: PatternMatcher): CoreRun
+}

@@ -1,0 +1,38 @@
+// Mirrors csrc/frame.h, which documents each frame's fields.
+
+export const FrameType = {
+  GUEST_CALL: 0,
+  GUEST_LOG: 1,
+  GUEST_WARN: 2,
+  GUEST_IDLE: 3,
+  GUEST_RESULT: 4,
+  GUEST_ERROR: 5,
+  HOST_RESULT: 6,
+  HOST_ERROR: 7,
+  HOST_INVALID: 8,
+  HOST_DENIED: 9,
+  HOST_PAUSE: 10,
+  HOST_RESUME: 11,
+  STOP: 12,
+  CALL: 13,
+  REFUSED: 14,
+  LOG: 15,
+  TRACE: 16,
+  DONE: 17,
+  REPLY_RESULT: 18,
+  REPLY_ERROR: 19,
+} as const
+
+export const Stop = { NONE: 0, TIMEOUT: 1, CPU_TIME: 2, ABORT: 3, MEMORY: 4, LIMIT: 5, ENGINE: 6, TOO_DEEP: 7 } as const
+export type StopReason = (typeof Stop)[keyof typeof Stop]
+
+export const NO_TOOL = 0xffffffff
+
+export interface Frame {
+  type: number
+  id: number
+  detail: number
+  text: string
+}
+
+export type FrameSink = (type: number, id: number, detail: number, text: string) => void

@@ -1,0 +1,78 @@
+// Mastra's transport contract, and what our transports take beyond it.
+import type { Catalog } from '../core/catalog.js'
+import type { CodeModeLimits } from '../limits.js'
+import type { CodeModeOutcome, CodeModeTrace } from '../outcome.js'
+
+export interface TransportRunOptions {
+  /** The raw TypeScript. */
+  program: string
+  toolIds: readonly string[]
+  dispatch(toolId: string, args: unknown): Promise<unknown>
+  timeout: number
+  sandbox?: unknown
+  abortSignal?: AbortSignal
+  onExternalCall?(toolId: string, args: unknown): void
+  onExternalResult?(toolId: string, durationMs: number, error?: Error): void
+  maxLogLines?: number
+  maxLogBytes?: number
+  limits?: CodeModeLimits
+  /** @internal Replaces `toolIds` and `dispatch`. */
+  plan?: RunPlan
+}
+
+export interface CodeModeTransport {
+  readonly requiresSandbox?: boolean
+  run(options: TransportRunOptions): Promise<Omit<CodeModeOutcome, 'logs'> & { logs?: string[] }>
+  /** @internal Only our transports have them, and only those get a `plan`. */
+  readonly traits?: TransportTraits
+}
+
+/** @internal What the instructions may truthfully say about a transport. */
+export interface TransportTraits {
+  engine: 'v8' | 'quickjs' | 'node'
+  memoryLimitMb?: number
+}
+
+/** @internal */
+export interface RunPlan {
+  catalog: Catalog
+  /**
+   * Runs a call that the core let through, in the async context of `run`. Returns the reply or a promise of
+   * it. A thrown `CallRefusal` means that the tool did not run; anything else is the tool's own error.
+   */
+  invoke(call: ToolCall): unknown
+  /** The core refused a call, which was then never invoked, or the reply to one. */
+  onRefused?(id: number, toolId: string, error: Error): void
+  onLog?(entry: string): void
+  /** Called before the outcome is delivered. */
+  onTrace?(trace: Omit<CodeModeTrace, 'runId'>): void
+}
+
+/** @internal */
+export interface ToolCall {
+  id: number
+  /** In `Catalog.tools`. */
+  toolIndex: number
+  args: unknown
+  run: RunControl
+}
+
+/** @internal */
+export interface RunControl {
+  /** Fires when the run ends early. Made on first touch. */
+  readonly signal: AbortSignal
+  readonly ended: boolean
+  /** Stops the timeout until `decision` settles. */
+  whilePaused<T>(decision: () => T | Promise<T>): Promise<T>
+}
+
+/** @internal The message is complete, tool id included. For `invalid` the core's own complaint wins. */
+export class CallRefusal extends Error {
+  constructor(
+    readonly kind: 'invalid' | 'denied',
+    message: string,
+  ) {
+    super(message)
+    this.name = kind === 'invalid' ? 'ValidationError' : 'ApprovalError'
+  }
+}

@@ -23,6 +23,12 @@ void cm_arena_init(cm_arena *arena, const cm_allocator *allocator, size_t cap, v
 void cm_arena_clear(cm_arena *arena);
 /* Aligned to 8, not zeroed. NULL when the allocator refuses or the cap is reached. */
 void *cm_arena_take(cm_arena *arena, size_t size);
+/* Like cm_arena_take, for `count` zeroed elements. */
+void *cm_arena_take_zeroed(cm_arena *arena, size_t count, size_t size);
+/* Room for one more element in a list of `count`: the same list, a copy with `*capacity` raised, or NULL. */
+void *cm_arena_grow(cm_arena *arena, void *list, size_t count, size_t *capacity, size_t size);
+/* Gives back all that was taken since `mark`, which is an earlier copy of `*arena`. */
+void cm_arena_rewind(cm_arena *arena, const cm_arena *mark);
 
 #ifdef __cplusplus
 }

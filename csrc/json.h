@@ -16,10 +16,12 @@ extern "C" {
 typedef struct cJSON cm_json;
 
 /* The pre-pass alone: one well-formed value in valid UTF-8, no duplicate keys, at most `max_depth` nested
- * arrays and objects. Fails with CM_INVALID (reason added to `problem`), CM_TOO_DEEP or CM_NOMEM. */
+ * arrays and objects. Fails with CM_INVALID (reason added to `problem`), CM_TOO_DEEP or CM_NOMEM.
+ * Leaves `arena` as it found it. */
 cm_status cm_json_check(cm_text text, size_t max_depth, cm_arena *arena, cm_buffer *problem);
 
-/* The pre-pass, then cJSON. The tree lives in `arena` and does not refer to `text`. Any thread. */
+/* The pre-pass, then cJSON. The tree lives in `arena` and does not refer to `text`. Any thread.
+ * Its strings and keys are WTF-8 in which NUL is spelt C0 80, so strcmp compares them exactly. */
 cm_status cm_json_parse(cm_text text, size_t max_depth, cm_arena *arena, const cm_json **value,
                         cm_buffer *problem);
 

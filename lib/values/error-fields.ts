@@ -1,0 +1,64 @@
+// An error as data: its name, its message and its plain fields, never its stack.
+import { isError, isPlainObject, isTypedArray, tagOf } from './kinds.js'
+
+/** An error often holds on to a request or a socket. What is larger or deeper than this is not a plain field. */
+const MAX_FIELD_VALUES = 10_000
+const MAX_FIELD_DEPTH = 32
+
+export interface ErrorFields {
+  name: string
+  message: string
+  [field: string]: unknown
+}
+
+function isPlainData(value: unknown, above: readonly unknown[], budget: { values: number }): boolean {
+  if (--budget.values < 0) return false
+  if (typeof value !== 'object' || value === null)
+    return typeof value !== 'function' && typeof value !== 'symbol'
+  if (above.length > MAX_FIELD_DEPTH || above.includes(value)) return false
+  const tag = tagOf(value)
+  if (tag === 'Date' || tag === 'URL' || tag === 'RegExp') return true
+  if (isTypedArray(value)) return (budget.values -= value.length) >= 0
+  if (isError(value)) return true
+  const isCollection = Array.isArray(value) || tag === 'Map' || tag === 'Set'
+  if (!isCollection && !isPlainObject(value)) return false
+  const path = [...above, value]
+  for (const inner of isCollection ? (value as Iterable<unknown>) : Object.values(value))
+    if (!isPlainData(inner, path, budget)) return false
+  return true
+}
+
+function read(object: object, key: string): unknown {
+  try {
+    return (object as Record<string, unknown>)[key]
+  } catch {
+    return undefined
+  }
+}
+
+function isPlainField(value: unknown, error: object): boolean {
+  try {
+    return isPlainData(value, [error], { values: MAX_FIELD_VALUES })
+  } catch {
+    return false
+  }
+}
+
+/** A subclass that sets no name of its own is still named `Error`, as in the language. */
+export function errorFields(error: object, onLeftOut?: (key: string) => void): ErrorFields {
+  const name = read(error, 'name')
+  const message = read(error, 'message')
+  const fields = Object.create(null) as ErrorFields
+  fields.name = typeof name === 'string' && name !== '' ? name : 'Error'
+  fields.message = typeof message === 'string' ? message : ''
+  const keys = Object.keys(error)
+  // The language makes these two non-enumerable.
+  for (const key of ['cause', 'errors']) if (Object.hasOwn(error, key) && !keys.includes(key)) keys.push(key)
+  for (const key of keys) {
+    if (key === 'name' || key === 'message' || key === 'stack') continue
+    const value = read(error, key)
+    if (isPlainField(value, error)) fields[key] = value
+    else onLeftOut?.(key)
+  }
+  return fields
+}

@@ -1,0 +1,40 @@
+// What kind of object something is. Tags, unlike `instanceof`, also hold for objects from another realm.
+
+const { toString } = Object.prototype
+const { apply } = Reflect
+
+/** `Map`, `Date`, `Array Iterator`, … */
+export function tagOf(value: unknown): string {
+  return (apply(toString, value, []) as string).slice(8, -1)
+}
+
+export function isError(value: unknown): value is Error {
+  return value instanceof Error || tagOf(value) === 'Error' || tagOf(value) === 'DOMException'
+}
+
+export function isPlainObject(value: object): boolean {
+  const prototype: unknown = Object.getPrototypeOf(value)
+  return prototype === null || (Object.getPrototypeOf(prototype) === null && tagOf(value) === 'Object')
+}
+
+export function isTypedArray(value: unknown): value is Uint8Array {
+  return ArrayBuffer.isView(value) && tagOf(value) !== 'DataView'
+}
+
+/** The bytes of an ArrayBuffer or a DataView. */
+export function bytesOf(value: object): Uint8Array | undefined {
+  const tag = tagOf(value)
+  if (tag === 'ArrayBuffer' || tag === 'SharedArrayBuffer') return new Uint8Array(value as ArrayBuffer)
+  if (tag !== 'DataView') return undefined
+  const { buffer, byteOffset, byteLength } = value as DataView
+  return new Uint8Array(buffer, byteOffset, byteLength)
+}
+
+export function isBoxed(tag: string): boolean {
+  return tag === 'Number' || tag === 'String' || tag === 'Boolean' || tag === 'BigInt' || tag === 'Symbol'
+}
+
+export function classNameOf(value: object): string {
+  const name: unknown = (value as { constructor?: { name?: unknown } }).constructor?.name
+  return typeof name === 'string' && name !== '' && name !== 'Object' ? name : tagOf(value)
+}

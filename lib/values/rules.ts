@@ -1,0 +1,203 @@
+// How each kind of value that is not plain data crosses as JSON.
+import { errorFields } from './error-fields.js'
+import { bytesOf, classNameOf, isBoxed, isError, isPlainObject, isTypedArray, tagOf } from './kinds.js'
+import {
+  type Key,
+  MAX_DEPTH,
+  type Place,
+  type Rules,
+  visit,
+  visitFields,
+  visitItems,
+  type Walk,
+} from './walk.js'
+
+/** The value is too deep or too large to be written at all. */
+export class ValueLimitError extends RangeError {
+  constructor(
+    readonly limit: 'depth' | 'size',
+    message: string,
+  ) {
+    super(message)
+  }
+}
+
+/** The key of a value that stands in for its parent: what `toJSON` returned, or what a promise gave. */
+export const SAME_PLACE = -1
+const MAX_PATH_LENGTH = 200
+/** An iterator may never end, and its items have to be held until it does. */
+const MAX_ITERATOR_ITEMS = 4_000_000
+
+type Position = Pick<Place, 'key' | 'parent'>
+
+function pathOf(position: Position): string {
+  let path = ''
+  for (let at = position; at.parent !== undefined; at = at.parent) {
+    const { key } = at
+    if (key === SAME_PLACE) continue
+    const isName = typeof key === 'string' && /^[A-Za-z_$][\w$]*$/.test(key)
+    path = (isName ? `.${key}` : `[${JSON.stringify(key)}]`) + path
+  }
+  if (path[0] === '.') path = path.slice(1)
+  const half = MAX_PATH_LENGTH / 2
+  return path.length > MAX_PATH_LENGTH ? `${path.slice(0, half)}...${path.slice(-half)}` : path
+}
+
+const subjectOf = (walk: Walk): string => walk.hooks.subject ?? 'the value'
+
+function warn(walk: Walk, position: Position, what: string, fate: string): void {
+  if (walk.warned.includes(`<${what}>`)) return
+  walk.warned += `<${what}>`
+  const path = pathOf(position)
+  walk.hooks.warn?.(`${what} ${path && `at ${path} `}in ${subjectOf(walk)} ${fate}.`)
+}
+
+function notSerializable(walk: Walk, reason: string): TypeError {
+  const subject = subjectOf(walk)
+  const verb = subject.startsWith('the arguments') ? 'are' : 'is'
+  return new TypeError(
+    `${subject[0]?.toUpperCase()}${subject.slice(1)} ${verb} not JSON-serializable: ${reason}`,
+  )
+}
+
+function reject(walk: Walk, position: Position, what: string, advice: string): never {
+  throw notSerializable(walk, `${pathOf(position) || 'it'} is ${what}. ${advice}`)
+}
+
+function refuse(walk: Walk, why: 'cycle' | 'depth' | 'size', place: Place): never {
+  if (why === 'depth')
+    throw new ValueLimitError(why, `More than ${MAX_DEPTH} levels of nesting in ${subjectOf(walk)}`)
+  if (why === 'size') throw new ValueLimitError(why, `Too much data in ${subjectOf(walk)} to write as JSON`)
+  let target = place.parent
+  while (target !== undefined && target.value !== place.value) target = target.parent
+  const targetPath = (target && pathOf(target)) || 'the top-level object'
+  throw notSerializable(walk, `circular reference at ${pathOf(place)}, which refers back to ${targetPath}`)
+}
+
+function convertPrimitive(walk: Walk, value: unknown, position: Position): unknown {
+  if (typeof value === 'bigint') return visit(walk, `${value}`, position.key, position.parent)
+  if (typeof value === 'number') {
+    warn(walk, position, `${value}`, 'became null, as JSON has no such number')
+    return null
+  }
+  const advice = typeof value === 'function' ? 'Call it, and use what it returns.' : 'Use a string instead.'
+  if (pathOf(position) === '') reject(walk, position, `a ${typeof value}`, advice)
+  warn(walk, position, `A ${typeof value}`, 'was left out, as JSON cannot hold one')
+  return undefined
+}
+
+function listOf(walk: Walk, iterable: Iterable<unknown>, place: Place): unknown[] {
+  const items: unknown[] = []
+  for (const item of iterable) {
+    if (items.length > walk.room || items.length > MAX_ITERATOR_ITEMS) refuse(walk, 'size', place)
+    items[items.length] = item
+  }
+  return items
+}
+
+function convertTypedArray(walk: Walk, array: Uint8Array, place: Place): unknown {
+  const { length } = array
+  if (2 * length > walk.room) refuse(walk, 'size', place)
+  const items: unknown[] = []
+  for (let index = 0; index < length; index++) items[index] = array[index]
+  return visitItems(walk, items, place)
+}
+
+/** Pairs when an object would lose a key: one that is no string or number, or both `1` and `'1'`. */
+function convertMap(walk: Walk, map: Map<unknown, unknown>, place: Place): unknown {
+  const fields = Object.create(null) as Record<Key, unknown>
+  for (const { 0: key, 1: value } of map) {
+    if ((typeof key !== 'string' && typeof key !== 'number') || key in fields)
+      return visitItems(walk, listOf(walk, map, place), place)
+    fields[key] = value
+  }
+  return visitFields(walk, fields, place)
+}
+
+function convertError(walk: Walk, error: Error, place: Place): unknown {
+  const fields = errorFields(error, (key) =>
+    warn(walk, { key, parent: place }, "An error's field", 'was left out, as it is not plain data'),
+  )
+  for (let above = place.parent; above !== undefined; above = above.parent)
+    if (above.value === fields.cause) delete fields.cause
+  return visitFields(walk, fields, place)
+}
+
+function convertOwnFields(walk: Walk, object: object, place: Place): unknown {
+  // A `toJSON` that has been called, or passed over, must not be called by JSON.stringify.
+  const fields: Record<string, unknown> = { __proto__: null, ...object }
+  if (typeof fields.toJSON === 'function') delete fields.toJSON
+  return visitFields(walk, fields, place)
+}
+
+function convertInstance(walk: Walk, object: object, place: Place): unknown {
+  const { next, [Symbol.iterator]: iterate } = object as Partial<IterableIterator<unknown>>
+  const isEmpty = Object.keys(object).length === 0
+  if (typeof iterate === 'function' && (isEmpty || typeof next === 'function'))
+    return visitItems(walk, listOf(walk, object as Iterable<unknown>, place), place)
+  if (isEmpty && Symbol.asyncIterator in object)
+    reject(walk, place, 'an async iterator', 'Collect its items with `for await` first.')
+  if (isEmpty && !isPlainObject(object))
+    warn(walk, place, `An instance of ${classNameOf(object)}`, 'became {}, as it has no public fields')
+  return convertOwnFields(walk, object, place)
+}
+
+/** One that was put on all objects or all arrays is no statement about this value. */
+function ownToJson(object: object, place: Place): ((key: string) => unknown) | undefined {
+  const { toJSON } = object as { toJSON?: unknown }
+  if (typeof toJSON !== 'function' || toJSON === (Array.prototype as { toJSON?: unknown }).toJSON)
+    return undefined
+  if (toJSON === (Object.prototype as { toJSON?: unknown }).toJSON) return undefined
+  const isAnswer = place.key === SAME_PLACE && tagOf(place.parent?.value) !== 'Promise'
+  return isAnswer && tagOf(object) !== 'Date' ? undefined : (toJSON as (key: string) => unknown)
+}
+
+function convertObject(walk: Walk, object: object, place: Place): unknown {
+  // These come before `toJSON`, which would wrap a Buffer's bytes and can leak an error's stack.
+  if (isTypedArray(object)) return convertTypedArray(walk, object, place)
+  if (isError(object)) return convertError(walk, object, place)
+
+  const tag = tagOf(object)
+  if (tag === 'Date' && Number.isNaN(+object)) {
+    warn(walk, place, 'An invalid Date', 'became null')
+    return null
+  }
+  const toJson = ownToJson(object, place)
+  if (toJson !== undefined) {
+    const answer: unknown = Reflect.apply(toJson, object, [`${place.key}`])
+    if (answer !== object) return visit(walk, answer, SAME_PLACE, place)
+  }
+
+  if (Array.isArray(object)) return visitItems(walk, listOfArray(walk, object, place), place)
+  if (tag === 'Map') return convertMap(walk, object as Map<unknown, unknown>, place)
+  if (tag === 'Set') return visitItems(walk, listOf(walk, object as Set<unknown>, place), place)
+  if (tag === 'RegExp' || tag === 'URLSearchParams') return visit(walk, String(object), SAME_PLACE, place)
+  if (isBoxed(tag)) return visit(walk, object.valueOf(), SAME_PLACE, place)
+  if (tag === 'Promise') {
+    if (walk.defer !== undefined) return walk.defer(object as Promise<unknown>, place)
+    reject(
+      walk,
+      place,
+      'a Promise',
+      'Add the missing `await`, or `await Promise.all(...)` for an array of them.',
+    )
+  }
+  const bytes = bytesOf(object)
+  return bytes === undefined ? convertInstance(walk, object, place) : convertTypedArray(walk, bytes, place)
+}
+
+/** A plain array with the same items, since this one may have a `toJSON`. */
+function listOfArray(walk: Walk, array: unknown[], place: Place): unknown[] {
+  if (array.length > walk.room) refuse(walk, 'size', place)
+  const items: unknown[] = []
+  for (let index = 0; index < array.length; index++) items[index] = array[index]
+  return items
+}
+
+export const rules: Rules = {
+  convert: (walk, value, key, parent) =>
+    typeof value === 'object' && value !== null
+      ? convertObject(walk, value, { value, key, parent })
+      : convertPrimitive(walk, value, { key, parent }),
+  refuse,
+}

@@ -1,0 +1,43 @@
+# Build with `node scripts/build-addon.js`, which fetches cJSON and links it into the build folder as cjson/.
+{
+  'targets': [{
+    'target_name': 'codemode_isolate',
+    'sources': [
+      'cjson/cJSON.c',
+      '<!@(ls csrc/*.c csrc/schema/*.c binding/*.cc 2>/dev/null || true)',
+    ],
+    'include_dirs': ['.', 'csrc', 'cjson', 'node-addon-api', 'uv'],
+    'defines': [
+      # Without it, cJSON misreads 1.5 under a locale with a decimal comma.
+      'ENABLE_LOCALES',
+      'CJSON_HIDE_SYMBOLS',
+      'NAPI_VERSION=9',
+      'NAPI_CPP_EXCEPTIONS',
+    ],
+    'cflags!': ['-O3', '-fno-exceptions'],
+    'cflags': ['-O2', '-fvisibility=hidden', '-ffunction-sections', '-fdata-sections'],
+    'cflags_c': ['-std=c11'],
+    'cflags_cc!': ['-fno-exceptions', '-std=gnu++17'],
+    'cflags_cc': ['-std=gnu++20', '-fvisibility-inlines-hidden'],
+    'conditions': [
+      ['OS=="linux"', {
+        'ldflags': [
+          # Our threads may outlive the Worker that loaded the addon, so its code must stay mapped.
+          '-Wl,-z,nodelete',
+          # A private libstdc++ lets the binary load on systems older than the compiler.
+          '-static-libstdc++',
+          '-Wl,--exclude-libs,ALL',
+          '-Wl,--gc-sections',
+        ],
+      }],
+    ],
+    'xcode_settings': {
+      'CLANG_CXX_LANGUAGE_STANDARD': 'gnu++20',
+      'GCC_C_LANGUAGE_STANDARD': 'c11',
+      'GCC_ENABLE_CPP_EXCEPTIONS': 'YES',
+      'GCC_OPTIMIZATION_LEVEL': '2',
+      'GCC_SYMBOLS_PRIVATE_EXTERN': 'YES',
+      'MACOSX_DEPLOYMENT_TARGET': '13.5',
+    },
+  }],
+}

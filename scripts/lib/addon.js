@@ -1,0 +1,83 @@
+// Builds the addon for the Node that is running, in a folder of that Node's own.
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { availableParallelism } from 'node:os'
+import { dirname, join, relative } from 'node:path'
+import { cjsonSourceDirectory } from './cjson.js'
+import { holds, listFiles, publish } from './files.js'
+import { withLock } from './lock.js'
+import { capture, root, run, say } from './project.js'
+import { ensureSystemTools } from './system-tools.js'
+
+const require = createRequire(import.meta.url)
+const abi = process.versions.modules
+
+export const prebuildFolder = `prebuilds/${process.platform}-${process.arch}`
+
+/** The installation of the running Node, if it came with its headers. Otherwise node-gyp downloads them. */
+export function nodePrefix() {
+  const prefix = join(process.execPath, '../..')
+  return existsSync(join(prefix, 'include/node/common.gypi')) ? prefix : undefined
+}
+
+/**
+ * node-gyp always builds beside binding.gyp, so each ABI's folder mirrors the project with links.
+ * @returns {Record<string, string>}
+ */
+function links() {
+  const includes = join(nodePrefix() ?? '', 'include')
+  return {
+    'binding.gyp': join(root, 'binding.gyp'),
+    binding: join(root, 'binding'),
+    csrc: join(root, 'csrc'),
+    cjson: cjsonSourceDirectory(),
+    'node-addon-api': dirname(require.resolve('node-addon-api/package.json')),
+    // A Node that links to a shared libuv, as conda-forge's does, has uv.h here and not in include/node.
+    ...(existsSync(`${includes}/uv.h`) && { 'uv/uv.h': `${includes}/uv.h`, 'uv/uv': `${includes}/uv` }),
+  }
+}
+
+/**
+ * Writes the Makefile, unless nothing that it depends on has changed.
+ * @param {string} folder
+ */
+function configure(folder) {
+  const prefix = nodePrefix()
+  const sources = ['csrc', 'csrc/schema', 'binding'].flatMap((path) => listFiles(path, /\.cc?$/))
+  const inputs = JSON.stringify([
+    process.version,
+    prefix,
+    links(),
+    sources,
+    readFileSync(join(root, 'binding.gyp'), 'utf8'),
+  ])
+  const stamp = join(folder, 'configured.json')
+  if (holds(stamp, inputs)) return
+
+  for (const [name, target] of Object.entries(links())) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true })
+    rmSync(join(folder, name), { force: true })
+    symlinkSync(target, join(folder, name))
+  }
+  // npm's own `nodedir` setting would win over a flag, and may name another Node's headers.
+  const env = { ...process.env, npm_config_nodedir: prefix, npm_package_config_node_gyp_nodedir: prefix }
+  capture(process.execPath, [require.resolve('node-gyp/bin/node-gyp.js'), 'configure'], { cwd: folder, env })
+  publish(stamp, inputs)
+}
+
+export function buildAddon() {
+  ensureSystemTools('compiler', 'make', 'python')
+  const folder = join(root, `build/addon-${abi}`)
+  const destination = join(root, prebuildFolder, `node-${abi}.node`)
+  withLock(`addon-${abi}`, () => {
+    configure(folder)
+    const binary = 'Release/codemode_isolate.node'
+    const make = ['-C', join(folder, 'build'), '--no-print-directory', 'BUILDTYPE=Release']
+    const plan = capture('make', [...make, '--dry-run'])
+    if (plan.includes(' -o ')) {
+      say(`Compiling the addon for Node ${process.version} into ${relative(root, destination)}`)
+      run('make', [...make, `-j${availableParallelism()}`], { stdio: ['ignore', 'ignore', 'inherit'] })
+    }
+    publish(destination, readFileSync(join(folder, 'build', binary)))
+  })
+}

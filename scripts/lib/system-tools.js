@@ -1,0 +1,153 @@
+// The programs and libraries that building and testing need, and how to get the missing ones.
+import { existsSync } from 'node:fs'
+import { delimiter, join } from 'node:path'
+import { installPackages, unpackPackages } from './apt.js'
+import { listFiles } from './files.js'
+import { withLock } from './lock.js'
+import { cache, isOnPath, say, SetupError, succeeds } from './project.js'
+
+/** Where packages are unpacked for a user who is not root. */
+const unpacked = join(cache, 'system')
+
+/**
+ * @typedef {object} Need
+ * @property {() => boolean} isMet
+ * @property {string[]} apt Debian's packages.
+ * @property {string[]} [brew] Homebrew's, unless it comes with Apple's command line tools.
+ * @property {boolean} [needsRoot] It does not work from a private folder.
+ */
+
+/**
+ * @param {string} name
+ * @param {Partial<Need>} [details]
+ * @returns {Need}
+ */
+const program = (name, details) => ({ isMet: () => isOnPath(name), apt: [name], ...details })
+
+/**
+ * @param {string} compiler
+ * @param {string[]} flags
+ * @param {string} source
+ */
+const compiles = (compiler, flags, source) => succeeds(compiler, [...flags, '-', '-o', '/dev/null'], source)
+
+/** The folder that holds the C library for WebAssembly. */
+export function wasiSysroot() {
+  const candidates = [
+    '/usr',
+    `${unpacked}/usr`,
+    '/opt/homebrew/share/wasi-sysroot',
+    '/usr/local/share/wasi-sysroot',
+  ]
+  return (
+    process.env.WASI_SYSROOT ?? candidates.find((path) => existsSync(`${path}/lib/wasm32-wasi`)) ?? '/usr'
+  )
+}
+
+/** @satisfies {Record<string, Need>} */
+const NEEDS = {
+  compiler: {
+    isMet: () => isOnPath(process.env.CXX?.split(' ')[0] ?? 'g++') || 'CXX' in process.env,
+    apt: ['g++'],
+    needsRoot: true,
+  },
+  make: program('make'),
+  python: { isMet: () => succeeds('python3', ['-c', 'import json']), apt: ['python3'] },
+  patch: program('patch'),
+  xz: program('xz', { apt: ['xz-utils'], brew: ['xz'] }),
+  cmake: program('cmake', { brew: ['cmake'] }),
+  googletest: {
+    isMet: () =>
+      ['/usr', '/usr/local', '/opt/homebrew', `${unpacked}/usr`].some((prefix) =>
+        existsSync(`${prefix}/include/gtest/gtest.h`),
+      ),
+    apt: ['libgtest-dev'],
+    brew: ['googletest'],
+  },
+  wasm: {
+    isMet: () =>
+      compiles(
+        'clang',
+        ['--target=wasm32-wasi', `--sysroot=${wasiSysroot()}`, '-xc'],
+        '#include <stdio.h>\nint main(void) {}',
+      ),
+    apt: ['clang', 'lld', 'wasi-libc', 'libclang-rt-dev-wasm32'],
+    brew: ['llvm', 'lld', 'wasi-libc', 'wasi-runtimes'],
+  },
+  libfuzzer: {
+    isMet: () =>
+      compiles('clang', ['-fsanitize=fuzzer,address', '-xc'], 'int LLVMFuzzerTestOneInput() { return 0; }'),
+    apt: ['clang', 'libclang-rt-dev'],
+    brew: ['llvm'],
+  },
+  clangFormat: program('clang-format', { brew: ['clang-format'] }),
+  clangTidy: program('clang-tidy', { brew: ['llvm'] }),
+  git: program('git'),
+  chromium: program('chromium', { needsRoot: true, brew: ['chromium'] }),
+}
+
+/**
+ * @param {string} variable
+ * @param {string[]} folders
+ */
+function extendSearchPath(variable, folders) {
+  const current = process.env[variable]?.split(delimiter) ?? []
+  process.env[variable] = [...new Set([...current, ...folders])].join(delimiter)
+}
+
+/** Lets this process and its children find what was unpacked, after what the machine has. */
+function useUnpacked() {
+  if (!existsSync(unpacked)) return
+  const libraries = ['lib', 'usr/lib'].flatMap((folder) =>
+    listFiles(join(unpacked, folder), /-linux-gnu\w*$/),
+  )
+  extendSearchPath('PATH', [`${unpacked}/usr/bin`])
+  extendSearchPath('LD_LIBRARY_PATH', libraries)
+  extendSearchPath('CMAKE_PREFIX_PATH', [`${unpacked}/usr`])
+}
+
+/** @param {Need[]} needs */
+const aptPackages = (needs) => [...new Set(needs.flatMap((need) => need.apt))]
+
+/** @param {Need[]} needs */
+function remedy(needs) {
+  if (isOnPath('apt-get'))
+    return `Run: sudo apt-get update && sudo apt-get install ${aptPackages(needs).join(' ')}`
+  if (process.platform !== 'darwin')
+    return `Install your system's equivalent of: ${aptPackages(needs).join(' ')}`
+  if (needs.some((need) => !need.brew)) return 'Run: xcode-select --install'
+  return `Run: brew install ${needs.flatMap((need) => need.brew).join(' ')}`
+}
+
+/** @param {Need[]} needs */
+function obtain(needs) {
+  const packages = aptPackages(needs)
+  if (process.getuid?.() === 0) {
+    say(`Installing ${packages.join(', ')} with apt-get`)
+    installPackages(packages)
+  } else if (!needs.some((need) => need.needsRoot)) {
+    say(`Unpacking ${packages.join(', ')} into .cache/system, which needs no root`)
+    unpackPackages(packages, unpacked)
+    useUnpacked()
+  }
+}
+
+/**
+ * Installs whatever is missing, or throws with the one command that will.
+ * @param {(keyof typeof NEEDS)[]} names
+ */
+export function ensureSystemTools(...names) {
+  useUnpacked()
+  /** @returns {Need[]} */
+  const findMissing = () => names.map((name) => NEEDS[name]).filter((need) => !need.isMet())
+  const missing = findMissing()
+  if (missing.length === 0) return
+  try {
+    if (isOnPath('apt-get')) withLock('apt', () => obtain(missing))
+  } catch (error) {
+    if (!(error instanceof SetupError)) throw error
+    console.error(error.message)
+  }
+  const stillMissing = findMissing()
+  if (stillMissing.length > 0) throw new SetupError(`Some build tools are missing. ${remedy(stillMissing)}`)
+}

@@ -1,0 +1,35 @@
+// How names, descriptions and queries become comparable terms.
+import { stemmer } from 'stemmer'
+
+const STOP_WORDS = new Set(
+  `a an the of to in on at by for from with into onto and or but if as is are was were be been being am it its
+  this that these those there here i we you our your their them they he she his her do does did can could would
+  should will shall may might must please want need like just some any so than then s t d ll ve how what which
+  when where whether has have had about`.split(/\s+/),
+)
+
+/** Scripts that are written without spaces. */
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]+/gu
+
+function characterPairs(run: string): string {
+  const characters = [...run]
+  const pairs = characters.slice(1).map((second, index) => characters[index] + second)
+  return ` ${pairs.join(' ') || run} `
+}
+
+/** Lower-case words, with identifiers split: `listHTTPServers` gives list, http, servers. */
+export function wordsOf(text: string): string[] {
+  const spaced = text.replace(/([a-z\d])(?=[A-Z])|([A-Z])(?=[A-Z](?!s\b)[a-z])/g, '$1$2 ').toLowerCase()
+  if (!/[\u0080-\uffff]/.test(spaced)) return spaced.match(/[a-z\d]+/g) ?? []
+  const unaccented = spaced
+    .normalize('NFKD')
+    .replace(/[\u0300-\u036f]/g, '')
+    .normalize()
+  return unaccented.replace(UNSPACED, characterPairs).match(/[\p{L}\p{M}\p{N}]+/gu) ?? []
+}
+
+export function termsOf(text: string, stem: (word: string) => string = stemmer): string[] {
+  return wordsOf(text)
+    .filter((word) => !STOP_WORDS.has(word))
+    .map((word) => stem(word))
+}

@@ -10,21 +10,21 @@ extern "C" {
 #endif
 
 /* In the order in which they are passed as an array of doubles. lib/core/settings.ts mirrors it. */
-#define CM_SETTINGS(X)    \
-  X(timeout_ms)           \
-  X(cpu_time_ms)          \
-  X(memory_bytes)         \
-  X(max_program_bytes)    \
-  X(max_calls)            \
-  X(max_concurrent_calls) \
-  X(max_log_lines)        \
-  X(max_log_bytes)        \
-  X(max_argument_bytes)   \
-  X(max_tool_result_bytes) \
-  X(max_result_bytes)     \
-  X(max_depth)            \
-  X(max_image_bytes)      \
-  X(program_bytes)        \
+#define CM_SETTINGS(X)                                              \
+  X(timeout_ms)                                                     \
+  X(cpu_time_ms)                                                    \
+  X(memory_bytes)                                                   \
+  X(max_program_bytes)                                              \
+  X(max_calls)                                                      \
+  X(max_concurrent_calls)                                           \
+  X(max_log_lines)                                                  \
+  X(max_log_bytes)                                                  \
+  X(max_argument_bytes)                                             \
+  X(max_tool_result_bytes)                                          \
+  X(max_result_bytes)                                               \
+  X(max_depth)                                                      \
+  X(max_image_bytes)                                                \
+  X(program_bytes)                                                  \
   X(spent_us) /* of the timeout, before the run reached the core */ \
   X(reports)  /* CM_REPORT_ flags */
 

@@ -1,0 +1,35 @@
+// Mirrors CM_SETTINGS in csrc/run.h.
+import type { Limits } from '../limits.js'
+
+export const Report = { LOGS: 1, TRACE: 2 } as const
+
+export interface RunSettings {
+  timeout: number
+  memoryBytes: number
+  programBytes?: number
+  /** Of the timeout, before the run reached the core. */
+  spentMs?: number
+  /** `Report` flags. */
+  reports?: number
+}
+
+export function settingsFor(limits: Limits, run: RunSettings): Float64Array {
+  return new Float64Array([
+    run.timeout,
+    limits.cpuTimeMs,
+    run.memoryBytes,
+    limits.maxProgramBytes,
+    limits.maxCalls,
+    limits.maxConcurrentCalls,
+    limits.maxLogLines,
+    limits.maxLogBytes,
+    limits.maxArgumentBytes,
+    limits.maxToolResultBytes,
+    limits.maxResultBytes,
+    limits.maxDepth,
+    limits.maxImageBytes,
+    run.programBytes ?? 0,
+    (run.spentMs ?? 0) * 1000,
+    run.reports ?? 0,
+  ])
+}

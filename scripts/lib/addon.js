@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { availableParallelism } from 'node:os'
-import { dirname, join, relative } from 'node:path'
+import { dirname, join } from 'node:path'
 import { cjsonSourceDirectory } from './cjson.js'
 import { holds, listFiles, publish } from './files.js'
 import { withLock } from './lock.js'
@@ -65,19 +65,18 @@ function configure(folder) {
   publish(stamp, inputs)
 }
 
+/** Leaves the binary at prebuilds/<platform>-<arch>/node-<ABI>.node, where lib/core/addon.ts looks for it. */
 export function buildAddon() {
   ensureSystemTools('compiler', 'make', 'python')
   const folder = join(root, `build/addon-${abi}`)
-  const destination = join(root, prebuildFolder, `node-${abi}.node`)
+  const destination = `${prebuildFolder}/node-${abi}.node`
   withLock(`addon-${abi}`, () => {
     configure(folder)
-    const binary = 'Release/codemode_isolate.node'
-    const make = ['-C', join(folder, 'build'), '--no-print-directory', 'BUILDTYPE=Release']
-    const plan = capture('make', [...make, '--dry-run'])
-    if (plan.includes(' -o ')) {
-      say(`Compiling the addon for Node ${process.version} into ${relative(root, destination)}`)
-      run('make', [...make, `-j${availableParallelism()}`], { stdio: ['ignore', 'ignore', 'inherit'] })
+    const make = ['-C', join(folder, 'build'), 'BUILDTYPE=Release']
+    if (/\b(CC|CXX)\(target\)/.test(capture('make', [...make, '--dry-run']))) {
+      say(`Compiling the addon for Node ${process.version} into ${destination}`)
     }
-    publish(destination, readFileSync(join(folder, 'build', binary)))
+    run('make', [...make, `-j${availableParallelism()}`], { stdio: ['ignore', 'ignore', 'inherit'] })
+    publish(join(root, destination), readFileSync(join(folder, 'build/Release/codemode_isolate.node')))
   })
 }

@@ -74,15 +74,34 @@ export function isOnPath(program) {
 }
 
 /**
- * Runs the body of a script from the repository's root.
+ * Runs the body of a script from the repository's root, reports its failure, and says whether it succeeded.
  * @param {() => unknown} body
  */
 export async function main(body) {
   process.chdir(root)
   try {
     await body()
+    return true
   } catch (error) {
     console.error(error instanceof SetupError ? error.message : error)
     process.exitCode = 1
+    return false
   }
+}
+
+/** @typedef {{ name: string, run: () => unknown }} Step */
+
+/**
+ * Runs every step, even after one has failed, and ends with a line for each.
+ * @param {Step[]} steps
+ */
+export async function runSteps(steps) {
+  const lines = []
+  for (const step of steps) {
+    say(step.name)
+    const start = performance.now()
+    const verdict = (await main(step.run)) ? 'passed' : 'FAILED'
+    lines.push(`${verdict}  ${step.name} (${Math.round((performance.now() - start) / 1000)} s)`)
+  }
+  console.error(`\n${lines.join('\n')}\n`)
 }

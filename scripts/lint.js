@@ -1,0 +1,75 @@
+// `npm run lint` runs every linter; `npm run lint -- eslint prettier` only those.
+import { existsSync } from 'node:fs'
+import { availableParallelism } from 'node:os'
+import { nodePrefix } from './lib/addon.js'
+import { cjsonSourceDirectory } from './lib/cjson.js'
+import { ensureDependencies } from './lib/dependencies.js'
+import { listFiles } from './lib/files.js'
+import { buildProduct, buildTypes } from './lib/product.js'
+import { main, run, runSteps, SetupError } from './lib/project.js'
+import { ensureSystemTools } from './lib/system-tools.js'
+
+/**
+ * @param {string[]} folders
+ * @param {RegExp} pattern
+ */
+const sources = (folders, pattern) =>
+  folders
+    .flatMap((folder) => listFiles(folder, pattern, { recursive: true }))
+    .filter((file) => !file.includes('node_modules'))
+
+/**
+ * @param {string[]} files
+ * @param {string[]} flags
+ */
+function tidy(files, flags) {
+  const includes = ['-I.', '-Icsrc', '-isystem', cjsonSourceDirectory()]
+  const command = ['clang-tidy', '--quiet', '{}', '--', '-fno-caret-diagnostics', ...includes, ...flags]
+  run('xargs', ['-P', String(availableParallelism()), '-I{}', ...command], {
+    input: files.join('\n'),
+    stdio: ['pipe', 'inherit', 'inherit'],
+  })
+}
+
+/** @type {Record<string, () => void>} */
+const LINTERS = {
+  prettier: () => run('node_modules/.bin/prettier', ['--check', '.']),
+  eslint: () => run('node_modules/.bin/eslint', ['--max-warnings=0', '.']),
+  tsc() {
+    // The scripts, benchmarks and examples are checked against the built package.
+    buildProduct()
+    buildTypes()
+    if (existsSync('bench/package-lock.json')) ensureDependencies('bench')
+    run('node_modules/.bin/tsc', ['--project', 'jsconfig.json'])
+  },
+  'clang-format'() {
+    ensureSystemTools('clangFormat')
+    run('clang-format', ['--dry-run', '--Werror', ...sources(['csrc', 'binding', 'test'], /\.(c|cc|h)$/)])
+  },
+  'clang-tidy'() {
+    ensureSystemTools('clangTidy', 'googletest')
+    const prefix = nodePrefix()
+    if (!prefix)
+      throw new SetupError(`clang-tidy needs Node's headers, and ${process.execPath} came without them.`)
+    const headers = [
+      `-isystem${prefix}/include/node`,
+      `-idirafter${prefix}/include`,
+      '-isystemnode_modules/node-addon-api',
+    ]
+    tidy(sources(['csrc', 'test'], /\.c$/), ['-std=c11'])
+    tidy(sources(['binding'], /\.cc$/), [
+      '-std=gnu++20',
+      '-DNAPI_VERSION=9',
+      '-DNAPI_CPP_EXCEPTIONS',
+      ...headers,
+    ])
+  },
+}
+
+await main(() => {
+  const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(LINTERS)
+  const unknown = names.find((name) => !Object.hasOwn(LINTERS, name))
+  if (unknown) throw new SetupError(`"${unknown}" is none of ${Object.keys(LINTERS).join(', ')}`)
+  ensureDependencies()
+  return runSteps(names.map((name) => ({ name, run: LINTERS[name] })))
+})

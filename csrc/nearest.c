@@ -40,8 +40,8 @@ static size_t edit_distance(const letters *a, const letters *b) {
     const uint8_t *above = rows[(i + 2) % 3];
     row[0] = (uint8_t)i;
     for (size_t j = 1; j <= b->length; j++) {
-      size_t best =
-          smaller(smaller(above[j], row[j - 1]) + 1, above[j - 1] + (a->text[i - 1] != b->text[j - 1]));
+      size_t best = smaller(smaller(above[j], row[j - 1]) + 1,
+                            above[j - 1] + (a->text[i - 1] != b->text[j - 1] ? 1U : 0U));
       if (i > 1 && j > 1 && a->text[i - 1] == b->text[j - 2] && a->text[i - 2] == b->text[j - 1]) {
         best = smaller(best, rows[(i + 1) % 3][j - 2] + 1U);
       }

@@ -46,3 +46,6 @@ export function defaultLimits(timeout: number): Limits {
     maxImageBytes: 8 * MIB,
   }
 }
+
+/** `setTimeout` fires at once when given more. */
+export const MAX_TIMER_MS = 2 ** 31 - 1

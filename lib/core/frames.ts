@@ -23,7 +23,16 @@ export const FrameType = {
   REPLY_ERROR: 19,
 } as const
 
-export const Stop = { NONE: 0, TIMEOUT: 1, CPU_TIME: 2, ABORT: 3, MEMORY: 4, LIMIT: 5, ENGINE: 6, TOO_DEEP: 7 } as const
+export const Stop = {
+  NONE: 0,
+  TIMEOUT: 1,
+  CPU_TIME: 2,
+  ABORT: 3,
+  MEMORY: 4,
+  LIMIT: 5,
+  ENGINE: 6,
+  TOO_DEEP: 7,
+} as const
 export type StopReason = (typeof Stop)[keyof typeof Stop]
 
 export const NO_TOOL = 0xffffffff
@@ -36,3 +45,12 @@ export interface Frame {
 }
 
 export type FrameSink = (type: number, id: number, detail: number, text: string) => void
+
+/** CM_PREVIEW_BYTES: how much of an oversized text the core is shown. */
+export const PREVIEW_LENGTH = 1024
+
+/** Passes a frame on, cutting its text short first when the core would refuse it for its size. */
+export function sendCapped(sink: FrameSink, cap: number, type: number, id: number, text: string): void {
+  if (text.length > Math.max(cap, PREVIEW_LENGTH)) sink(type, id, text.length, text.slice(0, PREVIEW_LENGTH))
+  else sink(type, id, 0, text)
+}

@@ -4,7 +4,7 @@
     'target_name': 'codemode_isolate',
     'sources': [
       'cjson/cJSON.c',
-      '<!@(ls csrc/*.c csrc/schema/*.c binding/*.cc 2>/dev/null || true)',
+      '<!@(ls csrc/*.c csrc/run/*.c csrc/schema/*.c binding/*.cc 2>/dev/null || true)',
     ],
     'include_dirs': ['.', 'csrc', 'cjson', 'node-addon-api', 'uv'],
     'defines': [

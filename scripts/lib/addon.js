@@ -43,7 +43,7 @@ function links() {
  */
 function configure(folder) {
   const prefix = nodePrefix()
-  const sources = ['csrc', 'csrc/schema', 'binding'].flatMap((path) => listFiles(path, /\.cc?$/))
+  const sources = ['csrc', 'csrc/run', 'csrc/schema', 'binding'].flatMap((path) => listFiles(path, /\.cc?$/))
   const inputs = JSON.stringify([
     process.version,
     prefix,

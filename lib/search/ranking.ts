@@ -1,21 +1,155 @@
-// Ranks a catalog's tools against a query in plain words.
-import MiniSearch from 'minisearch'
+// Ranks a catalog's tools against a query in plain words: the best wording of each idea, summed.
+import MiniSearch, { type SearchResult } from 'minisearch'
+import { stemmer } from 'stemmer'
+import { entriesOf, forEachSubschema, isSchemaObject, listOf } from '../declarations/document.js'
 import type { ShownTool } from '../shown.js'
-import { termsOf } from './words.js'
+import { hintsOf, type Idea, ideasOf } from './query.js'
+import { compoundNamesIn, isStopWord, wordsOf } from './words.js'
+
+const FIELD_WEIGHTS: Record<string, number> = {
+  name: 1,
+  summary: 0.9,
+  details: 0.45,
+  parameters: 0.45,
+  parameterNotes: 0.3,
+}
+/** BM25 prefers short fields. Tools are described at such different lengths that it may only nudge. */
+const BM25_EXPONENT = 0.3
+/** Keeps a word that one tool happens to use from outweighing the rest of the query. */
+const RARITY_DAMPING = 8
+/** The most that a tool gains when the query accounts for every word of its name. */
+const WHOLE_NAME_BONUS = 0.8
+const MISSPELLING_WEIGHT = 0.6
+const MIN_MISSPELT_LENGTH = 4
+const MAX_MISSPELT_LENGTH = 30
+const MAX_SUBSCHEMAS = 200
+
+/** By position in the catalog. */
+type Scores = Map<number, number>
+
+function fieldsOf(tool: ShownTool): Record<string, string> {
+  const description = tool.description?.trim() ?? ''
+  const summaryEnd = description.search(/\.\s|\n|$/)
+  const parameters: string[] = []
+  const notes: string[] = []
+  const schemas = new Set(isSchemaObject(tool.input) ? [tool.input] : [])
+  for (const schema of schemas) {
+    for (const [name] of entriesOf(schema.properties)) parameters.push(name)
+    for (const value of listOf(schema.enum)) if (typeof value === 'string') parameters.push(value)
+    if (typeof schema.description === 'string') notes.push(schema.description)
+    // Servers often attach one set of definitions to all their tools, where it tells none apart.
+    if (schemas.size < MAX_SUBSCHEMAS) {
+      forEachSubschema({ ...schema, $defs: null, definitions: null }, (child) => schemas.add(child))
+    }
+  }
+  return {
+    name: tool.id,
+    summary: description.slice(0, summaryEnd),
+    details: description.slice(summaryEnd),
+    parameters: parameters.join(' '),
+    parameterNotes: notes.join(' '),
+  }
+}
 
 export class Ranking {
-  private readonly index = new MiniSearch({
-    fields: ['name', 'description'],
-    tokenize: (text) => termsOf(text),
-    searchOptions: { boost: { name: 3 } },
-  })
+  private readonly index: MiniSearch
+  /** Of every word in the catalog; empty for a stop word. */
+  private readonly stems = new Map<string, string>()
+  private readonly vocabulary = new Set<string>()
+  private readonly nameTerms: string[][]
+  private readonly scoresByTerm = new Map<string, Scores>()
 
   constructor(tools: readonly ShownTool[]) {
-    this.index.addAll(tools.map((tool, id) => ({ id, name: tool.id, description: tool.description })))
+    this.index = new MiniSearch({
+      fields: Object.keys(FIELD_WEIGHTS),
+      tokenize: (text) => this.termsOf(text),
+      processTerm: (term) => term,
+      searchOptions: { boost: FIELD_WEIGHTS, tokenize: (term) => [term] },
+    })
+    this.index.addAll(tools.map((tool, id) => ({ id, ...fieldsOf(tool) })))
+    this.nameTerms = tools.map((tool) => this.termsOf(tool.id))
   }
 
   /** Positions in the catalog, best match first. */
   rank(query: string): number[] {
-    return this.index.search(query).map((hit) => hit.id as number)
+    const ideas = ideasOf(query, (stem) => this.vocabulary.has(stem))
+    const hints = hintsOf(query)
+    const matches = new Map<number, Map<string, number>>()
+    for (const idea of [...ideas, ...hints]) {
+      for (const [tool, { wording, score }] of this.matchIdea(idea)) {
+        if (hints.includes(idea) && !matches.has(tool)) continue
+        // Two ideas that meet the same word of a tool are one piece of evidence.
+        const wordings = matches.get(tool) ?? new Map<string, number>()
+        matches.set(tool, wordings.set(wording, Math.max(score, wordings.get(wording) ?? 0)))
+      }
+    }
+
+    const asked = new Set([...ideas, ...hints].flatMap((idea) => [...idea.keys()].join(' ').split(' ')))
+    const ranked = [...matches].map(([tool, wordings]) => {
+      const terms = this.nameTerms[tool]!
+      const covered = terms.filter((term) => asked.has(term)).length / (terms.length || 1)
+      const sum = [...wordings.values()].reduce((total, score) => total + score)
+      return { tool, score: sum * (1 + WHOLE_NAME_BONUS * covered ** 2) }
+    })
+    ranked.sort((a, b) => b.score - a.score || a.tool - b.tool)
+    return ranked.map(({ tool }) => tool)
+  }
+
+  /** Each term once: that a long text repeats a word says little about the tool. */
+  private termsOf(text: string): string[] {
+    const terms = new Set<string>()
+    for (const word of wordsOf(text).concat(compoundNamesIn(text))) {
+      let stem = this.stems.get(word)
+      if (stem === undefined) {
+        stem = isStopWord(word) ? '' : stemmer(word)
+        this.stems.set(word, stem)
+        this.vocabulary.add(stem)
+      }
+      if (stem) terms.add(stem)
+    }
+    return [...terms]
+  }
+
+  /** For each tool, the wording of `idea` that suits it best. */
+  private matchIdea(idea: Idea): Map<number, { wording: string; score: number }> {
+    const best = new Map<number, { wording: string; score: number }>()
+    for (const [wording, weight] of idea) {
+      const terms = wording.split(' ').map((term) => this.scoreTerm(term))
+      if (idea.size === 1 && terms.length === 1 && terms[0]!.size === 0)
+        terms[0] = this.scoreMisspelling(wording)
+      for (const tool of terms[0]!.keys()) {
+        if (!terms.every((scores) => scores.has(tool))) continue
+        const sum = terms.reduce((total, scores) => total + scores.get(tool)!, 0)
+        const score = (weight * sum) / Math.sqrt(terms.length)
+        if (score > (best.get(tool)?.score ?? 0)) best.set(tool, { wording, score })
+      }
+    }
+    return best
+  }
+
+  private scoreTerm(term: string): Scores {
+    if (!this.vocabulary.has(term)) return new Map()
+    const scores = this.scoresByTerm.get(term) ?? this.scoreHits(this.index.search(term))
+    this.scoresByTerm.set(term, scores)
+    return scores
+  }
+
+  private scoreMisspelling(term: string): Scores {
+    if (term.length < MIN_MISSPELT_LENGTH || term.length > MAX_MISSPELT_LENGTH) return new Map()
+    const hits = this.index.search(term, { prefix: true, fuzzy: term.length > 4 && 0.25, maxFuzzy: 2 })
+    return this.scoreHits(hits, MISSPELLING_WEIGHT)
+  }
+
+  /** Only a tool's best field counts, and rarity is judged over all fields together. */
+  private scoreHits(hits: readonly SearchResult[], weight = 1): Scores {
+    const strengths = hits.map(({ match, score }) => {
+      const fields = Object.values(match).flat()
+      return (
+        Math.max(...fields.map((field) => FIELD_WEIGHTS[field]!)) * (score / hits[0]!.score) ** BM25_EXPONENT
+      )
+    })
+    const frequency = strengths.reduce((sum, strength) => sum + strength, RARITY_DAMPING)
+    const rarity = Math.log(1 + this.nameTerms.length / frequency)
+    return new Map(hits.map((hit, rank) => [hit.id as number, weight * rarity * strengths[rank]!]))
   }
 }

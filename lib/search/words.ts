@@ -1,12 +1,15 @@
-// How names, descriptions and queries become comparable terms.
-import { stemmer } from 'stemmer'
+// How names, descriptions and queries become comparable words.
 
 const STOP_WORDS = new Set(
   `a an the of to in on at by for from with into onto and or but if as is are was were be been being am it its
-  this that these those there here i we you our your their them they he she his her do does did can could would
-  should will shall may might must please want need like just some any so than then s t d ll ve how what which
-  when where whether has have had about`.split(/\s+/),
+  this that these those there here i my we us you our your their them they he she his her do does did can could
+  would should will shall may might must please want need like just some any so than then s t d m ll ve how what
+  which when where why whether has have had about up out off still given else one not no`.split(/\s+/),
 )
+
+export function isStopWord(word: string): boolean {
+  return STOP_WORDS.has(word)
+}
 
 /** Scripts that are written without spaces. */
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]+/gu
@@ -28,8 +31,7 @@ export function wordsOf(text: string): string[] {
   return unaccented.replace(UNSPACED, characterPairs).match(/[\p{L}\p{M}\p{N}]+/gu) ?? []
 }
 
-export function termsOf(text: string, stem: (word: string) => string = stemmer): string[] {
-  return wordsOf(text)
-    .filter((word) => !STOP_WORDS.has(word))
-    .map((word) => stem(word))
+/** Names such as GitHub and JavaScript, which people also type as one word. */
+export function compoundNamesIn(text: string): string[] {
+  return (text.match(/\b[A-Z][a-z]+[A-Z][A-Za-z]*/g) ?? []).map((name) => name.toLowerCase())
 }

@@ -1,29 +1,24 @@
-// Compiles lib/ into dist/. Each scripts/embed/<name>.js that lib/embedded/ declares supplies the exports of
-// dist/embedded/<name>.js.
+// Compiles lib/ into dist/, without checking types. Each scripts/embed/<name>.js that lib/embedded/ declares
+// supplies the exports of dist/embedded/<name>.js.
 import { build } from 'esbuild'
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
-import { dirname } from 'node:path'
-import { fileURLToPath } from 'node:url'
+import { existsSync, rmSync } from 'node:fs'
+import { basename } from 'node:path'
+import { readJson } from './lib/dependencies.js'
+import { listFiles, publish } from './lib/files.js'
+import { thirdPartyNotices } from './lib/notices.js'
+import { root } from './lib/project.js'
 
-process.chdir(fileURLToPath(new URL('..', import.meta.url)))
-
-/**
- * Atomic, so that a test that is running never loads half a file.
- * @param {string} path
- * @param {string} text
- */
-function publish(path, text) {
-  if (existsSync(path) && readFileSync(path, 'utf8') === text) return
-  mkdirSync(dirname(path), { recursive: true })
-  writeFileSync(`${path}.${process.pid}`, text)
-  renameSync(`${path}.${process.pid}`, path)
-}
+process.chdir(root)
 
 async function compileModules() {
-  const entryPoints = readdirSync('lib', { recursive: true, encoding: 'utf8' })
-    .filter((file) => file.endsWith('.ts') && !file.endsWith('.d.ts'))
-    .map((file) => `lib/${file}`)
-  const { outputFiles } = await build({ entryPoints, outdir: 'dist', outbase: 'lib', target: 'es2022', write: false })
+  const entryPoints = listFiles('lib', /(?<!\.d)\.ts$/, { recursive: true })
+  const { outputFiles } = await build({
+    entryPoints,
+    outdir: 'dist',
+    outbase: 'lib',
+    target: 'es2022',
+    write: false,
+  })
   for (const file of outputFiles) publish(file.path, file.text)
 }
 
@@ -36,9 +31,33 @@ async function embed(name) {
   publish(`dist/embedded/${name}.js`, lines.join(''))
 }
 
-const embedded = readdirSync('lib/embedded').map((file) => file.replace('.d.ts', ''))
+/** Node can `require()` an ES module, but TypeScript's `node16` mode refuses to. Both share one instance. */
+function writeCommonJsEntries() {
+  for (const entry of Object.values(readJson('package.json').exports)) {
+    if (!entry.require) continue
+    const module = `./${basename(entry.default)}`
+    publish(entry.require.default, `module.exports = require('${module}')\n`)
+    publish(
+      entry.require.types,
+      `// @ts-ignore: Node can require this ES module.\nexport * from '${module}'\n`,
+    )
+  }
+}
+
+/** Otherwise a module that was deleted from lib/ would go on working, and be packed. */
+function removeOrphans() {
+  for (const file of listFiles('dist', /\.(js|d\.ts)$/, { recursive: true })) {
+    const source = file.replace(/^dist/, 'lib').replace(/\.(js|d\.ts)$/, '')
+    if (!existsSync(`${source}.ts`) && !existsSync(`${source}.d.ts`)) rmSync(file, { force: true })
+  }
+}
+
+removeOrphans()
+writeCommonJsEntries()
+const embedded = listFiles('lib/embedded', /\.d\.ts$/).map((file) => basename(file, '.d.ts'))
 for (const step of await Promise.allSettled([compileModules(), ...embedded.map(embed)])) {
   if (step.status === 'fulfilled') continue
   console.error(step.reason.message)
   process.exitCode = 1
 }
+if (!process.exitCode) publish('THIRD-PARTY-NOTICES.txt', thirdPartyNotices())

@@ -1,5 +1,6 @@
 // Bundles TypeScript into scripts that travel as strings, for engines that have no module loader.
 import { build } from 'esbuild'
+import { recordBundled } from '../lib/notices.js'
 
 /**
  * An ASCII script whose value is the default export of `entry`, and which defines no global.
@@ -8,8 +9,11 @@ import { build } from 'esbuild'
  * @returns {Promise<string>}
  */
 export async function bundleScript(entry, options = {}) {
-  const { outputFiles } = await build({
-    stdin: { contents: `import value from ${JSON.stringify(`./${entry}`)}; EXPORTED = value`, resolveDir: '.' },
+  const { outputFiles, metafile } = await build({
+    stdin: {
+      contents: `import value from ${JSON.stringify(`./${entry}`)}; EXPORTED = value`,
+      resolveDir: '.',
+    },
     bundle: true,
     write: false,
     format: 'iife',
@@ -18,7 +22,9 @@ export async function bundleScript(entry, options = {}) {
     legalComments: 'none',
     logLevel: 'error',
     ...options,
+    metafile: true,
   })
+  recordBundled(Object.keys(metafile.inputs))
   // esbuild leaves other characters in regex literals, where an escape means the same.
   const code = (outputFiles?.[0]?.text ?? '').replace(
     /[\u0080-\uffff]/g,

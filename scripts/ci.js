@@ -1,0 +1,32 @@
+// The steps of .ci/run. What does not depend on the version of Node is done once.
+import { ensureDependencies } from './lib/dependencies.js'
+import { listFiles } from './lib/files.js'
+import { fromCondaForge, NODE_MAJORS, runOnNode } from './lib/nodes.js'
+import { isOnPath, main, run, runSteps } from './lib/project.js'
+import { ensureSystemTools } from './lib/system-tools.js'
+
+function checkWorkflows() {
+  const actionlint = isOnPath('actionlint')
+    ? 'actionlint'
+    : fromCondaForge('actionlint', 'actionlint', 'install it')
+  run(actionlint, listFiles('.github/workflows', /\.yml$/))
+}
+
+await main(() => {
+  // Without Chromium, the browser tests would skip.
+  ensureSystemTools('chromium')
+  ensureDependencies()
+  const otherNodes = NODE_MAJORS.filter((major) => !process.version.startsWith(`v${major}.`))
+  return runSteps([
+    { name: `npm test on Node ${process.version}`, run: () => run('npm', ['test']) },
+    { name: 'npm start', run: () => run('npm', ['start']) },
+    { name: 'Linters', run: () => run('npm', ['run', 'lint']) },
+    { name: 'actionlint', run: checkWorkflows },
+    { name: 'API report', run: () => run('npm', ['run', 'api', '--', '--check']) },
+    ...otherNodes.map((major) => ({
+      name: `Tests on Node ${major}`,
+      run: () => runOnNode(major, ['scripts/test.js', 'node']),
+    })),
+    { name: 'The release tarball', run: () => run('npm', ['run', 'test:package']) },
+  ])
+})

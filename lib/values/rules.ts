@@ -89,7 +89,8 @@ function convertPrimitive(walk: Walk, value: unknown, position: Position): unkno
 function listOf(walk: Walk, iterable: Iterable<unknown>, place: Place): unknown[] {
   const items: unknown[] = []
   for (const item of iterable) {
-    if (items.length > walk.room || items.length > MAX_ITERATOR_ITEMS) refuse(walk, 'size', place)
+    if (items.length > walk.room || items.length > MAX_ITERATOR_ITEMS)
+      walk.rules().refuse(walk, 'size', place)
     items[items.length] = item
   }
   return items
@@ -97,21 +98,27 @@ function listOf(walk: Walk, iterable: Iterable<unknown>, place: Place): unknown[
 
 function convertTypedArray(walk: Walk, array: Uint8Array, place: Place): unknown {
   const { length } = array
-  if (2 * length > walk.room) refuse(walk, 'size', place)
+  if (2 * length > walk.room) walk.rules().refuse(walk, 'size', place)
   const items: unknown[] = []
   for (let index = 0; index < length; index++) items[index] = array[index]
   return visitItems(walk, items, place)
 }
 
-/** Pairs when an object would lose a key: one that is no string or number, or both `1` and `'1'`. */
-function convertMap(walk: Walk, map: Map<unknown, unknown>, place: Place): unknown {
+/** Undefined when an object would lose a key: one that is no string or number, or both `1` and `'1'`. */
+export function mapAsObject(map: Map<unknown, unknown>): object | undefined {
   const fields = Object.create(null) as Record<Key, unknown>
   for (const { 0: key, 1: value } of map) {
-    if ((typeof key !== 'string' && typeof key !== 'number') || key in fields)
-      return visitItems(walk, listOf(walk, map, place), place)
+    if ((typeof key !== 'string' && typeof key !== 'number') || key in fields) return undefined
     fields[key] = value
   }
-  return visitFields(walk, fields, place)
+  return fields
+}
+
+function convertMap(walk: Walk, map: Map<unknown, unknown>, place: Place): unknown {
+  const fields = mapAsObject(map)
+  return fields === undefined
+    ? visitItems(walk, listOf(walk, map, place), place)
+    : visitFields(walk, fields, place)
 }
 
 function convertError(walk: Walk, error: Error, place: Place): unknown {
@@ -143,13 +150,12 @@ function convertInstance(walk: Walk, object: object, place: Place): unknown {
 }
 
 /** One that was put on all objects or all arrays is no statement about this value. */
-function ownToJson(object: object, place: Place): ((key: string) => unknown) | undefined {
-  const { toJSON } = object as { toJSON?: unknown }
-  if (typeof toJSON !== 'function' || toJSON === (Array.prototype as { toJSON?: unknown }).toJSON)
-    return undefined
-  if (toJSON === (Object.prototype as { toJSON?: unknown }).toJSON) return undefined
-  const isAnswer = place.key === SAME_PLACE && tagOf(place.parent?.value) !== 'Promise'
-  return isAnswer && tagOf(object) !== 'Date' ? undefined : (toJSON as (key: string) => unknown)
+export function toJsonOf(object: object): ((key: string) => unknown) | undefined {
+  type Writable = { toJSON?: (key: string) => unknown }
+  const { toJSON } = object as Writable
+  const isShared =
+    toJSON === (Array.prototype as Writable).toJSON || toJSON === (Object.prototype as Writable).toJSON
+  return typeof toJSON === 'function' && !isShared ? toJSON : undefined
 }
 
 function convertObject(walk: Walk, object: object, place: Place): unknown {
@@ -162,7 +168,9 @@ function convertObject(walk: Walk, object: object, place: Place): unknown {
     warn(walk, place, 'An invalid Date', 'became null')
     return null
   }
-  const toJson = ownToJson(object, place)
+  // As in JSON.stringify, what one `toJSON` returned is not asked again. A Date would be lost without it.
+  const isAnswer = place.key === SAME_PLACE && tag !== 'Date' && tagOf(place.parent?.value) !== 'Promise'
+  const toJson = isAnswer ? undefined : toJsonOf(object)
   if (toJson !== undefined) {
     const answer: unknown = Reflect.apply(toJson, object, [`${place.key}`])
     if (answer !== object) return visit(walk, answer, SAME_PLACE, place)
@@ -174,7 +182,7 @@ function convertObject(walk: Walk, object: object, place: Place): unknown {
   if (tag === 'RegExp' || tag === 'URLSearchParams') return visit(walk, String(object), SAME_PLACE, place)
   if (isBoxed(tag)) return visit(walk, object.valueOf(), SAME_PLACE, place)
   if (tag === 'Promise') {
-    if (walk.defer !== undefined) return walk.defer(object as Promise<unknown>, place)
+    if (walk.defer !== undefined) return walk.defer(object as Promise<unknown>, place, walk)
     reject(
       walk,
       place,
@@ -188,7 +196,7 @@ function convertObject(walk: Walk, object: object, place: Place): unknown {
 
 /** A plain array with the same items, since this one may have a `toJSON`. */
 function listOfArray(walk: Walk, array: unknown[], place: Place): unknown[] {
-  if (array.length > walk.room) refuse(walk, 'size', place)
+  if (array.length > walk.room) walk.rules().refuse(walk, 'size', place)
   const items: unknown[] = []
   for (let index = 0; index < array.length; index++) items[index] = array[index]
   return items

@@ -38,7 +38,7 @@ export interface Walk {
   /** Once copies are many, each is kept with its cost, so that an object reached by many paths is copied once. */
   copied: Map<object, [copy: object, cost: number]> | undefined
   /** Returns a promise's stand-in. Without it a promise is an error. */
-  defer: ((promise: Promise<unknown>, place: Place) => unknown) | undefined
+  defer: ((promise: Promise<unknown>, place: Place, walk: Walk) => unknown) | undefined
   warned: string
 }
 

@@ -1,0 +1,105 @@
+// Globals and recent builtins that the engine lacks. One is defined only if the program's text has its name, and
+// loaded only when it is read, so other programs keep the engine's prototypes, and its fast paths, as they were.
+import type { GuestOptions } from './contract.js'
+import type { Kit } from './kit.js'
+
+/** `module` supplies these properties of `owner`. */
+export type Supply = [module: string, owner: object, names: string[]]
+
+const { defineProperty, getPrototypeOf } = Object
+const { deleteProperty } = Reflect
+
+const TIMERS = 'setTimeout clearTimeout setInterval clearInterval setImmediate clearImmediate queueMicrotask'
+
+export function findMissingGlobals({ engine }: GuestOptions): Supply[] {
+  const iteratorPrototype = getPrototypeOf(getPrototypeOf([].keys())) as object
+  // A sandbox's own timers are replaced, since the end of a run depends on knowing them all.
+  const missing: Supply[] = [['timers', globalThis, TIMERS.split(' ')]]
+  /** The names of one call came into engines together, so the first speaks for all. */
+  function check(module: string, owner: object, first: string, others?: string): void {
+    if (!(first in owner))
+      missing.push([module, owner, others === undefined ? [first] : [first, ...others.split(' ')]])
+  }
+  if (engine !== 'node') {
+    missing.push(
+      ['url', globalThis, ['URL', 'URLSearchParams']],
+      ['text', globalThis, ['TextEncoder', 'TextDecoder']],
+      ['web', globalThis, ['atob', 'btoa', 'structuredClone', 'DOMException']],
+      ['abort', globalThis, ['AbortController', 'AbortSignal']],
+      ['buffer', globalThis, ['Buffer']],
+      ['system', globalThis, ['crypto', 'performance']],
+    )
+  }
+  check('builtins', Object, 'groupBy')
+  check('builtins', Map, 'groupBy')
+  check('builtins', Promise, 'withResolvers')
+  check('builtins', Promise, 'try')
+  check('builtins', Array, 'fromAsync')
+  check('builtins', RegExp, 'escape')
+  check('builtins', Error, 'isError')
+  check('builtins', Math, 'sumPrecise')
+  check('collections', Map.prototype, 'getOrInsert', 'getOrInsertComputed')
+  check(
+    'collections',
+    Set.prototype,
+    'union',
+    'intersection difference symmetricDifference isSubsetOf isSupersetOf isDisjointFrom',
+  )
+  check('bytes', Uint8Array, 'fromBase64', 'fromHex')
+  check('bytes', Uint8Array.prototype, 'toBase64', 'toHex setFromBase64 setFromHex')
+  check('iterators', globalThis, 'Iterator')
+  check(
+    'iterators',
+    iteratorPrototype,
+    'toArray',
+    'map filter take drop flatMap reduce forEach some every find',
+  )
+  return missing
+}
+
+export function provideGlobals(kit: Kit, missing: Supply[]): void {
+  const { source } = kit
+  const { dynamic } = kit.facts
+  const placeholders: [module: string, owner: object, name: string][] = []
+
+  function settle(owner: object, name: string, value: unknown): void {
+    defineProperty(owner, name, {
+      __proto__: null,
+      value,
+      writable: true,
+      configurable: true,
+    } as PropertyDescriptor)
+  }
+
+  function providePlaceholder(module: string, owner: object, name: string): void {
+    const placeholder: (typeof placeholders)[number] = [module, owner, name]
+    placeholders.push(placeholder)
+    defineProperty(owner, name, {
+      configurable: true,
+      get() {
+        loadInPlace(module)
+        return (owner as Record<string, unknown>)[name]
+      },
+      set(this: object, value: unknown) {
+        if (this === owner) placeholder[0] = ''
+        settle(this, name, value)
+      },
+    })
+  }
+
+  /** A polyfill looks whether its names exist, and then either defines them itself or returns them. */
+  function loadInPlace(module: string): void {
+    const own = placeholders.filter((placeholder) => placeholder[0] === module)
+    for (const [, owner, name] of own) deleteProperty(owner, name)
+    const { globals } = kit.load(module) as { globals?: Record<string, unknown> }
+    if (globals !== undefined) for (const [, owner, name] of own) settle(owner, name, globals[name])
+  }
+
+  for (let row = 0; row < missing.length; row++) {
+    const { 0: module, 1: owner, 2: names } = missing[row] as Supply
+    for (let index = 0; index < names.length; index++) {
+      const name = names[index] as string
+      if (dynamic || source.includes(name)) providePlaceholder(module, owner, name)
+    }
+  }
+}

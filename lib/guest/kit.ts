@@ -1,0 +1,63 @@
+// What the runtime shares with the modules that it loads on first need. The program never sees any of it.
+import type { ProgramFacts } from '../prepare/contract.js'
+import type { GuestOptions, GuestPort } from './contract.js'
+import type { Failures } from './modules/failures.js'
+import type { Formatter } from './modules/formatter.js'
+import type { Timers } from './modules/timers.js'
+import type { Values } from './modules/values.js'
+
+export interface Modules {
+  failures: Failures
+  formatter: Formatter
+  timers: Timers
+  values: Values
+}
+
+/** The first time that the program used a promise as if it were its value. */
+export interface PromiseMisuse {
+  key: string | symbol
+  site: Error
+}
+
+export interface Kit {
+  port: GuestPort
+  options: GuestOptions
+  /** The globals as they were before the program ran. A module's code sees these in place of the present ones. */
+  builtins: typeof builtins
+  facts: ProgramFacts
+  /** The prepared program's text. */
+  source: string
+  misuse: PromiseMisuse | undefined
+  /** Set once the program has touched a timer. */
+  timers: Timers | undefined
+  /** Each module is evaluated once. One that supplies globals gives them by name. */
+  load<Name extends string>(name: Name): Name extends keyof Modules ? Modules[Name] : Record<string, unknown>
+  warn(warning: string): void
+  /** Ends the run with what was thrown. */
+  fail(thrown: unknown): void
+  /** Ends the run with an error that the program cannot catch. */
+  stop(reason: number, cause: string): void
+}
+
+/** scripts/embed/guest.js binds each of these names around every module. */
+export const builtins = {
+  Array,
+  ArrayBuffer,
+  Error,
+  JSON: { parse: JSON.parse, stringify: JSON.stringify },
+  Map,
+  Number,
+  Object,
+  Promise,
+  RangeError,
+  Reflect,
+  RegExp,
+  Set,
+  String,
+  Symbol,
+  TypeError,
+  Uint8Array,
+  WeakMap,
+}
+
+export type ModuleScript = (kit: Kit) => unknown

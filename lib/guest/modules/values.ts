@@ -1,0 +1,54 @@
+// The rules for values that are not plain data, and the promises inside a result.
+import { Stop } from '../../core/frames.js'
+import { rules, SAME_PLACE } from '../../values/rules.js'
+import { type Place, type Rules, visit, type Walk } from '../../values/walk.js'
+import type { Kit } from '../kit.js'
+
+export interface LateValues {
+  pending: number
+  /** Returns a stand-in that JSON.stringify writes as the promise's value, once nothing is pending. */
+  add(promise: Promise<unknown>, place: Place, walk: Walk): unknown
+}
+
+export interface Values {
+  rules: Rules
+  createLateValues(): LateValues
+}
+
+export default function values(kit: Kit): Values {
+  function createLateValues(): LateValues {
+    const late: LateValues = {
+      pending: 0,
+      add(promise, place, walk) {
+        let plain: unknown
+        async function settle(): Promise<void> {
+          try {
+            const value = await promise
+            const { misuse } = kit
+            plain = visit(walk, value, SAME_PLACE, place)
+            kit.misuse = misuse
+            late.pending--
+          } catch (thrown) {
+            kit.fail(thrown)
+          }
+        }
+        late.pending++
+        void settle()
+        return { toJSON: () => plain }
+      },
+    }
+    return late
+  }
+
+  /** Passing a limit ends the run, whether or not the program would catch the error. */
+  const refuse: Rules['refuse'] = (walk, why, place) => {
+    if (why !== 'cycle')
+      kit.stop(
+        why === 'depth' ? Stop.TOO_DEEP : Stop.MEMORY,
+        why === 'depth' ? (walk.hooks.subject ?? '') : '',
+      )
+    return rules.refuse(walk, why, place)
+  }
+
+  return { rules: { convert: rules.convert, refuse }, createLateValues }
+}

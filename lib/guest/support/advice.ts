@@ -1,0 +1,113 @@
+// What a program should do instead, when it reached for something that is not there.
+import type { GuestOptions } from '../contract.js'
+import type { PromiseMisuse } from '../kit.js'
+
+export interface Advice {
+  /** Added to the message. */
+  hint?: string
+  /** A name that was probably meant as a tool. */
+  wanted?: string
+}
+
+const USE_TOOLS = 'use the external_* functions'
+
+const UNAVAILABLE: [names: string, hint: string][] = [
+  [
+    'require module exports importScripts',
+    `Modules are not available: use plain JavaScript, and for anything outside the program ${USE_TOOLS}.`,
+  ],
+  [
+    'fetch XMLHttpRequest WebSocket EventSource axios http https Request Response Headers FormData',
+    `The network is not available this way: ${USE_TOOLS}.`,
+  ],
+  [
+    'process Deno Bun os child_process',
+    `The process and its environment are not available: ${USE_TOOLS}, and \`return\` the result.`,
+  ],
+  [
+    'fs __dirname __filename readFile readFileSync writeFile writeFileSync',
+    `The file system is not available this way: ${USE_TOOLS}.`,
+  ],
+  ['window self global', 'It is not available: use `globalThis`.'],
+  [
+    'document navigator location DOMParser alert prompt confirm',
+    `A browser is not available: ${USE_TOOLS}, and \`return\` the result.`,
+  ],
+  [
+    'localStorage sessionStorage indexedDB',
+    'Storage is not available, and nothing is kept between runs: `return` what you need later.',
+  ],
+  [
+    'Blob File ReadableStream WritableStream TransformStream',
+    'It is not available: use strings, `Uint8Array` or `Buffer`.',
+  ],
+  ['Worker', 'Threads are not available: use `Promise.all` to run calls in parallel.'],
+  ['_ lodash moment dayjs', 'Libraries are not available: use plain JavaScript.'],
+  ['Intl', 'It is not available on this engine: format with `toFixed`, `toISOString` and the like.'],
+  ['Temporal', 'It is not available on this engine: use `Date`.'],
+  ['sleep delay wait', 'To wait, use: await new Promise((r) => setTimeout(r, ms))'],
+  ['print', 'Use `console.log`, or `return` the value.'],
+]
+
+/** Names that models put in front of a tool, having seen them in other systems. */
+const NAMESPACES =
+  'functions tools tool codemode external externals api mcp client multi_tool_use default_api'
+
+const TOOLS_ARE_GLOBAL = 'Tools are global functions named external_<id>.'
+
+const isIn = (names: string, name: string): boolean => names.split(' ').includes(name)
+
+function hintFor(name: string): string | undefined {
+  return UNAVAILABLE.find(([names]) => isIn(names, name))?.[1]
+}
+
+/** The last name of a call such as `name(…)`, `name.a.b(…)` or `name['a'](…)`, on the given line if it is there. */
+function calledName(name: string, source: string, line: string): string | undefined {
+  const member = String.raw`\s*\??\.\s*([\w$]+)|\s*(?:\?\.)?\[\s*["'\x60]([^"'\x60]+)["'\x60]\s*\]`
+  const call = new RegExp(String.raw`(?<![\w$.])${name.replaceAll('$', '\\$')}(?:${member})*\s*(?:\?\.)?\(`)
+  const match = call.exec(line) ?? call.exec(source)
+  return match === null ? undefined : (match[1] ?? match[2] ?? name)
+}
+
+function adviseOnUndefined(name: string, source: string, line: string): Advice {
+  const hint = hintFor(name)
+  const called = calledName(name, source, line)
+  if (hint !== undefined) return { hint, wanted: isIn('sleep delay wait', name) ? called : undefined }
+  if (isIn(NAMESPACES, name)) return { hint: TOOLS_ARE_GLOBAL, wanted: called }
+  if (name.startsWith('external')) return { wanted: called ?? name }
+  // `rows.push(…)` on a variable that was never declared is no tool call.
+  const isBuiltinMethod =
+    called !== name &&
+    called !== undefined &&
+    (called in [] || called in String.prototype || called in Map.prototype)
+  return { wanted: isBuiltinMethod ? undefined : called }
+}
+
+/** `source` is the prepared code, and `line` the line of it that failed. */
+export function advise(
+  name: string,
+  message: string,
+  source: string,
+  line: string,
+  { engine }: GuestOptions,
+): Advice {
+  const undefinedName = name === 'ReferenceError' && /^'?([\w$]+)'? is not defined$/.exec(message)?.[1]
+  if (undefinedName) return adviseOnUndefined(undefinedName, source, line)
+  if (name !== 'TypeError') return {}
+  // QuickJS does not say what was no function.
+  const property =
+    /^globalThis\.([\w$]+) is not a function/.exec(message)?.[1] ??
+    (message === 'not a function' ? /globalThis\s*\.([\w$]+)\(/.exec(line)?.[1] : undefined)
+  if (property !== undefined) return hintFor(property) ? { hint: hintFor(property) } : { wanted: property }
+  if (engine !== 'node' && /crypto\.(subtle|create)/.test(line))
+    return { hint: 'Of `crypto`, only `randomUUID` and `getRandomValues` are available.' }
+  return {}
+}
+
+export function describeMisuse({ key }: PromiseMisuse, line: number | undefined): string {
+  let use = `reads \`${String(key)}\` from a Promise`
+  if (key === Symbol.iterator || key === Symbol.asyncIterator) use = 'iterates over a Promise'
+  else if (key === Symbol.toPrimitive) use = 'uses a Promise as a string or a number'
+  else if (key === 'toJSON') use = 'writes a Promise as JSON'
+  return `${line === undefined ? 'The program' : `Line ${line}`} ${use}: add the missing \`await\` to get its value first.`
+}

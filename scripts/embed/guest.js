@@ -1,0 +1,31 @@
+// The guest runtime, and the modules that it loads on first need, as scripts.
+import { readdirSync } from 'node:fs'
+import { basename } from 'node:path'
+import { bundleScript } from './script.js'
+
+const MODULES = 'lib/guest/modules'
+
+/** The keys of `builtins` in lib/guest/kit.ts. */
+const BUILTINS =
+  'Array,ArrayBuffer,Error,JSON,Map,Number,Object,Promise,RangeError,Reflect,RegExp,Set,String,Symbol,TypeError,Uint8Array,WeakMap'
+
+/**
+ * A script whose value is a function of the kit. Inside it, builtins are what they were before the program ran.
+ * @param {string} file
+ * @returns {Promise<[name: string, script: string]>}
+ */
+async function bundleModule(file) {
+  const script = await bundleScript(`${MODULES}/${file}`)
+  return [
+    basename(file, '.ts'),
+    `(function(kit){"use strict";var{${BUILTINS}}=kit.builtins;return ${script}(kit)})`,
+  ]
+}
+
+export default async function embedGuest() {
+  const [guestRuntime, modules] = await Promise.all([
+    bundleScript('lib/guest/runtime.ts'),
+    Promise.all(readdirSync(MODULES).sort().map(bundleModule)),
+  ])
+  return { guestRuntime, guestModules: Object.fromEntries(modules) }
+}

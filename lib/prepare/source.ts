@@ -1,0 +1,126 @@
+// Finds the program in the text that a model sent, which may be Markdown, and parses it.
+import { Refusal } from './draft.js'
+import type { Span } from './edits.js'
+import { findBlocks, looksLikeCode, mayHaveFence, type Block } from './fences.js'
+import { parseProgram } from './parse.js'
+import { blanked, Cursor } from './text.js'
+import { alwaysExits, forEachDescendant, isTypeOnly, type Node } from './tree.js'
+
+export interface Source {
+  /** As long as the text that was given, with spaces in place of everything that is not the program. */
+  text: string
+  file: Node<'File'>
+  warnings: string[]
+}
+
+const SCRIPT_TAG = /^(?:[cm]?[jt]sx?|typescript|javascript|ecmascript|node(?:js)?)$/
+
+function parseCode(code: string): Source | Refusal {
+  const text = code.includes('#!') ? code.replace(/^(\s*)#!/, '$1//') : code
+  const file = parseProgram(text)
+  return file instanceof Refusal ? file : { text, file, warnings: [] }
+}
+
+/** A semicolon, in place of the opening fence, keeps each span from continuing the one before. */
+function parseSpans(text: string, spans: Span[]): Source | Refusal {
+  let code = ''
+  for (const { start, end } of spans) {
+    const gap = blanked(text.slice(code.length, start))
+    code += (code ? gap.replace(/ (?=[\r\n]*$)/, ';') : gap) + text.slice(start, end)
+  }
+  return parseCode(code)
+}
+
+function isCode(text: string): boolean {
+  return looksLikeCode(text) && !(parseProgram(text) instanceof Refusal)
+}
+
+/** Backtick fences parse as templates, the first of them empty and used as a tag, which no working program has. */
+function hasFenceAsTemplate(program: Node): boolean {
+  let found = false
+  forEachDescendant(program, (node, parent) => {
+    if (node.type !== 'TemplateLiteral' || node.end - node.start > 2) return
+    found ||= parent.type === 'TaggedTemplateExpression'
+  })
+  return found
+}
+
+/** Whether a broken program merely quotes a fence, in a comment or a template. */
+function isQuoted(text: string, offset: number): boolean {
+  const before = text.slice(0, offset)
+  const comment = before.lastIndexOf('/*')
+  const inComment = comment > before.lastIndexOf('*/') && !before.charAt(comment - 1).trim()
+  if (inComment && text.includes('*/', offset)) return true
+  const line = before.slice(before.lastIndexOf('\n') + 1)
+  return looksLikeCode(before) && (line.includes('//') || before.replace(/\\.|[^`]/gs, '').length % 2 === 1)
+}
+
+/** Blocks tagged as scripts; failing those, untagged ones; failing those, the first. */
+function chooseBlocks(text: string, blocks: Block[]): Set<Block> {
+  const holdsCode = ({ start, end }: Block): boolean => isCode(text.slice(start, end))
+  if (blocks.length === 1) return new Set(blocks)
+  const scripts = blocks.filter((block) => SCRIPT_TAG.test(block.tag) || (!block.tag && holdsCode(block)))
+  if (scripts.length > 0) return new Set(scripts)
+  const best = blocks.find(holdsCode) ?? blocks.find((block) => !block.tag) ?? blocks[0]
+  return new Set(best && [best])
+}
+
+function parseMarkdown(text: string, found: Block[]): Source | Refusal {
+  const blocks = found.filter(({ start, end }) => text.slice(start, end).trim())
+  // A closing fence whose opener was never sent.
+  if (blocks.length === 0) return parseCode(text.slice(0, found[0]?.outer.start))
+
+  const chosen = chooseBlocks(text, blocks)
+  const spans: Span[] = []
+  let done = 0
+  const keepUnfencedCode = (end: number): void => {
+    if (isCode(text.slice(done, end))) spans.push({ start: done, end })
+  }
+  for (const block of found) {
+    keepUnfencedCode(block.outer.start)
+    if (chosen.has(block)) spans.push(block)
+    done = block.outer.end
+  }
+  keepUnfencedCode(text.length)
+
+  const source = parseSpans(text, spans)
+  if (source instanceof Refusal) return source
+  const { body } = source.file.program
+  const exit = body.find(alwaysExits)?.end ?? Infinity
+  const lastToRun = body.findLast((it) => !isTypeOnly(it) && !/^(?:Empty|Function)/.test(it.type))?.start ?? 0
+  const skipped = blocks.find(
+    (block) => !chosen.has(block) || (block.start > exit && block.start <= lastToRun),
+  )
+  if (skipped) {
+    const { line } = new Cursor(text).moveTo(skipped.outer.start)
+    const reason = chosen.has(skipped) ? 'the program ends before it' : 'it does not look like TypeScript'
+    source.warnings.push(
+      `The code block at line ${line} was not run: ${reason}. Send one program, without fences.`,
+    )
+  }
+  return source
+}
+
+export function readSource(text: string): Source | Refusal {
+  const blocks = mayHaveFence(text) ? findBlocks(text) : []
+  const first = blocks[0]
+  if (!first) return parseCode(text)
+
+  if (text.slice(0, first.outer.start).trim()) {
+    const whole = parseCode(text)
+    if (
+      whole instanceof Refusal ? isQuoted(text, first.outer.start) : !hasFenceAsTemplate(whole.file.program)
+    ) {
+      return whole
+    }
+  }
+  const source = parseMarkdown(text, blocks)
+  if (!(source instanceof Refusal)) return source
+
+  // What seemed to close the block may be a line of a comment or a template inside it.
+  const lastFence = Math.max(text.lastIndexOf('```'), text.lastIndexOf('~~~'))
+  if (lastFence < first.outer.end) return source
+  const end = text.lastIndexOf('\n', lastFence)
+  const widest = parseSpans(text, [{ start: first.start, end }])
+  return widest instanceof Refusal || hasFenceAsTemplate(widest.file.program) ? source : widest
+}

@@ -24,8 +24,9 @@ export function findMissingGlobals({ engine }: GuestOptions): Supply[] {
     missing.push(
       ['url', globalThis, ['URL', 'URLSearchParams']],
       ['text', globalThis, ['TextEncoder', 'TextDecoder']],
-      ['web', globalThis, ['atob', 'btoa', 'structuredClone', 'DOMException']],
-      ['abort', globalThis, ['AbortController', 'AbortSignal']],
+      ['base64', globalThis, ['atob', 'btoa', 'DOMException']],
+      ['clone', globalThis, ['structuredClone']],
+      ['abort', globalThis, ['AbortController', 'AbortSignal', 'EventTarget', 'Event']],
       ['buffer', globalThis, ['Buffer']],
       ['system', globalThis, ['crypto', 'performance']],
     )
@@ -91,7 +92,7 @@ export function provideGlobals(kit: Kit, missing: Supply[]): void {
   function loadInPlace(module: string): void {
     const own = placeholders.filter((placeholder) => placeholder[0] === module)
     for (const [, owner, name] of own) deleteProperty(owner, name)
-    const { globals } = kit.load(module) as { globals?: Record<string, unknown> }
+    const { globals } = kit.load(module)
     if (globals !== undefined) for (const [, owner, name] of own) settle(owner, name, globals[name])
   }
 

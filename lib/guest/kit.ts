@@ -13,6 +13,11 @@ export interface Modules {
   values: Values
 }
 
+/** A module either returns the globals that it supplies, or has defined them itself. */
+export interface GlobalsModule {
+  globals?: Record<string, unknown>
+}
+
 /** The first time that the program used a promise as if it were its value. */
 export interface PromiseMisuse {
   key: string | symbol
@@ -30,8 +35,8 @@ export interface Kit {
   misuse: PromiseMisuse | undefined
   /** Set once the program has touched a timer. */
   timers: Timers | undefined
-  /** Each module is evaluated once. One that supplies globals gives them by name. */
-  load<Name extends string>(name: Name): Name extends keyof Modules ? Modules[Name] : Record<string, unknown>
+  /** Each module is evaluated once. */
+  load<Name extends string>(name: Name): Name extends keyof Modules ? Modules[Name] : GlobalsModule
   warn(warning: string): void
   /** Ends the run with what was thrown. */
   fail(thrown: unknown): void

@@ -43,7 +43,7 @@ function pathOf(position: Position): string {
   return path.length > MAX_PATH_LENGTH ? `${path.slice(0, half)}...${path.slice(-half)}` : path
 }
 
-const subjectOf = (walk: Walk): string => walk.hooks.subject ?? 'the value'
+export const subjectOf = (walk: Walk): string => walk.hooks.subject ?? 'the value'
 
 function warn(walk: Walk, position: Position, what: string, fate: string): void {
   if (walk.warned.includes(`<${what}>`)) return

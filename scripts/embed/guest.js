@@ -5,6 +5,9 @@ import { bundleScript } from './script.js'
 
 const MODULES = 'lib/guest/modules'
 
+/** The libraries' builds for a browser or for Node count on globals that a guest does not have. */
+const BARE_ENGINE = /** @type {const} */ ({ platform: 'neutral', mainFields: ['module', 'main'] })
+
 /** The keys of `builtins` in lib/guest/kit.ts. */
 const BUILTINS =
   'Array,ArrayBuffer,Error,JSON,Map,Number,Object,Promise,RangeError,Reflect,RegExp,Set,String,Symbol,TypeError,Uint8Array,WeakMap'
@@ -15,7 +18,7 @@ const BUILTINS =
  * @returns {Promise<[name: string, script: string]>}
  */
 async function bundleModule(file) {
-  const script = await bundleScript(`${MODULES}/${file}`)
+  const script = await bundleScript(`${MODULES}/${file}`, BARE_ENGINE)
   return [
     basename(file, '.ts'),
     `(function(kit){"use strict";var{${BUILTINS}}=kit.builtins;return ${script}(kit)})`,

@@ -1,6 +1,6 @@
 // The rules for values that are not plain data, and the promises inside a result.
 import { Stop } from '../../core/frames.js'
-import { rules, SAME_PLACE } from '../../values/rules.js'
+import { rules, SAME_PLACE, subjectOf } from '../../values/rules.js'
 import { type Place, type Rules, visit, type Walk } from '../../values/walk.js'
 import type { Kit } from '../kit.js'
 
@@ -42,11 +42,9 @@ export default function values(kit: Kit): Values {
 
   /** Passing a limit ends the run, whether or not the program would catch the error. */
   const refuse: Rules['refuse'] = (walk, why, place) => {
-    if (why !== 'cycle')
-      kit.stop(
-        why === 'depth' ? Stop.TOO_DEEP : Stop.MEMORY,
-        why === 'depth' ? (walk.hooks.subject ?? '') : '',
-      )
+    const subject = subjectOf(walk)
+    if (why === 'depth') kit.stop(Stop.TOO_DEEP, subject)
+    if (why === 'size') kit.stop(Stop.MEMORY, `in writing ${subject} as JSON`)
     return rules.refuse(walk, why, place)
   }
 

@@ -25,9 +25,9 @@ async function compileModules() {
 /** @param {string} name */
 async function embed(name) {
   const { default: makeExports } = await import(`./embed/${name}.js`)
-  const lines = Object.entries(await makeExports()).map(
-    ([key, value]) => `export const ${key} = ${JSON.stringify(value)}\n`,
-  )
+  const made = await makeExports()
+  if (typeof made === 'string') return publish(`dist/embedded/${name}.js`, made)
+  const lines = Object.entries(made).map(([key, value]) => `export const ${key} = ${JSON.stringify(value)}\n`)
   publish(`dist/embedded/${name}.js`, lines.join(''))
 }
 

@@ -1,0 +1,61 @@
+// The two tools that the agent gets, as plain objects that need no framework.
+import type { CodeModeOutcome } from '../outcome.js'
+import type { FoundTool, SearchBuiltin } from '../search/index.js'
+import { coreCheck } from '../tools/core-check.js'
+import { MASTRA_TOOL } from '../tools/mastra.js'
+import { namedError } from '../tools/values.js'
+import { mediaOutput } from './model-output.js'
+import { programProblem } from './runner.js'
+import type { AgentToolSchema, CodeModeSearchTool, CodeModeTool } from './types.js'
+
+const CODE_INPUT = {
+  type: 'object',
+  properties: {
+    code: { type: 'string', description: 'The TypeScript program. End it with `return` and the answer.' },
+  },
+  required: ['code'],
+  additionalProperties: false,
+}
+
+function standardSchema<Input>(
+  json: unknown,
+  problemWith: (value: unknown) => string | undefined,
+): AgentToolSchema<Input> {
+  // Frameworks edit what they are given.
+  const write = (): Record<string, unknown> => structuredClone(json) as Record<string, unknown>
+  return {
+    '~standard': {
+      version: 1,
+      vendor: 'codemode-isolate',
+      validate(value) {
+        const message = problemWith(value)
+        return message === undefined ? { value: value as Input } : { issues: [{ message }] }
+      },
+      jsonSchema: { input: write, output: write },
+    },
+  }
+}
+
+export function codeTool(id: string, description: string, execute: CodeModeTool['execute']): CodeModeTool {
+  const inputSchema = standardSchema<{ code: string }>(CODE_INPUT, programProblem)
+  const toModelOutput = (output: unknown): unknown => mediaOutput(output as CodeModeOutcome)
+  // With the mark, Mastra passes its whole context.
+  return { id, name: id, description, inputSchema, execute, toModelOutput, ...{ [MASTRA_TOOL]: true } }
+}
+
+export function searchTool(codeToolId: string, search: SearchBuiltin): CodeModeSearchTool {
+  const id = `${codeToolId}_search`
+  const problemWith = coreCheck(id, search.input)
+  return {
+    id,
+    name: id,
+    description: `Finds the functions that a program for ${codeToolId} can call, and gives their TypeScript signatures.`,
+    inputSchema: standardSchema(search.input, problemWith),
+    execute(input) {
+      const problem = problemWith(input)
+      if (problem !== undefined) return Promise.reject(namedError('ValidationError', `${id}: ${problem}`))
+      return Promise.resolve(search.run(input) as FoundTool[])
+    },
+    ...{ [MASTRA_TOOL]: true },
+  }
+}

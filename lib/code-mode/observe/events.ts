@@ -1,0 +1,19 @@
+import type { CodeModeEvent } from '../types.js'
+import { callHook } from './hooks.js'
+import type { Watcher } from './watcher.js'
+
+export function eventWatcher(runId: string, onEvent: (event: CodeModeEvent) => unknown): Watcher {
+  return {
+    call({ id, tool, args }) {
+      // A copy, so that a hook that redacts in place does not change the call.
+      callHook(onEvent, {
+        type: 'call',
+        runId,
+        id,
+        tool,
+        args: args === undefined ? args : structuredClone(args),
+      })
+      return { end: (end) => callHook(onEvent, { type: 'result', runId, id, tool, ...end }) }
+    },
+  }
+}

@@ -1,0 +1,42 @@
+// The core's verdict on one value outside any run, for a tool that is called directly.
+import { Catalog } from '../core/catalog.js'
+import type { Core } from '../core/core.js'
+import { FrameType } from '../core/frames.js'
+import { matchPattern } from '../core/patterns.js'
+import { settingsFor } from '../core/settings.js'
+import { defaultLimits } from '../limits.js'
+import type { JsonSchema } from '../shown.js'
+import { serialize } from '../values/serialize.js'
+
+const UNLIMITED = 2 ** 31 - 1
+
+let loadCore: () => Core
+
+/** Each entry that exports `createTool` says, as it loads, where its core comes from. */
+export function checkWithCore(load: () => Core): void {
+  loadCore ??= load
+}
+
+/** The function gives what is wrong with a value, or undefined. The schema is compiled on first use. */
+export function coreCheck(toolId: string, schema: JsonSchema): (value: unknown) => string | undefined {
+  let catalog: Catalog | undefined
+  return (value) => {
+    catalog ??= new Catalog([{ id: toolId, name: 'check', input: schema }])
+    const core = loadCore()
+    const limits = { ...defaultLimits(UNLIMITED), maxArgumentBytes: UNLIMITED, maxDepth: 1000 }
+    const settings = settingsFor(limits, { timeout: UNLIMITED, memoryBytes: UNLIMITED })
+    const call = `check\n${serialize(value) ?? 'null'}`
+    let problem: string | undefined
+    function onFrame(type: number, _id: number, _detail: number, text: string): void {
+      if (type === FrameType.REFUSED) problem = (JSON.parse(text) as Error).message.replace(`${toolId}: `, '')
+      else if (type === FrameType.DONE) problem ??= (JSON.parse(text) as { error: Error }).error.message
+    }
+    const run = core.openRun(catalog.compiledBy(core), settings, onFrame, matchPattern)
+    try {
+      run.feed(FrameType.GUEST_CALL, 1, 0, call)
+    } finally {
+      run.free()
+    }
+    return problem
+  }
+}

@@ -1,0 +1,64 @@
+// Tools whose `execute` validates nothing: ours, the AI SDK's, TanStack AI's and plain objects.
+import { approvalTestOf } from './approval-rule.js'
+import type { CallScope, HostTool } from './host-tool.js'
+import { readSchema } from './schemas/read-schema.js'
+import type { ToolContext } from './types.js'
+import { inputCheck, outputCheck } from './validation.js'
+import { andThen, type Fields } from './values.js'
+
+type Execute = (input: unknown, context: ToolContext) => unknown
+
+/** On the `execute` of a tool from `createTool`: the author's function, without the validation around it. */
+export const BARE_EXECUTE = Symbol.for('codemode-isolate.execute')
+
+async function lastValueOf(stream: AsyncIterable<unknown>, signal: AbortSignal): Promise<unknown> {
+  const iterator = stream[Symbol.asyncIterator]()
+  let last: unknown
+  for (;;) {
+    const step = await iterator.next()
+    if (step.done) return last === undefined ? step.value : last
+    last = step.value
+    if (signal.aborted) {
+      await iterator.return?.()
+      throw signal.reason
+    }
+  }
+}
+
+/** The reply of a tool that streams is the last value that it yields. */
+export function finalReply(reply: unknown, context: ToolContext): unknown {
+  const streams = typeof reply === 'object' && reply !== null && Symbol.asyncIterator in reply
+  return streams ? lastValueOf(reply as AsyncIterable<unknown>, context.abortSignal) : reply
+}
+
+function emitNothing(): void {}
+
+/** TanStack AI's tools count on these, whichever framework made the outer call. */
+function tanStackContext({ context, callId }: CallScope): ToolContext {
+  return { toolCallId: callId, emitCustomEvent: emitNothing, ...context }
+}
+
+export function readPlainTool(id: string, tool: Fields): HostTool {
+  const bare = ((tool.execute as Fields)[BARE_EXECUTE] ?? tool.execute) as Execute
+  // Before version 5 the AI SDK said `parameters`.
+  const input = readSchema(id, 'input', tool.inputSchema ?? tool.parameters)
+  const output = readSchema(id, 'output', tool.outputSchema)
+  const checkReply = outputCheck(id, output)
+  const approvalTest = approvalTestOf(id, tool)
+  const isTanStack = '__toolSide' in tool
+  return {
+    input: input?.json,
+    output: output?.json,
+    checkedInput: input?.json,
+    checkedOutput: checkReply ? undefined : output?.json,
+    hasOwnValidator: input?.validate !== undefined,
+    mayNeedApproval: approvalTest !== undefined,
+    parse: inputCheck(id, input),
+    needsApproval: approvalTest && ((value, scope) => approvalTest(value, scope.context)),
+    execute(value, scope) {
+      const context = isTanStack ? tanStackContext(scope) : scope.context
+      const reply = finalReply(bare.call(tool, value, context), context)
+      return checkReply ? andThen(reply, checkReply) : reply
+    },
+  }
+}

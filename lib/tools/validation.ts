@@ -1,0 +1,68 @@
+// Runs a tool's own validators, and words their complaints as the core does.
+import { describeValue } from '../options.js'
+import { CallRefusal } from '../transports/contract.js'
+import type { ReadSchema, Validator } from './schemas/read-schema.js'
+import type { SchemaIssue, SchemaVerdict } from './types.js'
+import { type Fields, isThenable, messageOf, namedError } from './values.js'
+
+const MAX_ISSUES = 5
+const MAX_ISSUE_LENGTH = 300
+
+function describeIssue(issue: SchemaIssue, value: unknown): string {
+  const keys = Array.from(issue.path ?? [], (step) => (typeof step === 'object' ? step.key : step))
+  const path = keys.map((key) => `/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('')
+  const got = keys.reduce((place, key) => (place as Fields | undefined)?.[key], value)
+  const complaint = `${path && `${path} `}${issue.message}`.slice(0, MAX_ISSUE_LENGTH)
+  return `${complaint}, got ${got === undefined ? 'nothing' : describeValue(got)}`
+}
+
+export function describeIssues(issues: readonly SchemaIssue[], value: unknown): string {
+  const shown = Array.from(issues.slice(0, MAX_ISSUES), (issue) => describeIssue(issue, value))
+  if (issues.length > MAX_ISSUES) shown.push(`and ${issues.length - MAX_ISSUES} more`)
+  return shown.join('; ')
+}
+
+/** Gives the validated value, or a promise of it if the validator is asynchronous. */
+function checker(validate: Validator, refuse: (problem: string) => Error) {
+  function accept(verdict: SchemaVerdict, value: unknown): unknown {
+    if (verdict.issues) throw refuse(describeIssues(verdict.issues, value))
+    return verdict.value
+  }
+  function crashed(thrown: unknown): never {
+    throw refuse(messageOf(thrown))
+  }
+  return (value: unknown, original = value): unknown => {
+    let verdict
+    try {
+      verdict = validate(value)
+    } catch (thrown) {
+      return crashed(thrown)
+    }
+    if (!isThenable(verdict)) return accept(verdict, original)
+    return verdict.then((settled) => accept(settled, original), crashed)
+  }
+}
+
+export type Check = (value: unknown) => unknown
+
+export function invalidArguments(toolId: string, problem: string): Error {
+  return new CallRefusal('invalid', `${toolId}: ${problem}`)
+}
+
+export function invalidReply(toolId: string, problem: string): Error {
+  return namedError(
+    'ValidationError',
+    `${toolId}: the tool ran, but its reply breaks its output schema: ${problem}`,
+  )
+}
+
+export function inputCheck(toolId: string, schema: ReadSchema | undefined): Check | undefined {
+  if (!schema?.validate) return undefined
+  const { reviver } = schema
+  const check = checker(schema.validate, (problem) => invalidArguments(toolId, problem))
+  return reviver ? (args) => check(reviver.revive(args), args) : check
+}
+
+export function outputCheck(toolId: string, schema: ReadSchema | undefined): Check | undefined {
+  return schema?.validate && checker(schema.validate, (problem) => invalidReply(toolId, problem))
+}

@@ -1,5 +1,6 @@
 // Bundles the schema libraries' converters, which as dependencies would make every user install zod and valibot.
 import { build } from 'esbuild'
+import { recordBundled } from '../lib/notices.js'
 
 const contents = `
   export { toJSONSchema as zod4ToJsonSchema } from 'zod/v4/core'
@@ -28,7 +29,7 @@ const withoutZod3 = {
 
 /** @returns {Promise<string>} */
 export default async function bundleConverters() {
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     stdin: { contents, resolveDir: '.' },
     bundle: true,
     write: false,
@@ -37,6 +38,8 @@ export default async function bundleConverters() {
     minify: true,
     logLevel: 'error',
     plugins: [withoutZod3],
+    metafile: true,
   })
+  recordBundled(Object.keys(metafile.inputs))
   return outputFiles[0]?.text ?? ''
 }

@@ -52,7 +52,8 @@ export interface Addon {
 }
 
 const REMEDY =
-  'Build it with `npm rebuild codemode-isolate`, which needs a C++ compiler, or use Node 20, 22, 24 or 26 on a platform with a prebuilt binary.'
+  'Use Node 20, 22, 24 or 26 on a platform with a prebuilt binary, or run `npm pack` with this Node in a clone ' +
+  'of codemode-isolate and install that tarball. In a bundled application, keep codemode-isolate external.'
 
 function load(): Addon | string {
   const abi = process.versions.modules

@@ -1,0 +1,62 @@
+// Empty projects that install the package as a user would. `npm run test:package` says which tarball and Nodes.
+import assert from 'node:assert/strict'
+import { spawnSync } from 'node:child_process'
+import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+
+assert(process.env.PACKAGE_UNDER_TEST, 'Run these tests with: npm run test:package')
+export const { tarball, nodes, git } = JSON.parse(process.env.PACKAGE_UNDER_TEST)
+
+export const repository = fileURLToPath(new URL('../..', import.meta.url))
+export const tool = (name) => join(repository, 'test/package/node_modules/.bin', name)
+
+/** What fixtures/job.cjs prints when all is well. */
+export const ANSWER = '{"success":true,"result":[2,4,6],"logs":["doubling"]}\n'
+
+/** Without the settings of the npm that started the tests. */
+const userEnvironment = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^npm_/.test(name)),
+)
+
+export class Project {
+  folder = mkdtempSync(join(tmpdir(), 'codemode package '))
+  installed = join(this.folder, 'node_modules/codemode-isolate')
+
+  constructor() {
+    process.once('exit', () => rmSync(this.folder, { recursive: true, force: true }))
+    writeFileSync(join(this.folder, 'package.json'), '{ "private": true, "type": "module" }')
+    cpSync(new URL('fixtures', import.meta.url), this.folder, { recursive: true })
+  }
+
+  static withTarball() {
+    const project = new Project()
+    project.run('npm', ['install', '--ignore-scripts', '--prefer-offline', '--no-audit', tarball])
+    return project
+  }
+
+  attempt(command, args, env) {
+    return spawnSync(command, args, {
+      cwd: this.folder,
+      encoding: 'utf8',
+      env: { ...userEnvironment, ...env },
+    })
+  }
+
+  run(command, args, env) {
+    const { status, stdout, stderr, error } = this.attempt(command, args, env)
+    assert.equal(status, 0, `${command} ${args.join(' ')}\n${error ?? ''}${stdout}${stderr}`)
+    return { stdout, stderr }
+  }
+
+  /** With an empty PATH there is no compiler to fall back on. */
+  node(args, binary = process.execPath) {
+    return this.run(binary, args, { PATH: '' })
+  }
+
+  /** A warning would mean that a fallback did the job. */
+  assertAnswers(args, binary) {
+    assert.deepEqual(this.node(args, binary), { stdout: ANSWER, stderr: '' })
+  }
+}

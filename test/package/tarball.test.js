@@ -1,0 +1,69 @@
+import assert from 'node:assert/strict'
+import { copyFileSync, readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { nodes, Project, repository, tarball, tool } from './support.js'
+
+const project = Project.withTarball()
+
+for (const [major, node] of Object.entries(nodes)) {
+  test(`Node ${major} runs the job with no compiler and no install script`, () => {
+    project.assertAnswers(['--no-node-snapshot', 'module.js', 'IsolatedVmCodeModeTransport'], node)
+    project.assertAnswers(['module.js', 'ProcessCodeModeTransport'], node)
+    project.assertAnswers(['quickjs.js'], node)
+    project.assertAnswers(['commonjs.cjs'], node)
+  })
+}
+
+test('require and import give the same objects, for every entry that needs no peer', () => {
+  const script = `for (const entry of ['', '/quickjs', '/e2b', '/mcp', '/ai-sdk', '/openai-agents']) {
+    const required = require('codemode-isolate' + entry)
+    import('codemode-isolate' + entry).then((imported) => assert.equal(required, imported))
+  }`
+  assert.equal(project.node(['--input-type=commonjs', '--eval', script]).stderr, '')
+})
+
+test(
+  'the binaries need only the C library, and export nothing of cJSON',
+  { skip: process.platform !== 'linux' },
+  () => {
+    const folder = join(project.installed, `prebuilds/linux-${process.arch}`)
+    const binaries = readdirSync(folder)
+    assert(binaries.length >= Object.keys(nodes).length)
+    for (const binary of binaries) {
+      const { stdout } = project.run('readelf', ['--wide', '--dynamic', '--dyn-syms', join(folder, binary)])
+      for (const [, library] of stdout.matchAll(/NEEDED.*\[(.*)\]/g)) {
+        assert.match(library, /^(lib(c|m|dl|pthread|gcc_s)\.so|ld-linux)/)
+      }
+      assert.match(stdout, /NODELETE/)
+      assert.doesNotMatch(stdout, /RPATH|RUNPATH|cJSON/)
+    }
+  },
+)
+
+test('the notices name what is linked in and bundled', () => {
+  const notices = readFileSync(join(project.installed, 'THIRD-PARTY-NOTICES.txt'), 'utf8')
+  for (const name of ['cJSON', 'node-addon-api', '@babel/parser', 'Fabrice Bellard', 'zod-to-json-schema']) {
+    assert(notices.includes(name), name)
+  }
+})
+
+test('the command is installed', () => {
+  const { stdout } = project.run('node_modules/.bin/codemode-isolate', ['doctor'])
+  assert.match(stdout, /works +ProcessCodeModeTransport/)
+})
+
+test('the types compile from an ES module and from CommonJS, with no peer installed', () => {
+  copyFileSync(join(project.folder, 'typed.ts'), join(project.folder, 'typed-commonjs.cts'))
+  const types = ['--typeRoots', join(repository, 'node_modules/@types'), '--types', 'node']
+  const options = ['--strict', '--noEmit', '--module', 'node16', '--target', 'es2022', ...types]
+  project.run(join(repository, 'node_modules/.bin/tsc'), [...options, 'typed.ts', 'typed-commonjs.cts'])
+})
+
+test('publint finds nothing', () => {
+  project.run(tool('publint'), ['run', '--strict', tarball])
+})
+
+test('are-the-types-wrong finds nothing', () => {
+  project.run(tool('attw'), [tarball])
+})

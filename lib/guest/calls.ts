@@ -1,6 +1,7 @@
 // The tool functions, and the calls that wait for a reply.
+import { type CallSite, hasOneCallSite } from './call-site.js'
 import type { Kit } from './kit.js'
-import { toPlain } from './to-plain.js'
+import { createToPlain } from './to-plain.js'
 
 export interface Calls {
   pending: number
@@ -11,13 +12,15 @@ export interface Calls {
 interface Call {
   resolve(value: unknown): void
   reject(reason: unknown): void
-  /** Engines format a stack only when it is read, or cheaply, so this is the least that remembers a position. */
-  site: Error
+  site: CallSite
 }
 
 const { parse, stringify } = JSON
+const { set } = Reflect
 const OriginalError = Error
 const OriginalPromise = Promise
+/** The tool's function and its caller. Each frame that is captured costs about as much as the rest of a call. */
+const SITE_FRAMES = 2
 const globals = globalThis as Record<string, unknown>
 
 export function createCalls(kit: Kit): Calls {
@@ -26,13 +29,20 @@ export function createCalls(kit: Kit): Calls {
   let lastId = 0
 
   function defineTool(name: string): void {
-    const subject = `the arguments of ${name}`
+    const toPlain = createToPlain(kit, `the arguments of ${name}`)
+    const mention: CallSite = { name, trace: undefined }
+    let needsTrace: boolean | undefined
     globals[name] = (input: unknown): Promise<unknown> => {
-      const site = new OriginalError()
+      let site = mention
+      if ((needsTrace ??= kit.facts.dynamic || !hasOneCallSite(kit.source, name))) {
+        const { stackTraceLimit } = OriginalError
+        set(OriginalError, 'stackTraceLimit', SITE_FRAMES)
+        site = { name, trace: new OriginalError() }
+        set(OriginalError, 'stackTraceLimit', stackTraceLimit)
+      }
       return new OriginalPromise((resolve, reject) => {
         try {
-          const json =
-            input === undefined ? '{}' : (stringify(toPlain(kit, input, subject)) as string | undefined)
+          const json = input === undefined ? '{}' : (stringify(toPlain(input)) as string | undefined)
           port.call(lastId + 1, name, json ?? '{}')
           waiting[++lastId] = { resolve, reject, site }
           calls.pending++

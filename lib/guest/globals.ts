@@ -58,49 +58,61 @@ export function findMissingGlobals({ engine }: GuestOptions): Supply[] {
   return missing
 }
 
+interface Placeholder {
+  module: string
+  owner: Record<string, unknown>
+  name: string
+  /** The program has put its own value there. */
+  isAssigned: boolean
+}
+
+function defineValue(owner: object, name: string, value: unknown): void {
+  defineProperty(owner, name, {
+    __proto__: null,
+    value,
+    writable: true,
+    configurable: true,
+  } as PropertyDescriptor)
+}
+
+/** A polyfill looks whether its names exist, so they are taken away while it loads. */
+function replacePlaceholders(kit: Kit, module: string, placeholders: Placeholder[]): void {
+  const own = placeholders.filter((placeholder) => placeholder.module === module)
+  const assigned = own.map(({ owner, name, isAssigned }) => (isAssigned ? owner[name] : undefined))
+  for (const { owner, name } of own) deleteProperty(owner, name)
+  const { globals } = kit.load(module)
+  own.forEach(({ owner, name, isAssigned }, index) => {
+    if (isAssigned || globals !== undefined)
+      defineValue(owner, name, isAssigned ? assigned[index] : globals?.[name])
+  })
+}
+
 export function provideGlobals(kit: Kit, missing: Supply[]): void {
   const { source } = kit
   const { dynamic } = kit.facts
-  const placeholders: [module: string, owner: object, name: string][] = []
+  const placeholders: Placeholder[] = []
 
-  function settle(owner: object, name: string, value: unknown): void {
-    defineProperty(owner, name, {
-      __proto__: null,
-      value,
-      writable: true,
-      configurable: true,
-    } as PropertyDescriptor)
-  }
-
-  function providePlaceholder(module: string, owner: object, name: string): void {
-    const placeholder: (typeof placeholders)[number] = [module, owner, name]
+  function addPlaceholder(module: string, owner: Placeholder['owner'], name: string): void {
+    const placeholder = { module, owner, name, isAssigned: false }
     placeholders.push(placeholder)
     defineProperty(owner, name, {
       configurable: true,
       get() {
-        loadInPlace(module)
-        return (owner as Record<string, unknown>)[name]
+        replacePlaceholders(kit, module, placeholders)
+        return owner[name]
       },
       set(this: object, value: unknown) {
-        if (this === owner) placeholder[0] = ''
-        settle(this, name, value)
+        placeholder.isAssigned ||= this === owner
+        defineValue(this, name, value)
       },
     })
-  }
-
-  /** A polyfill looks whether its names exist, and then either defines them itself or returns them. */
-  function loadInPlace(module: string): void {
-    const own = placeholders.filter((placeholder) => placeholder[0] === module)
-    for (const [, owner, name] of own) deleteProperty(owner, name)
-    const { globals } = kit.load(module)
-    if (globals !== undefined) for (const [, owner, name] of own) settle(owner, name, globals[name])
   }
 
   for (let row = 0; row < missing.length; row++) {
     const { 0: module, 1: owner, 2: names } = missing[row] as Supply
     for (let index = 0; index < names.length; index++) {
       const name = names[index] as string
-      if (dynamic || source.includes(name)) providePlaceholder(module, owner, name)
+      if (dynamic || source.includes(name)) addPlaceholder(module, owner as Placeholder['owner'], name)
     }
   }
 }

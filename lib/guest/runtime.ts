@@ -9,7 +9,7 @@ import { builtins, type Kit, type ModuleScript } from './kit.js'
 import { watchPromises } from './missing-await.js'
 import type { LateValues } from './modules/values.js'
 import { createRejections } from './rejections.js'
-import { toPlain } from './to-plain.js'
+import { createToPlain } from './to-plain.js'
 
 const { parse, stringify } = JSON
 const { apply } = Reflect
@@ -87,7 +87,7 @@ const install: InstallGuest = (port, options) => {
       }
       if (stage === 'returned') {
         stage = 'written'
-        result = toPlain(kit, result, 'the result', awaitInResult)
+        result = createToPlain(kit, 'the result', awaitInResult)(result)
         if (late !== undefined || calls.pending !== 0) return 0
       }
       if (stage === 'written' && !late?.pending) {

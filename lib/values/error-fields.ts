@@ -44,13 +44,22 @@ function isPlainField(value: unknown, error: object): boolean {
   }
 }
 
+/** Libraries sometimes put a response's body in `message`. */
+function textOf(message: unknown, error: object): string {
+  try {
+    return message !== null && isPlainField(message, error) ? (JSON.stringify(message) ?? '') : ''
+  } catch {
+    return ''
+  }
+}
+
 /** A subclass that sets no name of its own is still named `Error`, as in the language. */
 export function errorFields(error: object, onLeftOut?: (key: string) => void): ErrorFields {
   const name = read(error, 'name')
   const message = read(error, 'message')
   const fields = Object.create(null) as ErrorFields
   fields.name = typeof name === 'string' && name !== '' ? name : 'Error'
-  fields.message = typeof message === 'string' ? message : ''
+  fields.message = typeof message === 'string' ? message : textOf(message, error)
   const keys = Object.keys(error)
   // The language makes these two non-enumerable.
   for (const key of ['cause', 'errors']) if (Object.hasOwn(error, key) && !keys.includes(key)) keys.push(key)

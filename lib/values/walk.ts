@@ -51,6 +51,7 @@ const COPIES_BEFORE_SHARING = 100_000
 
 const { getPrototypeOf, setPrototypeOf, prototype: objectPrototype } = Object
 const { isArray, prototype: arrayPrototype } = Array
+const EMPTY = {}
 const OriginalMap = Map
 const getterOf: (object: object, key: string) => unknown = Function.prototype.call.bind(
   (objectPrototype as { __lookupGetter__(key: string): unknown }).__lookupGetter__,
@@ -58,7 +59,7 @@ const getterOf: (object: object, key: string) => unknown = Function.prototype.ca
 
 export function startWalk(rules: () => Rules, hooks: SerializeHooks): Walk {
   let polluted = 'toJSON' in arrayPrototype
-  for (const key in objectPrototype) polluted ||= key !== undefined
+  for (const key in EMPTY) polluted ||= key !== undefined
   const room = hooks.maxLength ?? MAX_LENGTH
   return {
     rules,
@@ -118,7 +119,7 @@ export function visit(walk: Walk, value: unknown, key: Key, parent: Place | unde
 /** Returns `items` itself unless one of them changes. */
 export function visitItems(walk: Walk, items: readonly unknown[], place: Place): readonly unknown[] {
   const { length } = items
-  if ((walk.room -= length + 2) < 0) walk.rules().refuse(walk, 'size', place)
+  if ((walk.room -= length + 1) < 0) walk.rules().refuse(walk, 'size', place)
   let copy: unknown[] | undefined = walk.polluted ? setPrototypeOf([], null) : undefined
   for (let index = 0; index < length; index++) {
     const item = items[index]
@@ -137,7 +138,7 @@ export function visitItems(walk: Walk, items: readonly unknown[], place: Place):
 export function visitFields(walk: Walk, object: object, place: Place): object {
   const fields = object as Record<string, unknown>
   let copy: Record<string, unknown> | undefined
-  let length = 2
+  let length = 1
   for (const key in fields) {
     const field = fields[key]
     let plain = field

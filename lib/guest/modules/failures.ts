@@ -1,13 +1,20 @@
 // Turns what was thrown into a failure that says where it happened and how to repair it.
-import { Stop } from '../../core/frames.js'
 import { WRAPPER_LINES } from '../../prepare/contract.js'
 import { errorFields } from '../../values/error-fields.js'
 import { isError } from '../../values/kinds.js'
+import type { CallSite } from '../call-site.js'
 import type { GuestFailure } from '../contract.js'
 import type { Kit } from '../kit.js'
 import { advise, describeMisuse } from '../support/advice.js'
 import { cut, inspect } from '../support/inspect.js'
-import { type Position, positionIn, stackOf, toSourcePosition } from '../support/positions.js'
+import {
+  frameOfLiteralThrow,
+  framesOf,
+  type Position,
+  positionIn,
+  stackOf,
+  toSourcePosition,
+} from '../support/positions.js'
 
 export interface Failures {
   /** These three end the run. */
@@ -16,9 +23,9 @@ export interface Failures {
   reportAt(error: unknown, codeLine: number, codeColumn: number): void
   warnOfMisuse(): void
   /** The error that a failed call rejects with. */
-  toolError(json: string, site: Error): Error
+  toolError(json: string, site: CallSite): Error
   /** Returns `thrown`, which from now on points at `site` unless it has a position of its own. */
-  blame(thrown: unknown, site: Error): unknown
+  blame(thrown: unknown, site: CallSite): unknown
 }
 
 /** Short enough that a hint after it survives the core's own bound. */
@@ -79,7 +86,7 @@ function define(error: Error, key: string, value: unknown, enumerable: boolean):
 
 export default function failures(kit: Kit): Failures {
   const { port } = kit
-  const sites = new WeakMap<object, Error>()
+  const sites = new WeakMap<object, CallSite>()
   const toolErrors = new WeakMap<object, true>()
 
   function positionOf(thrown: unknown): Position | undefined {
@@ -88,7 +95,7 @@ export default function failures(kit: Kit): Failures {
     const own = toolErrors.has(thrown)
       ? undefined
       : positionIn(stackOf(thrown), errorFields(thrown).message, kit.facts.shifts)
-    return own ?? (site && positionOf(site))
+    return own ?? (site && positionIn(framesOf(site, kit.source), '', kit.facts.shifts))
   }
 
   const misuseHint = (): string | undefined =>
@@ -97,7 +104,10 @@ export default function failures(kit: Kit): Failures {
   function explain(thrown: unknown, failure: GuestFailure, misuse: string | undefined): void {
     const causes = causesOf(thrown)
     failure.message = cut(withCauses(failure.message, causes), MAX_MESSAGE_LENGTH)
-    if (failure.line === undefined) Object.assign(failure, positionOf(causes[0]))
+    if (failure.line === undefined) {
+      const frame = frameOfLiteralThrow(thrown, kit.source)
+      Object.assign(failure, positionOf(causes[0]) ?? positionIn(frame, '', kit.facts.shifts))
+    }
     const isFromTool = isObject(thrown) && toolErrors.has(thrown)
     if (misuse !== undefined) {
       if (failure.name === (isFromTool ? 'ValidationError' : 'TypeError'))
@@ -113,13 +123,7 @@ export default function failures(kit: Kit): Failures {
 
   function report(thrown: unknown, position?: Position): void {
     const misuse = misuseHint()
-    let { name, message } = describe(thrown)
-    // QuickJS has its own words for these two.
-    if (name === 'InternalError' && message === 'out of memory') return port.stop(Stop.MEMORY, '')
-    if (name === 'InternalError' && message === 'stack overflow') {
-      name = 'RangeError'
-      message = 'Maximum call stack size exceeded'
-    }
+    const { name, message } = describe(thrown)
     const failure = {
       __proto__: null,
       name: cut(name, MAX_NAME_LENGTH),
@@ -150,10 +154,8 @@ export default function failures(kit: Kit): Failures {
     toolError(json, site) {
       const { name, message, ...fields } = JSON.parse(json) as Error
       const error = new Error(message)
-      const stack = stackOf(site)
-      const frames = stack.startsWith('Error') ? stack.slice('Error'.length) : `\n${stack}`
       define(error, 'name', name, false)
-      define(error, 'stack', `${name}: ${message}${frames}`, false)
+      define(error, 'stack', `${name}: ${message}${framesOf(site, kit.source)}`, false)
       const keys = Object.keys(fields)
       for (let index = 0; index < keys.length; index++) {
         const key = keys[index] as keyof typeof fields

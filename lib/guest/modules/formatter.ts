@@ -3,7 +3,7 @@ import { errorFields } from '../../values/error-fields.js'
 import { isError, tagOf } from '../../values/kinds.js'
 import { MAX_ENTRY_LENGTH, type OtherMethod } from '../console.js'
 import type { Kit } from '../kit.js'
-import { inspect } from '../support/inspect.js'
+import { inspect, readable } from '../support/inspect.js'
 
 export interface Formatter {
   format(values: unknown[]): string
@@ -38,17 +38,13 @@ function pickColumns(rows: unknown, columns: unknown): unknown {
     : rows
 }
 
-export default function formatter({ port, options }: Kit): Formatter {
-  // Reading any part of a string that was built by joining makes the engine lay all of it out in memory.
-  const maxReadableLength = options.memoryBytes / 2 || Infinity
+export default function formatter({ port }: Kit): Formatter {
   const counts = new Map<string, number>()
   const startTimes = new Map<string, number>()
 
   function show(value: unknown): string {
     if (typeof value === 'string')
-      return value.length > maxReadableLength
-        ? `[a string of ${value.length} characters, too long to log]`
-        : value
+      return readable(value) ? `[a string of ${value.length} characters, too long to log]` : value
     if (typeof value === 'bigint') return `${value}`
     try {
       if (isError(value)) return errorText(value)

@@ -94,6 +94,9 @@ export function advise(
   const undefinedName = name === 'ReferenceError' && /^'?([\w$]+)'? is not defined$/.exec(message)?.[1]
   if (undefinedName) return adviseOnUndefined(undefinedName, source, line)
   if (name !== 'TypeError') return {}
+  const grouped =
+    /not a function/.test(message) && /\b(external_[\w$]*)\.(?!call\b|apply\b|bind\b)([\w$]+)\(/.exec(line)
+  if (grouped) return { hint: TOOLS_ARE_GLOBAL, wanted: `${grouped[1]}_${grouped[2]}` }
   // QuickJS does not say what was no function.
   const property =
     /^globalThis\.([\w$]+) is not a function/.exec(message)?.[1] ??

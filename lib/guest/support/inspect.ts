@@ -12,6 +12,11 @@ import {
 import { mapAsObject, toJsonOf } from '../../values/rules.js'
 
 const MAX_DEPTH = 64
+/** Reading any part of a string that was built by joining makes the engine lay all of it out in memory. */
+const MAX_READABLE_LENGTH = 2 ** 25
+
+export const readable = (text: string): string =>
+  text.length > MAX_READABLE_LENGTH ? `[a string of ${text.length} characters, too long to show]` : text
 
 export const cut = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, Math.max(length, 0))}...` : text
@@ -26,7 +31,8 @@ class Printer {
   }
 
   print(value: unknown): void {
-    if (typeof value === 'string') this.text += JSON.stringify(cut(value, this.#maxLength - this.text.length))
+    if (typeof value === 'string')
+      this.text += JSON.stringify(cut(readable(value), this.#maxLength - this.text.length))
     else if (typeof value === 'bigint') this.text += `"${value}"`
     else if (typeof value === 'function') this.text += `[Function ${value.name || '(anonymous)'}]`
     else if (typeof value !== 'object' || value === null) this.text += String(value)
@@ -90,7 +96,11 @@ class Printer {
   }
 
   #printFields(object: object): void {
-    this.#printEach('{}', Object.keys(object), (key) => {
+    const isWritten = (key: string): boolean => {
+      const field = Object.getOwnPropertyDescriptor(object, key)
+      return field?.value !== undefined || field?.get !== undefined
+    }
+    this.#printEach('{}', Object.keys(object).filter(isWritten), (key) => {
       this.text += `${JSON.stringify(key)}:`
       this.#orThrown(() => this.print((object as Record<string, unknown>)[key]))
     })

@@ -1,5 +1,6 @@
 // From a position in the prepared code, or a stack, to a position in the program as it was given.
 import { type ColumnShift, WRAPPER_LINES } from '../../prepare/contract.js'
+import { type CallSite, findMention } from '../call-site.js'
 import { PROGRAM_FILE } from '../contract.js'
 
 export interface Position {
@@ -55,4 +56,40 @@ export function positionIn(stack: string, message: string, shifts?: ColumnShift[
     if (position !== undefined) return position
   }
   return undefined
+}
+
+/** The frames of a call's trace, then one for where the text first names the tool, in case they miss the program. */
+export function framesOf({ name, trace }: CallSite, source: string): string {
+  const stack = trace === undefined ? '' : stackOf(trace)
+  const traced = stack.startsWith('Error') ? stack.slice('Error'.length) : stack && `\n${stack.trimEnd()}`
+  const offset = traced.includes(`${PROGRAM_FILE}:`) ? -1 : findMention(source, name, 0)
+  return offset < 0 ? traced : traced + frameAt(source, offset)
+}
+
+/**
+ * A thrown string or plain object has no stack. This gives a frame for the `throw` that spells out its start, if
+ * there is exactly one.
+ */
+export function frameOfLiteralThrow(thrown: unknown, source: string): string {
+  const isSource = ([, text, key]: RegExpMatchArray): boolean =>
+    text === undefined
+      ? typeof thrown === 'object' && thrown !== null && Object.hasOwn(thrown, key as string)
+      : typeof thrown === 'string' && thrown.startsWith(text)
+  const matches = [...source.matchAll(/\bthrow\s*(?:["'`]([^"'`$\\\n]*)|\{\s*["']?([\w$]+))/g)].filter(
+    isSource,
+  )
+  return matches.length === 1 ? frameAt(source, matches[0]?.index ?? 0) : ''
+}
+
+function frameAt(source: string, offset: number): string {
+  let line = 1
+  let lineStart = 0
+  for (let at = 0; at < offset; at++) {
+    const code = source.charCodeAt(at)
+    if (code === 0x0a || code === 0x2028 || code === 0x2029 || (code === 0x0d && source[at + 1] !== '\n')) {
+      line++
+      lineStart = at + 1
+    }
+  }
+  return `\n    at ${PROGRAM_FILE}:${line}:${offset - lineStart + 1}`
 }

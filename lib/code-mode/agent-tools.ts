@@ -1,10 +1,10 @@
 // The two tools that the agent gets, as plain objects that need no framework.
-import type { CodeModeOutcome } from '../outcome.js'
+
 import type { FoundTool, SearchBuiltin } from '../search/index.js'
 import { coreCheck } from '../tools/core-check.js'
 import { MASTRA_TOOL } from '../tools/mastra.js'
-import { namedError } from '../tools/values.js'
-import { mediaOutput } from './model-output.js'
+import { isObject, namedError } from '../tools/values.js'
+import { tanStackOutput, toModelOutput } from './model-output.js'
 import { programProblem } from './runner.js'
 import type { AgentToolSchema, CodeModeSearchTool, CodeModeTool } from './types.js'
 
@@ -36,9 +36,12 @@ function standardSchema<Input>(
   }
 }
 
-export function codeTool(id: string, description: string, execute: CodeModeTool['execute']): CodeModeTool {
+export function codeTool(id: string, description: string, run: CodeModeTool['execute']): CodeModeTool {
   const inputSchema = standardSchema<{ code: string }>(CODE_INPUT, programProblem)
-  const toModelOutput = (output: unknown): unknown => mediaOutput(output as CodeModeOutcome)
+  const execute: CodeModeTool['execute'] = (input, context) =>
+    isObject(context) && context.emitCustomEvent
+      ? run(input, context).then(tanStackOutput)
+      : run(input, context)
   // With the mark, Mastra passes its whole context.
   return { id, name: id, description, inputSchema, execute, toModelOutput, ...{ [MASTRA_TOOL]: true } }
 }

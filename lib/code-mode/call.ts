@@ -3,6 +3,7 @@ import type { CallScope } from '../tools/host-tool.js'
 import type { ToolContext } from '../tools/types.js'
 import { isThenable, messageOf, namedError } from '../tools/values.js'
 import { CallRefusal, type RunControl } from '../transports/contract.js'
+import { type Approver, CALLER_APPROVAL } from './caller-approval.js'
 import type { Settings } from './config.js'
 import type { Member } from './toolset.js'
 import { passTurn, takeTurn } from './turns.js'
@@ -87,8 +88,8 @@ export class Call implements CallScope {
   }
 
   private async getApproval(args: unknown): Promise<void> {
-    const { onApproval } = this.owner.settings
     const { context, control } = this
+    const onApproval = this.owner.settings.onApproval ?? (context as Approver)[CALLER_APPROVAL]
     const tool = this.member.id
     const deny = (why: string): Error =>
       new CallRefusal('denied', `${tool} needs approval and did not run: ${why}`)

@@ -3,7 +3,7 @@ import { approvalTestOf } from './approval-rule.js'
 import type { CallScope, HostTool } from './host-tool.js'
 import { readSchema } from './schemas/read-schema.js'
 import type { ToolContext } from './types.js'
-import { inputCheck, outputCheck } from './validation.js'
+import { contextCheck, inputCheck, outputCheck } from './validation.js'
 import { andThen, type Fields } from './values.js'
 
 type Execute = (input: unknown, context: ToolContext) => unknown
@@ -38,6 +38,14 @@ function tanStackContext({ context, callId }: CallScope): ToolContext {
   return { toolCallId: callId, emitCustomEvent: emitNothing, ...context }
 }
 
+/** An AI SDK tool may declare the `context` that it needs. */
+function checkedContext(id: string, schema: unknown): ((scope: CallScope) => unknown) | undefined {
+  const check = contextCheck(id, readSchema(id, 'input', schema))
+  return (
+    check && (({ context }) => andThen(check(context.context), (valid) => ({ ...context, context: valid })))
+  )
+}
+
 export function readPlainTool(id: string, tool: Fields): HostTool {
   const bare = ((tool.execute as Fields)[BARE_EXECUTE] ?? tool.execute) as Execute
   // Before version 5 the AI SDK said `parameters`.
@@ -45,7 +53,13 @@ export function readPlainTool(id: string, tool: Fields): HostTool {
   const output = readSchema(id, 'output', tool.outputSchema)
   const checkReply = outputCheck(id, output)
   const approvalTest = approvalTestOf(id, tool)
-  const isTanStack = '__toolSide' in tool
+  const contextFor = '__toolSide' in tool ? tanStackContext : checkedContext(id, tool.contextSchema)
+
+  function execute(value: unknown, context: ToolContext): unknown {
+    const reply = finalReply(bare.call(tool, value, context), context)
+    return checkReply ? andThen(reply, checkReply) : reply
+  }
+
   return {
     input: input?.json,
     output: output?.json,
@@ -55,10 +69,8 @@ export function readPlainTool(id: string, tool: Fields): HostTool {
     mayNeedApproval: approvalTest !== undefined,
     parse: inputCheck(id, input),
     needsApproval: approvalTest && ((value, scope) => approvalTest(value, scope.context)),
-    execute(value, scope) {
-      const context = isTanStack ? tanStackContext(scope) : scope.context
-      const reply = finalReply(bare.call(tool, value, context), context)
-      return checkReply ? andThen(reply, checkReply) : reply
-    },
+    execute: contextFor
+      ? (value, scope) => andThen(contextFor(scope), (context) => execute(value, context as ToolContext))
+      : (value, scope) => execute(value, scope.context),
   }
 }

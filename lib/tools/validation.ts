@@ -66,3 +66,9 @@ export function inputCheck(toolId: string, schema: ReadSchema | undefined): Chec
 export function outputCheck(toolId: string, schema: ReadSchema | undefined): Check | undefined {
   return schema?.validate && checker(schema.validate, (problem) => invalidReply(toolId, problem))
 }
+
+export function contextCheck(toolId: string, schema: ReadSchema | undefined): Check | undefined {
+  const refuse = (problem: string): Error =>
+    new Error(`${toolId} did not run: the host's context breaks its contextSchema: ${problem}`)
+  return schema?.validate && checker(schema.validate, refuse)
+}

@@ -15,5 +15,8 @@ export function eventWatcher(runId: string, onEvent: (event: CodeModeEvent) => u
       })
       return { end: (end) => callHook(onEvent, { type: 'result', runId, id, tool, ...end }) }
     },
+    replyRefused(id, tool, error) {
+      callHook(onEvent, { type: 'result', runId, id, tool, status: 'error', durationMs: 0, error })
+    },
   }
 }

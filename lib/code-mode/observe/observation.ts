@@ -56,9 +56,12 @@ export class Observation {
   }
 
   refused(id: number, tool: string, error: Error): void {
-    const ran = this.invoked.has(id)
-    if (!ran) this.begin({ id, tool })
-    this.end(id, { status: ran ? 'error' : (REFUSALS[error.name] ?? 'error'), error: errorOf(error) })
+    if (this.invoked.has(id)) {
+      for (const watcher of this.watchers) watcher.replyRefused?.(id, tool, errorOf(error))
+      return
+    }
+    this.begin({ id, tool })
+    this.end(id, { status: REFUSALS[error.name] ?? 'error', error: errorOf(error) })
   }
 
   finish(outcome: CodeModeOutcome | undefined): void {

@@ -25,6 +25,8 @@ export interface CallWatch {
 
 export interface Watcher {
   call(start: CallStart): CallWatch
+  /** The core refused the reply of a call that has already ended. Must not throw. */
+  replyRefused?(id: number, tool: string, error: CallEnd['error']): void
   /** `outcome` is absent when the transport itself failed. */
   finish?(outcome: CodeModeOutcome | undefined): void
 }

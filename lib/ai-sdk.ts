@@ -1,0 +1,1 @@
+export { toAiSdkTool } from './adapters/ai-sdk.js'

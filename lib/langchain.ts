@@ -1,0 +1,1 @@
+export { toLangChainTool } from './adapters/langchain.js'

@@ -1,0 +1,1 @@
+export { toOpenAIAgentsTool } from './adapters/openai-agents.js'

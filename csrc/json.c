@@ -10,7 +10,7 @@
 /* cJSON's hooks are global, so they look here for the parse that is under way on this thread. */
 typedef struct parse_memory {
   cm_arena *arena;
-  char *latest;
+  char *latest; /* the block on top of the arena, if it can be given back */
 } parse_memory;
 
 static _Thread_local parse_memory *current_parse;
@@ -18,10 +18,9 @@ static _Thread_local parse_memory *current_parse;
 static void *allocate_hook(size_t size) {
   parse_memory *memory = current_parse;
   if (memory == NULL) return malloc(size);
+  const char *top = memory->arena->next;
   char *block = cm_arena_take(memory->arena, size);
-  /* A large request is served from outside the arena's current block, and cannot be given back. */
-  const bool on_top = block != NULL && (uintptr_t)memory->arena->next - (uintptr_t)block - size < 8;
-  memory->latest = on_top ? block : NULL;
+  memory->latest = block == top ? block : NULL;
   return block;
 }
 

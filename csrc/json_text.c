@@ -84,6 +84,19 @@ void cm_json_add_tree_text(cm_buffer *buffer, const char *text) {
   cm_buffer_add_string(buffer, text);
 }
 
+cm_text cm_json_plain_text(const char *text, cm_arena *arena) {
+  const size_t length = strlen(text);
+  if (memchr(text, '\xC0', length) == NULL) return (cm_text){text, length};
+  char *copy = cm_arena_take(arena, length);
+  size_t written = 0;
+  for (size_t at = 0; copy != NULL && at < length; at++) {
+    const bool is_nul = text[at] == '\xC0';
+    copy[written++] = (char)(is_nul ? 0 : text[at]);
+    at += is_nul;
+  }
+  return (cm_text){copy, written};
+}
+
 uint64_t cm_hash_mix(uint64_t bits) {
   const uint64_t odd = 0x9E3779B97F4A7C15U;
   bits = (bits ^ bits >> 32) * odd;

@@ -27,6 +27,9 @@ cm_text cm_json_unescape(cm_text text, bool only_misread, char *out);
 /* Adds text in tree form as plain WTF-8. */
 void cm_json_add_tree_text(cm_buffer *buffer, const char *text);
 
+/* Text in tree form as plain WTF-8: itself, or a copy in `arena` if it has a NUL. Fails with NULL data. */
+cm_text cm_json_plain_text(const char *text, cm_arena *arena);
+
 /* Not keyed: whoever indexes a program's data by it must bound the cost of collisions. */
 uint64_t cm_hash_text(cm_text text);
 uint64_t cm_hash_mix(uint64_t bits);

@@ -16,7 +16,8 @@ cm_status cm_schema_compile(const cm_json *document, const cm_engine *engine, cm
                             const cm_schema **schema, cm_buffer *problem);
 
 /* CM_INVALID adds a bounded message such as `/limit must be <= 100, got 500` to `problem`. Also fails with
- * CM_NOMEM or CM_STOPPED. Working memory comes from `scratch`. Needs at most 512 KiB of stack. */
+ * CM_NOMEM or CM_STOPPED. Working memory comes from `scratch`. Needs at most 512 KiB of stack in an optimised
+ * build, besides what the engine takes. */
 cm_status cm_schema_validate(const cm_schema *schema, const cm_json *value, const cm_engine *engine,
                              cm_arena *scratch, cm_buffer *problem);
 

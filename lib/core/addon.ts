@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { fileURLToPath } from 'node:url'
 import type { CompiledCatalog, PatternMatcher } from './core.js'
+import type { Frame } from './frames.js'
 
 export interface EngineScripts {
   preparer: string
@@ -10,45 +11,44 @@ export interface EngineScripts {
   modules: Readonly<Record<string, string>>
 }
 
-/** binding/engine.h. Runs are named by the caller. */
+export type FrameListener = (run: number, type: number, id: number, detail: number, text: string) => void
+
+/** binding/engine.h. Runs are numbered by the caller. */
 export interface NativeEngine {
   start(run: number, catalog: CompiledCatalog, program: string, settings: Float64Array): void
-  send(run: number, type: number, id: number, detail: number, text: string): void
-  /** Feeds frames in their byte form. Returns how many bytes it has read. */
-  sendBytes(frames: Uint8Array): number
-  /** How many guests of ended runs have not stopped yet. */
-  lingering(): number
+  send: FrameListener
+  /** Builds spare isolates in the background. */
+  warmUp(): void
   /** Frees spare isolates and their threads. The engine stays usable. */
   trim(): void
-  /** Stops every guest, and waits briefly for the threads. */
-  shutDown(): void
 }
 
-/** binding/hosted_run.h. A frame is four entries of an array: type, id, detail and text. */
+/** binding/hosted_run.h */
 export interface NativeRun {
-  feed(type: number, id: number, detail: number, text: string): void
-  nextReply(): [number, number, number, string] | undefined
+  feed(type: number, id: number, detail: number, text: string, match: PatternMatcher): void
+  nextReply(match: PatternMatcher): Frame | undefined
   check(cpuMs: number): number
   textCap(type: number): number
-  /** The frames for the host since the last call. */
-  takeFrames(): (number | string)[] | undefined
+  /** Hands over the frames that have gathered for the host. */
+  drain(listener: FrameListener): void
   free(): void
 }
 
 export interface Addon {
   abi: number
   compileCatalog(description: string, match: PatternMatcher): CompiledCatalog
-  /** `onFrames` gets frames in their byte form, in a buffer that is reused once it returns. */
-  Engine: new (
-    scripts: EngineScripts,
-    memoryBytes: number,
-    onFrames: (bytes: Buffer, length: number) => void,
-  ) => NativeEngine
-  HostedRun: new (catalog: CompiledCatalog, settings: Float64Array, match: PatternMatcher) => NativeRun
-  /** Guest threads in this process that could not be stopped, and the heap that they keep. */
-  abandoned(): { threads: number; bytes: number }
-  /** The resident memory of a process, in bytes; 0 when unknown. */
+  createEngine(scripts: EngineScripts, memoryBytes: number, listener: FrameListener): NativeEngine
+  HostedRun: new (catalog: CompiledCatalog, settings: Float64Array) => NativeRun
+  /** Turns this process into a helper. */
+  serve(scripts: EngineScripts, memoryBytes: number, socket: number): never
+  /** Decodes the whole frames at the start of `bytes`, and returns how many bytes they took. */
+  readFrames(bytes: Buffer, listener: FrameListener): number
+  /** This process has lost too many threads to guests that could not be stopped. */
+  exhausted(): boolean
+  /** 0 when unknown. */
   residentBytes(pid: number): number
+  /** What a guest within this memory limit never adds to its process. */
+  residentAllowance(memoryBytes: number): number
 }
 
 const REMEDY =

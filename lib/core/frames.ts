@@ -21,6 +21,9 @@ export const FrameType = {
   DONE: 17,
   REPLY_RESULT: 18,
   REPLY_ERROR: 19,
+  HELPER_CATALOG: 20,
+  HELPER_START: 21,
+  HELPER_READY: 22,
 } as const
 
 export const Stop = {
@@ -36,6 +39,8 @@ export const Stop = {
 export type StopReason = (typeof Stop)[keyof typeof Stop]
 
 export const NO_TOOL = 0xffffffff
+export const HELPER_SLOTS = 16
+export const FRAME_HEADER_BYTES = 20
 
 export interface Frame {
   type: number

@@ -1,0 +1,37 @@
+// Options for an MCP request whose only deadline is its caller's.
+import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js'
+
+/** The SDK has no "never", and gives up after 60 s by default. This is the longest that a timer can wait. */
+export const NO_TIMEOUT_MS = 2 ** 31 - 1
+
+const pendingBySignal = new WeakMap<AbortSignal, Set<AbortController>>()
+
+function pendingOn(signal: AbortSignal): Set<AbortController> {
+  const known = pendingBySignal.get(signal)
+  if (known) return known
+  const pending = new Set<AbortController>()
+  pendingBySignal.set(signal, pending)
+  signal.addEventListener('abort', () => pending.forEach((request) => request.abort(signal.reason)), {
+    once: true,
+  })
+  return pending
+}
+
+/**
+ * The SDK never removes its abort listener. With a shared signal it would keep one per request, and later
+ * cancel requests that had long been answered. So each request gets a signal of its own.
+ */
+export async function cancellable<T>(
+  signal: AbortSignal | undefined,
+  request: (options: RequestOptions) => Promise<T>,
+): Promise<T> {
+  if (!signal) return request({ timeout: NO_TIMEOUT_MS })
+  signal.throwIfAborted()
+  const controller = new AbortController()
+  const pending = pendingOn(signal).add(controller)
+  try {
+    return await request({ timeout: NO_TIMEOUT_MS, signal: controller.signal })
+  } finally {
+    pending.delete(controller)
+  }
+}

@@ -240,6 +240,7 @@ class Eraser {
         const { moduleReference: target } = node
         if (target.type === 'TSExternalModuleReference') throw refuseImport(node, target.expression)
         edits.replace(node.start, node.id.start, 'const ')
+        edits.append(node.end, ';')
         return this.visit(target)
       }
     } else if (node.source) {

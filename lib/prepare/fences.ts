@@ -40,7 +40,7 @@ function readInfo(text: string, offset: number, fence: string): { tag: string; s
 
 /** An unclosed block runs to the end of the text, or to the next fence with a tag. */
 function findCloser(text: string, start: number, fence: string): Span {
-  const closer = new RegExp(`^[ \\t]*${fence}${fence.charAt(0)}*(\\w?)`, 'gm')
+  const closer = new RegExp(`^[ \\t]*${fence.charAt(0)}{${fence.length},}(\\w?)`, 'gm')
   closer.lastIndex = start
   const match = closer.exec(text)
   if (match) return { start: match.index, end: match[1] ? match.index : closer.lastIndex }

@@ -35,7 +35,7 @@ function describe(thrown: unknown, text: string): ProgramFacts['error'] {
   // Engines differ in the class of a stack overflow.
   const message = /stack|recursion/i.test(String(thrown))
     ? 'The program is nested too deeply to parse. Split deep nesting and very long chains into several statements.'
-    : `The program could not be parsed: ${String(thrown)}`
+    : `The program could not be parsed: ${String(thrown).slice(0, MAX_MESSAGE_LENGTH)}`
   return { name: 'SyntaxError', message }
 }
 

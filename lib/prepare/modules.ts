@@ -1,7 +1,7 @@
 // A program is no module: imports that only types use go away, and the others fail with advice.
 import { Refusal, type Draft } from './draft.js'
 import { forEachFreeName } from './scope.js'
-import { nextToken } from './text.js'
+import { nextToken, quote } from './text.js'
 import { bare, type Node } from './tree.js'
 
 const GLOBALS_INSTEAD = new Map([
@@ -46,7 +46,7 @@ export function findUsedNames(program: Node<'Program'>): Set<string> {
 export function rejectDynamicImport({ text, edits, wrapper }: Draft, call: Node<'CallExpression'>): void {
   const { callee } = call
   const specifier = call.arguments[0] && bare(call.arguments[0])
-  const message = JSON.stringify(unavailable(specifier)).replace(/[\u2028\u2029]/g, ' ')
+  const message = quote(unavailable(specifier))
   edits.wrap(callee, `${wrapper.helper('reject')}(`, '')
   edits.replace(callee.start, nextToken(text, callee.end) + 1, `new ${wrapper.helper('Error')}(${message}),`)
 }

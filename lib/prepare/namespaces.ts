@@ -1,7 +1,7 @@
 // Compiles enums and namespaces in place. Both fill an object, and several declarations may share one.
 import type { Draft } from './draft.js'
 import { declaredNames, forEachFreeName } from './scope.js'
-import { nextToken } from './text.js'
+import { nextToken, quote } from './text.js'
 import { isTypeOnly, nameOf, unexported, type Node } from './tree.js'
 
 type Enum = Node<'TSEnumDeclaration'>
@@ -22,17 +22,19 @@ interface Placement {
   owner: string | undefined
 }
 
-function quote(name: string): string {
-  return JSON.stringify(name).replace(/[\u2028\u2029]/g, (it) => `\\u${it.charCodeAt(0).toString(16)}`)
-}
-
 function isExported(statement: Node): boolean {
   if (statement.type === 'TSImportEqualsDeclaration') return statement.isExport
   return statement.type === 'ExportNamedDeclaration'
 }
 
+/** Only ambient modules have none, and they are not compiled. */
+function bodyOf(node: Namespace): Node {
+  return node.body as Node
+}
+
 /** `namespace A.B {}` is A with the one statement `export namespace B {}`. */
-function statementsOf({ body }: Namespace): Node[] {
+function statementsOf(node: Namespace): Node[] {
+  const body = bodyOf(node)
   return body.type === 'TSModuleBlock' ? body.body : [body]
 }
 
@@ -122,7 +124,7 @@ export class Namespaces {
 
   private compileNamespace(node: Namespace, merged: Merged, declaration: string, object: string): void {
     const { edits } = this.draft
-    const { body } = node
+    const body = bodyOf(node)
     const variable = this.variableOf(node)
     edits.replace(
       node.start,

@@ -32,26 +32,25 @@ const TYPE_COMPLAINTS = new Set([
   'UnexpectedReadonly',
 ])
 
-function isAboutTypes({ reasonCode, details }: ParserError, text: string): boolean {
-  if (reasonCode !== 'VarRedeclaration') return TYPE_COMPLAINTS.has(reasonCode)
-  // If two values clash after all, the engine says so.
-  const typeNames = text.matchAll(/\b(?:type|interface|declare\s+\w+)\s+(?=([\w$]+))/g)
-  for (const [, name] of typeNames) if (name === details?.identifierName) return true
-  return false
+/** A type may share its name with anything. If two values clash after all, the engine says so. */
+function typeComplaintTest(text: string): (error: ParserError) => boolean {
+  const matches = text.matchAll(/\b(?:type|interface|declare\s+\w+)\s+(?=([\w$]+))/g)
+  const typeNames = new Set(Array.from(matches, (match) => match[1]))
+  return ({ reasonCode, details }) =>
+    reasonCode === 'VarRedeclaration'
+      ? typeNames.has(details?.identifierName)
+      : TYPE_COMPLAINTS.has(reasonCode)
 }
 
 function parseStatements(text: string): Node<'File'> {
   try {
     return parse(text, OPTIONS) as unknown as Node<'File'>
   } catch (error) {
-    if (!isParserError(error) || !isAboutTypes(error, text)) throw error
+    const isAboutTypes = typeComplaintTest(text)
+    if (!isParserError(error) || !isAboutTypes(error)) throw error
     const file = parse(text, { ...OPTIONS, errorRecovery: true })
-    const cleared = new Set<string | undefined>()
-    for (const complaint of file.errors as unknown as ParserError[]) {
-      const key = `${complaint.reasonCode} ${complaint.details?.identifierName}`
-      if (!cleared.has(key) && !isAboutTypes(complaint, text)) throw complaint
-      cleared.add(key)
-    }
+    const fault = (file.errors as unknown as ParserError[]).find((complaint) => !isAboutTypes(complaint))
+    if (fault) throw fault
     return file as unknown as Node<'File'>
   }
 }
@@ -77,12 +76,11 @@ function startOfStrandedExpression(text: string, errorOffset: number): number {
   return brace === -1 ? text.search(/(?<!\S)\{/) : brace + 1
 }
 
-/** Runs a parse that is only a guess. */
-function attempt<Result>(guess: () => Result): Result | undefined {
+function attempt<Result>(parsing: () => Result): Result | ParserError {
   try {
-    return guess()
+    return parsing()
   } catch (error) {
-    if (isParserError(error)) return undefined
+    if (isParserError(error)) return error
     throw error
   }
 }
@@ -92,23 +90,24 @@ function readLastBlockAsObject(text: string, { body }: Node<'Program'>): void {
   const index = body.findLastIndex((statement) => statement.type !== 'EmptyStatement')
   const block = body[index]
   if (block?.type !== 'BlockStatement' || block.body.length !== 1) return
-  body[index] = attempt(() => parseLastExpression(text.slice(0, block.end), block.start)) ?? block
+  const object = attempt(() => parseLastExpression(text.slice(0, block.end), block.start))
+  if (!isParserError(object)) body[index] = object
 }
 
 export function parseProgram(text: string): Node<'File'> | Refusal {
-  try {
-    const file = parseStatements(text)
+  const file = attempt(() => parseStatements(text))
+  if (!isParserError(file)) {
     readLastBlockAsObject(text, file.program)
     return file
-  } catch (error) {
-    if (!isParserError(error)) throw error
-    const start = startOfStrandedExpression(text, error.pos)
-    if (start === -1) return explain(error, text)
-    const repaired = attempt(() => {
-      const file = parseStatements(text.slice(0, start))
-      file.program.body.push(parseLastExpression(text, start))
-      return file
-    })
-    return repaired ?? explain(error, text)
   }
+  const start = startOfStrandedExpression(text, file.pos)
+  const head = start === -1 ? file : attempt(() => parseStatements(text.slice(0, start)))
+  if (isParserError(head)) return explain(file, text)
+  const last = attempt(() => parseLastExpression(text, start))
+  if (isParserError(last)) {
+    const gotFurther = last.pos > file.pos && last.reasonCode !== 'ParseExpressionExpectsEOF'
+    return explain(gotFurther ? last : file, text)
+  }
+  head.program.body.push(last)
+  return head
 }

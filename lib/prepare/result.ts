@@ -1,17 +1,11 @@
 // Decides what a program's result is when it does not simply `return` one.
 import { takeExports, type DefaultExport } from './default-export.js'
-import type { Draft } from './draft.js'
+import { Refusal, type Draft } from './draft.js'
+import { looksLikeCode } from './fences.js'
 import { findFunctions, Usage, type Functions } from './functions.js'
 import { findLaunch, rememberOutcome, yieldOutcome } from './launch.js'
 import { declaredNames } from './scope.js'
-import { alwaysExits, bare, dottedName, isTypeOnly, methodName, unexported, type Node } from './tree.js'
-
-/** Whether a statement does anything at the place where it stands. */
-function runsInPlace(statement: Node): boolean {
-  const { type } = unexported(statement)
-  if (type === 'FunctionDeclaration' || type === 'EmptyStatement') return false
-  return type !== 'ImportDeclaration' && type !== 'ExportNamedDeclaration' && !isTypeOnly(statement)
-}
+import { alwaysExits, bare, dottedName, methodName, runsInPlace, unexported, type Node } from './tree.js'
 
 /** Whether an expression is written for its effect, so that its value (a length, a timer) would only mislead. */
 function isForEffect(node: Node): boolean {
@@ -27,7 +21,7 @@ function isForEffect(node: Node): boolean {
     case 'CallExpression':
     case 'OptionalCallExpression':
       return (
-        /^(?:forEach|push|unshift|set|add)$/.test(methodName(node.callee)) ||
+        /^(?:forEach|push|unshift)$/.test(methodName(node.callee)) ||
         /^(?:console\.\w+|set(?:Timeout|Interval|Immediate)|queueMicrotask)$/.test(dottedName(node.callee))
       )
     default:
@@ -139,13 +133,22 @@ function warnUncalled({ warnings }: Draft, names: string[]): void {
   warnings.push(`Declared but never called, so not run: ${list.join(', ')}. Call it, and return its result.`)
 }
 
+/** A program that is one string parses as a directive. */
+function returnLoneString({ edits }: Draft, directive: Node<'Directive'> | undefined): void {
+  if (!directive || directive.value.value === 'use strict') return
+  if (looksLikeCode(directive.value.value)) {
+    throw new Refusal(
+      'The program is one quoted string. Send the code itself, without the quotes.',
+      directive.start,
+    )
+  }
+  edits.wrap(directive, 'return ', '')
+}
+
 export function arrangeResult(draft: Draft, program: Node<'Program'>): void {
-  const { edits, wrapper } = draft
+  const { wrapper } = draft
   const body: Node[] = program.body
-  const directive = program.directives.at(-1)
-  // A program that is one string parses as a directive.
-  if (directive && body.length === 0 && directive.value.value !== 'use strict')
-    edits.wrap(directive, 'return ', '')
+  if (body.length === 0) return returnLoneString(draft, program.directives.at(-1))
 
   const functions = findFunctions(body)
   let declared: Set<string> | undefined
@@ -154,10 +157,11 @@ export function arrangeResult(draft: Draft, program: Node<'Program'>): void {
     isDeclared: (name) =>
       (declared ??= new Set(body.flatMap((it) => declaredNames(unexported(it))))).has(name),
   })
-  const exits = body.some(alwaysExits)
+  if (spent.size > 0) program.body = program.body.filter((statement) => !spent.has(statement))
+  const statements: Node[] = program.body
+  const exits = statements.some(alwaysExits)
   if (exits && !main && !functions.has('main')) return
 
-  const statements = body.filter((statement) => !spent.has(statement))
   const usage = main || functions.size > 0 ? new Usage(statements) : undefined
   const entry = usage && findEntry(draft, statements, functions, usage, main)
   if (exits) {

@@ -1,18 +1,17 @@
 // U+2028 and U+2029 end a line for V8, but not for QuickJS, an editor or a model. They are taken out of the code, so
-// that every engine counts lines as the reader does.
+// that every engine counts lines as the reader does. They stay only where an escape would change a value.
 import type { Draft } from './draft.js'
 import type { Span } from './edits.js'
-import { blanked } from './text.js'
+import { blanked, escapeSeparators } from './text.js'
 import { forEachDescendant, type Node } from './tree.js'
 
 const ENDS_AT_LINE_BREAK =
   /^(?:(?:Expression|Return|Throw|Break|Continue|Debugger)Statement|VariableDeclaration|Class(?:Private)?Property)$/
 
-function escapeSeparators({ text, edits }: Draft, { start, end }: Span): void {
+function escapeLiteral({ text, edits }: Draft, { start, end }: Span): void {
   for (const { 0: match, index } of text.slice(start, end).matchAll(/\\[^]|[\u2028\u2029]/g)) {
-    const from = start + index
-    if (match.length === 1) edits.replace(from, from + 1, `\\u${match.charCodeAt(0).toString(16)}`)
-    // A line continuation stands for nothing, but an edit cannot shorten a line. It stays, as does a raw template.
+    // After a backslash, a separator continues the line and is no part of the value.
+    if (match.length === 1) edits.replace(start + index, start + index + 1, escapeSeparators(match))
   }
 }
 
@@ -24,7 +23,7 @@ export function removeSeparators(draft: Draft, file: Node<'File'>): string {
   const literals: Span[] = []
   const keep = (literal: Span, isRaw = false): void => {
     literals.push(literal)
-    if (!isRaw) escapeSeparators(draft, literal)
+    if (!isRaw) escapeLiteral(draft, literal)
   }
   for (const directive of file.program.directives) keep(directive.value)
   forEachDescendant(file.program, (node, parent) => {

@@ -4,7 +4,7 @@ import type { Span } from './edits.js'
 import { findBlocks, looksLikeCode, mayHaveFence, type Block } from './fences.js'
 import { parseProgram } from './parse.js'
 import { blanked, Cursor } from './text.js'
-import { alwaysExits, forEachDescendant, isTypeOnly, type Node } from './tree.js'
+import { alwaysExits, forEachDescendant, runsInPlace, type Node } from './tree.js'
 
 export interface Source {
   /** As long as the text that was given, with spaces in place of everything that is not the program. */
@@ -14,6 +14,7 @@ export interface Source {
 }
 
 const SCRIPT_TAG = /^(?:[cm]?[jt]sx?|typescript|javascript|ecmascript|node(?:js)?)$/
+const INLINE_CODE = /^\s*`[^`]+`\s*$/
 
 function parseCode(code: string): Source | Refusal {
   const text = code.includes('#!') ? code.replace(/^(\s*)#!/, '$1//') : code
@@ -65,6 +66,13 @@ function chooseBlocks(text: string, blocks: Block[]): Set<Block> {
   return new Set(best && [best])
 }
 
+/** The first of the blocks that the program ends before, although they hold something to run. */
+function findUnreached(blocks: Span[], { body }: Node<'Program'>): Span | undefined {
+  const exit = body.find(alwaysExits)?.end ?? Infinity
+  const lastToRun = body.findLast(runsInPlace)?.start ?? -1
+  return blocks.find(({ start }) => start >= exit && start <= lastToRun)
+}
+
 function parseMarkdown(text: string, found: Block[]): Source | Refusal {
   const blocks = found.filter(({ start, end }) => text.slice(start, end).trim())
   // A closing fence whose opener was never sent.
@@ -72,36 +80,40 @@ function parseMarkdown(text: string, found: Block[]): Source | Refusal {
 
   const chosen = chooseBlocks(text, blocks)
   const spans: Span[] = []
+  let skipped: Span | undefined
   let done = 0
-  const keepUnfencedCode = (end: number): void => {
-    if (isCode(text.slice(done, end))) spans.push({ start: done, end })
+  const sortUnfencedText = (end: number): void => {
+    const between = text.slice(done, end)
+    if (isCode(between)) spans.push({ start: done, end })
+    else if (looksLikeCode(between)) skipped ??= { start: done, end }
   }
-  for (const block of found) {
-    keepUnfencedCode(block.outer.start)
+  for (const block of blocks) {
+    sortUnfencedText(block.outer.start)
     if (chosen.has(block)) spans.push(block)
+    else skipped ??= block
     done = block.outer.end
   }
-  keepUnfencedCode(text.length)
+  sortUnfencedText(text.length)
 
   const source = parseSpans(text, spans)
   if (source instanceof Refusal) return source
-  const { body } = source.file.program
-  const exit = body.find(alwaysExits)?.end ?? Infinity
-  const lastToRun = body.findLast((it) => !isTypeOnly(it) && !/^(?:Empty|Function)/.test(it.type))?.start ?? 0
-  const skipped = blocks.find(
-    (block) => !chosen.has(block) || (block.start > exit && block.start <= lastToRun),
-  )
-  if (skipped) {
-    const { line } = new Cursor(text).moveTo(skipped.outer.start)
-    const reason = chosen.has(skipped) ? 'the program ends before it' : 'it does not look like TypeScript'
+  const warn = (span: Span | undefined, reason: string): void => {
+    if (!span) return
+    const { line } = new Cursor(text).moveTo(span.end - text.slice(span.start, span.end).trimStart().length)
     source.warnings.push(
-      `The code block at line ${line} was not run: ${reason}. Send one program, without fences.`,
+      `The text from line ${line} was not run: ${reason}. Send one program and nothing else.`,
     )
   }
+  warn(skipped, 'it is not in a TypeScript code block')
+  warn(findUnreached(spans, source.file.program), 'the program ends before it')
   return source
 }
 
 export function readSource(text: string): Source | Refusal {
+  if (INLINE_CODE.test(text)) {
+    const span = { start: text.indexOf('`') + 1, end: text.lastIndexOf('`') }
+    if (isCode(text.slice(span.start, span.end))) return parseSpans(text, [span])
+  }
   const blocks = mayHaveFence(text) ? findBlocks(text) : []
   const first = blocks[0]
   if (!first) return parseCode(text)

@@ -2,8 +2,7 @@
 import { Refusal } from './draft.js'
 import { endOfWord } from './text.js'
 
-export interface ParserError {
-  message: string
+export interface ParserError extends Error {
   reasonCode: string
   pos: number
   missingPlugin?: string[]
@@ -35,7 +34,8 @@ function lineAround(text: string, offset: number): string {
   return before.slice(before.lastIndexOf('\n') + 1) + (text.slice(offset, offset + 200).split('\n')[0] ?? '')
 }
 
-function unsupportedFeature({ reasonCode, missingPlugin = [] }: ParserError): string | undefined {
+function adviceFor({ reasonCode, missingPlugin = [] }: ParserError): string | undefined {
+  if (reasonCode === 'AwaitNotInAsyncContext') return MISPLACED_AWAIT
   if (reasonCode === 'ImportMetaOutsideModule') return NO_IMPORT_META
   if (reasonCode === 'UnexpectedUsingDeclaration') return NO_USING
   if (missingPlugin.includes('decoratorAutoAccessors')) return NO_ACCESSOR
@@ -46,8 +46,8 @@ function unsupportedFeature({ reasonCode, missingPlugin = [] }: ParserError): st
 
 export function explain(error: ParserError, text: string): Refusal {
   const { pos, reasonCode } = error
-  const unsupported = unsupportedFeature(error)
-  if (unsupported) return new Refusal(unsupported, pos)
+  const advice = adviceFor(error)
+  if (advice) return new Refusal(advice, pos)
 
   const awaited = /\bawait\s*$/.exec(text.slice(Math.max(0, pos - 40), pos))
   if (awaited && /^\s*[\w$]/.test(text.slice(pos)))

@@ -24,6 +24,15 @@ export function blanked(text: string): string {
   return text.replace(/[^\r\n]+/g, (line) => ' '.repeat(line.length))
 }
 
+export function escapeSeparators(text: string): string {
+  return text.replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029')
+}
+
+/** A string literal that stays on one line. */
+export function quote(text: string): string {
+  return escapeSeparators(JSON.stringify(text))
+}
+
 /** Turns rising offsets into lines and columns, both from 1, reading the text once. */
 export class Cursor {
   line = 1

@@ -139,7 +139,7 @@ export function isTypeOnly(node: Node): boolean {
     case 'ClassProperty':
       return node.declare === true || node.abstract === true
     case 'TSModuleDeclaration':
-      return node.declare === true || node.kind === 'global' || isTypeOnly(node.body)
+      return node.declare === true || node.kind === 'global' || !node.body || isTypeOnly(node.body)
     case 'TSModuleBlock':
       return node.body.every(isTypeOnly)
     case 'ImportDeclaration':
@@ -158,6 +158,13 @@ export function isTypeOnly(node: Node): boolean {
     default:
       return false
   }
+}
+
+/** Whether a statement does anything at the place where it stands. */
+export function runsInPlace(statement: Node): boolean {
+  const { type } = unexported(statement)
+  if (type === 'FunctionDeclaration' || type === 'EmptyStatement') return false
+  return type !== 'ImportDeclaration' && type !== 'ExportNamedDeclaration' && !isTypeOnly(statement)
 }
 
 /** Whether control never reaches the statement after this one. */

@@ -1,5 +1,6 @@
 const MAX_SNIPPET_LENGTH = 160
-const LINE_BREAK = /\r\n|[\n\r\u2028\u2029]/
+/** Not U+2028 or U+2029: preparation keeps those from counting as lines. */
+const LINE_BREAK = /\r\n|[\n\r]/
 
 /** The program's line at a position, cut down around the column when it is long. */
 export function snippetAt(program: string, line: number, column = 1): string | undefined {

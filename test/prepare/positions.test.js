@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import { describe, test } from 'node:test'
+import { snippetAt } from '../../dist/transports/snippet.js'
 import { run } from '../support/prepared.js'
 
 /** `§` marks where the error belongs. */
@@ -86,4 +87,9 @@ describe('modules are not available', () => {
   test('a dynamic import rejects, so that a program can fall back', async () => {
     assert.equal((await run('return import("a").catch(() => "fallback")')).result, 'fallback')
   })
+})
+
+test('the snippet counts lines as errors do', async () => {
+  const source = 'const s = "\u2028"\rconst t = "\u2029"\r\nboom\n'
+  assert.equal(snippetAt(source, (await run(source)).error.line), 'boom')
 })

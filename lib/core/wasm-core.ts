@@ -1,0 +1,48 @@
+import type { CompiledCatalog, Core, CoreRun, PatternMatcher } from './core.js'
+import type { FrameSink } from './frames.js'
+import { CoreInstance } from './wasm-instance.js'
+import { type WasmCatalog, WasmRun } from './wasm-run.js'
+
+/** The core on a compiled module. After a trap it starts over with a new instance. */
+export class WasmCore implements Core {
+  private current: CoreInstance
+  private readonly collected = new FinalizationRegistry<{ instance: CoreInstance; pointer: number }>(
+    ({ instance, pointer }) => {
+      if (!instance.failure) instance.exports.catalog_free(pointer)
+    },
+  )
+
+  constructor(private readonly module: WebAssembly.Module) {
+    this.current = new CoreInstance(module)
+  }
+
+  /** WebAssembly memory never shrinks, so this is the most that has been in use at once. */
+  get memoryBytes(): number {
+    return this.current.heap.bytes.length
+  }
+
+  compileCatalog(description: string, match: PatternMatcher): CompiledCatalog {
+    const catalog: WasmCatalog = { description, instance: this.current, pointer: 0 }
+    this.compile(catalog, match)
+    return catalog
+  }
+
+  openRun(
+    compiled: CompiledCatalog,
+    settings: Float64Array,
+    emit: FrameSink,
+    match: PatternMatcher,
+  ): CoreRun {
+    const catalog = compiled as WasmCatalog
+    if (catalog.instance.failure) this.compile(catalog, match)
+    return new WasmRun(catalog, settings, emit, match)
+  }
+
+  private compile(catalog: WasmCatalog, match: PatternMatcher): void {
+    if (this.current.failure) this.current = new CoreInstance(this.module)
+    const instance = this.current
+    const pointer = instance.newCatalog(catalog.description, match)
+    Object.assign(catalog, { instance, pointer })
+    this.collected.register(catalog, { instance, pointer })
+  }
+}

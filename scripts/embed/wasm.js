@@ -1,0 +1,29 @@
+// The C core as WebAssembly, embedded so that no bundler has to find a file.
+import { join } from 'node:path'
+import { cjsonSourceDirectory } from '../lib/cjson.js'
+import { listFiles } from '../lib/files.js'
+import { compileToWasm } from './clang.js'
+
+/** Room for the deepest value against the deepest schema. */
+const STACK_BYTES = 2 * 1024 * 1024
+
+export default function embedCore() {
+  const cjson = cjsonSourceDirectory()
+  const files = [
+    ...listFiles('csrc', /\.[ch]$/),
+    ...listFiles('csrc/run', /\.[ch]$/),
+    ...listFiles('csrc/schema', /\.[ch]$/),
+    'csrc/wasm/exports.c',
+    join(cjson, 'cJSON.c'),
+  ]
+  const flags = [
+    '-mexec-model=reactor',
+    '-mbulk-memory',
+    '-DNDEBUG',
+    '-Icsrc',
+    `-I${cjson}`,
+    // With the stack first, an overflow traps instead of overwriting static data.
+    `-Wl,--stack-first,-z,stack-size=${STACK_BYTES}`,
+  ]
+  return { coreWasm: compileToWasm('core', files, flags).toString('base64') }
+}

@@ -1,0 +1,8 @@
+// Built by scripts/embed/quickjs.js from lib/transports/quickjs/worker/ and quickjs-emscripten.
+
+/** An ASCII script whose value is the default export of lib/transports/quickjs/worker/main.ts. */
+export const workerScript: string
+/** QuickJS's WebAssembly, gzipped, in base64. */
+export const quickjsWasm: string
+/** csrc/wasm/quickjs_hooks.c, in base64. */
+export const hooksWasm: string

@@ -1,0 +1,30 @@
+// Code mode with no addon and no Node module: the core and the engine are both WebAssembly.
+import { type CodeModeApi, createApi } from './code-mode/api.js'
+import { loadWasmCore } from './core/wasm.js'
+import { QuickJsCodeModeTransport } from './transports/quickjs.js'
+
+export * from './code-mode/public.js'
+export { QuickJsCodeModeTransport, type QuickJsCodeModeTransportOptions } from './transports/quickjs.js'
+
+let shared: QuickJsCodeModeTransport | undefined
+
+const api = createApi({
+  core: loadWasmCore,
+  defaultTransport(sandbox) {
+    if (!sandbox) return (shared ??= new QuickJsCodeModeTransport())
+    throw new TypeError(
+      'codemode-isolate/quickjs does not use a sandbox by itself. Leave sandbox out, pass a transport for it, ' +
+        'or import createCodeMode from codemode-isolate.',
+    )
+  },
+})
+
+/** Makes the tool that runs a model's programs, and the instructions that teach the model to write them. */
+export const createCodeMode: CodeModeApi['createCodeMode'] = api.createCodeMode
+/** The tool alone. */
+export const createCodeModeTool: CodeModeApi['createCodeModeTool'] = api.createCodeModeTool
+/** The instructions alone. */
+export const createCodeModeInstructions: CodeModeApi['createCodeModeInstructions'] =
+  api.createCodeModeInstructions
+/** The tools' declarations alone, as the text of a `.d.ts` file. */
+export const createCodeModeTypes: CodeModeApi['createCodeModeTypes'] = api.createCodeModeTypes

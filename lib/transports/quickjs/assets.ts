@@ -1,0 +1,47 @@
+// What a worker is made from. It is large, so it is loaded on first use and bundlers keep it in chunks of its own.
+import { coreModule } from '../../core/wasm.js'
+import { fromBase64 } from '../../core/wasm-heap.js'
+import { nodeBuiltin } from '../../node-builtin.js'
+import type { EngineModules, GuestScripts } from './messages.js'
+
+export interface WorkerAssets {
+  /** An expression: a function from the way to post messages to the listener for them. */
+  source: string
+  /** Compiled once. All workers share the machine code. */
+  modules: EngineModules
+  scripts: GuestScripts
+}
+
+async function gunzip(bytes: Uint8Array): Promise<Uint8Array | ArrayBuffer> {
+  // Node takes long to load its web streams.
+  if (nodeBuiltin) return nodeBuiltin('node:zlib').gunzipSync(bytes)
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'))).arrayBuffer()
+}
+
+async function load(): Promise<WorkerAssets> {
+  const [{ workerScript, quickjsWasm, hooksWasm }, { preparer }, { guestRuntime, guestModules }] =
+    await Promise.all([
+      import('../../embedded/quickjs.js'),
+      import('../../embedded/preparer.js'),
+      import('../../embedded/guest.js'),
+    ])
+  return {
+    source: `((post) => (${workerScript})(post, ${preparer}))`,
+    modules: {
+      quickjs: await WebAssembly.compile(await gunzip(fromBase64(quickjsWasm))),
+      hooks: new WebAssembly.Module(fromBase64(hooksWasm)),
+      core: coreModule(),
+    },
+    scripts: { guestRuntime, guestModules },
+  }
+}
+
+let assets: Promise<WorkerAssets> | undefined
+
+/** A failure is not remembered, since in a browser it may be the network's. */
+export function loadAssets(): Promise<WorkerAssets> {
+  return (assets ??= load().catch((error: unknown) => {
+    assets = undefined
+    throw error
+  }))
+}

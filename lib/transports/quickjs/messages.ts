@@ -1,0 +1,50 @@
+// What the host and a QuickJS worker say to each other. A worker holds one run at a time.
+
+export interface EngineModules {
+  quickjs: WebAssembly.Module
+  /** csrc/wasm/quickjs_hooks.c */
+  hooks: WebAssembly.Module
+  core: WebAssembly.Module
+}
+
+export interface GuestScripts {
+  guestRuntime: string
+  guestModules: Readonly<Record<string, string>>
+}
+
+export interface EngineOptions {
+  memoryBytes: number
+  maxStackSizeBytes: number
+}
+
+export type FrameMessage = [type: number, id: number, detail: number, text: string]
+
+export interface BootMessage {
+  kind: 'boot'
+  modules: EngineModules
+  scripts: GuestScripts
+  options: EngineOptions
+  /** The thread's own stack was not sized to fit `maxStackSizeBytes`, since a browser has no such setting. */
+  fixedThreadStack: boolean
+}
+
+export interface RunMessage {
+  kind: 'run'
+  program: string
+  settings: Float64Array
+  catalogKey: number
+  /** Only when the worker does not have the catalog. */
+  description?: string
+  /** A catalog to drop. */
+  forget?: number
+}
+
+export type ToWorker = BootMessage | RunMessage | FrameMessage
+
+export type FromWorker =
+  | { kind: 'ready' }
+  /** It could not boot, or cannot go on. */
+  | { kind: 'broken'; cause: string }
+  /** Comes just before a run's DONE: the run took memory that only ending the worker gives back. */
+  | { kind: 'bloated' }
+  | FrameMessage

@@ -1,0 +1,37 @@
+// Everything that a QuickJS worker runs, embedded so that no bundler has to find a file.
+import { createHash } from 'node:crypto'
+import { readFileSync } from 'node:fs'
+import { fileURLToPath } from 'node:url'
+import { gzipSync } from 'node:zlib'
+import { SetupError } from '../lib/project.js'
+import { compileToWasm } from './clang.js'
+import { openTable } from './open-table.js'
+import { bundleScript } from './script.js'
+
+const VARIANT = '@jitl/quickjs-wasmfile-release-sync'
+const LAYOUT = 'lib/transports/quickjs/worker/layout.ts'
+
+function readQuickJs() {
+  const wasm = readFileSync(fileURLToPath(import.meta.resolve(`${VARIANT}/wasm`)))
+  const sha256 = createHash('sha256').update(wasm).digest('hex')
+  if (readFileSync(LAYOUT, 'utf8').includes(sha256)) return wasm
+  throw new SetupError(
+    `${LAYOUT} does not describe this build of ${VARIANT} (${sha256}). See docs/quickjs.md.`,
+  )
+}
+
+export default async function embedQuickJs() {
+  const hooks = compileToWasm(
+    'quickjs-hooks',
+    ['csrc/wasm/quickjs_hooks.c'],
+    ['-nostdlib', '-Wl,--no-entry,--import-memory'],
+  )
+  // Emscripten's loader reads its own address only to find a file, which we hand to it instead.
+  const define = { 'import.meta.url': '""' }
+  return {
+    workerScript: await bundleScript('lib/transports/quickjs/worker/main.ts', { define }),
+    // Compressed, it stays below the size at which bundlers warn about a chunk.
+    quickjsWasm: gzipSync(openTable(readQuickJs(), 'table')).toString('base64'),
+    hooksWasm: hooks.toString('base64'),
+  }
+}

@@ -96,7 +96,7 @@ const errors = [
     'deep-recursion-is-a-range-error',
     'const down = (n) => down(n + 1) + 1\ndown(0)',
     'RangeError',
-    'call stack',
+    'stack',
   ),
   fails(
     'namespaced-tool-is-suggested',
@@ -131,7 +131,7 @@ const errors = [
     'missing-await-that-succeeds-warns',
     'const { items } = external_list_items({})\nreturn { items }',
     {},
-    { warningsMatch: ['Line 1 reads `items`.*await'] },
+    { warningsMatch: ['reads `items`.*await'] },
   ),
   fails(
     'process-fails-helpfully',

@@ -14,6 +14,7 @@ import {
   positionIn,
   stackOf,
   toSourcePosition,
+  withoutConstructors,
 } from '../support/positions.js'
 
 export interface Failures {
@@ -86,15 +87,16 @@ function define(error: Error, key: string, value: unknown, enumerable: boolean):
 
 export default function failures(kit: Kit): Failures {
   const { port } = kit
+  const isQuickJs = kit.options.engine === 'quickjs'
   const sites = new WeakMap<object, CallSite>()
   const toolErrors = new WeakMap<object, true>()
 
   function positionOf(thrown: unknown): Position | undefined {
     if (!isObject(thrown)) return undefined
     const site = sites.get(thrown)
-    const own = toolErrors.has(thrown)
-      ? undefined
-      : positionIn(stackOf(thrown), errorFields(thrown).message, kit.facts.shifts)
+    let stack = toolErrors.has(thrown) ? '' : stackOf(thrown)
+    if (isQuickJs) stack = withoutConstructors(stack, thrown)
+    const own = positionIn(stack, errorFields(thrown).message, kit.facts.shifts)
     return own ?? (site && positionIn(framesOf(site, kit.source), '', kit.facts.shifts))
   }
 

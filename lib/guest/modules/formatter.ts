@@ -43,8 +43,7 @@ export default function formatter({ port }: Kit): Formatter {
   const startTimes = new Map<string, number>()
 
   function show(value: unknown): string {
-    if (typeof value === 'string')
-      return readable(value) ? `[a string of ${value.length} characters, too long to log]` : value
+    if (typeof value === 'string') return readable(value)
     if (typeof value === 'bigint') return `${value}`
     try {
       if (isError(value)) return errorText(value)

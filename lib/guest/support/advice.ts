@@ -55,6 +55,8 @@ const NAMESPACES =
 
 const TOOLS_ARE_GLOBAL = 'Tools are global functions named external_<id>.'
 
+const BUILTIN_METHODS = [Array.prototype, String.prototype, Map.prototype, Set.prototype]
+
 const isIn = (names: string, name: string): boolean => names.split(' ').includes(name)
 
 function hintFor(name: string): string | undefined {
@@ -76,11 +78,8 @@ function adviseOnUndefined(name: string, source: string, line: string): Advice {
   if (isIn(NAMESPACES, name)) return { hint: TOOLS_ARE_GLOBAL, wanted: called }
   if (name.startsWith('external')) return { wanted: called ?? name }
   // `rows.push(…)` on a variable that was never declared is no tool call.
-  const isBuiltinMethod =
-    called !== name &&
-    called !== undefined &&
-    (called in [] || called in String.prototype || called in Map.prototype)
-  return { wanted: isBuiltinMethod ? undefined : called }
+  const isBuiltinMethod = called !== name && BUILTIN_METHODS.some((methods) => `${called}` in methods)
+  return { wanted: isBuiltinMethod && !line.includes(`await ${name}`) ? undefined : called }
 }
 
 /** `source` is the prepared code, and `line` the line of it that failed. */

@@ -39,6 +39,17 @@ export function stackOf(error: object): string {
   }
 }
 
+/** QuickJS, unlike V8, starts an error's stack inside the constructors of its own classes. */
+export function withoutConstructors(stack: string, error: object): string {
+  let rest = stack
+  const classes: string[] = []
+  for (let at: unknown = error; (at = Object.getPrototypeOf(at)) !== null;)
+    classes.unshift((at as object).constructor?.name)
+  for (const name of classes)
+    if (rest.startsWith(`    at ${name} (`)) rest = rest.slice(rest.indexOf('\n') + 1)
+  return rest
+}
+
 /**
  * The innermost frame in the program. V8 and QuickJS both write a frame as `at name (file:line:column)`. V8 puts the
  * message first, which may quote another stack. No regex is used, as the program may have changed how they work.

@@ -1,6 +1,7 @@
 // The tool functions, and the calls that wait for a reply.
 import { type CallSite, hasOneCallSite } from './call-site.js'
 import type { Kit } from './kit.js'
+import { searchArguments } from './search-arguments.js'
 import { createToPlain } from './to-plain.js'
 
 export interface Calls {
@@ -32,7 +33,8 @@ export function createCalls(kit: Kit): Calls {
     const toPlain = createToPlain(kit, `the arguments of ${name}`)
     const mention: CallSite = { name, trace: undefined }
     let needsTrace: boolean | undefined
-    globals[name] = (input: unknown): Promise<unknown> => {
+    const isSearch = name === 'searchTools' || name === 'describeTools'
+    globals[name] = (first: unknown, second: unknown): Promise<unknown> => {
       let site = mention
       if ((needsTrace ??= kit.facts.dynamic || !hasOneCallSite(kit.source, name))) {
         const { stackTraceLimit } = OriginalError
@@ -42,6 +44,7 @@ export function createCalls(kit: Kit): Calls {
       }
       return new OriginalPromise((resolve, reject) => {
         try {
+          const input = isSearch ? searchArguments(name, first, second) : first
           const json = input === undefined ? '{}' : (stringify(toPlain(input)) as string | undefined)
           port.call(lastId + 1, name, json ?? '{}')
           waiting[++lastId] = { resolve, reject, site }

@@ -104,6 +104,8 @@ function impliedKinds(schema: SchemaObject): string[] {
 }
 
 export function shapeOf(schema: SchemaObject, typeOf: TypeOf): TypeText {
+  // How zod 3 writes `undefined` and `never`.
+  if (isSchemaObject(schema.not) && Object.keys(schema.not).length === 0) return NEVER
   if (schema.const !== undefined) return literal(schema.const)
   if (Array.isArray(schema.enum)) return union(schema.enum.map(literal))
   const kinds = schema.type === undefined ? impliedKinds(schema) : [...new Set([schema.type].flat())]

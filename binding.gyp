@@ -13,6 +13,9 @@
       'CJSON_HIDE_SYMBOLS',
       'NAPI_VERSION=9',
       'NAPI_CPP_EXCEPTIONS',
+      'NODE_ADDON_API_CPP_EXCEPTIONS_ALL',
+      # A Worker can be terminated in the middle of any call.
+      'NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS',
     ],
     'cflags!': ['-O3', '-fno-exceptions'],
     'cflags': ['-O2', '-fvisibility=hidden', '-ffunction-sections', '-fdata-sections'],

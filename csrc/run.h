@@ -41,6 +41,9 @@ enum { CM_REPORT_LOGS = 1, CM_REPORT_TRACE = 2 };
 /* Reads CM_SETTING_COUNT numbers, rounding up and saturating. */
 cm_settings cm_settings_read(const double *values);
 
+/* Reads the text of HELPER_START: the settings as doubles, then the program in UTF-16. False if malformed. */
+bool cm_start_read(cm_text text, cm_settings *settings, cm_text *program);
+
 /* What a run needs from whoever carries it. */
 typedef struct cm_carrier {
   const cm_allocator *allocator;

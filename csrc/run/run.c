@@ -26,6 +26,15 @@ cm_settings cm_settings_read(const double *values) {
   return settings;
 }
 
+bool cm_start_read(cm_text text, cm_settings *settings, cm_text *program) {
+  double values[CM_SETTING_COUNT];
+  if (text.length < sizeof values || text.length % 2 != 0) return false;
+  memcpy(values, text.data, sizeof values);
+  *settings = cm_settings_read(values);
+  *program = (cm_text){text.data + sizeof values, text.length - sizeof values};
+  return true;
+}
+
 void cm_run_lock(cm_run *run) {
   if (run->carrier.lock != NULL) run->carrier.lock(run->carrier.context);
 }

@@ -5,6 +5,7 @@ import { createCalls } from './calls.js'
 import { defineConsole } from './console.js'
 import type { InstallGuest } from './contract.js'
 import { findMissingGlobals, provideGlobals } from './globals.js'
+import { installGuards } from './guards.js'
 import { builtins, type Kit, type ModuleScript } from './kit.js'
 import { watchPromises } from './missing-await.js'
 import type { LateValues } from './modules/values.js'
@@ -43,6 +44,7 @@ const install: InstallGuest = (port, options) => {
   const missingGlobals = findMissingGlobals(options)
   defineConsole(kit)
   watchPromises(kit)
+  if (options.engine === 'v8') installGuards(kit)
 
   function fail(thrown: unknown, report = (): void => kit.load('failures').report(thrown)): void {
     if (stage === 'ended') return

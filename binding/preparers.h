@@ -1,0 +1,51 @@
+// Long-lived isolates that hold the parser. A run's own thread borrows one, so preparing costs no thread hop,
+// and the run's end terminates it like a guest. Programs are only text here: none ever runs in a preparer.
+#pragma once
+
+#include <condition_variable>
+#include <optional>
+#include <vector>
+
+#include "isolate.h"
+#include "script.h"
+
+namespace codemode {
+
+// lib/prepare/contract.ts
+struct PreparedProgram {
+  std::u16string code;
+  std::u16string facts;
+};
+
+class Preparers {
+ public:
+  Preparers(node::MultiIsolatePlatform *platform, const Script &script, size_t guest_memory_bytes);
+  ~Preparers();
+
+  // Empty when the job has ended instead. Any of the pool's threads.
+  std::optional<PreparedProgram> Prepare(Job &job);
+  // Builds the first one ahead of time.
+  void WarmUp();
+  // Disposes of those that are not in use.
+  void Clear();
+
+ private:
+  class Preparer;
+
+  std::unique_ptr<Preparer> Borrow(const Job &job);
+  std::unique_ptr<Preparer> Build(std::unique_lock<std::mutex> &lock);
+  void GiveBack(std::unique_ptr<Preparer> preparer);
+
+  node::MultiIsolatePlatform *const platform_;
+  const Script &script_;
+  const size_t memory_bytes_;
+
+  std::mutex mutex_;
+  std::condition_variable returned_;
+  std::vector<std::unique_ptr<Preparer>> idle_;
+  size_t count_ = 0;
+  bool building_ = false;
+  uint64_t last_progress_ns_ = 0;
+};
+
+}  // namespace codemode

@@ -1,0 +1,38 @@
+// What the binding asks of the operating system. Linux answers everything; elsewhere some answers are 0.
+#pragma once
+
+#include <pthread.h>
+
+#include <cstdint>
+#include <functional>
+
+namespace codemode::system {
+
+uint64_t NowNs();
+unsigned CoreCount();
+
+// Detached, with signals blocked, and with far more stack than V8 believes it has: some of its recursion
+// (compiling a deep regex) checks no limit. False when the system refuses.
+bool StartThread(std::function<void()> body);
+
+[[noreturn]] void ParkForever();
+
+// Valid while the thread lives, and usable from any thread.
+class Thread {
+ public:
+  static Thread Current();
+  uint64_t CpuNs() const;
+  uint64_t FaultedBytes() const;
+  void LowerPriority() const;
+
+ private:
+  pthread_t handle_{};
+  int id_ = 0;
+};
+
+// Memory that no file backs. 0 means this process.
+uint64_t ResidentBytes(int pid);
+uint64_t ProcessFaultedBytes();
+void ReturnFreeMemory();
+
+}  // namespace codemode::system

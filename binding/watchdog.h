@@ -1,0 +1,40 @@
+// One thread for the whole process that shows each run the time and its memory use, whatever the host's loop
+// is doing. It ticks while a guest has lately been awake, and otherwise sleeps until the next deadline.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "job.h"
+
+namespace codemode {
+
+class Watchdog {
+ public:
+  static Watchdog &Get();
+
+  // Until the job's guest has left. False when the thread cannot be started.
+  bool Watch(std::shared_ptr<Job> job);
+  void LookNow();
+  // A guest has woken up. Costs no system call while the watchdog ticks.
+  void KeepAwake();
+
+ private:
+  [[noreturn]] void Loop();
+  // Returns when to look again.
+  uint64_t Look(std::vector<std::shared_ptr<Job>> &jobs);
+
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::vector<std::shared_ptr<Job>> arrivals_;
+  bool started_ = false;
+  bool poked_ = false;
+  std::atomic<bool> ticking_{false};
+  std::atomic<bool> active_{false};
+  uint64_t last_active_ns_ = 0;
+};
+
+}  // namespace codemode

@@ -1,0 +1,44 @@
+#include "containment.h"
+
+#define MIB ((size_t)1 << 20)
+#define MAX_ABANDONED_THREADS 8
+#define MAX_ABANDONED_BYTES (512 * (uint64_t)MIB)
+#define SAMPLE_STEP (2 * MIB)
+
+size_t cm_young_heap_bytes(size_t limit) {
+  /* V8 splits it in three, and wants a power of two for each part. */
+  size_t part = MIB;
+  while (part < 16 * MIB && part * 16 <= limit) part *= 2;
+  return 3 * part;
+}
+
+size_t cm_unwinding_heap_bytes(size_t limit) { return limit * 2 + 16 * MIB; }
+
+bool cm_too_much_abandoned(size_t threads, uint64_t bytes) {
+  return threads >= MAX_ABANDONED_THREADS || bytes >= MAX_ABANDONED_BYTES;
+}
+
+uint64_t cm_resident_allowance(size_t limit) { return 2 * (uint64_t)limit + 40 * MIB; }
+
+bool cm_memory_meter_wants_sample(const cm_memory_meter *meter, uint64_t resident) {
+  const uint64_t last = meter->last.resident;
+  return !meter->started || (resident > last ? resident - last : last - resident) >= SAMPLE_STEP;
+}
+
+cm_memory_verdict cm_memory_meter_add(cm_memory_meter *meter, const cm_memory_sample *sample, size_t limit) {
+  if (meter->started) {
+    const int64_t growth = (int64_t)(sample->resident - meter->last.resident);
+    const int64_t own = (int64_t)(sample->faulted_by_thread - meter->last.faulted_by_thread);
+    const int64_t others = (int64_t)(sample->faulted_by_process - meter->last.faulted_by_process) - own;
+    /* One fault can bring in a huge page, which makes `others` too small; `own` then bounds the blame. */
+    const int64_t blame = growth - others < own ? growth - others : own;
+    meter->bytes = blame < -(int64_t)meter->bytes ? 0 : meter->bytes + (uint64_t)blame;
+  }
+  meter->last = *sample;
+  meter->started = true;
+
+  if (meter->bytes > cm_resident_allowance(limit)) return CM_MEMORY_EXCEEDED;
+  if (meter->bytes <= limit || meter->bytes <= meter->collected_at + limit / 2) return CM_MEMORY_FINE;
+  meter->collected_at = meter->bytes;
+  return CM_MEMORY_COLLECT;
+}

@@ -1,0 +1,21 @@
+import { type CodeModeApi, createApi } from './code-mode/api.js'
+import { loadCore } from './core/load.js'
+import { defaultTransport } from './transports/default.js'
+
+export * from './code-mode/public.js'
+export { LocalSandbox, type LocalSandboxOptions } from './sandbox/local.js'
+export { IsolatedVmCodeModeTransport, type IsolatedVmCodeModeTransportOptions } from './transports/isolate.js'
+export { ProcessCodeModeTransport, type ProcessCodeModeTransportOptions } from './transports/process.js'
+export { StdioCodeModeTransport } from './transports/stdio.js'
+
+const api = createApi({ core: loadCore, defaultTransport })
+
+/** Makes the tool that runs a model's programs, and the instructions that teach the model to write them. */
+export const createCodeMode: CodeModeApi['createCodeMode'] = api.createCodeMode
+/** The tool alone. */
+export const createCodeModeTool: CodeModeApi['createCodeModeTool'] = api.createCodeModeTool
+/** The instructions alone. */
+export const createCodeModeInstructions: CodeModeApi['createCodeModeInstructions'] =
+  api.createCodeModeInstructions
+/** The tools' declarations alone, as the text of a `.d.ts` file. */
+export const createCodeModeTypes: CodeModeApi['createCodeModeTypes'] = api.createCodeModeTypes

@@ -1,0 +1,50 @@
+// The transport of a code mode that was given none.
+import { createRequire } from 'node:module'
+import { addonProblem, requireAddon } from '../core/addon.js'
+import type { CodeModeTransport } from './contract.js'
+import { IsolatedVmCodeModeTransport } from './isolate.js'
+import { ProcessCodeModeTransport } from './process.js'
+import { hasSnapshotFlag } from './snapshot-flag.js'
+import { StdioCodeModeTransport } from './stdio.js'
+
+let stdio: CodeModeTransport | undefined
+let isolated: CodeModeTransport | undefined
+
+function warn(message: string): void {
+  process.emitWarning(message, 'CodeModeWarning')
+}
+
+/** In process, until too many threads have been lost to programs that could not be stopped. */
+function inProcessWhileSafe(): CodeModeTransport {
+  const addon = requireAddon('codemode-isolate')
+  const inProcess = new IsolatedVmCodeModeTransport()
+  let helpers: ProcessCodeModeTransport | undefined
+  return {
+    requiresSandbox: false,
+    traits: inProcess.traits,
+    run(options) {
+      if (!helpers && addon.exhausted()) {
+        helpers = new ProcessCodeModeTransport()
+        warn(
+          'Too many programs could not be stopped in process, so code mode now uses ProcessCodeModeTransport.',
+        )
+      }
+      return (helpers ?? inProcess).run(options)
+    },
+  }
+}
+
+function quickJs(problem: string): CodeModeTransport {
+  warn(`Code mode uses QuickJS, which is slower, because ${problem}`)
+  // Required late, so that only those who need the embedded engine pay for reading it.
+  const loaded = createRequire(import.meta.url)('./quickjs.js') as typeof import('./quickjs.js')
+  return new loaded.QuickJsCodeModeTransport()
+}
+
+export function defaultTransport(sandbox: unknown): CodeModeTransport {
+  if (sandbox) return (stdio ??= new StdioCodeModeTransport())
+  if (isolated) return isolated
+  const problem = addonProblem()
+  if (problem !== undefined) return (isolated = quickJs(problem))
+  return (isolated = hasSnapshotFlag() ? inProcessWhileSafe() : new ProcessCodeModeTransport())
+}

@@ -1,0 +1,50 @@
+// The addon's engine for one memory limit. Transports share it, so making one for each request costs nothing.
+import type { Addon, NativeEngine } from '../core/addon.js'
+import { loadCore } from '../core/load.js'
+import { engineScripts } from './engine-scripts.js'
+import type { HostRun } from './host-run.js'
+
+const engines = new Map<number, IsolateEngine>()
+
+export class IsolateEngine {
+  static shared(addon: Addon, memoryBytes: number): IsolateEngine {
+    let engine = engines.get(memoryBytes)
+    if (!engine) engines.set(memoryBytes, (engine = new IsolateEngine(addon, memoryBytes)))
+    return engine
+  }
+
+  private readonly native: NativeEngine
+  private readonly runs = new Map<number, HostRun>()
+  private lastId = 0
+  private users = 0
+
+  private constructor(
+    addon: Addon,
+    private readonly memoryBytes: number,
+  ) {
+    this.native = addon.createEngine(engineScripts, memoryBytes, (run, type, id, detail, text) => {
+      this.runs.get(run)?.receive(type, id, detail, text)
+    })
+  }
+
+  /** Spare isolates are kept while anyone has joined and not left. */
+  join(): void {
+    if (this.users++ === 0) this.native.warmUp()
+  }
+
+  leave(): void {
+    if (--this.users === 0) this.native.trim()
+  }
+
+  start(run: HostRun, onEnd: () => void): void {
+    const { native, runs, memoryBytes } = this
+    const id = (this.lastId = (this.lastId + 1) >>> 0)
+    native.start(id, run.catalog.compiledBy(loadCore()), run.options.program, run.settings(memoryBytes))
+    runs.set(id, run)
+    run.onEnd = () => {
+      runs.delete(id)
+      onEnd()
+    }
+    run.connect((type, callId, detail, text) => native.send(id, type, callId, detail, text))
+  }
+}

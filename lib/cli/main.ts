@@ -1,0 +1,69 @@
+#!/usr/bin/env node
+// The `codemode-isolate` command. Each subcommand loads only what it needs.
+import { constants } from 'node:os'
+import { IDENTITY } from '../mcp/identity.js'
+import { HELP, type Invocation, readArguments } from './arguments.js'
+import { type Config, EMPTY_CONFIG, readConfig } from './config.js'
+import { report, UsageError } from './report.js'
+import { readTextFile } from './text-file.js'
+
+let signalExitCode: number | undefined
+
+/** Fires on the first signal, so that the servers are stopped in order. A second one exits at once. */
+function stopSignal(): AbortSignal {
+  const controller = new AbortController()
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+    process.on(name, () => {
+      if (signalExitCode !== undefined) process.exit(signalExitCode)
+      signalExitCode = 128 + constants.signals[name]
+      controller.abort()
+    })
+  }
+  return controller.signal
+}
+
+async function configOf({ config: path, timeout }: Invocation): Promise<Config> {
+  const { servers, settings } = path === undefined ? EMPTY_CONFIG : await readConfig(path)
+  if (path !== undefined && servers.length === 0) report(`${path} lists no server that is switched on`)
+  return { servers, settings: { ...settings, timeout: timeout ?? settings.timeout } }
+}
+
+async function perform(invocation: Invocation): Promise<number> {
+  const { command, program: path } = invocation
+  if (command === 'help' || command === 'version') {
+    console.log(command === 'help' ? HELP : IDENTITY.version)
+    return 0
+  }
+  if (command === 'doctor') return (await import('./doctor.js')).doctor()
+
+  const config = await configOf(invocation)
+  if (command === 'mcp') return (await import('./serve.js')).serve(config, stopSignal())
+  const program = path === undefined ? undefined : { path, code: await readTextFile(path) }
+  const { printTypes, run } = await import('./run.js')
+  return program ? run(program, config, invocation, stopSignal()) : printTypes(config, stopSignal())
+}
+
+function flushed(stream: NodeJS.WriteStream): Promise<unknown> {
+  return new Promise((resolve) => stream.write('', resolve))
+}
+
+async function main(): Promise<void> {
+  // A reader that has gone, such as `head`, is no reason to leave servers behind.
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on('error', (error: NodeJS.ErrnoException) => {
+      if (error.code !== 'EPIPE') throw error
+    })
+  }
+  let code: number
+  try {
+    code = await perform(readArguments(process.argv.slice(2)))
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error
+    report(error.message)
+    code = 2
+  }
+  await Promise.all([flushed(process.stdout), flushed(process.stderr)])
+  process.exit(signalExitCode ?? code)
+}
+
+void main()

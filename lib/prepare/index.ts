@@ -3,6 +3,7 @@ import type { Prepare, PreparedProgram, ProgramFacts } from './contract.js'
 import { Refusal, type Draft } from './draft.js'
 import { Edits } from './edits.js'
 import { eraseTypes } from './erase.js'
+import { markPatterns } from './pattern-marks.js'
 import { arrangeResult } from './result.js'
 import { removeSeparators } from './separators.js'
 import { readSource } from './source.js'
@@ -12,7 +13,7 @@ import { Wrapper } from './wrapper.js'
 /** The parser quotes identifiers, which can be as long as the program. */
 const MAX_MESSAGE_LENGTH = 1000
 
-function compile(given: string): PreparedProgram {
+function compile(given: string, engine?: 'quickjs'): PreparedProgram {
   const source = readSource(given)
   if (source instanceof Refusal) throw source
   const { text, file, warnings } = source
@@ -21,6 +22,7 @@ function compile(given: string): PreparedProgram {
   // In this order, since what the result wraps lies outside what erasing wraps.
   arrangeResult(draft, file.program)
   const facts = eraseTypes(draft, file.program).toFacts()
+  if (engine === 'quickjs') markPatterns(draft, file.program)
   const { text: body, shifts } = draft.edits.apply(removeSeparators(draft, file))
   if (shifts.length > 0) facts.shifts = shifts
   if (warnings.length > 0) facts.warnings = warnings
@@ -39,11 +41,11 @@ function describe(thrown: unknown, text: string): ProgramFacts['error'] {
   return { name: 'SyntaxError', message }
 }
 
-export const prepare: Prepare = (source) => {
+export const prepare: Prepare = (source, engine) => {
   // A lone CR means the same as LF everywhere in JavaScript, but not every engine counts it as a line.
   const text = source.includes('\r') ? source.replace(/\r(?!\n)/g, '\n') : source
   try {
-    return compile(text)
+    return compile(text, engine)
   } catch (thrown) {
     const facts: ProgramFacts = { error: describe(thrown, text), names: [] }
     return { code: new Wrapper('').around(''), facts: JSON.stringify(facts) }

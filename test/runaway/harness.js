@@ -1,0 +1,128 @@
+// Runs one runaway program in a child that is killed at 1.2 GB, or after 6 s without an answer, and reports
+// what it did to its host. Linux only: it reads /proc.
+import { fork } from 'node:child_process'
+import { readdirSync, readFileSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
+
+const MB = 1024 * 1024
+const KILL_BYTES = 1200 * MB
+const KILL_MS = 6000
+const PAGE_BYTES = 4096
+const MS_PER_TICK = 10
+const QUIET_AFTER_MS = 500
+const QUIET_WINDOW_MS = 200
+
+const readJson = (path) => JSON.parse(readFileSync(new URL(path, import.meta.url), 'utf8'))
+export const corpusCases = readJson('../corpus/runaway.json')
+export const moreCases = readJson('../corpus/runaway-more.json')
+
+function readProc(path) {
+  try {
+    return readFileSync(`/proc/${path}`, 'utf8')
+  } catch {
+    return ''
+  }
+}
+
+/** The process and the children of its main thread and workers. */
+export function processTree(pid) {
+  let threads
+  try {
+    threads = readdirSync(`/proc/${pid}/task`)
+  } catch {
+    return []
+  }
+  const children = threads.flatMap((thread) => readProc(`${pid}/task/${thread}/children`).split(' '))
+  return [pid, ...children.filter(Boolean).flatMap((child) => processTree(Number(child)))]
+}
+
+const total = (pid, measure) => processTree(pid).reduce((sum, member) => sum + (measure(member) || 0), 0)
+const residentBytes = (pid) => total(pid, (member) => readProc(`${member}/statm`).split(' ')[1] * PAGE_BYTES)
+const cpuMs = (pid) =>
+  total(pid, (member) => {
+    const fields = readProc(`${member}/stat`).split(') ').at(-1).split(' ')
+    return (Number(fields[11]) + Number(fields[12])) * MS_PER_TICK
+  })
+
+/**
+ * @param {string} engine 'isolate', 'process', 'quickjs', or the URL of a module whose default export takes
+ *   `{ memoryLimitMb, timeout, echo }` and resolves to `(code) => Promise<outcome>`.
+ * @param {{ program: string, maySucceed?: boolean }} runaway
+ * @param {{ timeout?: number, bystanders?: boolean, observe?: boolean, lingerMs?: number }} [options]
+ *   `bystanders` runs good programs beside it, `observe` measures CPU use half a second after the answer, and
+ *   `lingerMs` waits that long after the answer before asking whether the host is alive.
+ */
+export async function runRunaway(engine, runaway, options = {}) {
+  const { timeout = 1000, bystanders = false, observe = false, lingerMs = 0 } = options
+  const child = fork(new URL('./probe.js', import.meta.url), {
+    execArgv: engine === 'process' || engine === 'quickjs' ? [] : ['--no-node-snapshot'],
+    stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+  })
+  let stderr = ''
+  child.stderr.on('data', (chunk) => (stderr = `${stderr}${chunk}`.slice(0, 2000)))
+  const exited = new Promise((resolve) => child.once('exit', (code, signal) => resolve(signal ?? code)))
+
+  let killedFor
+  function kill(reason) {
+    killedFor ??= reason
+    for (const pid of processTree(child.pid)) {
+      try {
+        process.kill(pid, 'SIGKILL')
+      } catch {
+        // It has ended by itself meanwhile.
+      }
+    }
+  }
+
+  async function ask(message) {
+    const patience = setTimeout(kill, KILL_MS, 'time')
+    const answer = new Promise((resolve) => child.once('message', resolve))
+    child.send(message, () => {})
+    const reply = await Promise.race([answer, exited.then(() => undefined)])
+    clearTimeout(patience)
+    return reply
+  }
+
+  await ask({ step: 'open', engine, timeout })
+  const restingBytes = residentBytes(child.pid)
+  let peakBytes = restingBytes
+  const watch = setInterval(() => {
+    peakBytes = Math.max(peakBytes, residentBytes(child.pid))
+    if (peakBytes > KILL_BYTES) kill('memory')
+  }, 10)
+
+  const answer = await ask({ step: 'run', program: runaway.program, bystanders })
+  const answeredAt = performance.now()
+  let stillBusy
+  if (answer && observe) {
+    await sleep(QUIET_AFTER_MS)
+    const before = cpuMs(child.pid)
+    await sleep(QUIET_WINDOW_MS)
+    stillBusy = cpuMs(child.pid) - before > QUIET_WINDOW_MS / 4
+  }
+  if (answer) await Promise.race([sleep(Math.max(0, answeredAt + lingerMs - performance.now())), exited])
+  const after = answer && (await ask({ step: 'next' }))
+
+  // A host that was left with a lost thread must still be able to exit.
+  const patience = setTimeout(kill, KILL_MS, 'not exiting')
+  if (child.connected) child.disconnect()
+  const exit = await exited
+  clearTimeout(patience)
+  clearInterval(watch)
+
+  const growthMb = Math.round((peakBytes - restingBytes) / MB)
+  return { ...answer, ...after, alive: after !== undefined, stillBusy, growthMb, exit, killedFor, stderr }
+}
+
+/** Why a report from an observed run does not count as contained. Empty when it does. */
+export function breaches(report, runaway) {
+  if (!report.alive)
+    return [report.killedFor ? `killed for ${report.killedFor}` : `host died (${report.exit})`]
+  return [
+    report.outcome.success && !runaway.maySucceed && 'succeeded',
+    report.answerMs > 1500 && `answered after ${Math.round(report.answerMs)} ms`,
+    report.growthMb > 256 && `grew by ${report.growthMb} MB`,
+    report.stallMs >= 100 && `stalled the loop for ${Math.round(report.stallMs)} ms`,
+    report.stillBusy && 'left a core busy',
+  ].filter(Boolean)
+}

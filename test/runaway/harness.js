@@ -24,23 +24,24 @@ function readProc(path) {
   }
 }
 
-/** The process and the children of its main thread and workers. */
-export function processTree(pid) {
-  let threads
-  try {
-    threads = readdirSync(`/proc/${pid}/task`)
-  } catch {
-    return []
-  }
-  const children = threads.flatMap((thread) => readProc(`${pid}/task/${thread}/children`).split(' '))
-  return [pid, ...children.filter(Boolean).flatMap((child) => processTree(Number(child)))]
+/** The fields of /proc/PID/stat that follow the name. */
+const statFields = (pid) => readProc(`${pid}/stat`).split(') ').at(-1).split(' ')
+
+let parents = new Map()
+
+/** The process and all its descendants. */
+export function processTree(root) {
+  const pids = readdirSync('/proc').map(Number).filter(Boolean)
+  parents = new Map(pids.map((pid) => [pid, parents.get(pid) ?? Number(statFields(pid)[1])]))
+  const below = (pid) => [pid, ...pids.filter((other) => parents.get(other) === pid).flatMap(below)]
+  return below(root)
 }
 
 const total = (pid, measure) => processTree(pid).reduce((sum, member) => sum + (measure(member) || 0), 0)
 const residentBytes = (pid) => total(pid, (member) => readProc(`${member}/statm`).split(' ')[1] * PAGE_BYTES)
 const cpuMs = (pid) =>
   total(pid, (member) => {
-    const fields = readProc(`${member}/stat`).split(') ').at(-1).split(' ')
+    const fields = statFields(member)
     return (Number(fields[11]) + Number(fields[12])) * MS_PER_TICK
   })
 

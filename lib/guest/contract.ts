@@ -58,9 +58,10 @@ export interface Guest {
   handled(promise: unknown): void
   /**
    * Runs a due timer or ends the run. Returns how many milliseconds to wait for a reply before calling again:
-   * 0 for just draining microtasks, Infinity when only a reply can move the program on.
+   * 0 for just draining microtasks, Infinity when only a reply can move the program on. Only `node`
+   * passes `isStalled`: whether none of its own I/O is under way, which in other engines always holds.
    */
-  idle(): number
+  idle(isStalled?: boolean): number
 }
 
 /** The value of the script `guestRuntime`. It may run long before the program is known. */

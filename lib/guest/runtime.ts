@@ -77,11 +77,11 @@ const install: InstallGuest = (port, options) => {
     port.succeed(json)
   }
 
-  function step(): number {
+  function step(isStalled = options.engine !== 'node'): number {
     if (stage === 'ended') return Infinity
     if (calls.pending === 0) {
       // With nothing left to wait for, a program that has not settled never will, and the rejection is the reason.
-      const isOver = stage !== 'running' || (options.engine !== 'node' && !kit.timers?.count)
+      const isOver = stage !== 'running' || (isStalled && !kit.timers?.count)
       const rejection = isOver ? rejections.first() : undefined
       if (rejection !== undefined) {
         fail(rejection.reason, () => kit.load('failures').reportUnhandled(rejection.reason))
@@ -130,9 +130,9 @@ const install: InstallGuest = (port, options) => {
     reply: calls.reply,
     rejected: rejections.add,
     handled: rejections.remove,
-    idle() {
+    idle(isStalled) {
       try {
-        return step()
+        return step(isStalled)
       } catch (thrown) {
         fail(thrown)
         return Infinity

@@ -8,7 +8,7 @@ export interface PreparedProgram {
 }
 
 /** The value of the script `preparer`. Pure, synchronous, and it never throws for any text. */
-export type Prepare = (source: string, engine?: 'quickjs') => PreparedProgram
+export type Prepare = (source: string, engine?: 'quickjs' | 'node') => PreparedProgram
 
 /** Lines that `PreparedProgram.code` has in front of the program's first. After them, lines match one to one. */
 export const WRAPPER_LINES = 1

@@ -8,6 +8,8 @@ export interface Draft {
   edits: Edits
   wrapper: Wrapper
   warnings: string[]
+  /** In a sandbox's Node, `import()` stays as it is. */
+  canImport: boolean
 }
 
 /** Why a program cannot run. */

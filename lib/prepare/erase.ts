@@ -62,7 +62,8 @@ class Eraser {
       case 'NewExpression':
       case 'TaggedTemplateExpression':
       case 'TSInstantiationExpression':
-        if (node.type === 'CallExpression' && node.callee.type === 'Import') rejectDynamicImport(draft, node)
+        if (node.type === 'CallExpression' && node.callee.type === 'Import' && !draft.canImport)
+          rejectDynamicImport(draft, node)
         forEachChild(node, this.visit)
         if (node.typeParameters) edits.blank(node.typeParameters.start, node.typeParameters.end)
         return

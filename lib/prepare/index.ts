@@ -13,11 +13,17 @@ import { Wrapper } from './wrapper.js'
 /** The parser quotes identifiers, which can be as long as the program. */
 const MAX_MESSAGE_LENGTH = 1000
 
-function compile(given: string, engine?: 'quickjs'): PreparedProgram {
+function compile(given: string, engine?: 'quickjs' | 'node'): PreparedProgram {
   const source = readSource(given)
   if (source instanceof Refusal) throw source
   const { text, file, warnings } = source
-  const draft: Draft = { text, warnings, edits: new Edits(), wrapper: new Wrapper(text) }
+  const draft: Draft = {
+    text,
+    warnings,
+    edits: new Edits(),
+    wrapper: new Wrapper(text),
+    canImport: engine === 'node',
+  }
 
   // In this order, since what the result wraps lies outside what erasing wraps.
   arrangeResult(draft, file.program)

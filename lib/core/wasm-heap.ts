@@ -8,13 +8,6 @@ const decoder = new TextDecoder('utf-8', { ignoreBOM: true })
 const SHORT_TEXT = 4096
 const MAX_BYTES_PER_UNIT = 3
 
-export function fromBase64(text: string): Uint8Array {
-  const binary = atob(text)
-  const bytes = new Uint8Array(binary.length)
-  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i)
-  return bytes
-}
-
 /** WTF-8 is UTF-8 that also allows lone surrogates, which take the bytes ED A0 80 to ED BF BF. */
 function decodeWithSurrogates(bytes: Uint8Array): string {
   let text = ''

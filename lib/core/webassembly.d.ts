@@ -25,5 +25,5 @@ declare namespace WebAssembly {
     grow(entries: number): number
   }
 
-  function compile(bytes: Uint8Array | ArrayBuffer): Promise<Module>
+  function compile(bytes: Uint8Array): Promise<Module>
 }

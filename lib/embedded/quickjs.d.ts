@@ -4,5 +4,5 @@
 export const workerScript: string
 /** QuickJS's WebAssembly, gzipped, in base64. */
 export const quickjsWasm: string
-/** csrc/wasm/quickjs_hooks.c, in base64. */
+/** csrc/wasm/quickjs_hooks.c, gzipped, in base64. */
 export const hooksWasm: string

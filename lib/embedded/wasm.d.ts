@@ -1,4 +1,4 @@
 // Built by scripts/embed/wasm.js from csrc/.
 
-/** The core's WebAssembly module, in base64. */
+/** The core's WebAssembly module, gzipped, in base64. */
 export const coreWasm: string

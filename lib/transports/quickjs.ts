@@ -16,6 +16,7 @@ export interface QuickJsCodeModeTransportOptions {
 const OWNER = 'QuickJsCodeModeTransport'
 const MEMORY_RULE = { fallback: DEFAULT_MEMORY_LIMIT_MB, min: 8, max: 2000 }
 const STACK_RULE = { fallback: MIB, min: 16 * 1024, max: 16 * MIB }
+const POOL_SIZE = { usual: 32, most: 256 }
 
 /** Runs each program in a fresh QuickJS runtime, in WebAssembly, in a worker. Needs no addon and no flag. */
 export class QuickJsCodeModeTransport implements CodeModeTransport {
@@ -31,7 +32,7 @@ export class QuickJsCodeModeTransport implements CodeModeTransport {
     const maxStackSizeBytes = integerOption(OWNER, 'maxStackSizeBytes', options.maxStackSizeBytes, STACK_RULE)
     this.traits = { engine: 'quickjs', memoryLimitMb }
     this.memoryBytes = memoryLimitMb * MIB
-    this.pool = new WorkerPool({ memoryBytes: this.memoryBytes, maxStackSizeBytes })
+    this.pool = new WorkerPool({ memoryBytes: this.memoryBytes, maxStackSizeBytes }, POOL_SIZE)
   }
 
   async run(options: TransportRunOptions): Promise<CodeModeOutcome> {

@@ -2,10 +2,17 @@
 import { createHash } from 'node:crypto'
 import { existsSync, readFileSync, renameSync } from 'node:fs'
 import { join, resolve } from 'node:path'
+import { gzipSync } from 'node:zlib'
 import { holds, publish } from '../lib/files.js'
 import { withLock } from '../lib/lock.js'
 import { cache, capture, root, SetupError } from '../lib/project.js'
 import { ensureSystemTools, wasiSysroot } from '../lib/system-tools.js'
+
+/**
+ * For lib/core/wasm-bytes.ts.
+ * @param {Buffer} wasm
+ */
+export const pack = (wasm) => gzipSync(wasm).toString('base64')
 
 /**
  * If the sources do not compile, the build fails but goes on with the last module that did.

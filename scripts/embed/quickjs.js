@@ -2,9 +2,8 @@
 import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
-import { gzipSync } from 'node:zlib'
 import { SetupError } from '../lib/project.js'
-import { compileToWasm } from './clang.js'
+import { compileToWasm, pack } from './clang.js'
 import { openTable } from './open-table.js'
 import { bundleScript } from './script.js'
 
@@ -30,8 +29,7 @@ export default async function embedQuickJs() {
   const define = { 'import.meta.url': '""' }
   return {
     workerScript: await bundleScript('lib/transports/quickjs/worker/main.ts', { define }),
-    // Compressed, it stays below the size at which bundlers warn about a chunk.
-    quickjsWasm: gzipSync(openTable(readQuickJs(), 'table')).toString('base64'),
-    hooksWasm: hooks.toString('base64'),
+    quickjsWasm: pack(openTable(readQuickJs(), 'table')),
+    hooksWasm: pack(hooks),
   }
 }

@@ -2,7 +2,7 @@
 import { join } from 'node:path'
 import { cjsonSourceDirectory } from '../lib/cjson.js'
 import { listFiles } from '../lib/files.js'
-import { compileToWasm } from './clang.js'
+import { compileToWasm, pack } from './clang.js'
 
 /** Room for the deepest value against the deepest schema. */
 const STACK_BYTES = 2 * 1024 * 1024
@@ -25,5 +25,5 @@ export default function embedCore() {
     // With the stack first, an overflow traps instead of overwriting static data.
     `-Wl,--stack-first,-z,stack-size=${STACK_BYTES}`,
   ]
-  return { coreWasm: compileToWasm('core', files, flags).toString('base64') }
+  return { coreWasm: pack(compileToWasm('core', files, flags)) }
 }

@@ -1,7 +1,6 @@
 // What a worker is made from. It is large, so it is loaded on first use and bundlers keep it in chunks of its own.
 import { coreModule } from '../../core/wasm.js'
-import { fromBase64 } from '../../core/wasm-heap.js'
-import { nodeBuiltin } from '../../node-builtin.js'
+import { unpack } from '../../core/wasm-bytes.js'
 import type { EngineModules, GuestScripts } from './messages.js'
 
 export interface WorkerAssets {
@@ -10,12 +9,6 @@ export interface WorkerAssets {
   /** Compiled once. All workers share the machine code. */
   modules: EngineModules
   scripts: GuestScripts
-}
-
-async function gunzip(bytes: Uint8Array): Promise<Uint8Array | ArrayBuffer> {
-  // Node takes long to load its web streams.
-  if (nodeBuiltin) return nodeBuiltin('node:zlib').gunzipSync(bytes)
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'))).arrayBuffer()
 }
 
 async function load(): Promise<WorkerAssets> {
@@ -28,8 +21,8 @@ async function load(): Promise<WorkerAssets> {
   return {
     source: `((post) => (${workerScript})(post, ${preparer}))`,
     modules: {
-      quickjs: await WebAssembly.compile(await gunzip(fromBase64(quickjsWasm))),
-      hooks: new WebAssembly.Module(fromBase64(hooksWasm)),
+      quickjs: await WebAssembly.compile(unpack(quickjsWasm)),
+      hooks: new WebAssembly.Module(unpack(hooksWasm)),
       core: coreModule(),
     },
     scripts: { guestRuntime, guestModules },

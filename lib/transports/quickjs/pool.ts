@@ -4,14 +4,18 @@ import type { RemoteRun } from '../remote-run.js'
 import type { EngineOptions } from './messages.js'
 import { WorkerHandle, type WorkerOwner } from './worker-handle.js'
 
-/** Up to here, a run that finds no free worker has one started. Runs that await approval do not count. */
-const USUAL_WORKERS = 32
-/**
- * Past that, one is added whenever none has come free for this long. They may all be waiting for tools that
- * themselves run code mode, which nothing in a browser could tell us.
- */
+/** Runs that await approval do not count towards either. */
+export interface PoolSize {
+  /** Up to here, a run that finds no free worker has one started. */
+  usual: number
+  /**
+   * Up to here, one is added whenever none has come free for `STALL_MS`. They may all be waiting for tools that
+   * themselves run code mode, which nothing in a browser could tell us.
+   */
+  most: number
+}
+
 const STALL_MS = 100
-const MAX_WORKERS = 256
 /** Short runs are served sooner by the first workers than by many that compete to boot. */
 const MAX_BOOTING = 3
 /** After this long without a run, a worker is ended, unless it is the only free one. */
@@ -28,7 +32,10 @@ export class WorkerPool implements WorkerOwner {
   private stallTimer: Timer | undefined
   private idleTimer: Timer | undefined
 
-  constructor(private readonly options: EngineOptions) {}
+  constructor(
+    private readonly options: EngineOptions,
+    private readonly size: PoolSize,
+  ) {}
 
   submit(run: RemoteRun): void {
     run.onPauseChange = () => this.dispatch()
@@ -73,10 +80,10 @@ export class WorkerPool implements WorkerOwner {
   private dispatch(): void {
     while (this.idle.length > 0 && this.waiting.length > 0) {
       // A nested run is newer than the runs that wait for it, so a full pool serves the newest first.
-      const run = this.count(isCounted) >= USUAL_WORKERS ? this.waiting.pop() : this.waiting.shift()
+      const run = this.count(isCounted) >= this.size.usual ? this.waiting.pop() : this.waiting.shift()
       if (run) this.idle.pop()?.worker.start(run)
     }
-    while (this.needsWorker() && this.count(isCounted) < USUAL_WORKERS) this.addWorker()
+    while (this.needsWorker() && this.count(isCounted) < this.size.usual) this.addWorker()
     if (this.waiting.length > 0) this.stallTimer ??= background(() => this.onStall(), STALL_MS)
   }
 
@@ -86,7 +93,7 @@ export class WorkerPool implements WorkerOwner {
 
   private onStall(): void {
     this.stallTimer = undefined
-    if (this.needsWorker() && this.count(isBooting) === 0 && this.count(isCounted) < MAX_WORKERS)
+    if (this.needsWorker() && this.count(isBooting) === 0 && this.count(isCounted) < this.size.most)
       this.addWorker()
     this.dispatch()
   }

@@ -52,7 +52,7 @@ export class Job implements RunPort {
   }
 
   start(program: string): void {
-    this.turn(() => this.engine.guest.start(this, this.engine.prepare(program)))
+    this.turn(() => this.engine.guest.start(this, this.engine.prepare(program, 'quickjs')))
   }
 
   readonly fromHost: FrameSink = (type, id, detail, text) => {
@@ -150,7 +150,7 @@ export class Job implements RunPort {
     } else if (isThreadStackOverflow(error)) {
       const failure = {
         name: 'RangeError',
-        message: 'stack overflow: a value or a call is nested too deeply',
+        message: 'stack overflow',
       }
       this.run.feed(FrameType.GUEST_ERROR, 0, 0, JSON.stringify(failure))
     } else {

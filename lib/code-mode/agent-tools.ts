@@ -1,12 +1,13 @@
 // The two tools that the agent gets, as plain objects that need no framework.
 
 import type { FoundTool, SearchBuiltin } from '../search/index.js'
+import { agentSchema } from '../tools/agent-schema.js'
 import { coreCheck } from '../tools/core-check.js'
 import { MASTRA_TOOL } from '../tools/mastra.js'
 import { isObject, namedError } from '../tools/values.js'
 import { tanStackOutput, toModelOutput } from './model-output.js'
 import { programProblem } from './runner.js'
-import type { AgentToolSchema, CodeModeSearchTool, CodeModeTool } from './types.js'
+import type { CodeModeSearchTool, CodeModeTool } from './types.js'
 
 const CODE_INPUT = {
   type: 'object',
@@ -17,27 +18,8 @@ const CODE_INPUT = {
   additionalProperties: false,
 }
 
-function standardSchema<Input>(
-  json: unknown,
-  problemWith: (value: unknown) => string | undefined,
-): AgentToolSchema<Input> {
-  // Frameworks edit what they are given.
-  const write = (): Record<string, unknown> => structuredClone(json) as Record<string, unknown>
-  return {
-    '~standard': {
-      version: 1,
-      vendor: 'codemode-isolate',
-      validate(value) {
-        const message = problemWith(value)
-        return message === undefined ? { value: value as Input } : { issues: [{ message }] }
-      },
-      jsonSchema: { input: write, output: write },
-    },
-  }
-}
-
 export function codeTool(id: string, description: string, run: CodeModeTool['execute']): CodeModeTool {
-  const inputSchema = standardSchema<{ code: string }>(CODE_INPUT, programProblem)
+  const inputSchema = agentSchema<{ code: string }>(() => CODE_INPUT, programProblem)
   const execute: CodeModeTool['execute'] = (input, context) =>
     isObject(context) && context.emitCustomEvent
       ? run(input, context).then(tanStackOutput)
@@ -53,7 +35,7 @@ export function searchTool(codeToolId: string, search: SearchBuiltin): CodeModeS
     id,
     name: id,
     description: `Finds the functions that a program for ${codeToolId} can call, and gives their TypeScript signatures.`,
-    inputSchema: standardSchema(search.input, problemWith),
+    inputSchema: agentSchema(() => search.input, problemWith),
     execute(input) {
       const problem = problemWith(input)
       if (problem !== undefined) return Promise.reject(namedError('ValidationError', `${id}: ${problem}`))

@@ -2,7 +2,7 @@
 import type { CodeModeLimits } from '../limits.js'
 import type { CallStatus, CodeModeOutcome, CodeModeTrace } from '../outcome.js'
 import type { FoundTool } from '../search/index.js'
-import type { StandardSchema, ToolContext, ToolsInput } from '../tools/types.js'
+import type { AgentToolSchema, ToolContext, ToolsInput } from '../tools/types.js'
 
 export interface ApprovalRequest {
   /** The tool's id. */
@@ -61,15 +61,6 @@ export interface CodeModeConfig {
   telemetry?: {
     /** Puts the program and each call's arguments on OpenTelemetry spans. Default false. */
     recordArguments?: boolean
-  }
-}
-
-type JsonSchemaWriter = (options?: { readonly target: string }) => Record<string, unknown>
-
-/** A Standard Schema that can also write itself as JSON Schema. */
-export interface AgentToolSchema<Input> {
-  readonly '~standard': StandardSchema<Input>['~standard'] & {
-    readonly jsonSchema: { readonly input: JsonSchemaWriter; readonly output: JsonSchemaWriter }
   }
 }
 

@@ -1,6 +1,7 @@
 import { checkOptionNames, wrongOption } from '../options.js'
 import type { JsonSchema } from '../shown.js'
 import { CallRefusal } from '../transports/contract.js'
+import { agentSchema, isAgentSchema } from './agent-schema.js'
 import { approvalTestOf } from './approval-rule.js'
 import { coreCheck } from './core-check.js'
 import type { HostTool } from './host-tool.js'
@@ -62,27 +63,33 @@ export function createTool<
 >(
   definition: ToolDefinition<Id, InputSchema, OutputSchema, Reply>,
 ): Tool<Id, InputSchema, OutputSchema, Reply> {
-  const named =
-    typeof (definition as Partial<typeof definition> | undefined)?.id === 'string' && definition.id !== ''
+  const given = definition as unknown as Fields | undefined
+  const named = typeof given?.id === 'string' && given.id !== ''
   const owner = named ? `createTool("${definition.id}")` : 'createTool'
-  checkOptionNames(owner, definition, OPTIONS)
+  // A spread of another tool brings its wrapped `execute` and its `parameters` along.
+  const inherited = (given?.execute as Fields | undefined)?.[BARE_EXECUTE]
+  const derived = isAgentSchema(given?.parameters)
+  checkOptionNames(owner, definition, derived ? [...OPTIONS, 'parameters'] : OPTIONS)
   const fields: Fields = { ...definition }
+  delete fields.parameters
   const { id } = definition
   if (!named) throw wrongOption(owner, 'id', 'a non-empty string', id)
   if (typeof fields.execute !== 'function') throw wrongOption(owner, 'execute', 'a function', fields.execute)
   serialOf(id, fields)
   approvalTestOf(id, fields)
 
+  const bare = (fields.execute = inherited ?? (fields.execute.bind(definition) as unknown))
+  let read: HostTool | undefined
   let call: DirectCall | undefined
+  const hostTool = (): HostTool => (read ??= readPlainTool(id, fields))
   async function execute(args: unknown = {}, context?: object): Promise<unknown> {
-    return (call ??= directCall(id, readPlainTool(id, fields)))(args, context)
+    return (call ??= directCall(id, hostTool()))(args, context)
   }
-  // The function may itself come from `createTool`, and then validates what this tool passes on.
-  const bare = fields.execute.bind(definition) as unknown
-  fields.execute = bare
   return {
     ...fields,
     description: descriptionOf(id, fields) ?? '',
     execute: Object.assign(execute, { [BARE_EXECUTE]: bare }),
+    // A Mastra agent that is given this tool prefers these to `inputSchema`, whose transforms it would run as well.
+    ...(fields.inputSchema ? { parameters: agentSchema(() => hostTool().input) } : {}),
   } as unknown as Tool<Id, InputSchema, OutputSchema, Reply>
 }

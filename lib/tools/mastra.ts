@@ -1,5 +1,6 @@
 // Mastra's tools validate inside `execute`, and return their complaints.
 import { CallRefusal } from '../transports/contract.js'
+import { serialize } from '../values/serialize.js'
 import { approvalTestOf } from './approval-rule.js'
 import type { CallScope, HostTool } from './host-tool.js'
 import { finalReply } from './plain.js'
@@ -7,6 +8,9 @@ import { readSchema } from './schemas/read-schema.js'
 import type { ToolContext } from './types.js'
 import { inputCheck } from './validation.js'
 import { type Fields, isObject, namedError } from './values.js'
+
+type Verdict = { proceed?: boolean; output?: unknown } | undefined
+type BeforeApproval = (input: unknown, context: object) => Verdict | Promise<Verdict>
 
 export const MASTRA_TOOL = Symbol.for('mastra.core.tool.Tool')
 
@@ -49,12 +53,30 @@ function withValidatedInput(tool: Fields, input: unknown, execute: () => unknown
 
 export function readMastraTool(id: string, tool: Fields): HostTool {
   const execute = (tool.execute as (input: unknown, context: ToolContext) => unknown).bind(tool)
+  const beforeApproval = tool.beforeApproval as BeforeApproval | undefined
   const input = readSchema(id, 'input', tool.inputSchema)
   const approvalTest = approvalTestOf(id, tool)
   // Nobody is asked about a call that is invalid, so here validation cannot wait for `execute`.
   const parse = approvalTest && inputCheck(id, input)
 
-  function start(value: unknown, { args, context }: CallScope): unknown {
+  async function needsApproval(value: unknown, scope: CallScope): Promise<boolean> {
+    const context = approvalContext(scope.context)
+    if (!(await approvalTest?.(value, context))) return false
+    let verdict: Verdict
+    try {
+      verdict = await beforeApproval?.(value, { ...context, toolCallId: scope.callId, toolName: id })
+    } catch {
+      // As in Mastra, a hook that fails leaves the decision to the person.
+    }
+    if (verdict?.proceed !== false) return true
+    throw new CallRefusal('denied', `${id} did not run: it answered ${serialize(verdict.output)}`)
+  }
+
+  function start(value: unknown, { args, context: shared }: CallScope): unknown {
+    // Without `observe`, Mastra makes one for the current span, which is then this call's.
+    const traced = (shared.tracingContext as { currentSpan?: { isValid?: boolean } } | undefined)?.currentSpan
+      ?.isValid
+    const context = traced ? { ...shared, observe: undefined } : shared
     const revived = input?.reviver ? input.reviver.revive(args) : args
     return parse
       ? withValidatedInput(tool, value, () => execute(revived, context))
@@ -68,7 +90,7 @@ export function readMastraTool(id: string, tool: Fields): HostTool {
     hasOwnValidator: input?.validate !== undefined,
     mayNeedApproval: approvalTest !== undefined,
     parse,
-    needsApproval: approvalTest && ((value, scope) => approvalTest(value, approvalContext(scope.context))),
+    needsApproval: approvalTest && needsApproval,
     async execute(value, scope) {
       const reply = await start(value, scope)
       throwReturnedFailure(id, reply)

@@ -55,19 +55,27 @@ async function objectionOf(guardrails: Guardrail[], data: object): Promise<strin
  * is the only way to tell a custom `errorFunction`'s text from a reply. They decide nothing but that.
  */
 function watchedDetails(toolCall: object, signal: AbortSignal) {
-  const seen = { parsed: false, failed: false }
+  const seen = { entered: false, parsed: false, failed: false, signalRead: false }
   const watcher = new Proxy<Fields>(
     {},
     {
       get(target, key) {
         const name = typeof key === 'symbol' ? (key.description ?? '') : ''
-        if (name.endsWith('ParsedInputCallback')) seen.parsed = true
+        if (name.endsWith('TimeoutAlreadyEnforced')) seen.entered = true
+        else if (name.endsWith('ParsedInputCallback')) seen.parsed = true
         else if (/IncludeSensitiveData|InvalidOutputFailure/i.test(name)) seen.failed = true
         return target[key]
       },
     },
   )
-  const details = Object.assign(Object.create(watcher) as object, { toolCall, signal })
+  const details = {
+    __proto__: watcher,
+    toolCall,
+    get signal() {
+      seen.signalRead = true
+      return signal
+    },
+  }
   return { seen, details }
 }
 
@@ -121,12 +129,8 @@ export function readOpenAIAgentsTool(id: string, source: Fields): HostTool {
     const text = typeof reply === 'string' ? reply : ''
     if (text === `Tool '${tool.name}' timed out after ${tool.timeoutMs}ms.`)
       throw namedError('ToolTimeoutError', text)
-    // Only the SDK's own `tool()` reports that it parsed the input.
-    if (
-      !seen.parsed &&
-      'customDataExtractor' in tool &&
-      (seen.failed || text === DEFAULT_FAILURE || parsed)
-    ) {
+    // The SDK looks at the signal when it handles a failure. Releases without that field never report parsing.
+    if (text && seen.entered && seen.signalRead && !seen.parsed && 'customDataExtractor' in tool) {
       throw refusal(
         scope.args,
         text === DEFAULT_FAILURE ? `the arguments were refused. ${HIDDEN_CAUSE}` : text,

@@ -38,12 +38,24 @@ function tanStackContext({ context, callId }: CallScope): ToolContext {
   return { toolCallId: callId, emitCustomEvent: emitNothing, ...context }
 }
 
-/** An AI SDK tool may declare the `context` that it needs. */
-function checkedContext(id: string, schema: unknown): ((scope: CallScope) => unknown) | undefined {
-  const check = contextCheck(id, readSchema(id, 'input', schema))
-  return (
-    check && (({ context }) => andThen(check(context.context), (valid) => ({ ...context, context: valid })))
-  )
+/** And the AI SDK's on these, which Mastra keeps under `agent`. */
+function aiSdkContext(scope: CallScope): ToolContext {
+  const { context } = scope
+  if (context.toolCallId && context.messages) return context
+  const { toolCallId = scope.callId, messages = [] } = (context.agent ?? {}) as Fields
+  return { toolCallId, messages, ...context }
+}
+
+/** Undefined when the run's own context will do. The function may give a promise. */
+function contextMaker(id: string, tool: Fields): ((scope: CallScope) => unknown) | undefined {
+  if ('__toolSide' in tool) return tanStackContext
+  // An AI SDK tool may declare the `context` that it needs.
+  const check = contextCheck(id, readSchema(id, 'input', tool.contextSchema))
+  if (check)
+    return (scope) =>
+      andThen(check(scope.context.context), (context) => ({ ...aiSdkContext(scope), context }))
+  const isAiSdk = tool.id === undefined && tool.name === undefined && 'inputSchema' in tool
+  return isAiSdk ? aiSdkContext : undefined
 }
 
 export function readPlainTool(id: string, tool: Fields): HostTool {
@@ -53,7 +65,7 @@ export function readPlainTool(id: string, tool: Fields): HostTool {
   const output = readSchema(id, 'output', tool.outputSchema)
   const checkReply = outputCheck(id, output)
   const approvalTest = approvalTestOf(id, tool)
-  const contextFor = '__toolSide' in tool ? tanStackContext : checkedContext(id, tool.contextSchema)
+  const contextFor = contextMaker(id, tool)
 
   function execute(value: unknown, context: ToolContext): unknown {
     const reply = finalReply(bare.call(tool, value, context), context)

@@ -73,3 +73,12 @@ export type PlainTool = Partial<ToolDefinition<string, Untyped, Untyped, unknown
 
 /** Tools of ours, Mastra, the AI SDK, OpenAI Agents, LangChain and TanStack AI, mixed freely. */
 export type ToolsInput = Readonly<Record<string, PlainTool | object>> | readonly (PlainTool | object)[]
+
+type JsonSchemaWriter = (options?: { readonly target: string }) => Record<string, unknown>
+
+/** A Standard Schema that can also write itself as JSON Schema. */
+export interface AgentToolSchema<Input> {
+  readonly '~standard': StandardSchema<Input>['~standard'] & {
+    readonly jsonSchema: { readonly input: JsonSchemaWriter; readonly output: JsonSchemaWriter }
+  }
+}

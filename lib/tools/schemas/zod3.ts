@@ -12,6 +12,7 @@ import {
 interface Definition {
   typeName: string
   description?: string
+  unknownKeys?: string
   effect?: { type: string }
   schema: Zod3Schema
   keyType: Zod3Schema
@@ -51,8 +52,12 @@ function standIn(def: Definition, place: Place, conversion: Conversion<Zod3Schem
 export function convertZod3(schema: Zod3Schema, conversion: Conversion<Zod3Schema>): SchemaNode {
   const node = zod3ToJsonSchema(schema, {
     pipeStrategy: conversion.side,
-    // An object that strips unknown keys accepts them.
+    // An object that strips unknown keys neither refuses nor invites them.
     removeAdditionalStrategy: 'strict',
+    postProcess(node: SchemaNode | undefined, def: Definition) {
+      if (def.unknownKeys === 'strip' && node?.additionalProperties === true) delete node.additionalProperties
+      return node
+    },
     override(
       def: Definition,
       place: Place,

@@ -1,0 +1,84 @@
+// `codemode-isolate doctor`: which transports work on this machine, and how to fix the others.
+import { spawnSync } from 'node:child_process'
+import { fileURLToPath } from 'node:url'
+import { hasSnapshotFlag } from '../transports/snapshot-flag.js'
+import type { TriedTransport } from './doctor-trial.js'
+
+const FLAG = '--no-node-snapshot'
+const TRIAL_TIMEOUT_MS = 20_000
+
+/** In the order in which the default is chosen. */
+const CANDIDATES = [
+  'IsolatedVmCodeModeTransport',
+  'ProcessCodeModeTransport',
+  'QuickJsCodeModeTransport',
+] as const
+
+const NOTES: Record<TriedTransport, string> = {
+  IsolatedVmCodeModeTransport: `Needs the flag: start Node with \`node ${FLAG}\`, or set NODE_OPTIONS=${FLAG}.`,
+  ProcessCodeModeTransport: 'The same isolate in a helper process. Needs no flag.',
+  QuickJsCodeModeTransport: 'From codemode-isolate/quickjs. Needs no addon and no flag.',
+  StdioCodeModeTransport: 'Tried with LocalSandbox, which isolates nothing.',
+}
+
+/** Why the transport fails, if it does. Each is tried in a process of its own, so that even a crash is reported. */
+function problemWith(name: TriedTransport): string | undefined {
+  const flags = name === 'IsolatedVmCodeModeTransport' ? [FLAG] : []
+  const script = fileURLToPath(new URL('./doctor-trial.js', import.meta.url))
+  const { status, signal, error, stdout, stderr } = spawnSync(process.execPath, [...flags, script, name], {
+    encoding: 'utf8',
+    timeout: TRIAL_TIMEOUT_MS,
+    killSignal: 'SIGKILL',
+  })
+  if (status === 0) return undefined
+  if (error) return `The trial did not finish: ${error.message}`
+  return stdout.trim() || `The trial ended with ${signal ?? `exit code ${status}`}. ${stderr.trim()}`
+}
+
+/** A trial would start a VM that costs money, so this checks only what one needs. */
+async function e2bNeeds(): Promise<string[]> {
+  const hasSdk = await import('e2b').then(
+    () => true,
+    () => false,
+  )
+  return [
+    ...(hasSdk ? [] : ['Run `npm install e2b`, with Node 22 or later.']),
+    ...(process.env['E2B_API_KEY'] ? [] : ['Set E2B_API_KEY, or pass apiKey to E2BSandbox.']),
+  ]
+}
+
+function print(status: string, name: string, detail: string): void {
+  console.log(`${status.padEnd(9)}${name}\n${detail.replace(/^/gm, ' '.repeat(9))}`)
+}
+
+function describeDefault(working: TriedTransport[]): string {
+  const candidates = CANDIDATES.filter((name) => working.includes(name))
+  const withFlag = candidates[0]
+  const withoutFlag = candidates.find((name) => name !== 'IsolatedVmCodeModeTransport')
+  if (!withFlag) return 'No default transport works.'
+  if (withFlag === withoutFlag) return `The default is ${withFlag}.`
+  if (hasSnapshotFlag()) return `The default is ${withFlag}, since Node has ${FLAG}.`
+  const now = withoutFlag ? `The default is ${withoutFlag}.` : 'No default transport works without the flag.'
+  return `${now} With ${FLAG} it is ${withFlag}.`
+}
+
+/** Resolves to the exit code: 0 if programs can run in isolation here. */
+export async function doctor(): Promise<number> {
+  console.log(
+    `Node ${process.versions.node} (ABI ${process.versions.modules}) on ${process.platform}-${process.arch}\n`,
+  )
+  const working: TriedTransport[] = []
+  for (const name of Object.keys(NOTES) as TriedTransport[]) {
+    const problem = problemWith(name)
+    if (problem === undefined) working.push(name)
+    print(problem === undefined ? 'works' : 'fails', name, problem ?? NOTES[name])
+  }
+  const needs = await e2bNeeds()
+  print(
+    needs.length > 0 ? 'not set' : 'untried',
+    'E2BCodeModeTransport',
+    needs.join(' ') || 'The SDK and a key are there. No VM was started, since that costs money.',
+  )
+  console.log(`\n${describeDefault(working)}`)
+  return CANDIDATES.some((name) => working.includes(name)) ? 0 : 1
+}

@@ -1,7 +1,7 @@
 // Compiles lib/ into dist/, without checking types. Each scripts/embed/<name>.js that lib/embedded/ declares
 // supplies the exports of dist/embedded/<name>.js.
 import { build } from 'esbuild'
-import { existsSync, rmSync } from 'node:fs'
+import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { basename } from 'node:path'
 import { readJson } from './lib/dependencies.js'
 import { listFiles, publish } from './lib/files.js'
@@ -9,6 +9,9 @@ import { thirdPartyNotices } from './lib/notices.js'
 import { root } from './lib/project.js'
 
 process.chdir(root)
+
+/** The isolate needs no WebAssembly, so `npm start` need not install a second compiler. */
+const skipped = process.argv.includes('--without-wasm') ? ['wasm', 'quickjs'] : []
 
 async function compileModules() {
   const entryPoints = listFiles('lib', /(?<!\.d)\.ts$/, { recursive: true })
@@ -22,8 +25,18 @@ async function compileModules() {
   for (const file of outputFiles) publish(file.path, file.text)
 }
 
+/**
+ * Stands in for an embedded module that was skipped, and says so to whoever imports it.
+ * @param {string} name
+ */
+function placeholder(name) {
+  const names = readFileSync(`lib/embedded/${name}.d.ts`, 'utf8').match(/(?<=^export const )\w+/gm)
+  return `export let ${names}\nthrow new Error('The WebAssembly has not been built. Run: npm run build')\n`
+}
+
 /** @param {string} name */
 async function embed(name) {
+  if (skipped.includes(name)) return publish(`dist/embedded/${name}.js`, placeholder(name))
   const { default: makeExports } = await import(`./embed/${name}.js`)
   const made = await makeExports()
   if (typeof made === 'string') return publish(`dist/embedded/${name}.js`, made)

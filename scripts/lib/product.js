@@ -1,4 +1,5 @@
 // The steps from a bare clone to a product that runs. Each is quick when it has nothing to do.
+import { spawnSync } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { buildAddon } from './addon.js'
@@ -11,13 +12,15 @@ function checkNodeVersion() {
   throw new SetupError(`This is Node ${process.version}. Install Node 20.19, 22.12 or a later one.`)
 }
 
-export function buildProduct() {
+/** @param {{ wasm?: boolean }} [options] */
+export function buildProduct({ wasm = true } = {}) {
   checkNodeVersion()
   ensureBuildDependencies()
   buildAddon()
-  if (!existsSync(join(root, 'dist'))) say('Compiling lib/ and the WebAssembly core into dist/')
+  if (!existsSync(join(root, 'dist'))) say('Compiling lib/ into dist/')
+  if (!wasm) say('Leaving out the WebAssembly, which only QuickJS needs; `npm run build` adds it')
   // In a process of its own, since it imports packages that may have been installed a moment ago.
-  run(process.execPath, ['scripts/build-lib.js'])
+  run(process.execPath, ['scripts/build-lib.js', ...(wasm ? [] : ['--without-wasm'])])
 }
 
 /** Type-checks lib/ and writes its declarations into dist/. */
@@ -30,4 +33,16 @@ export function buildTypes() {
       stdio: ['ignore', process.stderr, 'inherit'],
     },
   )
+}
+
+/**
+ * Runs a script with the flag that the isolate needs, and takes over its exit code.
+ * @param {string} script
+ * @param {string[]} args
+ */
+export function runOnProduct(script, args) {
+  // npm moves to the repository's root, but the user's paths start from where they typed the command.
+  const cwd = process.env.INIT_CWD ?? root
+  const command = ['--no-node-snapshot', join(root, script), ...args]
+  process.exitCode = spawnSync(process.execPath, command, { cwd, stdio: 'inherit' }).status ?? 1
 }

@@ -132,6 +132,12 @@ function obtain(needs) {
   }
 }
 
+/** @param {keyof typeof NEEDS} name */
+export function hasSystemTool(name) {
+  useUnpacked()
+  return NEEDS[name].isMet()
+}
+
 /**
  * Installs whatever is missing, or throws with the one command that will.
  * @param {(keyof typeof NEEDS)[]} names

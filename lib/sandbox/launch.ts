@@ -18,8 +18,8 @@ export interface Launched {
   process: SandboxProcess
   /** Settles once the runner has its script, and frames may follow. */
   ready: Promise<unknown>
-  /** Removes what is left of the run. `exited` is false if the process had to be killed. */
-  cleanUp(exited: boolean): unknown
+  /** Removes what is left of the run. There is no `exitCode` if the process had to be killed. */
+  cleanUp(exitCode: number | undefined): unknown
 }
 
 export interface Launcher {
@@ -102,7 +102,9 @@ export function fileLauncher(sandbox: E2BSandbox): Launcher {
           await vm.writeFile(path, text)
           signal.throwIfAborted()
           const process = await vm.spawn(command, { onStdout, onStderr })
-          return { process, ready: Promise.resolve(), cleanUp: (exited) => exited || vm.removeFile(path) }
+          // A negative code means that the shell itself was killed.
+          const cleanUp = (exitCode = -1): unknown => exitCode < 0 && vm.removeFile(path)
+          return { process, ready: Promise.resolve(), cleanUp }
         } catch (error) {
           await vm.removeFile(path).catch(() => {})
           throw error

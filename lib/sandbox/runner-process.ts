@@ -38,7 +38,7 @@ export class RunnerProcess {
   private exit: Promise<unknown> = Promise.resolve()
   private heartbeat: NodeJS.Timeout | undefined
   private hasScript = false
-  private exited = false
+  private exitCode: number | undefined
   private sentLastFrame = false
   /** False while there is nothing in the sandbox that the run's answer should wait for. */
   launched = false
@@ -86,15 +86,15 @@ export class RunnerProcess {
     this.outbox.discard()
     const launched = await this.launching
     if (!launched) return
-    if (this.hasScript && !this.exited) {
+    if (this.hasScript && this.exitCode === undefined) {
       if (!this.sentLastFrame) this.send({ type: FrameType.STOP, id: 0, detail: 0, text: '' })
       await atMost(STOP_GRACE_MS, this.exit)
     }
-    const { exited } = this
+    const { exitCode } = this
     // The outcome is decided, and a sandbox that fails here has most likely taken the runner with it.
     const ignore = (): void => {}
-    if (!exited) await (async () => launched.process.kill())().catch(ignore)
-    await (async () => launched.cleanUp(exited))().catch(ignore)
+    if (exitCode === undefined) await (async () => launched.process.kill())().catch(ignore)
+    await (async () => launched.cleanUp(exitCode))().catch(ignore)
     await atMost(STOP_GRACE_MS, this.exit)
   }
 
@@ -103,7 +103,7 @@ export class RunnerProcess {
     this.launched = true
     this.exit = process.wait().then(
       ({ exitCode }) => {
-        this.exited = true
+        this.exitCode = exitCode
         this.failLater(LATE_OUTPUT_MS, () => this.report.explain(exitCode))
       },
       (error: unknown) => this.loseContact(error, LATE_OUTPUT_MS),

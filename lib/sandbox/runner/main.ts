@@ -60,21 +60,28 @@ export default function run(setup: RunnerSetup): void {
     turnIsDue = true
   }
 
-  function turn(): void {
+  function onCall(): void {
+    calls++
+    wake()
+  }
+
+  function turn(isStalled = false): void {
     clearTimeout(timer)
-    const waitMs = guest.idle()
+    const waitMs = guest.idle(isStalled)
     turnIsDue = false
     // After a failed call the core starts no other until it knows that the program has lived through it.
     if (owesIdleReport) link.send(FrameType.GUEST_IDLE, replies, 0, '')
     owesIdleReport = false
     const longestMs = calls === replies ? POLL_MS : MAX_WAIT_MS
-    if (waitMs === 0) wake()
-    else timer = setTimeout(wake, waitMs < longestMs ? waitMs : longestMs)
+    if (waitMs === 0) return wake()
+    timer = setTimeout(wake, waitMs < longestMs ? waitMs : longestMs)
+    // With nothing of ours to wait for, 'beforeExit' tells when Node has nothing either.
+    if (waitMs === Infinity && calls === replies && !isStalled) timer.unref()
   }
 
   resetGlobals()
   const install = runInThisContext(setup.guestRuntime, { filename: 'guest' }) as InstallGuest
-  const port = createPort(setup, link, { onCall: () => calls++, onClockRead: wake })
+  const port = createPort(setup, link, { onCall, onClockRead: wake })
   const guest = install(port, { engine: 'node', memoryBytes: setup.watch.memoryBytes })
 
   watchdog.on('message', ({ type, id, text }: Frame) => {
@@ -87,6 +94,7 @@ export default function run(setup: RunnerSetup): void {
     if (error.code === 'ERR_WORKER_OUT_OF_MEMORY') link.finish(FrameType.STOP, Stop.MEMORY, 'in a tool reply')
     else link.finish(FrameType.STOP, Stop.ENGINE, `the runner's watchdog failed: ${error.message}`)
   })
+  watchdog.unref()
   process.on('unhandledRejection', (reason, promise) => {
     guest.rejected(promise, reason)
     wake()
@@ -94,6 +102,7 @@ export default function run(setup: RunnerSetup): void {
   process.on('rejectionHandled', (promise) => guest.handled(promise))
   // Thrown in a callback of one of Node's modules. Without a position, the guest reads it from the stack.
   process.on('uncaughtException', (error) => guest.failToCompile(error, 0, 0, setup.program.facts))
+  process.on('beforeExit', () => turn(true))
   process.on('exit', () => link.killOthers())
 
   start(guest, setup.program)

@@ -148,7 +148,10 @@ void Guest::Run(Job &job, const PreparedProgram &program) {
   while (!job.ended()) {
     const uint32_t seen = job.host_frames();
     const double wait_ms = Advance();
-    if (wait_ms > 0) job.WaitForHost(seen, wait_ms);
+    // A call that the core has just refused has its reply ready, and no frame from the host announces that.
+    const auto delivered = replies_;
+    DeliverReplies();
+    if (wait_ms > 0 && replies_ == delivered) job.WaitForHost(seen, wait_ms);
   }
 }
 

@@ -149,6 +149,11 @@ const errors = [
 
 const endings = [
   gives(
+    'refusal-after-an-await',
+    'await external_echo({})\nreturn external_add({}).catch((e) => e.name)',
+    'ValidationError',
+  ),
+  gives(
     'tools-by-computed-name',
     'const id = "add"\nreturn [typeof external_nope, await globalThis["external_" + id]({ a: 1, b: 2 })]',
     ['undefined', { sum: 3 }],

@@ -1,7 +1,7 @@
 #include "validation.h"
 
 static CM_NOINLINE bool check_contains(cm_validation *v, const cm_schema *node, const cm_json *array,
-                                       cm_marks marks, unsigned hops) {
+                                       cm_marks marks, unsigned frames) {
   const cm_array_rules *rules = node->array;
   if (!rules->contains_evaluates) marks = 0;
   const bool needs_every_match = marks != 0 || rules->contained.max != SIZE_MAX;
@@ -9,7 +9,7 @@ static CM_NOINLINE bool check_contains(cm_validation *v, const cm_schema *node, 
   size_t index = 0;
   for (const cm_json *item = array->child; item != NULL && v->status == CM_OK; item = item->next, index++) {
     if (matches >= rules->contained.min && !needs_every_match) break;
-    if (!cm_check_quietly(v, rules->contains, item, 0, hops)) continue;
+    if (!cm_check_quietly(v, rules->contains, item, 0, frames)) continue;
     matches++;
     cm_mark(v, marks, index);
   }
@@ -24,7 +24,7 @@ static CM_NOINLINE bool check_length(cm_validation *v, const cm_schema *node, co
 }
 
 bool cm_check_array(cm_validation *v, const cm_schema *node, const cm_json *array, cm_marks marks,
-                    unsigned hops) {
+                    unsigned frames) {
   const cm_array_rules *rules = node->array;
   bool passed = true;
   if (!cm_goes_on(v, &passed, check_length(v, node, array))) return false;
@@ -32,10 +32,10 @@ bool cm_check_array(cm_validation *v, const cm_schema *node, const cm_json *arra
   for (const cm_json *item = array->child; item != NULL; item = item->next, index++) {
     const cm_schema *schema = index < rules->prefix.count ? rules->prefix.at[index] : rules->rest;
     if (schema == NULL) break;
-    if (!cm_goes_on(v, &passed, cm_check_child(v, schema, item, hops))) return false;
+    if (!cm_goes_on(v, &passed, cm_check_child(v, schema, item, frames))) return false;
     cm_mark(v, marks, index);
   }
-  if (rules->contains != NULL && !cm_goes_on(v, &passed, check_contains(v, node, array, marks, hops)))
+  if (rules->contains != NULL && !cm_goes_on(v, &passed, check_contains(v, node, array, marks, frames + 1)))
     return false;
   return (!rules->unique || cm_check_unique(v, node, array)) && passed;
 }

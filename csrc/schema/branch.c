@@ -23,7 +23,7 @@ typedef struct choice {
   cm_validation *v;
   const cm_schema *node;
   const cm_json *value;
-  unsigned hops;
+  unsigned frames;
   union_branch *candidates;
   size_t count;
   size_t nested_room;
@@ -40,7 +40,7 @@ static void add_candidate(choice *c, const cm_schema *branch, const cm_schema *o
   }
   union_branch *added = &c->candidates[c->count++];
   added->origin = origin;
-  cm_gather_parts(branch, &added->parts);
+  cm_add_parts(&added->parts, branch);
 }
 
 /* Drops the marked candidates, unless that is all of them. */
@@ -110,7 +110,7 @@ static const cm_json *narrow_by_tags(choice *c, bool constants_only) {
     bool counts = !constants_only;
     for (size_t at = 0; at < c->count; at++) {
       const cm_schema *listing = find_listing(&c->candidates[at], member->string);
-      c->candidates[at].dropped = listing != NULL && !cm_check_quietly(c->v, listing, member, 0, c->hops);
+      c->candidates[at].dropped = listing != NULL && !cm_check_quietly(c->v, listing, member, 0, c->frames);
       listings += listing != NULL;
       refusals += c->candidates[at].dropped;
       counts |= listing != NULL && listing->values->count == 1;
@@ -125,7 +125,7 @@ static const cm_json *narrow_by_tags(choice *c, bool constants_only) {
 
 static void measure_child(const choice *c, ptrdiff_t *fit, const cm_schema *schema, const cm_json *child) {
   if (schema == NULL) return;
-  if (cm_check_quietly(c->v, schema, child, 0, c->hops)) {
+  if (cm_check_quietly(c->v, schema, child, 0, c->frames)) {
     fit[PASSING_CHILDREN]++;
     fit[MATCHING_TAGS] += child->string != NULL && schema->values != NULL && schema->values->count == 1;
   } else if ((schema->admits & cm_type_of(child)) == 0) {
@@ -240,9 +240,9 @@ static const union_branch *choose(choice *c) {
 
 static CM_NOINLINE const cm_schema *find_meant_branch(cm_validation *v, const cm_schema *node,
                                                       const cm_schema_list *branches, const cm_json *value,
-                                                      unsigned hops) {
+                                                      unsigned frames) {
   const cm_arena mark = *v->scratch;
-  choice c = {.v = v, .node = node, .value = value, .hops = hops, .nested_room = MAX_NESTED_BRANCHES};
+  choice c = {.v = v, .node = node, .value = value, .frames = frames, .nested_room = MAX_NESTED_BRANCHES};
   c.types = node->nullable ? CM_TYPE_NULL : 0;
   c.candidates = cm_borrow(v, branches->count + MAX_NESTED_BRANCHES, sizeof(union_branch));
   if (c.candidates == NULL) return NULL;
@@ -251,15 +251,15 @@ static CM_NOINLINE const cm_schema *find_meant_branch(cm_validation *v, const cm
   const union_branch *chosen = choose(&c);
   const cm_schema *meant = chosen != NULL ? chosen->parts.at[0] : NULL;
   /* A nested branch can pass while its union fails, as when `oneOf` matches twice. */
-  if (chosen != NULL && meant != chosen->origin && cm_check_quietly(v, meant, value, 0, hops))
+  if (chosen != NULL && meant != chosen->origin && cm_check_quietly(v, meant, value, 0, frames))
     meant = chosen->origin;
   cm_arena_rewind(v->scratch, &mark);
   return meant;
 }
 
 bool cm_explain_union(cm_validation *v, const cm_schema *node, const cm_schema_list *branches,
-                      const cm_json *value, unsigned hops) {
-  const cm_schema *meant = find_meant_branch(v, node, branches, value, hops);
-  if (meant != NULL) cm_check(v, meant, value, 0, hops);
+                      const cm_json *value, unsigned frames) {
+  const cm_schema *meant = find_meant_branch(v, node, branches, value, frames);
+  if (meant != NULL) cm_check(v, meant, value, 0, frames);
   return false;
 }

@@ -58,6 +58,7 @@ static bool equal_values(cm_validation *v, const cm_json *a, const cm_json *b) {
   if (!cm_spend(v, 1) || a->type != b->type) return false;
   if (a->type == cJSON_Number) return a->valuedouble == b->valuedouble;
   if (a->type == cJSON_String) return strcmp(a->valuestring, b->valuestring) == 0;
+  if (a->child != NULL && !cm_has_stack(v)) return cm_halt_too_deep(v);
   for (a = a->child, b = b->child; a != NULL && b != NULL; a = a->next, b = b->next) {
     if (a->string != NULL && strcmp(a->string, b->string) != 0) return equal_in_any_order(v, a, b);
     if (!equal_values(v, a, b)) return false;
@@ -106,6 +107,7 @@ static CM_NOINLINE uint64_t hash_childless(cm_validation *v, const cm_json *valu
 /* Remembers costly hashes, or nested arrays of unique items would be read once for each level. */
 static uint64_t hash_value(cm_validation *v, const cm_json *value) {
   if (!cm_spend(v, 1) || value->child == NULL) return hash_childless(v, value);
+  if (!cm_has_stack(v)) return cm_halt_too_deep(v);
   const cm_memo *known = cm_recall(v, value, NULL, NULL);
   if (known != NULL) return known->hash;
   const uint64_t start = v->work;

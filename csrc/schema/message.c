@@ -106,13 +106,11 @@ static void say_choices(cm_validation *v, cm_buffer *out, const cm_problem *prob
   say_types(out, problem->types, list.count > 0);
 }
 
-/* Under `unevaluatedProperties` the names come from the joined schemas too, and a branch may allow others. */
 static void say_allowed_names(cm_validation *v, cm_buffer *out, const cm_problem *problem) {
-  const bool is_closed = problem->node->object != NULL && problem->node->object->additional != NULL;
-  cm_parts parts;
-  cm_gather_parts(problem->node, &parts);
-  if (is_closed) parts.count = 1;
-  say(out, is_closed ? " (allowed: " : " (allowed in every case: ");
+  cm_parts parts = {.at = {problem->node}, .count = 1};
+  const bool is_unevaluated = problem->node->object == NULL || problem->node->object->additional == NULL;
+  if (is_unevaluated) cm_gather_applied(v, problem->node, problem->container, &parts);
+  say(out, " (allowed: ");
   list_writer list = {.v = v, .out = out, .wanted = problem->name, .start = out->length};
   for (size_t index = 0; index < parts.count; index++) {
     const cm_object_rules *rules = parts.at[index]->object;

@@ -33,10 +33,10 @@ const cm_property *cm_find_property(const cm_object_rules *rules, const char *na
   return NULL;
 }
 
-void cm_gather_parts(const cm_schema *node, cm_parts *parts) {
-  parts->at[0] = node;
-  parts->count = 1;
-  for (size_t done = 0; done < parts->count; done++) {
+void cm_add_parts(cm_parts *parts, const cm_schema *node) {
+  if (node == NULL || parts->count == CM_MAX_PARTS) return;
+  parts->at[parts->count++] = node;
+  for (size_t done = parts->count - 1; done < parts->count; done++) {
     const cm_logic_rules *logic = parts->at[done]->logic;
     for (size_t at = 0; logic != NULL && at < logic->all_of.count && parts->count < CM_MAX_PARTS; at++) {
       parts->at[parts->count++] = logic->all_of.at[at];

@@ -158,12 +158,13 @@ static inline const cm_schema_list *cm_branches_of(const cm_schema *node) {
 }
 
 /* A node and those that `$ref` and `allOf` join to it, as far as messages look. */
-#define CM_MAX_PARTS 12
+#define CM_MAX_PARTS 16
 typedef struct cm_parts {
   const cm_schema *at[CM_MAX_PARTS];
   size_t count;
 } cm_parts;
 
-void cm_gather_parts(const cm_schema *node, cm_parts *parts);
+/* Adds `node`, which may be NULL, and those joined to it, while there is room. */
+void cm_add_parts(cm_parts *parts, const cm_schema *node);
 
 #endif

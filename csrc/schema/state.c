@@ -13,6 +13,16 @@
 /* The same mistake in every item of a list is shown once. Stop looking for another after this many. */
 #define MAX_FAILURES 32
 
+/* What recursion may take of the promised 512 KiB. */
+#if defined(__SANITIZE_ADDRESS__) || !defined(__OPTIMIZE__)
+#define HAS_LARGE_FRAMES 1
+#elif defined(__has_feature)
+#define HAS_LARGE_FRAMES __has_feature(address_sanitizer)
+#else
+#define HAS_LARGE_FRAMES 0
+#endif
+#define MAX_STACK_BYTES ((uintptr_t)(HAS_LARGE_FRAMES ? 4096 : 464) << 10)
+
 bool cm_halt(cm_validation *v, cm_status status, const char *obstacle) {
   if (v->status == CM_OK) {
     v->status = status;
@@ -21,6 +31,15 @@ bool cm_halt(cm_validation *v, cm_status status, const char *obstacle) {
     v->quiet++;
   }
   return false;
+}
+
+bool cm_halt_too_deep(cm_validation *v) {
+  return cm_halt(v, CM_INVALID,
+                 "the value is nested too deeply for its schema, or the schema refers to itself without end");
+}
+
+CM_NOINLINE bool cm_has_stack(const cm_validation *v) {
+  return v->stack_start - (uintptr_t)__builtin_frame_address(0) <= MAX_STACK_BYTES;
 }
 
 bool cm_poll(cm_validation *v) {

@@ -1,22 +1,16 @@
 /* Checks one value against one node. Frames are kept small and calls are in tail position where they can be,
  * because a recursive schema repeats them for every level of the value. */
+#include <limits.h>
 #include <string.h>
 
 #include "validation.h"
 
-/* A recursive schema takes two or three hops for each level of the value. The count keeps WebAssembly within
- * the engine's own stack, which cannot be measured from inside. */
-#define MAX_HOPS 3200
-
-/* What recursion may take of the promised 512 KiB. The rest is for comparing values and choosing a branch. */
-#if defined(__SANITIZE_ADDRESS__) || !defined(__OPTIMIZE__)
-#define HAS_LARGE_FRAMES 1
-#elif defined(__has_feature)
-#define HAS_LARGE_FRAMES __has_feature(address_sanitizer)
+/* WebAssembly's calls use the engine's own stack, about 1 MB, which cannot be measured from inside. */
+#ifdef __wasm__
+#define MAX_FRAMES 5200
 #else
-#define HAS_LARGE_FRAMES 0
+#define MAX_FRAMES UINT_MAX
 #endif
-#define MAX_STACK_BYTES ((uintptr_t)(HAS_LARGE_FRAMES ? 4096 : 384) << 10)
 
 /* Holds the marks, scopes and first remembered results of an ordinary value. */
 #define LOCAL_BYTES 2048
@@ -30,13 +24,13 @@ static CM_NOINLINE bool fail_choice(cm_validation *v, const cm_schema *node, con
   return false;
 }
 
-static bool check_own_rules(cm_validation *v, const cm_schema *node, const cm_json *value, cm_marks marks,
-                            unsigned hops) {
+static CM_INLINE bool check_own_rules(cm_validation *v, const cm_schema *node, const cm_json *value,
+                                      cm_marks marks, unsigned frames) {
   switch (value->type) {
     case cJSON_Object:
-      return node->object == NULL || cm_check_object(v, node, value, marks, hops);
+      return node->object == NULL || cm_check_object(v, node, value, marks, frames);
     case cJSON_Array:
-      return node->array == NULL || cm_check_array(v, node, value, marks, hops);
+      return node->array == NULL || cm_check_array(v, node, value, marks, frames);
     case cJSON_String:
       return node->string == NULL || cm_check_string(v, node, value);
     case cJSON_Number:
@@ -47,16 +41,18 @@ static bool check_own_rules(cm_validation *v, const cm_schema *node, const cm_js
 }
 
 static CM_NOINLINE bool check_own_rules_and_logic(cm_validation *v, const cm_schema *node,
-                                                  const cm_json *value, cm_marks marks, unsigned hops) {
-  if (check_own_rules(v, node, value, marks, hops)) return cm_check_logic(v, node, value, marks, hops);
-  if (v->quiet == 0) cm_check_logic(v, node, value, marks, hops);
+                                                  const cm_json *value, cm_marks marks, unsigned frames) {
+  if (check_own_rules(v, node, value, marks, frames))
+    return cm_check_logic(v, node, value, marks, frames + 1);
+  if (v->quiet == 0) cm_check_logic(v, node, value, marks, frames + 1);
   return false;
 }
 
-static bool check_rules(cm_validation *v, const cm_schema *node, const cm_json *value, cm_marks marks,
-                        unsigned hops) {
-  if (node->logic == NULL) return check_own_rules(v, node, value, marks, hops);
-  return check_own_rules_and_logic(v, node, value, marks, hops);
+static CM_INLINE bool check_rules(cm_validation *v, const cm_schema *node, const cm_json *value,
+                                  cm_marks marks, unsigned frames) {
+  if (node->logic == NULL) return check_own_rules(v, node, value, marks, frames);
+  if (node->only_union) return cm_check_union(v, node, value, marks, frames, cm_branches_of(node));
+  return check_own_rules_and_logic(v, node, value, marks, frames + 1);
 }
 
 static bool has_unevaluated(const cm_schema *node, const cm_json *value) {
@@ -90,15 +86,15 @@ static CM_NOINLINE void remember_verdict(cm_validation *v, const cm_schema *node
 
 /* What a node evaluates counts for the enclosing ones only if it passes, so it gets marks of its own. */
 static CM_NOINLINE bool check_with_marks(cm_validation *v, const cm_schema *node, const cm_json *value,
-                                         cm_marks outer, unsigned hops) {
+                                         cm_marks outer, unsigned frames) {
   const uint64_t start = v->work;
   const size_t count = outer != 0 ? (size_t)v->marks[outer] * 32 : cm_child_count(value);
   if (outer == 0) cm_spend(v, count);
   const cm_marks marks = cm_push_marks(v, (count + 31) / 32);
   if (marks == 0) return false;
   /* After another failure, what is left unevaluated says nothing about the mistake. */
-  const bool passed = check_rules(v, node, value, marks, hops) &&
-                      (!has_unevaluated(node, value) || cm_check_unevaluated(v, node, value, marks, hops));
+  const bool passed = check_rules(v, node, value, marks, frames) &&
+                      (!has_unevaluated(node, value) || cm_check_unevaluated(v, node, value, marks, frames));
   if (passed) merge_marks(v, outer, &v->marks[marks]);
   if (node->identity != NULL) remember_verdict(v, node, value, marks, passed, start);
   v->marks_used = marks;
@@ -106,17 +102,17 @@ static CM_NOINLINE bool check_with_marks(cm_validation *v, const cm_schema *node
 }
 
 static CM_NOINLINE bool check_and_remember(cm_validation *v, const cm_schema *node, const cm_json *value,
-                                           unsigned hops) {
+                                           unsigned frames) {
   const uint64_t start = v->work;
-  const bool passed = check_rules(v, node, value, 0, hops);
+  const bool passed = check_rules(v, node, value, 0, frames);
   remember_verdict(v, node, value, 0, passed, start);
   return passed;
 }
 
 /* Only references let a node meet the same value twice, so remembering their targets' verdicts keeps the time
  * polynomial in the schema and linear in the value. */
-static bool check_in_scope(cm_validation *v, const cm_schema *node, const cm_json *value, cm_marks marks,
-                           unsigned hops) {
+static CM_INLINE bool check_in_scope(cm_validation *v, const cm_schema *node, const cm_json *value,
+                                     cm_marks marks, unsigned frames) {
   const cm_memo *memo =
       node->identity != NULL ? cm_recall(v, subject_of(value), node->identity, v->scope) : NULL;
   if (memo != NULL && !memo->passed && v->quiet > 0) {
@@ -127,38 +123,35 @@ static bool check_in_scope(cm_validation *v, const cm_schema *node, const cm_jso
     merge_marks(v, marks, memo->marks);
     return true;
   }
-  if (marks != 0 || has_unevaluated(node, value)) return check_with_marks(v, node, value, marks, hops);
-  if (node->identity != NULL) return check_and_remember(v, node, value, hops);
-  return check_rules(v, node, value, 0, hops);
+  if (marks != 0 || has_unevaluated(node, value)) return check_with_marks(v, node, value, marks, frames + 1);
+  if (node->identity != NULL) return check_and_remember(v, node, value, frames + 1);
+  return check_rules(v, node, value, 0, frames);
 }
 
 static CM_NOINLINE bool check_in_wider_scope(cm_validation *v, const cm_schema *node, const cm_json *value,
-                                             cm_marks marks, unsigned hops) {
+                                             cm_marks marks, unsigned frames) {
   cm_scope *outer = v->scope;
-  const bool passed = cm_enter_scope(v, node->anchors) && check_in_scope(v, node, value, marks, hops);
+  const bool passed = cm_enter_scope(v, node->anchors) && check_in_scope(v, node, value, marks, frames);
   v->scope = outer;
   return passed;
 }
 
-static CM_NOINLINE uintptr_t stack_position(void) { return (uintptr_t)__builtin_frame_address(0); }
-
-bool cm_check(cm_validation *v, const cm_schema *node, const cm_json *value, cm_marks marks, unsigned hops) {
+bool cm_check(cm_validation *v, const cm_schema *node, const cm_json *value, cm_marks marks,
+              unsigned frames) {
   if (!cm_spend(v, 1)) return false;
   const unsigned type = cm_type_of(value);
   if (type == CM_TYPE_NULL && node->nullable) return true;
   if ((type & (v->quiet > 0 ? node->admits : node->types)) == 0) return fail_choice(v, node, value);
   if (node->values != NULL && !cm_is_listed(v, node->values, value)) return fail_choice(v, node, value);
-  if (node->logic == NULL && (type & CM_TYPE_CONTAINER) == 0) return check_own_rules(v, node, value, 0, hops);
+  if (node->logic == NULL && (type & CM_TYPE_CONTAINER) == 0)
+    return check_own_rules(v, node, value, 0, frames);
 
-  if (++hops > MAX_HOPS || v->stack_start - stack_position() > MAX_STACK_BYTES) {
-    return cm_halt(
-        v, CM_INVALID,
-        "the value is nested too deeply for its schema, or the schema refers to itself without end");
-  }
+  frames += 2; /* this one, and that of the keyword which recurses */
+  if (frames > MAX_FRAMES || !cm_has_stack(v)) return cm_halt_too_deep(v);
   if (node->anchors != NULL && node->anchors != v->scope->anchors) {
-    return check_in_wider_scope(v, node, value, marks, hops);
+    return check_in_wider_scope(v, node, value, marks, frames + 1);
   }
-  return check_in_scope(v, node, value, marks, hops);
+  return check_in_scope(v, node, value, marks, frames);
 }
 
 cm_status cm_schema_validate(const cm_schema *schema, const cm_json *value, const cm_engine *engine,
@@ -182,7 +175,7 @@ cm_status cm_schema_validate(const cm_schema *schema, const cm_json *value, cons
     cm_buffer_add_string(problem, v.obstacle);
   } else if (status == CM_OK && !passed) {
     cm_write_problems(&v, value, problem);
-    status = CM_INVALID;
+    status = v.status != CM_OK ? v.status : CM_INVALID;
   }
   scratch->cap += v.kept.taken;
   cm_arena_clear(&v.kept);

@@ -9,8 +9,9 @@
 #define CM_MAX_PROBLEMS 5
 #define CM_POLL_STEPS 4096
 
-/* Keeps a function's locals out of the frames that recursion repeats. */
+/* Recursion repeats frames: one keeps a function's locals out of them, the other spares a frame. */
 #define CM_NOINLINE __attribute__((noinline))
+#define CM_INLINE inline __attribute__((always_inline))
 
 typedef enum cm_fault {
   CM_FAULT_CHOICE, /* none of `types` and `choices` */
@@ -25,7 +26,7 @@ typedef enum cm_fault {
   CM_FAULT_DUPLICATE, /* the value is an item that repeats the one at `count` */
   CM_FAULT_MISSING,   /* `name`, which may have `choices` or `rivals` */
   CM_FAULT_DEPENDENT, /* `name`, which `cause` calls for */
-  CM_FAULT_UNKNOWN,   /* the value is a member that the node does not allow */
+  CM_FAULT_UNKNOWN,   /* the value is a member of `container` that the node does not allow */
   CM_FAULT_NEGATED,
   CM_FAULT_AMBIGUOUS /* matches the branches `count` and `other` */
 } cm_fault;
@@ -35,6 +36,7 @@ typedef struct cm_problem {
   cm_fault fault;
   const cm_schema *node;
   const cm_json *value;
+  const cm_json *container;
   const char *name;
   const char *cause;
   size_t count;
@@ -101,14 +103,14 @@ typedef struct cm_validation {
   size_t failure_count;
 } cm_validation;
 
-/* validate.c. `hops` counts the nodes that are being checked, one within another. */
+/* validate.c. `frames` counts the calls under way, as if none were a tail call. */
 
-bool cm_check(cm_validation *v, const cm_schema *node, const cm_json *value, cm_marks marks, unsigned hops);
+bool cm_check(cm_validation *v, const cm_schema *node, const cm_json *value, cm_marks marks, unsigned frames);
 
 /* For a child of the current value. */
 static inline bool cm_check_child(cm_validation *v, const cm_schema *node, const cm_json *child,
-                                  unsigned hops) {
-  if (cm_check(v, node, child, 0, hops)) return true;
+                                  unsigned frames) {
+  if (cm_check(v, node, child, 0, frames)) return true;
   v->reach++;
   return false;
 }
@@ -124,9 +126,9 @@ static inline bool cm_in_range(cm_range range, size_t count) {
 }
 
 static inline bool cm_check_quietly(cm_validation *v, const cm_schema *node, const cm_json *value,
-                                    cm_marks marks, unsigned hops) {
+                                    cm_marks marks, unsigned frames) {
   v->quiet++;
-  const bool passed = cm_check(v, node, value, marks, hops);
+  const bool passed = cm_check(v, node, value, marks, frames);
   v->quiet--;
   return passed;
 }
@@ -135,6 +137,8 @@ static inline bool cm_check_quietly(cm_validation *v, const cm_schema *node, con
 
 /* Ends the validation without a verdict: every later check fails at once. Returns false. */
 bool cm_halt(cm_validation *v, cm_status status, const char *obstacle);
+bool cm_halt_too_deep(cm_validation *v);
+bool cm_has_stack(const cm_validation *v);
 bool cm_poll(cm_validation *v);
 /* Zeroed. Both halt when out of memory. */
 void *cm_keep(cm_validation *v, size_t count, size_t size);
@@ -183,15 +187,19 @@ bool cm_check_number(cm_validation *v, const cm_schema *node, const cm_json *val
 bool cm_check_string(cm_validation *v, const cm_schema *node, const cm_json *value);
 bool cm_matches(cm_validation *v, const cm_pattern *pattern, const char *text);
 bool cm_check_array(cm_validation *v, const cm_schema *node, const cm_json *array, cm_marks marks,
-                    unsigned hops);
+                    unsigned frames);
 bool cm_check_object(cm_validation *v, const cm_schema *node, const cm_json *object, cm_marks marks,
-                     unsigned hops);
+                     unsigned frames);
 bool cm_check_unevaluated(cm_validation *v, const cm_schema *node, const cm_json *container, cm_marks marks,
-                          unsigned hops);
+                          unsigned frames);
 /* cm_json_member, counting the work. */
 const cm_json *cm_look_up(cm_validation *v, const cm_json *object, const char *name);
 bool cm_check_logic(cm_validation *v, const cm_schema *node, const cm_json *value, cm_marks marks,
-                    unsigned hops);
+                    unsigned frames);
+bool cm_check_union(cm_validation *v, const cm_schema *node, const cm_json *value, cm_marks marks,
+                    unsigned frames, const cm_schema_list *branches);
+/* The node and the subschemas that apply to this object, whose properties `unevaluatedProperties` lets by. */
+void cm_gather_applied(cm_validation *v, const cm_schema *node, const cm_json *object, cm_parts *parts);
 
 /* equality.c */
 
@@ -204,7 +212,7 @@ bool cm_check_unique(cm_validation *v, const cm_schema *node, const cm_json *arr
 /* For a value that no branch takes: reports the problems of the branch that the caller meant. Returns false.
  */
 bool cm_explain_union(cm_validation *v, const cm_schema *node, const cm_schema_list *branches,
-                      const cm_json *value, unsigned hops);
+                      const cm_json *value, unsigned frames);
 
 /* message.c */
 

@@ -29,6 +29,7 @@ export default async function embedQuickJs() {
   const define = { 'import.meta.url': '""' }
   return {
     workerScript: await bundleScript('lib/transports/quickjs/worker/main.ts', { define }),
+    prelude: await bundleScript('lib/transports/quickjs/worker/prelude.ts'),
     quickjsWasm: pack(openTable(readQuickJs(), 'table')),
     hooksWasm: pack(hooks),
   }

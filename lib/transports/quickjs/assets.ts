@@ -12,12 +12,12 @@ export interface WorkerAssets {
 }
 
 async function load(): Promise<WorkerAssets> {
-  const [{ workerScript, quickjsWasm, hooksWasm }, { preparer }, { guestRuntime, guestModules }] =
-    await Promise.all([
-      import('../../embedded/quickjs.js'),
-      import('../../embedded/preparer.js'),
-      import('../../embedded/guest.js'),
-    ])
+  const [quickjs, { preparer }, { guestRuntime, guestModules }] = await Promise.all([
+    import('../../embedded/quickjs.js'),
+    import('../../embedded/preparer.js'),
+    import('../../embedded/guest.js'),
+  ])
+  const { workerScript, prelude, quickjsWasm, hooksWasm } = quickjs
   return {
     source: `((post) => (${workerScript})(post, ${preparer}))`,
     modules: {
@@ -25,7 +25,7 @@ async function load(): Promise<WorkerAssets> {
       hooks: new WebAssembly.Module(unpack(hooksWasm)),
       core: coreModule(),
     },
-    scripts: { guestRuntime, guestModules },
+    scripts: { prelude, guestRuntime, guestModules },
   }
 }
 

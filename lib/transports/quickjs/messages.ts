@@ -8,6 +8,7 @@ export interface EngineModules {
 }
 
 export interface GuestScripts {
+  prelude: string
   guestRuntime: string
   guestModules: Readonly<Record<string, string>>
 }

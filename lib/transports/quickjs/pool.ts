@@ -20,7 +20,7 @@ const STALL_MS = 100
 const MAX_BOOTING = 3
 /** After this long without a run, a worker is ended, unless it is the only free one. */
 const IDLE_MS = 5_000
-const LAST_IDLE_MS = 300_000
+const LAST_IDLE_MS = 60_000
 
 type Timer = ReturnType<typeof setTimeout>
 

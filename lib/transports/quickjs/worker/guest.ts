@@ -15,9 +15,6 @@ const METHODS = ['start', 'failToCompile', 'reply', 'rejected', 'handled', 'idle
 type Method = (typeof METHODS)[number]
 
 const RUNTIME_FILE = 'runtime.js'
-/** QuickJS throws an InternalError where V8 throws a RangeError: a stack overflow, a string that is too long. */
-const ALIGN_ERRORS = `Object.setPrototypeOf(InternalError.prototype, RangeError.prototype)
-delete InternalError.prototype.name, delete InternalError.prototype.constructor, delete globalThis.InternalError`
 
 const secureRandomWord = (): number => crypto.getRandomValues(new Uint32Array(1))[0] ?? 0
 
@@ -39,13 +36,17 @@ export class QuickJsGuest {
     const realm = (this.realm = new Realm(machine))
     realm.onPoll = () => this.run?.poll()
     machine.onRejection = (promise, reason, handled) => this.trackRejection(promise, reason, handled)
-    realm.free(this.expect(realm.evaluate(ALIGN_ERRORS, RUNTIME_FILE)))
-    const install = this.expect(realm.evaluate(scripts.guestRuntime, RUNTIME_FILE))
-    const guestOptions = realm.newObject({ engine: 'quickjs', memoryBytes: options.memoryBytes })
-    const guest = this.expect(realm.call(install, undefined, [realm.newObject(this.port()), guestOptions]))
-    this.guest = guest
+    const port = realm.newObject(this.port())
+    const install = (script: string, ...args: Value[]) =>
+      this.expect(realm.call(this.expect(realm.evaluate(script, RUNTIME_FILE)), undefined, args))
+    install(scripts.prelude, realm.keep(port))
+    this.guest = install(
+      scripts.guestRuntime,
+      port,
+      realm.newObject({ engine: 'quickjs', memoryBytes: options.memoryBytes }),
+    )
     this.methods = Object.fromEntries(
-      METHODS.map((name) => [name, realm.get(guest, name)]),
+      METHODS.map((name) => [name, realm.get(this.guest, name)]),
     ) as typeof this.methods
     this.settle()
     machine.limitStack(options.maxStackSizeBytes)

@@ -12,12 +12,13 @@ import { fitStackToThread } from './thread-stack.js'
 
 type Post = (message: FromWorker) => void
 
-/** A worker that is kept for later runs holds no more than this. Its memories cannot shrink. */
+/** A worker's memories cannot shrink, so it is not kept after a run that took more than this. */
 const MAX_KEPT_BYTES = 32 * MIB
 
 class Server {
   private readonly catalogs = new Map<number, KnownCatalog>()
   private job: Job | undefined
+  private coreBytesBeforeRun = 0
 
   constructor(
     private readonly post: Post,
@@ -32,14 +33,19 @@ class Server {
       this.job = undefined
       this.engine.guest.reset()
     })
+    this.coreBytesBeforeRun = this.engine.core.memoryBytes
     this.job.start(message.program)
   }
 
   private readonly toHost: FrameSink = (type, id, detail, text) => {
-    if (type === FrameType.DONE && this.machine.heapBytes + this.engine.core.memoryBytes > MAX_KEPT_BYTES) {
+    if (type === FrameType.DONE && this.bytesTaken() > MAX_KEPT_BYTES) {
       this.post({ kind: 'bloated' })
     }
     this.post([type, id, detail, text])
+  }
+
+  private bytesTaken(): number {
+    return this.machine.heapBytes + this.engine.core.memoryBytes - this.coreBytesBeforeRun
   }
 
   private catalogOf({ catalogKey, description = '[]', forget }: RunMessage): KnownCatalog {

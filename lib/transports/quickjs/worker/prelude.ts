@@ -1,0 +1,44 @@
+// Runs inside QuickJS, before the guest runtime. It removes two differences from V8, or points them out.
+
+type Method = (this: unknown, ...args: unknown[]) => unknown
+
+const { apply } = Reflect
+
+/** QuickJS throws an InternalError where V8 throws a RangeError: a stack overflow, a string that is too long. */
+function alignErrors(): void {
+  const { prototype } = Reflect.get(globalThis, 'InternalError') as ErrorConstructor
+  Object.setPrototypeOf(prototype, RangeError.prototype)
+  Reflect.deleteProperty(prototype, 'name')
+  Reflect.deleteProperty(prototype, 'constructor')
+  Reflect.deleteProperty(globalThis, 'InternalError')
+}
+
+/** Without `Intl` these methods take a locale and options, and give an answer that silently ignores them. */
+function warnOfIgnoredLocales(warn: (warning: string) => void): void {
+  function watch(prototype: object, name: string, firstIgnored: number): void {
+    const original = Reflect.get(prototype, name) as Method
+    let warned = false
+    const watched: Record<string, Method> = {
+      [name](...args) {
+        if (args.length > firstIgnored && !warned) {
+          warned = true
+          warn(
+            `This engine has no Intl, so ${name} ignored its locale and options. Format or compare by hand.`,
+          )
+        }
+        return apply(original, this, args)
+      },
+    }
+    Object.defineProperty(prototype, name, { value: watched[name], writable: true, configurable: true })
+  }
+  watch(Number.prototype, 'toLocaleString', 0)
+  watch(Date.prototype, 'toLocaleString', 0)
+  watch(Date.prototype, 'toLocaleDateString', 0)
+  watch(Date.prototype, 'toLocaleTimeString', 0)
+  watch(String.prototype, 'localeCompare', 1)
+}
+
+export default function prelude(port: { warn(warning: string): void }): void {
+  alignErrors()
+  warnOfIgnoredLocales(port.warn)
+}

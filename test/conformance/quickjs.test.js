@@ -1,0 +1,8 @@
+import { QuickJsCodeModeTransport } from 'codemode-isolate/quickjs'
+import { conformanceSuite } from './suite.js'
+
+conformanceSuite({
+  name: 'QuickJS',
+  createTransport: () => new QuickJsCodeModeTransport(),
+  skip: { 'intl-and-locale-methods': 'QuickJS has no Intl' },
+})

@@ -1,0 +1,4 @@
+import { unlessOnOneNode } from '../support/one-node.js'
+import { runawaySuite } from './suite.js'
+
+runawaySuite('quickjs', { skip: unlessOnOneNode })

@@ -1,0 +1,64 @@
+// Builds the browser example with Vite, serves it on loopback, and opens it in headless Chromium.
+import { existsSync, mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { delimiter, join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+
+export const chromiumPath = ['chromium', 'chromium-browser', 'google-chrome']
+  .flatMap((name) => (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, name)))
+  .find((path) => existsSync(path))
+
+const OFFLINE = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--no-first-run',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+]
+
+/** `problems` collects Vite's warnings, and the errors that pages throw or print. */
+export async function serveExample() {
+  const [{ build, createLogger, preview }, { chromium }] = await Promise.all([
+    import('vite'),
+    import('playwright-core'),
+  ])
+  const problems = []
+  const note = (problem) => problems.push(String(problem))
+  const outDir = mkdtempSync(join(tmpdir(), 'codemode-browser-'))
+  const config = {
+    root: fileURLToPath(new URL('../../examples/browser', import.meta.url)),
+    configFile: false,
+    logLevel: 'warn',
+    customLogger: { ...createLogger('silent'), warn: note, warnOnce: note, error: note },
+    build: { outDir, emptyOutDir: true },
+    preview: { host: '127.0.0.1', port: 0 },
+  }
+  await build(config)
+  const server = await preview(config)
+  const browser = await chromium.launch({ executablePath: chromiumPath, args: OFFLINE })
+  return {
+    problems,
+    /** With a policy, the page is served under it, and what it prints is expected. */
+    async open({ contentSecurityPolicy, ...options } = {}) {
+      const page = await browser.newPage(options)
+      const [url] = server.resolvedUrls.local
+      page.on('pageerror', note)
+      if (contentSecurityPolicy) {
+        await page.route(url, async (route) => {
+          const headers = { 'content-type': 'text/html', 'content-security-policy': contentSecurityPolicy }
+          await route.fulfill({ path: join(outDir, 'index.html'), headers })
+        })
+      } else {
+        page.on('console', (message) => ['error', 'warning'].includes(message.type()) && note(message.text()))
+      }
+      await page.goto(url)
+      return page
+    },
+    async close() {
+      await browser.close()
+      await server.close()
+      rmSync(outDir, { recursive: true, force: true })
+    },
+  }
+}

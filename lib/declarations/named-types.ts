@@ -5,7 +5,6 @@ import { docComment } from './comments.js'
 import { type TypeText, UNKNOWN } from './type-text.js'
 
 /** Comments and literals never hold a NUL. */
-// eslint-disable-next-line no-control-regex
 const PLACEHOLDER = /\0(\d+)\0/g
 /** A difference travels one reference a round. Past this, merging is not worth its time. */
 const MAX_MERGE_ROUNDS = 64

@@ -3,14 +3,16 @@ import { Server } from '@modelcontextprotocol/sdk/server/index.js'
 import {
   CallToolRequestSchema,
   type CallToolResult,
+  type ContentBlock,
   ElicitResultSchema,
   ErrorCode,
+  ImageContentSchema,
   ListToolsRequestSchema,
   McpError,
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js'
 import { type Approver, CALLER_APPROVAL } from '../code-mode/caller-approval.js'
-import { splitImages } from '../code-mode/images.js'
+import { type ResultImage, splitImages } from '../code-mode/images.js'
 import type { CodeMode, CodeModeSearchTool, CodeModeTool } from '../code-mode/types.js'
 import { describeValue, wrongOption } from '../options.js'
 import type { CodeModeOutcome } from '../outcome.js'
@@ -40,9 +42,22 @@ function descriptorsOf({ tool, instructions, searchTool }: CodeMode): Tool[] {
   return descriptors
 }
 
+/** The SDK refuses a whole reply for one bad image, which would lose the outcome of a run that has happened. */
+function imageBlock({ data, mimeType }: ResultImage, index: number): ContentBlock {
+  const image = ImageContentSchema.safeParse({
+    type: 'image',
+    data: data.replace(/^data:[^,]*;base64,/, ''),
+    mimeType,
+  })
+  return image.data ?? { type: 'text', text: `Image ${index + 1} is not attached: its data is not base64.` }
+}
+
 function resultOf(whole: CodeModeOutcome): CallToolResult {
   const { outcome, images } = splitImages(whole)
-  return { content: [{ type: 'text', text: JSON.stringify(outcome) }, ...images], isError: !outcome.success }
+  return {
+    content: [{ type: 'text', text: JSON.stringify(outcome) }, ...images.map(imageBlock)],
+    isError: !outcome.success,
+  }
 }
 
 async function searchResult(searchTool: CodeModeSearchTool, args: unknown): Promise<CallToolResult> {

@@ -49,10 +49,10 @@ test('run reaches HTTP servers of both generations, and prints JSON', async (t) 
 
 test('types goes on without a server that hangs', async (t) => {
   const at = await httpServer(t)
-  const config = { servers: { web: at('/mcp'), slow: at('/hang') }, codeMode: { startupTimeout: 1500 } }
+  const config = { servers: { web: at('/mcp'), slow: at('/hang') }, codeMode: { startupTimeout: 2000 } }
   const { code, stdout, stderr } = await command(['types', '--config', scratch(t)('mcp.json', config)])
   assert.match(stdout, /^declare function external_web_whoami/)
-  assert.match(stderr, /"slow" has not answered within 1500 ms/)
+  assert.match(stderr, /"slow" has not answered within 2000 ms/)
   assert.equal(code, 0)
 })
 

@@ -1,0 +1,17 @@
+// Everything that the benchmark measures, by the names that `--only` takes, in the order in which it runs.
+import { WORK, workSection } from './work.js'
+
+/**
+ * @template Data What is measured. It is written to the JSON file as it is.
+ * @typedef {object} Section
+ * @property {string} title
+ * @property {boolean} [needsProc] It reads /proc.
+ * @property {(session: import('../lib/session.js').Session) => Promise<Data>} measure
+ * @property {(data: Data) => import('../report/format.js').Table[]} tables
+ * @property {(data: Data) => (import('../report/goals.js').Goal | false | undefined)[]} [goals]
+ */
+
+/** @type {Record<string, Section<any>>} */
+export const SECTIONS = {
+  ...Object.fromEntries(Object.keys(WORK).map((id) => [id, workSection(id)])),
+}

@@ -1,0 +1,81 @@
+// The six workloads on which every contender is compared with isolated-vm.
+import { takeTurns } from '../lib/turns.js'
+import { contenderRows, count, ms, times } from '../report/format.js'
+import { fasterBy } from '../report/goals.js'
+
+/** @typedef {import('../lib/turns.js').Timing} Timing */
+/** @typedef {import('../lib/turns.js').Plan & { title: string, workload: string, goal: number }} Work */
+
+const PLAN = { turnMs: 150, warmUpMs: 300 }
+
+/** @type {Record<string, Work>} */
+export const WORK = {
+  shop: {
+    title: 'Shop program (6 calls)',
+    workload: 'shop',
+    goal: 4,
+    turnMs: 300,
+    warmUpMs: 1000,
+    idleMs: 10,
+  },
+  sequential: { title: '500 calls in sequence', workload: 'sequential', goal: 4, ...PLAN },
+  parallel: { title: '500 calls under Promise.all', workload: 'parallel', goal: 5, ...PLAN },
+  reply: { title: 'One 1 MB reply, filtered', workload: 'reply', goal: 1, ...PLAN },
+  compute: { title: 'A compute loop', workload: 'compute', goal: 1, ...PLAN },
+  throughput: {
+    title: 'Shop programs, 16 at once',
+    workload: 'shop',
+    goal: 2.5,
+    turnMs: 250,
+    warmUpMs: 1000,
+    atOnce: 16,
+  },
+}
+
+/**
+ * @param {string} id
+ * @returns {import('./index.js').Section<Record<string, Timing>>}
+ */
+export function workSection(id) {
+  const { title, workload, goal, ...plan } = WORK[id]
+  /** @type {(timing: Timing, base: Timing) => number} */
+  const speed = (timing, base) =>
+    plan.atOnce ? timing.perSecond / base.perSecond : base.medianMs / timing.medianMs
+
+  return {
+    title,
+    async measure(session) {
+      const timings = await takeTurns(session, session.contenders, [workload], plan)
+      return Object.fromEntries(Object.entries(timings).map(([name, [timing]]) => [name, timing]))
+    },
+
+    tables(timings) {
+      const base = timings['isolated-vm']
+      const columns = [
+        'Contender',
+        ...(plan.atOnce ? ['Per second'] : []),
+        'Median',
+        'p99',
+        'CPU a run',
+        'Runs',
+      ]
+      const rows = contenderRows(timings, (timing) => [
+        ...(plan.atOnce ? [count(timing.perSecond)] : []),
+        ...[timing.medianMs, timing.p99Ms, timing.cpuMs].map(ms),
+        count(timing.runs),
+        ...(base ? [times(speed(timing, base))] : []),
+      ])
+      return [{ id, title, columns: base ? [...columns, 'Speed (isolated-vm = 1)'] : columns, rows }]
+    },
+
+    goals({ isolate, process, 'isolated-vm': base }) {
+      return [
+        base && isolate && fasterBy(title, speed(isolate, base), goal),
+        base &&
+          process &&
+          id === 'shop' &&
+          fasterBy('Shop program on the process transport', speed(process, base), 1),
+      ]
+    },
+  }
+}

@@ -56,7 +56,8 @@ await main(() => {
   if (steps.length > 0) {
     ensureDependencies()
     buildProduct()
-    buildTypes()
+    // The samples in the docs are compiled against the declarations.
+    steps.unshift({ name: 'Types', run: buildTypes })
   }
   if (parts.includes('core')) {
     steps.unshift(

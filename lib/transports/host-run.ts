@@ -8,7 +8,7 @@ import { Report, settingsFor } from '../core/settings.js'
 import { DEFAULT_TIMEOUT_MS, defaultLimits, type Limits } from '../limits.js'
 import { nodeBuiltin } from '../node-builtin.js'
 import type { CodeModeOutcome, CodeModeTrace } from '../outcome.js'
-import { serialize, serializeError } from '../values/serialize.js'
+import { serialize, serializeError, type SerializeHooks, ValueLimitError } from '../values/serialize.js'
 import { CallRefusal, type RunControl, type RunPlan, type TransportRunOptions } from './contract.js'
 import { plainPlan, quietly } from './plain-plan.js'
 import { snippetAt } from './snippet.js'
@@ -48,7 +48,7 @@ export class HostRun implements RunControl {
   private readonly plan: RunPlan
   private readonly startedAt = performance.now()
   private readonly context = AsyncResource && new AsyncResource('CodeModeRun')
-  private readonly serializeHooks = { warn: (text: string) => this.send(FrameType.GUEST_WARN, 0, 0, text) }
+  private readonly serializeHooks: SerializeHooks
   private deliver!: (outcome: CodeModeOutcome) => void
   private toCore: FrameSink | undefined
   private controller: AbortController | undefined
@@ -64,6 +64,11 @@ export class HostRun implements RunControl {
     this.catalog = this.plan.catalog
     this.timeout = options.timeout ?? DEFAULT_TIMEOUT_MS
     this.limits = limitsOf(options, this.timeout)
+    this.serializeHooks = {
+      subject: "a tool's reply",
+      maxLength: this.limits.maxToolResultBytes,
+      warn: (text) => this.send(FrameType.GUEST_WARN, 0, 0, text),
+    }
     this.outcome = new Promise((resolve) => (this.deliver = resolve))
   }
 
@@ -189,14 +194,17 @@ export class HostRun implements RunControl {
 
   private reply(id: number, value: unknown): void {
     if (this.finished) return
-    let json: string
+    let json = ''
+    let leastBytes = 0
     try {
       json = serialize(value, this.serializeHooks) ?? ''
     } catch (thrown) {
-      return this.replyWithError(id, thrown)
+      if (!(thrown instanceof ValueLimitError)) return this.replyWithError(id, thrown)
+      if (thrown.limit === 'depth') return this.stop(Stop.TOO_DEEP, "a tool's reply")
+      leastBytes = Math.min(this.limits.maxToolResultBytes + 1, 0xffffffff)
     }
     this.unanswered--
-    this.send(FrameType.HOST_RESULT, id, 0, json)
+    this.send(FrameType.HOST_RESULT, id, leastBytes, json)
   }
 
   private replyWithError(id: number, thrown: unknown): void {

@@ -85,6 +85,7 @@ export class RemoteRun {
       return
     }
     this.ledger.note(type, id, detail, text)
+    if (detail !== 0) return remote.send(type, id, detail, text) // A reply that was too large to write.
     sendCapped(
       remote.send,
       type === FrameType.HOST_RESULT ? this.host.limits.maxToolResultBytes : MIB,

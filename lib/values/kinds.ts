@@ -35,6 +35,7 @@ export function isBoxed(tag: string): boolean {
 }
 
 export function classNameOf(value: object): string {
+  const tag = tagOf(value)
   const name: unknown = (value as { constructor?: { name?: unknown } }).constructor?.name
-  return typeof name === 'string' && name !== '' && name !== 'Object' ? name : tagOf(value)
+  return tag === 'Object' && typeof name === 'string' && name !== '' ? name : tag
 }

@@ -96,10 +96,11 @@ function listOf(walk: Walk, iterable: Iterable<unknown>, place: Place): unknown[
   return items
 }
 
-function convertTypedArray(walk: Walk, array: Uint8Array, place: Place): unknown {
+/** A plain array, which has no `toJSON`. Each item takes at least a character and a comma. */
+function convertArrayLike(walk: Walk, array: ArrayLike<unknown>, place: Place): unknown {
   const { length } = array
   if (2 * length > walk.room) walk.rules().refuse(walk, 'size', place)
-  const items: unknown[] = []
+  const items = new Array<unknown>(length)
   for (let index = 0; index < length; index++) items[index] = array[index]
   return visitItems(walk, items, place)
 }
@@ -160,7 +161,7 @@ export function toJsonOf(object: object): ((key: string) => unknown) | undefined
 
 function convertObject(walk: Walk, object: object, place: Place): unknown {
   // These come before `toJSON`, which would wrap a Buffer's bytes and can leak an error's stack.
-  if (isTypedArray(object)) return convertTypedArray(walk, object, place)
+  if (isTypedArray(object)) return convertArrayLike(walk, object, place)
   if (isError(object)) return convertError(walk, object, place)
 
   const tag = tagOf(object)
@@ -176,7 +177,7 @@ function convertObject(walk: Walk, object: object, place: Place): unknown {
     if (answer !== object) return visit(walk, answer, SAME_PLACE, place)
   }
 
-  if (Array.isArray(object)) return visitItems(walk, listOfArray(walk, object, place), place)
+  if (Array.isArray(object)) return convertArrayLike(walk, object, place)
   if (tag === 'Map') return convertMap(walk, object as Map<unknown, unknown>, place)
   if (tag === 'Set') return visitItems(walk, listOf(walk, object as Set<unknown>, place), place)
   if (tag === 'RegExp' || tag === 'URLSearchParams') return visit(walk, String(object), SAME_PLACE, place)
@@ -191,15 +192,7 @@ function convertObject(walk: Walk, object: object, place: Place): unknown {
     )
   }
   const bytes = bytesOf(object)
-  return bytes === undefined ? convertInstance(walk, object, place) : convertTypedArray(walk, bytes, place)
-}
-
-/** A plain array with the same items, since this one may have a `toJSON`. */
-function listOfArray(walk: Walk, array: unknown[], place: Place): unknown[] {
-  if (array.length > walk.room) walk.rules().refuse(walk, 'size', place)
-  const items: unknown[] = []
-  for (let index = 0; index < array.length; index++) items[index] = array[index]
-  return items
+  return bytes === undefined ? convertInstance(walk, object, place) : convertArrayLike(walk, bytes, place)
 }
 
 export const rules: Rules = {

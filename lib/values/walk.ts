@@ -60,7 +60,8 @@ const getterOf: (object: object, key: string) => unknown = Function.prototype.ca
 export function startWalk(rules: () => Rules, hooks: SerializeHooks): Walk {
   let polluted = 'toJSON' in arrayPrototype
   for (const key in EMPTY) polluted ||= key !== undefined
-  const room = hooks.maxLength ?? MAX_LENGTH
+  const { maxLength = MAX_LENGTH } = hooks
+  const room = maxLength < MAX_LENGTH ? maxLength : MAX_LENGTH
   return {
     rules,
     hooks,

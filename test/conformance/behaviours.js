@@ -115,6 +115,12 @@ const limits = {
     const code = `let a = {}; for (let i = 0; i < 1e5; i++) a = { a }; ${uncaught('await external_echo(a)')}`
     assertFailure(await run(code), 'LimitError', /maxDepth.*arguments of external_echo/)
   },
+  async 'reply-too-deep-or-too-large-to-write'(run) {
+    const nest = (levels, wrap) => () => Array.from({ length: levels }).reduce(wrap, 'x'.repeat(1000))
+    const tools = toolsOf({ deep: nest(1e4, (part) => [part]), wide: nest(40, (part) => [part, part]) })
+    assertFailure(await run(uncaught('await external_deep()'), { tools }), 'LimitError', /maxDepth/)
+    assertFailure(await run(uncaught('await external_wide()'), { tools }), 'LimitError', /maxToolResultBytes/)
+  },
   async 'memory-limit'(run) {
     const code = `const kept = []; ${uncaught('for (let i = 0; i < 100; i++) kept.push(new Array(1e6).fill(i + 0.5))')}`
     assertFailure(await run(code), 'MemoryLimitError', /memory limit/)

@@ -1,6 +1,7 @@
 // The tool functions, and the calls that wait for a reply.
 import { type CallSite, hasOneCallSite } from './call-site.js'
 import type { Kit } from './kit.js'
+import { createSpreadWatch } from './missing-await.js'
 import { searchArguments } from './search-arguments.js'
 import { createToPlain } from './to-plain.js'
 
@@ -22,16 +23,20 @@ const OriginalError = Error
 const OriginalPromise = Promise
 /** The tool's function and its caller. Each frame that is captured costs about as much as the rest of a call. */
 const SITE_FRAMES = 2
+/** Watching a promise is not free, and a missing `await` shows in a tool's first calls. */
+const WATCHED_CALLS = 16
 const globals = globalThis as Record<string, unknown>
 
 export function createCalls(kit: Kit): Calls {
   const { port } = kit
   const waiting = { __proto__: null } as Record<number, Call | undefined>
   let lastId = 0
+  let watchSpread: ReturnType<typeof createSpreadWatch>
 
   function defineTool(name: string): void {
     const toPlain = createToPlain(kit, `the arguments of ${name}`)
     const mention: CallSite = { name, trace: undefined }
+    let callCount = 0
     let needsTrace: boolean | undefined
     const isSearch = name === 'searchTools' || name === 'describeTools'
     globals[name] = (first: unknown, second: unknown): Promise<unknown> => {
@@ -42,7 +47,7 @@ export function createCalls(kit: Kit): Calls {
         site = { name, trace: new OriginalError() }
         set(OriginalError, 'stackTraceLimit', stackTraceLimit)
       }
-      return new OriginalPromise((resolve, reject) => {
+      const promise = new OriginalPromise((resolve, reject) => {
         try {
           const input = isSearch ? searchArguments(name, first, second) : first
           const json = input === undefined ? '{}' : (stringify(toPlain(input)) as string | undefined)
@@ -53,6 +58,8 @@ export function createCalls(kit: Kit): Calls {
           reject(kit.load('failures').blame(thrown, site))
         }
       })
+      if (callCount++ < WATCHED_CALLS) watchSpread?.(promise)
+      return promise
     }
   }
 
@@ -60,6 +67,7 @@ export function createCalls(kit: Kit): Calls {
     pending: 0,
     defineTools() {
       const { names, probed, dynamic } = kit.facts
+      watchSpread = createSpreadWatch(kit)
       if (dynamic) for (const name of port.toolNames()) defineTool(name)
       for (const name of names) {
         // A misspelt name gets a function too, so that the core refuses the call and names the nearest tool.

@@ -1,6 +1,7 @@
 // What a program should do instead, when it reached for something that is not there.
 import type { GuestOptions } from '../contract.js'
 import type { PromiseMisuse } from '../kit.js'
+import { SPREAD } from '../missing-await.js'
 
 export interface Advice {
   /** Added to the message. */
@@ -44,6 +45,7 @@ const UNAVAILABLE: [names: string, hint: string][] = [
   ['Worker', 'Threads are not available: use `Promise.all` to run calls in parallel.'],
   ['_ lodash moment dayjs', 'Libraries are not available: use plain JavaScript.'],
   ['Intl', 'It is not available on this engine: format with `toFixed`, `toISOString` and the like.'],
+  ['WebAssembly SharedArrayBuffer Atomics', 'It is not available: use plain JavaScript and `ArrayBuffer`.'],
   ['Temporal', 'It is not available on this engine: use `Date`.'],
   ['sleep delay wait', 'To wait, use: await new Promise((r) => setTimeout(r, ms))'],
   ['print', 'Use `console.log`, or `return` the value.'],
@@ -110,6 +112,7 @@ export function describeMisuse({ key }: PromiseMisuse, line: number | undefined)
   let use = `reads \`${String(key)}\` from a Promise`
   if (key === Symbol.iterator || key === Symbol.asyncIterator) use = 'iterates over a Promise'
   else if (key === Symbol.toPrimitive) use = 'uses a Promise as a string or a number'
+  else if (key === SPREAD) use = 'copies the fields of a Promise'
   else if (key === 'toJSON') use = 'writes a Promise as JSON'
   return `${line === undefined ? 'The program' : `Line ${line}`} ${use}: add the missing \`await\` to get its value first.`
 }

@@ -73,7 +73,7 @@ class Printer {
     if (isPlainObject(object) || Object.keys(object).length > 0) return this.#printFields(object)
     this.text += tag.endsWith('Iterator')
       ? `[${tag}: spread it to see its items]`
-      : `[${tag === 'Object' ? classNameOf(object) : tag}]`
+      : `[${classNameOf(object)}]`
   }
 
   #printEach<Item>(brackets: string, items: Iterable<Item>, printOne: (item: Item) => void): void {

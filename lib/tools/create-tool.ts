@@ -7,7 +7,15 @@ import { coreCheck } from './core-check.js'
 import type { HostTool } from './host-tool.js'
 import { BARE_EXECUTE, readPlainTool } from './plain.js'
 import { descriptionOf, serialOf } from './read-tool.js'
-import type { SchemaInput, Tool, ToolContext, ToolDefinition, ToolSchema } from './types.js'
+import type {
+  DeepReadonly,
+  SchemaInput,
+  StandardSchema,
+  Tool,
+  ToolContext,
+  ToolDefinition,
+  ToolSchema,
+} from './types.js'
 import { invalidArguments, invalidReply } from './validation.js'
 import { type Fields, namedError } from './values.js'
 
@@ -57,12 +65,25 @@ function directCall(id: string, tool: HostTool): DirectCall {
 /** Makes a tool, typed by its schemas, that also validates when it is called directly. */
 export function createTool<
   const Id extends string,
+  OutputSchema extends StandardSchema,
+  // Without `const`, TypeScript widens a returned 'a' to string before it has read the schema's enum.
+  const Reply extends DeepReadonly<SchemaInput<OutputSchema>>,
+  InputSchema extends ToolSchema | undefined = undefined,
+>(
+  definition: ToolDefinition<Id, InputSchema, OutputSchema, Reply> & { outputSchema: OutputSchema },
+): Tool<Id, InputSchema, OutputSchema>
+/** Makes a tool, typed by its input schema and its function, that also validates when it is called directly. */
+export function createTool<
+  const Id extends string,
+  Reply,
   InputSchema extends ToolSchema | undefined = undefined,
   OutputSchema extends ToolSchema | undefined = undefined,
-  Reply extends SchemaInput<OutputSchema, unknown> = SchemaInput<OutputSchema, unknown>,
 >(
-  definition: ToolDefinition<Id, InputSchema, OutputSchema, Reply>,
-): Tool<Id, InputSchema, OutputSchema, Reply> {
+  definition: ToolDefinition<Id, InputSchema, OutputSchema, Reply> & {
+    outputSchema?: OutputSchema extends StandardSchema ? never : unknown
+  },
+): Tool<Id, InputSchema, OutputSchema, Reply>
+export function createTool(definition: ToolDefinition<string, unknown, unknown, unknown>): Tool {
   const given = definition as unknown as Fields | undefined
   const named = typeof given?.id === 'string' && given.id !== ''
   const owner = named ? `createTool("${definition.id}")` : 'createTool'
@@ -91,5 +112,5 @@ export function createTool<
     execute: Object.assign(execute, { [BARE_EXECUTE]: bare }),
     // A Mastra agent that is given this tool prefers these to `inputSchema`, whose transforms it would run as well.
     ...(fields.inputSchema ? { parameters: agentSchema(() => hostTool().input) } : {}),
-  } as unknown as Tool<Id, InputSchema, OutputSchema, Reply>
+  } as unknown as Tool
 }

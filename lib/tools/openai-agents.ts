@@ -25,6 +25,11 @@ interface FunctionTool {
 const DEFAULT_FAILURE = 'An error occurred while running the tool. Please try again.'
 const HIDDEN_CAUSE = 'The OpenAI Agents SDK hides the cause unless the tool has `errorFunction: null`'
 
+/** Only then does the SDK validate anything. */
+function isFromLibrary(schema: JsonSchema | undefined): boolean {
+  return isObject(schema) && '$schema' in schema
+}
+
 function mayBeOmitted(schema: unknown): boolean {
   if (!isObject(schema)) return false
   const branches = Array.isArray(schema.anyOf) ? schema.anyOf : []
@@ -88,8 +93,9 @@ export function readOpenAIAgentsTool(id: string, source: Fields): HostTool {
   const declared = readSchema(id, 'input', source.parameters)?.json ?? true
   const strict = source.strict === true
   const shown = strict ? withOptionalKeys(declared, mayBeOmitted) : declared
-  // A schema from a library has `$schema`, and may have lost its defaults: the SDK's parser knows what is missing.
-  const parsed = strict && isObject(declared) && '$schema' in declared
+  // A library's schema may have lost its defaults, so only the SDK's parser knows which keys may be missing.
+  const parsed = strict && isFromLibrary(declared)
+  const output = readSchema(id, 'output', source.outputSchema)?.json
   const problemWith = coreCheck(id, shown)
   const ownRule = source.needsApproval as (runContext: unknown, input: unknown, callId: string) => unknown
   const approvalTest = approvalTestOf(id, {
@@ -143,7 +149,8 @@ export function readOpenAIAgentsTool(id: string, source: Fields): HostTool {
 
   return {
     input: shown,
-    output: readSchema(id, 'output', source.outputSchema)?.json,
+    output,
+    checkedOutput: isFromLibrary(output) ? undefined : output,
     checkedInput: parsed ? withOptionalKeys(declared, () => true) : shown,
     hasOwnValidator: false,
     mayNeedApproval: false,
@@ -159,9 +166,9 @@ export function readOpenAIAgentsTool(id: string, source: Fields): HostTool {
       const data = { context: runContextOf(scope), agent: scope.context.agent as unknown, toolCall }
       await admit(data)
       scope.context.abortSignal.throwIfAborted()
-      const output = await invoke(scope, data.context, toolCall)
-      const objection = await objectionOf(tool.outputGuardrails ?? [], { ...data, output })
-      if (objection === undefined) return output
+      const reply = await invoke(scope, data.context, toolCall)
+      const objection = await objectionOf(tool.outputGuardrails ?? [], { ...data, output: reply })
+      if (objection === undefined) return reply
       throw namedError('GuardrailError', `${id} ran, but its reply is withheld: ${objection}`)
     },
   }

@@ -30,6 +30,12 @@ export type SchemaInput<Schema, Otherwise = Untyped> =
 export type SchemaOutput<Schema, Otherwise = Untyped> =
   Schema extends StandardSchema<unknown, infer Output> ? Output : Otherwise
 
+export type DeepReadonly<Value> = unknown extends Value
+  ? Value
+  : Value extends Date | ReadonlySet<unknown> | ReadonlyMap<unknown, unknown>
+    ? Value
+    : { readonly [Key in keyof Value]: DeepReadonly<Value[Key]> }
+
 /** What the code tool was given as its second argument, with a signal of the run's own. */
 export interface ToolContext {
   /** Fires when the run ends early. */

@@ -12,7 +12,9 @@ function describeIssue(issue: SchemaIssue, value: unknown): string {
   const keys = Array.from(issue.path ?? [], (step) => (typeof step === 'object' ? step.key : step))
   const path = keys.map((key) => `/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('')
   const got = keys.reduce((place, key) => (place as Fields | undefined)?.[key], value)
-  const complaint = `${path && `${path} `}${issue.message}`.slice(0, MAX_ISSUE_LENGTH)
+  // arktype's message repeats the path.
+  const { problem = issue.message } = issue as { problem?: string }
+  const complaint = `${path && `${path} `}${problem}`.slice(0, MAX_ISSUE_LENGTH)
   return `${complaint}, got ${got === undefined ? 'nothing' : describeValue(got)}`
 }
 

@@ -188,3 +188,17 @@ test('a reply is checked against either kind of output schema', async () => {
   const tools = { good: { outputSchema, execute: () => ({ at: DAY, n: 1 }) } }
   assert.deepEqual(await resultOf({ tools }, 'return external_good()'), { at: ISO, n: 2 })
 })
+
+test('dates are found under patterned keys and instanceof', async () => {
+  const schema = z.looseRecord(z.string().regex(/^at/), z.instanceof(Date))
+  assert.deepEqual(await received(schema, `{ at1: '${ISO}', text: '${ISO}' }`), { at1: DAY, text: ISO })
+})
+
+test('a tool whose input is void can be called', async () => {
+  for (const schema of [z.void(), z3.void(), mini.undefined(), v.void()]) assert.deepEqual(await received(schema, ''), {})
+})
+
+test("arktype's own refusal names the path once", async () => {
+  const schema = type({ n: type('number').narrow((n, context) => n > 5 || context.mustBe('large')) })
+  assert.match((await refusal(schema, '{ n: 1 }')).message, /^take: \/n must be large/)
+})

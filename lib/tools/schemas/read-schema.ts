@@ -25,6 +25,7 @@ type Converter = (schema: never, conversion: never) => SchemaNode
 type SafeParse = (value: unknown) => Parsed | PromiseLike<Parsed>
 type Parsed = { success: true; data?: unknown; value?: unknown } | { success: false; error: unknown }
 
+const NO_ARGUMENTS = { type: 'object', additionalProperties: false }
 const AI_SDK_SCHEMA = Symbol.for('vercel.ai.schema')
 
 /** Library schemas never change, so one that many tools share is converted once. */
@@ -38,6 +39,12 @@ function converterFor(schema: Fields): Converter | undefined {
   if (!isObject(standard) || (standard.vendor === 'zod' && '$schema' in schema)) return undefined
   if (standard.vendor === 'valibot' && schema.kind === 'schema') return convertValibot
   return standard.vendor === 'arktype' && 'toJsonSchema' in schema ? convertArktype : convertStandard
+}
+
+/** No JSON value is `undefined`, and a call without an argument sends `{}`. */
+function takesNothing(schema: Fields): boolean {
+  const def = (schema._def ?? schema.def ?? schema) as Fields
+  return ['void', 'undefined', 'ZodVoid', 'ZodUndefined'].includes((def.typeName ?? def.type) as string)
 }
 
 function convertStandard(schema: StandardSchema, { side }: Conversion<StandardSchema>): SchemaNode {
@@ -119,6 +126,7 @@ function read(schema: unknown, side: Side): ReadSchema {
   let known = converted[side].get(fields)
   if (known) return known
   const convert = converterFor(fields)
+  if (convert && side === 'input' && takesNothing(fields)) return { json: NO_ARGUMENTS }
   if (convert) {
     converted[side].set(fields, (known = readLibrarySchema(fields, side, convert)))
     return known

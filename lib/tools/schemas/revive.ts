@@ -1,5 +1,7 @@
 // Turns JSON back into the Dates, BigInts, Sets and Maps that a schema asks for. What does not fit is left as it
 // is, for the validator to refuse.
+import { Match } from '../../core/core.js'
+import { matchPattern } from '../../core/patterns.js'
 import { isObject } from '../values.js'
 import { NUMERIC_KEY, type Revival, REVIVE, type SchemaNode } from './stand-ins.js'
 
@@ -56,7 +58,11 @@ function itemNode(node: SchemaNode, index: number): unknown {
 
 function propertyNode(node: SchemaNode, key: string): unknown {
   const { properties } = node
-  return isObject(properties) && Object.hasOwn(properties, key) ? properties[key] : node.additionalProperties
+  if (isObject(properties) && Object.hasOwn(properties, key)) return properties[key]
+  const patterned = Object.entries(node.patternProperties ?? {}).find(
+    ([pattern]) => matchPattern(pattern, key) === Match.YES,
+  )
+  return patterned ? patterned[1] : node.additionalProperties
 }
 
 export class Reviver {
@@ -83,7 +89,8 @@ export class Reviver {
     if (Array.isArray(value) && (node.items || node.prefixItems)) {
       return value.map((item, index) => this.revive(item, itemNode(node, index) ?? true))
     }
-    if (!isPlain(value) || !(node.properties || node.additionalProperties)) return value
+    if (!isPlain(value) || !(node.properties || node.additionalProperties || node.patternProperties))
+      return value
     return Object.fromEntries(
       Object.entries(value).map(([key, item]) => [key, this.revive(item, propertyNode(node, key) ?? true)]),
     )

@@ -13,6 +13,7 @@ import {
 
 export interface Zod4Schema {
   _zod: {
+    bag?: { Class?: unknown }
     def: {
       type: string
       checks?: { _zod: { def: { check: string } } }[]
@@ -42,8 +43,10 @@ function standIn(schema: Zod4Schema, conversion: Conversion<Zod4Schema>): Schema
     case 'pipe':
       conversion.runsUserCode = true
       return def.in._zod.def.type === 'transform' ? { [REVIVE]: 'nothing' } : undefined
-    case 'transform':
     case 'custom':
+      conversion.runsUserCode = true
+      return schema._zod.bag?.Class === Date ? dateNode() : undefined
+    case 'transform':
     case 'promise':
       conversion.runsUserCode = true
   }

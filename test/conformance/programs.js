@@ -34,6 +34,14 @@ const shapes = [
 
 const errors = [
   fails(
+    'reply-treated-as-a-response',
+    'const res = await external_echo({})\nawait res.json()',
+    'TypeError',
+    'already parsed',
+    2,
+  ),
+  fails('reply-parsed-again', 'JSON.parse(await external_echo({}))', 'SyntaxError', 'already parsed', 1),
+  fails(
     'column-after-types',
     'const n: number = 1; const r: Promise<any> = external_fail({ message: "x" }); await r',
     'UpstreamError',

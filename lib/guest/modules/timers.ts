@@ -145,6 +145,13 @@ export default function timers(kit: Kit): Timers {
     )
   }
 
+  const setTimeout: Timers['globals']['setTimeout'] = (callback, delay, ...args) =>
+    start('setTimeout', callback, delay, args)
+  // For `util.promisify(setTimeout)` in a sandbox.
+  const promisified = (delay: unknown, value: unknown): Promise<unknown> =>
+    new Promise((resolve) => setTimeout(resolve, delay, value))
+  Object.assign(setTimeout, { [Symbol.for('nodejs.util.promisify.custom')]: promisified })
+
   return (kit.timers = {
     get count() {
       return active.size
@@ -152,7 +159,7 @@ export default function timers(kit: Kit): Timers {
     runNext,
     warnOfLeftovers,
     globals: {
-      setTimeout: (callback, delay, ...args) => start('setTimeout', callback, delay, args),
+      setTimeout,
       setInterval: (callback: unknown, delay: unknown, ...args: unknown[]) =>
         start('setInterval', callback, delay, args),
       setImmediate: (callback: unknown, ...args: unknown[]) => start('setImmediate', callback, 0, args),

@@ -94,6 +94,11 @@ export function advise(
 ): Advice {
   const undefinedName = name === 'ReferenceError' && /^'?([\w$]+)'? is not defined$/.exec(message)?.[1]
   if (undefinedName) return adviseOnUndefined(undefinedName, source, line)
+  const parsesAgain =
+    name === 'SyntaxError'
+      ? /\[object Object\]|token: 'object'/.test(message)
+      : /not a function/.test(message) && /\.json\(\)/.test(line)
+  if (parsesAgain) return { hint: "A tool's reply is already parsed: use it as it is." }
   if (name !== 'TypeError') return {}
   const grouped =
     /not a function/.test(message) && /\b(external_[\w$]*)\.(?!call\b|apply\b|bind\b)([\w$]+)\(/.exec(line)

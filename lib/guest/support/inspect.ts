@@ -92,7 +92,7 @@ class Printer {
   }
 
   #printItems(items: Iterable<unknown>): void {
-    this.#printEach('[]', items, (item) => this.print(item))
+    this.#printEach('[]', items, (item) => this.print(item ?? null))
   }
 
   #printFields(object: object): void {

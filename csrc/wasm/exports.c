@@ -3,9 +3,7 @@
 #include <stdlib.h>
 
 #include "../run.h"
-
-#define EXPORT(name) __attribute__((export_name(#name)))
-#define IMPORT(name) __attribute__((import_module("host"), import_name(#name)))
+#include "linkage.h"
 
 #define NS_PER_MS 1e6
 

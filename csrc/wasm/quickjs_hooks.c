@@ -3,8 +3,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define EXPORT(name) __attribute__((export_name(#name)))
-#define IMPORT(name) __attribute__((import_module("engine"), import_name(#name)))
+#include "linkage.h"
 
 /* The start of JSMallocState. */
 typedef struct heap_usage {

@@ -22,7 +22,7 @@ function readQuickJs() {
 export default async function embedQuickJs() {
   const hooks = compileToWasm(
     'quickjs-hooks',
-    ['csrc/wasm/quickjs_hooks.c'],
+    ['csrc/wasm/quickjs_hooks.c', 'csrc/wasm/linkage.h'],
     ['-nostdlib', '-Wl,--no-entry,--import-memory'],
   )
   // Emscripten's loader reads its own address only to find a file, which we hand to it instead.

@@ -14,6 +14,7 @@ export default function embedCore() {
     ...listFiles('csrc/run', /\.[ch]$/),
     ...listFiles('csrc/schema', /\.[ch]$/),
     'csrc/wasm/exports.c',
+    'csrc/wasm/linkage.h',
     join(cjson, 'cJSON.c'),
   ]
   const flags = [

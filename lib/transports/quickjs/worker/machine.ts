@@ -167,7 +167,7 @@ export class Machine {
   private installHooks(module: WebAssembly.Module): void {
     const table = this.exports[layout.TABLE_EXPORT] as WebAssembly.Table
     const current = (field: number) => table.get(this.words.getUint32(this.runtime + field, true))
-    const engine = {
+    const host = {
       allocate: current(layout.RUNTIME.allocate),
       release: current(layout.RUNTIME.release),
       resize: current(layout.RUNTIME.resize),
@@ -175,7 +175,7 @@ export class Machine {
       rejection: (promise: bigint, reason: bigint, handled: number) =>
         this.onRejection(promise, reason, handled !== 0),
     }
-    const hooks = new WebAssembly.Instance(module, { engine, env: { memory: this.memory } }).exports
+    const hooks = new WebAssembly.Instance(module, { host, env: { memory: this.memory } }).exports
     for (const [name, field] of Object.entries(layout.RUNTIME)) {
       const index = table.grow(1)
       table.set(index, hooks[name])

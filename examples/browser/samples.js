@@ -1,3 +1,4 @@
+/// <reference types="vite/client" />
 import topProducts from '../shop/program.ts?raw'
 
 /** By title. */

@@ -56,8 +56,8 @@ export function showTimeline({ calls, durationMs }) {
     return element('li', call.status, ...cells)
   })
   byId('timeline').replaceChildren(...rows)
-  if (calls.length === 0) return
   const bytes = calls.reduce((sum, call) => sum + call.resultBytes, 0)
+  if (bytes === 0 && rows.length === calls.length) return
   const count = rows.length < calls.length ? `the first ${rows.length} of ${calls.length}` : calls.length
   byId('call-summary').textContent = `${count}, with ${size(bytes)} of replies that the model is spared`
 }

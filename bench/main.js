@@ -8,6 +8,7 @@ import { readOptions } from './lib/options.js'
 import { harness } from './lib/runaway-harness.js'
 import { Session } from './lib/session.js'
 import { HAS_PROC } from './lib/usage.js'
+import { chart } from './report/chart.js'
 import { asMarkdown, asText } from './report/format.js'
 import { goalsTable } from './report/goals.js'
 import { SECTIONS } from './sections/index.js'
@@ -114,4 +115,8 @@ for (const table of tables) {
 }
 
 if (options.json) writeFileSync(options.json, `${JSON.stringify({ ...results, goals }, null, 2)}\n`)
+if (options.chart) {
+  const { node, cores, cpu } = results.machine
+  writeFileSync(options.chart, chart(results.sections, `Node ${node}, ${cores} cores of ${cpu}.`))
+}
 process.exitCode = results.failures.length > 0 ? 1 : 0

@@ -1,10 +1,9 @@
 // The process that hosts one contender. It does the steps that host.js asks for, one at a time.
 import { monitorEventLoopDelay } from 'node:perf_hooks'
 import { setImmediate as nextLoopTurn, setTimeout as sleep } from 'node:timers/promises'
-import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import { openEngine } from '../contenders/index.js'
-import { programOf, WORKLOADS } from './workloads.js'
+import { assertAnswer, programOf, WORKLOADS } from './workloads.js'
 
 const LIMITS = { memoryLimitMb: 128, timeout: 30_000 }
 
@@ -28,8 +27,8 @@ function timed(workload) {
     const start = performance.now()
     const outcome = await run(code)
     const ms = performance.now() - start
-    if (outcome.success && isDeepStrictEqual(outcome.result, { salt, answer: workload.answer })) return ms
-    throw new Error(`wrong answer: ${JSON.stringify(outcome).slice(0, 300)}`)
+    assertAnswer(outcome, workload, salt)
+    return ms
   }
 }
 

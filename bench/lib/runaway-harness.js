@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{ name: string, program: string, maySucceed?: boolean }} Runaway
- * @typedef {{ alive: boolean, killedFor?: string, answerMs?: number, growthMb: number }} RunawayReport
+ * @typedef {{ alive: boolean, nextRunSucceeded?: boolean, stderr: string }} RunawayReport
  *
  * @typedef {object} Harness
  * @property {Runaway[]} corpusCases

@@ -1,5 +1,6 @@
 // The programs that are timed, with their tools and their right answers.
 import { readFileSync } from 'node:fs'
+import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import { shopTools } from '../../examples/shop/tools.js'
 import { catalogOf } from './catalogs.js'
@@ -125,3 +126,13 @@ export const WORKLOADS = {
  * @param {number} salt
  */
 export const programOf = ({ body }, salt) => `${body}\nreturn { salt: ${salt}, answer }`
+
+/**
+ * @param {import('../contenders/index.js').Outcome} outcome
+ * @param {Workload} workload
+ * @param {number} salt
+ */
+export function assertAnswer(outcome, { answer }, salt) {
+  if (outcome.success && isDeepStrictEqual(outcome.result, { salt, answer })) return
+  throw new Error(`wrong answer: ${JSON.stringify(outcome).slice(0, 300)}`)
+}

@@ -1,4 +1,12 @@
 // Everything that the benchmark measures, by the names that `--only` takes, in the order in which it runs.
+import { catalog } from './catalog.js'
+import { cold } from './cold.js'
+import { idle } from './idle.js'
+import { loopDelay } from './loop-delay.js'
+import { modelBytes } from './model-bytes.js'
+import { runaway } from './runaway.js'
+import { scaling } from './scaling.js'
+import { waiting } from './waiting.js'
 import { WORK, workSection } from './work.js'
 
 /**
@@ -14,4 +22,12 @@ import { WORK, workSection } from './work.js'
 /** @type {Record<string, Section<any>>} */
 export const SECTIONS = {
   ...Object.fromEntries(Object.keys(WORK).map((id) => [id, workSection(id)])),
+  'loop-delay': loopDelay,
+  scaling,
+  catalog,
+  cold,
+  waiting,
+  idle,
+  'model-bytes': modelBytes,
+  runaway,
 }

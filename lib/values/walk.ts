@@ -124,7 +124,9 @@ export function visitItems(walk: Walk, items: readonly unknown[], place: Place):
   let copy: unknown[] | undefined = walk.polluted ? setPrototypeOf([], null) : undefined
   for (let index = 0; index < length; index++) {
     const item = items[index]
-    const plain = typeof item === 'number' && item - item === 0 ? item : visit(walk, item, index, place)
+    let plain = item
+    if (typeof item === 'string') walk.room -= item.length
+    else if (typeof item !== 'number' || item - item !== 0) plain = visit(walk, item, index, place)
     if (copy === undefined) {
       if (plain === item) continue
       copy = []
@@ -144,7 +146,8 @@ export function visitFields(walk: Walk, object: object, place: Place): object {
     const field = fields[key]
     let plain = field
     if (typeof field === 'string') length += field.length
-    else if (typeof field !== 'number' || field - field !== 0) plain = visit(walk, field, key, place)
+    else if (typeof field === 'number' ? field - field !== 0 : typeof field !== 'boolean')
+      plain = visit(walk, field, key, place)
     if (plain !== undefined) length += key.length + 4
     if (copy === undefined) {
       if (plain === field && (walk.probes === 0 || (walk.probes--, getterOf(fields, key) === undefined)))

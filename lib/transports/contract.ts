@@ -27,7 +27,7 @@ export interface CodeModeTransport {
   readonly traits?: TransportTraits
 }
 
-/** @internal What the instructions may truthfully say about a transport. */
+/** What the instructions may truthfully say about a transport. */
 export interface TransportTraits {
   engine: 'v8' | 'quickjs' | 'node'
   memoryLimitMb?: number

@@ -6,7 +6,10 @@ import { bundleScript } from './script.js'
 const MODULES = 'lib/guest/modules'
 
 /** The libraries' builds for a browser or for Node count on globals that a guest does not have. */
-const BARE_ENGINE = /** @type {const} */ ({ platform: 'neutral', mainFields: ['module', 'main'] })
+const BARE_ENGINE = /** @type {import('esbuild').BuildOptions} */ ({
+  platform: 'neutral',
+  mainFields: ['module', 'main'],
+})
 
 /** The keys of `builtins` in lib/guest/kit.ts. */
 const BUILTINS =

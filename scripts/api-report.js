@@ -28,6 +28,7 @@ const settingsFor = (types) => ({
       includeForgottenExports: true,
     },
     tsdocMetadata: { enabled: false },
+    messages: { extractorMessageReporting: { default: { logLevel: 'none' } } },
   },
 })
 
@@ -35,8 +36,8 @@ await main(() => {
   ensureDependencies()
   ensureDependencies('test/package')
   buildTypes()
-  const require = createRequire(join(root, 'test/package/'))
-  const { CompilerState, Extractor, ExtractorConfig } = require('@microsoft/api-extractor')
+  const requireTool = createRequire(join(root, 'test/package/'))
+  const { CompilerState, Extractor, ExtractorConfig } = requireTool('@microsoft/api-extractor')
   const entries = Object.values(readJson('package.json').exports).flatMap((entry) => entry.types ?? [])
   const configs = entries.map((types) => ExtractorConfig.prepare(settingsFor(types)))
   const compilerState = CompilerState.create(configs[0], {

@@ -1,5 +1,6 @@
 // `node scripts/run.js bench/validation.js` times the core's check of one call at 1 MB and at 10 MB.
-// A time covers copying the text in, the pre-pass, cJSON and the schema. A ratio near 10 is linear.
+// A time is CPU time, and covers copying the text in, the pre-pass, cJSON and the schema.
+// A ratio near 10 is linear.
 import { Catalog } from '../dist/core/catalog.js'
 import { FrameType } from '../dist/core/frames.js'
 import { loadCore } from '../dist/core/load.js'
@@ -64,6 +65,11 @@ function callText({ entry, brackets = '[]', last }, bytes) {
   return `tool\n${brackets[0]}${entries.join(',')}${brackets[1]}`
 }
 
+function cpuMs() {
+  const { user, system } = process.cpuUsage()
+  return (user + system) / 1000
+}
+
 /**
  * The best of several runs, in milliseconds.
  * @param {(typeof CASES)[number]} shape
@@ -76,9 +82,9 @@ function time(shape, bytes) {
   for (let repeat = 0; repeat < REPEATS; repeat++) {
     let verdict = -1
     const run = core.openRun(catalog, settings, (type) => (verdict = type), matchPattern)
-    const start = performance.now()
+    const start = cpuMs()
     run.feed(FrameType.GUEST_CALL, 1, 0, text)
-    best = Math.min(best, performance.now() - start)
+    best = Math.min(best, cpuMs() - start)
     run.free()
     if (verdict !== (shape.last ? FrameType.REFUSED : FrameType.CALL))
       throw new Error(`Wrong verdict: ${shape.name}`)

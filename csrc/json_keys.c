@@ -12,11 +12,6 @@
 /* A half-empty table averages under one extra probe for each key. Many more means keys made to collide. */
 #define MAX_PROBES_PER_KEY 8
 
-typedef struct slot {
-  uint32_t hash;
-  uint32_t position; /* in the keys, from 1; 0 is an empty slot */
-} slot;
-
 static const cm_text no_key = {NULL, 0};
 
 static cm_text find_pairwise(const cm_text *keys, size_t count) {
@@ -45,10 +40,13 @@ static cm_text find_by_sorting(cm_text *keys, size_t count) {
   return no_key;
 }
 
-static cm_text find_by_hashing(cm_text *keys, size_t count, slot *slots, size_t mask) {
+static cm_text find_by_hashing(cm_text *keys, size_t count, cm_hash_slot *slots, size_t mask) {
   /* Counted in key bytes as well, so that a few long keys cannot be compared again and again. */
   size_t probes_left = count * MAX_PROBES_PER_KEY;
   for (size_t index = 0; index < count; index++) {
+    if (mask >= LOCAL_SLOTS && index + CM_PREFETCH_DISTANCE < count) {
+      __builtin_prefetch(&slots[cm_hash_text(keys[index + CM_PREFETCH_DISTANCE]) & mask]);
+    }
     const uint32_t hash = (uint32_t)cm_hash_text(keys[index]);
     size_t at = hash & mask;
     for (; slots[at].position != 0; at = (at + 1) & mask) {
@@ -58,7 +56,7 @@ static cm_text find_by_hashing(cm_text *keys, size_t count, slot *slots, size_t 
       if (cost > probes_left) return find_by_sorting(keys, count);
       probes_left -= cost;
     }
-    slots[at] = (slot){hash, (uint32_t)index + 1};
+    slots[at] = (cm_hash_slot){hash, (uint32_t)index + 1};
   }
   return no_key;
 }
@@ -71,13 +69,13 @@ cm_status cm_json_find_duplicate(cm_text *keys, size_t count, cm_arena *arena, c
   size_t size = 1;
   while (size < count * 2) size *= 2;
   if (size <= LOCAL_SLOTS) {
-    slot local[LOCAL_SLOTS];
-    memset(local, 0, size * sizeof(slot));
+    cm_hash_slot local[LOCAL_SLOTS];
+    memset(local, 0, size * sizeof(cm_hash_slot));
     *duplicate = find_by_hashing(keys, count, local, size - 1);
     return CM_OK;
   }
   const cm_arena mark = *arena;
-  slot *slots = cm_arena_take_zeroed(arena, size, sizeof(slot));
+  cm_hash_slot *slots = cm_arena_take_zeroed(arena, size, sizeof(cm_hash_slot));
   if (slots == NULL) return CM_NOMEM;
   *duplicate = find_by_hashing(keys, count, slots, size - 1);
   cm_arena_rewind(arena, &mark);

@@ -43,11 +43,14 @@ static void add_candidate(choice *c, const cm_schema *branch, const cm_schema *o
   cm_add_parts(&added->parts, branch);
 }
 
-/* Drops the marked candidates, unless that is all of them. */
+/* Moves the dropped candidates past the count, unless that is all of them. */
 static bool narrow(choice *c) {
   size_t kept = 0;
   for (size_t at = 0; at < c->count; at++) {
-    if (!c->candidates[at].dropped) c->candidates[kept++] = c->candidates[at];
+    if (c->candidates[at].dropped) continue;
+    const union_branch survivor = c->candidates[at];
+    c->candidates[at] = c->candidates[kept];
+    c->candidates[kept++] = survivor;
   }
   if (kept > 0) c->count = kept;
   return kept > 0;
@@ -97,9 +100,9 @@ static bool narrow_by_type(choice *c) {
   return false;
 }
 
-/* Narrows by each member for which some candidates list the value and others do not. Returns a member that
- * all of them refuse, if any. With `constants_only`, a member counts only if a candidate gives it one value.
- */
+/* Narrows by each member whose value some candidates list and others refuse. Returns a member that several
+ * refuse and none lists, if any. With `constants_only`, a member counts only if a candidate gives it one
+ * value. */
 static const cm_json *narrow_by_tags(choice *c, bool constants_only) {
   const cm_json *refused = NULL;
   const cm_json *member = c->value->type == cJSON_Object ? c->value->child : NULL;
@@ -115,19 +118,20 @@ static const cm_json *narrow_by_tags(choice *c, bool constants_only) {
       refusals += c->candidates[at].dropped;
       counts |= listing != NULL && listing->values->count == 1;
     }
-    if (counts && refusals < listings)
-      narrow(c);
-    else if (counts && refusals == c->count && refused == NULL)
-      refused = member;
+    if (counts && refusals < listings) narrow(c);
+    if (counts && refusals == listings && refusals > 1 && refused == NULL) refused = member;
   }
-  return c->count > 1 ? refused : NULL;
+  return refused;
 }
 
 static void measure_child(const choice *c, ptrdiff_t *fit, const cm_schema *schema, const cm_json *child) {
   if (schema == NULL) return;
+  const bool is_tag = child->string != NULL && schema->values != NULL && schema->values->count == 1;
   if (cm_check_quietly(c->v, schema, child, 0, c->frames)) {
     fit[PASSING_CHILDREN]++;
-    fit[MATCHING_TAGS] += child->string != NULL && schema->values != NULL && schema->values->count == 1;
+    fit[MATCHING_TAGS] += is_tag;
+  } else if (is_tag) {
+    fit[KNOWN_NAMES]--; /* a tag with another value is no sign that this branch was meant */
   } else if ((schema->admits & cm_type_of(child)) == 0) {
     fit[FEW_MISFITS]--;
   } else if ((ptrdiff_t)c->v->reach >= fit[REACH]) {
@@ -221,19 +225,24 @@ static bool report_missing_rivals(const choice *c) {
   return true;
 }
 
+/* If the best candidate refuses this member too, offers the values of the first `count` candidates. */
+static bool report_refused_tag(choice *c, const cm_json *member, size_t count) {
+  if (member == NULL || find_listing(&c->candidates[0], member->string) == NULL) return false;
+  c->count = count;
+  offer_values(c, cm_report(c->v, CM_FAULT_CHOICE, c->node, member, member->string), member->string);
+  return true;
+}
+
 /* NULL when it has reported a problem of the union as a whole. */
 static const union_branch *choose(choice *c) {
   if (!narrow_by_type(c)) return NULL;
   const cm_json *refused = narrow_by_tags(c, true);
-  if (refused == NULL && c->count > 1) {
-    narrow_by_tags(c, false);
-    narrow_by_fit(c);
-    refused = narrow_by_tags(c, false);
-  }
-  if (refused != NULL) {
-    offer_values(c, cm_report(c->v, CM_FAULT_CHOICE, c->node, refused, refused->string), refused->string);
-    return NULL;
-  }
+  const size_t possible = c->count;
+  narrow_by_tags(c, false);
+  if (c->count > 1) narrow_by_fit(c);
+  if (report_refused_tag(c, refused, possible)) return NULL;
+  refused = narrow_by_tags(c, false);
+  if (report_refused_tag(c, refused, c->count)) return NULL;
   const bool is_tie = c->count > 1 && c->value->type == cJSON_Object;
   return is_tie && (report_missing_tag(c) || report_missing_rivals(c)) ? NULL : &c->candidates[0];
 }

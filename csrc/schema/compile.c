@@ -75,7 +75,8 @@ static void reach_dynamic_anchors(cm_compiler *compiler, const cm_resource *reso
   }
 }
 
-static void pick_keywords(cm_reading *reading, const cm_json *schema) {
+static void pick_keywords(cm_reading *reading) {
+  const cm_json *schema = reading->schema;
   const cm_draft draft = reading->resource->draft;
   const bool ref_stands_alone = draft <= CM_DRAFT_7 && cJSON_IsString(cm_json_member(schema, "$ref"));
   for (const cm_json *member = schema->child; member != NULL; member = member->next) {
@@ -100,8 +101,8 @@ static void read_source(cm_compiler *compiler, cm_source source) {
   source.node->types = cJSON_IsFalse(source.json) ? 0 : CM_TYPE_ANY;
   source.node->anchors = source.resource->anchors;
   reach_dynamic_anchors(compiler, source.resource);
-  cm_reading reading = {.compiler = compiler, .resource = source.resource};
-  pick_keywords(&reading, source.json);
+  cm_reading reading = {.compiler = compiler, .resource = source.resource, .schema = source.json};
+  pick_keywords(&reading);
   if (compiler->status == CM_OK) cm_read_rules(&reading, source.node);
 }
 

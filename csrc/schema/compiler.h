@@ -41,6 +41,7 @@ typedef struct cm_compiler {
 typedef struct cm_reading {
   cm_compiler *compiler;
   const cm_resource *resource;
+  const cm_json *schema;
   const cm_json *keywords[CM_KEYWORD_COUNT];
   unsigned groups; /* a bit for each cm_group present */
 } cm_reading;

@@ -123,29 +123,38 @@ static uint64_t hash_value(cm_validation *v, const cm_json *value) {
   return hash;
 }
 
-typedef struct seen_item {
-  uint32_t hash;
-  uint32_t position; /* from 1; 0 is an empty slot */
-} seen_item;
+typedef struct item_table {
+  const cm_json **items;
+  uint32_t *hashes;
+  cm_hash_slot *slots;
+  size_t count;
+  size_t mask;
+} item_table;
 
-static bool find_repeat(cm_validation *v, const cm_schema *node, const cm_json *array, const cm_json **items,
-                        seen_item *slots, size_t mask) {
-  uint32_t index = 0;
-  for (const cm_json *item = array->child; item != NULL; item = item->next) {
+static bool check_unique_in(cm_validation *v, const cm_schema *node, const cm_json *array,
+                            const item_table *table) {
+  const cm_json *item = array->child;
+  for (size_t index = 0; index < table->count; index++, item = item->next) {
+    table->items[index] = item;
     /* Salted with an address, so that a program cannot easily aim different hashes at one slot. */
-    const uint64_t salted = cm_hash_mix(hash_value(v, item) ^ (uintptr_t)array);
-    const uint32_t hash = (uint32_t)(salted >> 32);
-    size_t at = (size_t)salted & mask;
-    for (; slots[at].position != 0 && cm_spend(v, 1); at = (at + 1) & mask) {
-      if (slots[at].hash == hash && cm_equal(v, items[slots[at].position - 1], item)) {
-        return !cm_fail(v, CM_FAULT_DUPLICATE, node, item, slots[at].position - 1);
+    table->hashes[index] = (uint32_t)cm_hash_mix(hash_value(v, item) ^ (uintptr_t)array);
+    if (v->status != CM_OK) return false;
+  }
+  for (uint32_t index = 0; index < table->count && cm_spend(v, 1); index++) {
+    if (index + CM_PREFETCH_DISTANCE < table->count) {
+      __builtin_prefetch(&table->slots[table->hashes[index + CM_PREFETCH_DISTANCE] & table->mask]);
+    }
+    const uint32_t hash = table->hashes[index];
+    size_t at = hash & table->mask;
+    for (; table->slots[at].position != 0 && cm_spend(v, 1); at = (at + 1) & table->mask) {
+      const uint32_t earlier = table->slots[at].position - 1;
+      if (table->slots[at].hash == hash && cm_equal(v, table->items[earlier], table->items[index])) {
+        return cm_fail(v, CM_FAULT_DUPLICATE, node, table->items[index], earlier);
       }
     }
-    if (v->status != CM_OK) return true;
-    items[index++] = item;
-    slots[at] = (seen_item){hash, index};
+    table->slots[at] = (cm_hash_slot){hash, index + 1};
   }
-  return false;
+  return v->status == CM_OK;
 }
 
 bool cm_check_unique(cm_validation *v, const cm_schema *node, const cm_json *array) {
@@ -155,14 +164,16 @@ bool cm_check_unique(cm_validation *v, const cm_schema *node, const cm_json *arr
   while (size < count + count / 2) size *= 2;
   if (size <= LOCAL_SLOTS) {
     const cm_json *items[LOCAL_SLOTS];
-    seen_item slots[LOCAL_SLOTS];
-    memset(slots, 0, size * sizeof *slots);
-    return !find_repeat(v, node, array, items, slots, size - 1);
+    uint32_t hashes[LOCAL_SLOTS];
+    cm_hash_slot slots[LOCAL_SLOTS] = {{0}};
+    return check_unique_in(v, node, array, &(item_table){items, hashes, slots, count, size - 1});
   }
   const cm_arena mark = *v->scratch;
-  const cm_json **items = (const cm_json **)cm_borrow(v, count, sizeof(cm_json *));
-  seen_item *slots = cm_borrow(v, size, sizeof *slots);
-  const bool unique = items != NULL && slots != NULL && !find_repeat(v, node, array, items, slots, size - 1);
+  item_table table = {.count = count, .mask = size - 1};
+  table.items = (const cm_json **)cm_borrow(v, count, sizeof(cm_json *));
+  table.hashes = cm_borrow(v, count, sizeof *table.hashes);
+  table.slots = cm_borrow(v, size, sizeof *table.slots);
+  const bool unique = v->status == CM_OK && check_unique_in(v, node, array, &table);
   cm_arena_rewind(v->scratch, &mark);
   return unique;
 }

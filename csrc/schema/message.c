@@ -1,75 +1,14 @@
 /* Puts problems into words for a model that must repair its call: where, what was expected, what came. */
 #include <string.h>
 
+#include "list.h"
 #include "quote.h"
-#include "validation.h"
 
-/* No further problem is begun past this length, and no further entry of a list past the next. */
+/* No further problem is begun past this length. */
 #define MAX_MESSAGE_BYTES 1000
-#define MAX_LIST_BYTES 600
-#define MAX_LIST_ENTRIES 64
 #define MAX_RULE_BYTES 200
 
 static void say(cm_buffer *out, const char *text) { cm_buffer_add_string(out, text); }
-
-/* Names and values to choose from, without repeats. */
-typedef struct list_writer {
-  cm_validation *v;
-  cm_buffer *out;
-  const char *wanted; /* what the caller wrote, if it was text */
-  size_t start;
-  cm_json shown[MAX_LIST_ENTRIES];
-  size_t count;
-  size_t omitted;
-  const char *closest; /* of the omitted entries, if none that is shown is as close */
-  size_t closeness;
-} list_writer;
-
-static char fold_case(char byte) { return (char)(byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte); }
-
-/* How many letters agree from the start, ignoring case and separators. */
-static size_t closeness_of(const char *a, const char *b) {
-  for (size_t count = 0;; count++, a++, b++) {
-    a += strspn(a, "_- ");
-    b += strspn(b, "_- ");
-    if (fold_case(*a) != fold_case(*b)) return count;
-    if (*a == '\0') return count + 1;
-  }
-}
-
-static void list_value(list_writer *list, const cm_json *value) {
-  for (size_t at = 0; at < list->count; at++) {
-    if (cm_equal(list->v, &list->shown[at], value)) return;
-  }
-  const bool fits = list->count < MAX_LIST_ENTRIES && list->out->length - list->start < MAX_LIST_BYTES;
-  const size_t closeness =
-      list->wanted && cJSON_IsString(value) ? closeness_of(list->wanted, value->valuestring) : 0;
-  if (closeness > list->closeness) {
-    list->closeness = closeness;
-    list->closest = fits ? NULL : value->valuestring;
-  }
-  if (!fits) {
-    list->omitted++;
-    return;
-  }
-  if (list->count > 0) say(list->out, ", ");
-  cm_add_preview(list->out, value, CM_BRIEF_BYTES);
-  list->shown[list->count++] = *value;
-}
-
-static void list_name(list_writer *list, const char *name) {
-  list_value(list, &(cm_json){.type = cJSON_String, .valuestring = (char *)name});
-}
-
-static void end_list(const list_writer *list) {
-  if (list->omitted == 0) return;
-  say(list->out, " and ");
-  cm_buffer_add_integer(list->out, list->omitted);
-  say(list->out, " more");
-  if (list->closest == NULL) return;
-  say(list->out, ", such as ");
-  cm_add_quoted(list->out, list->closest, CM_BRIEF_BYTES);
-}
 
 static void say_types(cm_buffer *out, unsigned types, bool follows_values) {
   static const struct {
@@ -96,13 +35,13 @@ static size_t count_choices(const cm_problem *problem) {
 
 static void say_choices(cm_validation *v, cm_buffer *out, const cm_problem *problem, const char *wanted) {
   say(out, count_choices(problem) > 1 ? "must be one of " : "must be ");
-  list_writer list = {.v = v, .out = out, .wanted = wanted, .start = out->length};
+  cm_list list = {.v = v, .out = out, .wanted = wanted, .start = out->length};
   for (size_t at = 0; at < problem->choice_count; at++) {
     const cm_json *value = problem->choices[at]->first;
     for (size_t left = problem->choices[at]->count; left > 0; left--, value = value->next)
-      list_value(&list, value);
+      cm_list_value(&list, value);
   }
-  end_list(&list);
+  cm_list_end(&list);
   say_types(out, problem->types, list.count > 0);
 }
 
@@ -111,19 +50,18 @@ static void say_allowed_names(cm_validation *v, cm_buffer *out, const cm_problem
   const bool is_unevaluated = problem->node->object == NULL || problem->node->object->additional == NULL;
   if (is_unevaluated) cm_gather_applied(v, problem->node, problem->container, &parts);
   say(out, " (allowed: ");
-  list_writer list = {.v = v, .out = out, .wanted = problem->name, .start = out->length};
+  cm_list list = {.v = v, .out = out, .wanted = problem->name, .start = out->length};
   for (size_t index = 0; index < parts.count; index++) {
     const cm_object_rules *rules = parts.at[index]->object;
     for (size_t at = 0; rules != NULL && at < rules->property_count; at++) {
       const cm_property *property = &rules->properties[at];
-      if (property->schema != NULL && property->schema->admits != 0) list_name(&list, property->name);
+      if (property->schema != NULL && property->schema->admits != 0) cm_list_name(&list, property->name);
     }
   }
-  end_list(&list);
+  cm_list_end(&list);
   for (size_t index = 0; index < parts.count; index++) {
     const cm_object_rules *rules = parts.at[index]->object;
-    for (size_t at = 0; rules != NULL && at < rules->pattern_count; at++) {
-      if (out->length - list.start >= MAX_LIST_BYTES) break;
+    for (size_t at = 0; rules != NULL && at < rules->pattern_count && cm_list_has_room(&list); at++) {
       say(out, out->length > list.start ? ", names matching " : "names matching ");
       cm_add_regex(out, rules->patterns[at].pattern.source, CM_BRIEF_BYTES);
     }
@@ -147,15 +85,23 @@ static void say_missing(cm_validation *v, cm_buffer *out, const cm_problem *prob
   }
   if (problem->rival_count == 0) return;
   say(out, problem->rival_count > 1 ? ", or else one of " : ", or else ");
-  list_writer list = {.v = v, .out = out, .start = out->length};
-  for (size_t at = 0; at < problem->rival_count; at++) list_name(&list, problem->rivals[at]);
-  end_list(&list);
+  cm_list list = {.v = v, .out = out, .start = out->length};
+  for (size_t at = 0; at < problem->rival_count; at++) cm_list_name(&list, problem->rivals[at]);
+  cm_list_end(&list);
 }
 
 static void say_bound(cm_buffer *out, const char *relation, cm_bound bound) {
   say(out, relation);
   say(out, bound.exclusive ? " " : "= ");
   cm_add_number(out, bound.limit);
+}
+
+static void say_pattern(cm_buffer *out, const cm_string_rules *rules) {
+  say(out, "must match the pattern ");
+  cm_add_regex(out, rules->pattern.source, MAX_RULE_BYTES);
+  if (rules->format == NULL) return;
+  say(out, " of the format ");
+  cm_add_quoted(out, rules->format, CM_BRIEF_BYTES);
 }
 
 /* `must have at most 3 items`, with what they must match, and how many there are. */
@@ -195,8 +141,7 @@ static bool say_expectation(cm_validation *v, cm_buffer *out, const cm_problem *
       cm_add_number(out, node->number->multiple_of);
       return true;
     case CM_FAULT_PATTERN:
-      say(out, "must match the pattern ");
-      cm_add_regex(out, node->string->pattern.source, MAX_RULE_BYTES);
+      say_pattern(out, node->string);
       return true;
     case CM_FAULT_LENGTH:
       say_count(out, problem, node->string->length, " character", " characters");

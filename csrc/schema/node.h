@@ -61,6 +61,7 @@ typedef struct cm_pattern {
 typedef struct cm_string_rules {
   cm_range length;
   cm_pattern pattern;
+  const char *format; /* only to say what the pattern is for */
 } cm_string_rules;
 
 typedef struct cm_array_rules {

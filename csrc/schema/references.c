@@ -61,7 +61,10 @@ static const char *dynamic_anchor_named(const cm_resource *resource, const char 
 
 static cm_schema *follow_fragment(cm_compiler *compiler, const cm_resource *resource, char *fragment,
                                   const char **dynamic_name) {
-  if (!cm_compiler_got(compiler, fragment != NULL)) return NULL;
+  if (fragment == NULL) {
+    cm_compiler_got(compiler, false);
+    return NULL;
+  }
   *dynamic_name = dynamic_anchor_named(resource, fragment);
   const bool is_pointer = fragment[0] == '\0' || fragment[0] == '/';
   const cm_json *target = is_pointer ? follow_pointer(compiler, &resource, fragment)

@@ -91,6 +91,7 @@ static const cm_string_rules *read_string_rules(const cm_reading *reading) {
   cm_string_rules *rules = cm_compiler_take(reading->compiler, 1, sizeof *rules);
   if (rules == NULL) return NULL;
   rules->length = cm_read_range(reading, CM_KW_MIN_LENGTH, CM_KW_MAX_LENGTH);
+  rules->format = cJSON_GetStringValue(cm_json_member(reading->schema, "format"));
   const cm_json *pattern = reading->keywords[CM_KW_PATTERN];
   if (pattern != NULL) rules->pattern = cm_read_pattern(reading->compiler, pattern->valuestring, pattern);
   return rules;

@@ -131,7 +131,7 @@ cm_marks cm_push_marks(cm_validation *v, size_t words) {
 
 bool cm_enter_scope(cm_validation *v, const cm_dynamic_anchor *anchors) {
   /* The outermost anchor wins, so entering a resource again changes nothing. */
-  for (const cm_scope *scope = v->scope; scope != NULL; scope = scope->outer) {
+  for (const cm_scope *scope = v->scope; scope->outer != NULL; scope = scope->outer) {
     if (scope->anchors == anchors) return true;
   }
   cm_scope *inner = v->scope->first_inner;

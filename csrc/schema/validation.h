@@ -34,6 +34,7 @@ typedef enum cm_fault {
 /* Put into words only at the end, by message.c. */
 typedef struct cm_problem {
   cm_fault fault;
+  unsigned types;
   const cm_schema *node;
   const cm_json *value;
   const cm_json *container;
@@ -41,7 +42,6 @@ typedef struct cm_problem {
   const char *cause;
   size_t count;
   size_t other;
-  unsigned types;
   const cm_value_set *const *choices;
   size_t choice_count;
   const char *const *rivals; /* properties that other branches would take instead */

@@ -43,6 +43,11 @@ describe('a message gives the path, what was expected and what came', () => {
     ],
     [field({ maxProperties: 1 }), { x: { a: 1, b: 2 } }, '/x must have at most 1 property, got 2'],
     [field({ not: { const: 'root' } }), { x: 'root' }, '/x must not match {"const":"root"}, got "root"'],
+    [
+      field({ format: 'email', pattern: '@' }),
+      { x: 'a' },
+      '/x must match the pattern /@/ of the format "email", got "a"',
+    ],
     [field(false), { x: 1 }, '/x is not allowed, got 1'],
     [{ dependentRequired: { page: ['size'] } }, { page: 1 }, '/size is required when "page" is present'],
     [{ propertyNames: { enum: ['a'] } }, { b: 1 }, 'the name of /b must be "a", got "b"'],
@@ -109,6 +114,12 @@ describe('a union reports the branch that the caller meant', () => {
     [shape, { kind: 'oval', radius: 1 }, '/kind must be one of "circle", "square", got "oval"'],
     [shape, { side: 1 }, '/kind is required and must be "square"'],
     [shape, {}, '/kind is required and must be one of "circle", "square"'],
+    [
+      { anyOf: [{ required: ['id'] }, circle, square] },
+      { kind: 'oval', side: 1 },
+      '/kind must be one of "square", "circle", got "oval"',
+    ],
+    [{ anyOf: [circle, square, field(string)] }, { kind: 'x', x: 1 }, '/x must be a string, got 1'],
     [shape, 5, 'the value must be an object, got 5'],
     [
       { anyOf: [{ anyOf: [circle, square] }, { type: 'null' }] },

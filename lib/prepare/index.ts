@@ -3,7 +3,7 @@ import type { Prepare, PreparedProgram, ProgramFacts } from './contract.js'
 import { Refusal, type Draft } from './draft.js'
 import { Edits } from './edits.js'
 import { eraseTypes } from './erase.js'
-import { markPatterns } from './pattern-marks.js'
+import { markForQuickJs } from './quickjs-marks.js'
 import { arrangeResult } from './result.js'
 import { removeSeparators } from './separators.js'
 import { readSource } from './source.js'
@@ -28,7 +28,7 @@ function compile(given: string, engine?: 'quickjs' | 'node'): PreparedProgram {
   // In this order, since what the result wraps lies outside what erasing wraps.
   arrangeResult(draft, file.program)
   const facts = eraseTypes(draft, file.program).toFacts()
-  if (engine === 'quickjs') markPatterns(draft, file.program)
+  if (engine === 'quickjs') markForQuickJs(draft, file.program)
   const { text: body, shifts } = draft.edits.apply(removeSeparators(draft, file))
   if (shifts.length > 0) facts.shifts = shifts
   if (warnings.length > 0) facts.warnings = warnings

@@ -172,7 +172,19 @@ describe('programs', () => {
       '',
       [3, 1],
     ),
-    fails('and moves no column', 'const r = {}\nconst [a] = [r.no.x]', 'TypeError', 'x', [2, 18]),
+    fails(
+      'so has assigning to a constant',
+      'const total = 0\ntotal += 1\n\nreturn total',
+      'TypeError',
+      'total',
+      2,
+    ),
+    gives(
+      'and its namesakes still change',
+      '{ const n = 0 }\nlet n = 1\nif (n) n++\nelse n--\nn *= 5\nreturn n',
+      10,
+    ),
+    fails('marking moves no column', 'const r = {}\nconst [a] = [r.no.x]', 'TypeError', 'x', [2, 18]),
     gives(
       'nor any statement',
       'let n = 1\nif (!n) var { length } = "ab"\nfor (const [a] of [[2]]) n += a\nconst [b] = [n]\nreturn [b, length]',

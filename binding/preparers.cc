@@ -12,7 +12,7 @@ namespace {
 constexpr std::chrono::nanoseconds kPatience = std::chrono::milliseconds(25);
 constexpr size_t kMaxIdle = 2;
 // Holds the syntax tree of the largest program that is allowed by default.
-constexpr size_t kMinMemoryBytes = size_t{128} << 20;
+constexpr size_t kMinMemoryBytes = size_t{256} << 20;
 
 }  // namespace
 

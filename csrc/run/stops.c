@@ -113,7 +113,11 @@ void cm_end_unchecked(cm_run *run, cm_status status, const char *what, cm_text t
   cm_buffer_add_string(&cause, what);
   cm_buffer_add(&cause, cm_text_prefix(tool, MAX_SUBJECT_BYTES));
   if (status == CM_STOPPED) cm_buffer_add_string(&cause, ". Use shorter or simpler text.");
-  cm_end_with_stop(run, stop, cm_buffer_text(&cause));
+  if (cause.failed) {
+    cm_end_out_of_memory(run);
+  } else {
+    cm_end_with_stop(run, stop, cm_buffer_text(&cause));
+  }
   cm_buffer_clear(&cause);
 }
 

@@ -1,0 +1,95 @@
+// The catalog, the names that it suggests, the frame codec and the containment policy.
+#include <array>
+
+#include "../../csrc/containment.h"
+#include "../../csrc/nearest.h"
+#include "run_support.h"
+
+namespace cm_test {
+namespace {
+
+std::string ProblemWith(std::string_view description) {
+  Buffer problem;
+  cm_catalog *catalog = nullptr;
+  EXPECT_EQ(cm_catalog_new(&cm_system_allocator, Text(description), &kEngine, &catalog, problem.get()),
+            CM_INVALID);
+  return problem.str();
+}
+
+TEST(Catalog, NamesTheCulprit) {
+  EXPECT_TRUE(
+      Holds(ProblemWith(R"([{"id":"a-b","name":"x"},{"id":"a.b","name":"x"}])"), {"\"a-b\" and \"a.b\""}));
+  EXPECT_TRUE(
+      Holds(ProblemWith(R"([{"id":"a","name":"a","input":{}},{"id":"b","name":"b","output":{"type":7}}])"),
+            {"Tool \"b\" has a broken output schema"}));
+  EXPECT_TRUE(Holds(ProblemWith(R"([{"id":"a"}])"), {"an id and a name"}));
+}
+
+TEST(Catalog, FindsExactNamesAndSuggestsNearOnes) {
+  const size_t failed = FailEachAllocation([](FailingAllocator &allocator) {
+    Buffer problem(allocator.get());
+    cm_catalog *catalog = nullptr;
+    const cm_status status = cm_catalog_new(allocator.get(), Text(kTools), &kEngine, &catalog, problem.get());
+    if (status != CM_OK) {
+      EXPECT_TRUE(status == CM_NOMEM && allocator.has_failed());
+      return;
+    }
+    for (uint32_t index = 0; index < cm_catalog_size(catalog); index++) {
+      EXPECT_EQ(cm_catalog_find(catalog, cm_catalog_tool(catalog, index)->name), index);
+    }
+    for (const char *name : {"", "echo", "external_Echo", "__proto__"}) {
+      EXPECT_EQ(cm_catalog_find(catalog, Text(name)), CM_NO_TOOL);
+    }
+    for (const char *name :
+         {"list_items", "tools.listItems", "external_lsit_items", "external_list", "getListItems"}) {
+      EXPECT_EQ(cm_nearest_tool(catalog, Text(name)), 1U) << name;
+    }
+    for (const char *name : {"", "x", "total", "external_"})
+      EXPECT_EQ(cm_nearest_tool(catalog, Text(name)), CM_NO_TOOL);
+    cm_catalog_free(catalog);
+  });
+  EXPECT_GT(failed, 5U);
+}
+
+TEST(Frame, IsReadOnlyOnceWhole) {
+  const cm_frame sent{CM_FRAME_CALL, 0xFFFFFFFE, 300, 70000, Text("abc")};
+  std::array<char, CM_FRAME_HEADER_BYTES> header{};
+  cm_frame_write_header(&sent, header.data());
+  const std::string bytes = std::string(header.data(), header.size()) + "abcZ";
+  cm_frame read{};
+  for (size_t length = 0; length < bytes.size() - 1; length++) {
+    cm_text part{bytes.data(), length};
+    EXPECT_FALSE(cm_frame_read(&part, &read));
+    EXPECT_EQ(part.length, length);
+  }
+  cm_text all = Text(bytes);
+  ASSERT_TRUE(cm_frame_read(&all, &read));
+  EXPECT_EQ(std::tuple(read.type, read.run, read.id, read.detail, String(read.text), String(all)),
+            std::tuple(sent.type, sent.run, sent.id, sent.detail, "abc", "Z"));
+}
+
+constexpr uint64_t kMb = 1 << 20;
+
+// The worst verdict on a 64 MB guest over twenty steps, each with these changes in MB.
+cm_memory_verdict WorstVerdict(uint64_t growth, uint64_t own_faults, uint64_t other_faults) {
+  cm_memory_meter meter{};
+  cm_memory_verdict worst = CM_MEMORY_FINE;
+  for (uint64_t step = 0; step <= 20; step++) {
+    const cm_memory_sample sample{(500 + step * growth) * kMb, step * (own_faults + other_faults) * kMb,
+                                  step * own_faults * kMb};
+    worst = std::max(worst, cm_memory_meter_add(&meter, &sample, 64 * kMb));
+  }
+  return worst;
+}
+
+TEST(MemoryMeter, BlamesAThreadOnlyForWhatNoOtherCanHaveAdded) {
+  EXPECT_EQ(WorstVerdict(10, 10, 0), CM_MEMORY_EXCEEDED);
+  EXPECT_EQ(WorstVerdict(30, 10, 20), CM_MEMORY_EXCEEDED);
+  EXPECT_EQ(WorstVerdict(5, 5, 0), CM_MEMORY_COLLECT);
+  EXPECT_EQ(WorstVerdict(0, 50, 0), CM_MEMORY_FINE) << "it churns";
+  EXPECT_EQ(WorstVerdict(50, 50, 50), CM_MEMORY_FINE) << "it churns beside a growing host";
+  EXPECT_EQ(WorstVerdict(50, 0, 1), CM_MEMORY_FINE) << "the host grows in huge pages";
+}
+
+}  // namespace
+}  // namespace cm_test

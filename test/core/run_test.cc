@@ -1,0 +1,255 @@
+#include "run_support.h"
+
+namespace cm_test {
+namespace {
+
+using Ids = std::vector<uint32_t>;
+
+template <typename Change>
+cm_settings With(Change change) {
+  cm_settings settings = Defaults();
+  change(settings);
+  return settings;
+}
+
+TEST(Calls, PassTheirTextOnUnchangedAndAreTraced) {
+  TestRun run;
+  run.now_ns += 2 * kMs;
+  run.Call("echo", R"({"n":9007199254740991})");
+  EXPECT_EQ(run.Last(CM_FRAME_CALL), R"({"n":9007199254740991})");
+  run.now_ns += 5 * kMs;
+  run.Feed(CM_FRAME_HOST_RESULT, 1, "0.30000000000000004");
+  EXPECT_EQ(run.NextReplyText(), "0.30000000000000004");
+  EXPECT_FALSE(run.NextReply());
+  run.Feed(CM_FRAME_GUEST_RESULT, 0, "[1]");
+  EXPECT_EQ(run.Outcome(), R"({"success":true,"result":[1],"logs":[]})");
+  EXPECT_EQ(run.Last(CM_FRAME_TRACE),
+            R"({"durationMs":7000e-3,"calls":[{"tool":"echo","status":"ok","id":1,"startMs":2000e-3,)"
+            R"("durationMs":5000e-3,"argumentBytes":22,"resultBytes":19}]})");
+}
+
+TEST(Calls, OutsideTheCatalogAreRefusedWithTheNearestName) {
+  TestRun run;
+  run.Call("listItems");
+  run.Call("unrelated");
+  EXPECT_TRUE(Holds(run.NextReplyText(), {"NotAllowedError", "Did you mean external_list_items?"}));
+  EXPECT_TRUE(Holds(run.NextReplyText(), {"The tools are external_echo, external_list_items"}));
+  EXPECT_EQ(run.Started(), Ids{});
+}
+
+TEST(Calls, WithBadArgumentsNeverReachTheHost) {
+  TestRun run;
+  run.Call("list_items", R"({"limit":500})");
+  EXPECT_TRUE(Holds(run.NextReplyText(), {"ValidationError", "list-items: /limit must be <= 100, got 500"}));
+  EXPECT_EQ(run.Started(), Ids{});
+}
+
+TEST(Calls, LeaveTheLastWordToAnOwnValidatorButKeepTheCoresMessage) {
+  TestRun run;
+  run.Call("coerce", R"("7")");
+  run.Call("coerce", R"("x")");
+  run.Call("coerce", "7");
+  EXPECT_EQ(run.Started(), (Ids{1, 2, 3}));
+  run.Feed(CM_FRAME_HOST_RESULT, 1, "7");
+  run.Feed(CM_FRAME_HOST_INVALID, 2, "own words");
+  run.Feed(CM_FRAME_HOST_INVALID, 3, "own words");
+  EXPECT_EQ(run.NextReplyText(), "7");
+  EXPECT_TRUE(Holds(run.NextReplyText(), {"ValidationError", "coerce: ", "number"}));
+  EXPECT_TRUE(Holds(run.NextReplyText(), {"ValidationError", "own words"}));
+}
+
+TEST(Calls, FailWhenTheReplyBreaksItsSchema) {
+  TestRun run;
+  run.Feed(CM_FRAME_HOST_RESULT, run.Call("list_items"), "{}");
+  EXPECT_TRUE(Holds(run.NextReplyText(), {"ValidationError", "the tool ran", "array"}));
+  run.Feed(CM_FRAME_GUEST_ERROR, 0, "{}");
+  EXPECT_TRUE(Holds(run.Outcome(), {R"({"tool":"list-items","status":"error","count":1})"}));
+}
+
+TEST(Calls, WaitPastTheCapAndDoNotStartUntilAFailureHasBeenSeen) {
+  TestRun run(With([](auto &s) { s.max_concurrent_calls = 1; }));
+  for (int call = 0; call < 4; call++) run.Call("echo");
+  EXPECT_EQ(run.Started(), Ids{1});
+  run.Feed(CM_FRAME_HOST_RESULT, 1, "1");
+  EXPECT_EQ(run.Started(), (Ids{1, 2}));
+  run.NextReply();
+  run.Feed(CM_FRAME_HOST_ERROR, 2, R"({"message":"no"})");
+  run.Feed(CM_FRAME_GUEST_IDLE, 99);
+  EXPECT_EQ(run.Started(), (Ids{1, 2}));
+  run.NextReply();
+  run.Idle();
+  EXPECT_EQ(run.Started(), (Ids{1, 2, 3}));
+  run.Feed(CM_FRAME_STOP, 0, "", CM_STOP_ABORT);
+  EXPECT_TRUE(Holds(run.Outcome(), {R"("ok","count":1)", R"("error","count":1)", R"("aborted","count":1)",
+                                    R"("skipped","count":1)"}));
+}
+
+TEST(Calls, InOneLaneRunInOrderWhileOthersOvertake) {
+  TestRun run;
+  for (const char *name : {"write", "write", "echo", "write"}) run.Call(name);
+  EXPECT_EQ(run.Started(), (Ids{1, 3}));
+  run.Feed(CM_FRAME_HOST_RESULT, 1);
+  run.Feed(CM_FRAME_HOST_RESULT, 2);
+  run.Feed(CM_FRAME_HOST_RESULT, 4);
+  run.Call("write");
+  EXPECT_EQ(run.Started(), (Ids{1, 3, 2, 4, 5}));
+}
+
+TEST(Limits, AllowExactlyTheirValue) {
+  const auto text = [](size_t bytes) { return '"' + std::string(bytes - 2, 'x') + '"'; };
+  const cm_settings settings = With([](auto &s) { s.max_argument_bytes = s.max_tool_result_bytes = 50; });
+  for (const size_t over : {0, 1}) {
+    TestRun arguments(settings);
+    arguments.Call("echo", text(50 + over));
+    TestRun reply(settings);
+    reply.Feed(CM_FRAME_HOST_RESULT, reply.Call("echo"), text(50 + over));
+    TestRun result(settings);
+    result.Feed(CM_FRAME_GUEST_RESULT, 0, text(100 + over));
+    TestRun program(With([&](auto &s) { s.program_bytes = 1000 + over; }));
+    TestRun depth(settings);
+    depth.Call("echo", std::string(8 + over, '[') + std::string(8 + over, ']'));
+    TestRun calls(With([](auto &s) { s.max_calls = 2; }));
+    for (size_t call = 0; call < 2 + over; call++) calls.Call("echo");
+
+    EXPECT_EQ(!!Holds(arguments.Outcome(), {"LimitError", "maxArgumentBytes", "echo", " 51 "}), over);
+    EXPECT_EQ(!!Holds(reply.Outcome(), {"LimitError", "maxToolResultBytes"}), over);
+    EXPECT_EQ(!!Holds(result.Outcome(), {"LimitError", "maxResultBytes", R"(It starts: \"xxx)"}), over);
+    EXPECT_EQ(!!Holds(program.Outcome(), {"LimitError", "maxProgramBytes"}), over);
+    EXPECT_EQ(!!Holds(depth.Outcome(), {"LimitError", "maxDepth", "the arguments of echo"}), over);
+    EXPECT_EQ(!!Holds(calls.Outcome(), {"LimitError", "maxCalls"}), over);
+  }
+}
+
+TEST(Limits, GoByTheDeclaredSizeOfATextThatWasCutShort) {
+  TestRun run;
+  run.Feed(CM_FRAME_GUEST_RESULT, 0, "[1,2,", 5000000);
+  EXPECT_TRUE(Holds(run.Outcome(), {"5000000 bytes", "It starts: [1,2,"}));
+}
+
+TEST(Limits, CountImagesApart) {
+  const auto outcome = [](const std::string &data) {
+    TestRun run;
+    run.Feed(CM_FRAME_GUEST_RESULT, 0, R"([{"type":"image","mimeType":"image/png","data":")" + data + "\"}]");
+    return run.Outcome();
+  };
+  EXPECT_TRUE(Holds(outcome(std::string(400, 'A')), {R"("success":true)"}));
+  EXPECT_TRUE(Holds(outcome(std::string(401, 'A')), {"The images", "maxImageBytes"}));
+  EXPECT_TRUE(Holds(outcome(std::string(300, ' ')), {"The result has"}));
+}
+
+TEST(Limits, CountWaitingArgumentsAsMemory) {
+  TestRun run;
+  const std::string arguments = '"' + std::string(400000, 'x') + '"';
+  for (int call = 0; call < 5; call++) run.Feed(CM_FRAME_HOST_RESULT, run.Call("echo", arguments));
+  EXPECT_EQ(run.Outcome(), "");
+  for (int call = 0; call < 3; call++) run.Call("write", arguments);
+  EXPECT_TRUE(Holds(run.Outcome(), {"MemoryLimitError", "1 MB", "unfinished tool calls"}));
+}
+
+TEST(Limits, EndARunWhosePatternGaveNoVerdict) {
+  TestRun run;
+  run.Call("slug", R"("a")");
+  EXPECT_TRUE(Holds(run.Outcome(), {"LimitError", "pattern", "slug"}));
+  EXPECT_EQ(run.Started(), Ids{});
+}
+
+TEST(Deadline, FiresAtTheTimeoutLessWhatWasSpent) {
+  TestRun run(With([](auto &s) { s.spent_us = 100000; }));
+  EXPECT_EQ(cm_run_check(run.get(), 0), run.now_ns + 200 * kMs);
+  run.Feed(CM_FRAME_GUEST_LOG, 0, "kept");
+  run.now_ns += 200 * kMs;
+  EXPECT_EQ(cm_run_check(run.get(), 0), CM_NEVER);
+  EXPECT_TRUE(Holds(run.Outcome(), {"TimeoutError", "timed out after 300ms", R"("logs":["kept"])"}));
+}
+
+TEST(Deadline, BeatsALateResultEvenUnchecked) {
+  TestRun run;
+  run.now_ns += 300 * kMs;
+  run.Feed(CM_FRAME_GUEST_RESULT, 0, "1");
+  EXPECT_TRUE(Holds(run.Outcome(), {"TimeoutError"}));
+}
+
+TEST(Deadline, StandsStillDuringNestedPausesButTheCpuBudgetDoesNot) {
+  TestRun run(With([](auto &s) { s.cpu_time_ms = 1000; }));
+  run.now_ns += 100 * kMs;
+  for (const uint32_t type : {CM_FRAME_HOST_PAUSE, CM_FRAME_HOST_PAUSE, CM_FRAME_HOST_RESUME}) run.Feed(type);
+  run.now_ns += 9000 * kMs;
+  EXPECT_EQ(cm_run_check(run.get(), 0), run.now_ns + 1000 * kMs);
+  run.Feed(CM_FRAME_HOST_RESUME);
+  EXPECT_EQ(cm_run_check(run.get(), 0), run.now_ns + 200 * kMs);
+  run.Feed(CM_FRAME_HOST_PAUSE);
+  EXPECT_EQ(cm_run_check(run.get(), 1000 * kMs), CM_NEVER);
+  EXPECT_TRUE(Holds(run.Outcome(), {"TimeoutError", "cpuTimeMs"}));
+}
+
+TEST(Deadline, Saturates) {
+  TestRun run(With([](auto &s) { s.timeout_ms = s.cpu_time_ms = UINT64_MAX; }));
+  EXPECT_EQ(cm_run_check(run.get(), 0), CM_NEVER - 1);
+}
+
+TEST(Logs, EndWithOneMarkerAndTheRunGoesOn) {
+  TestRun run(With([](auto &s) { s.max_log_lines = 2; }));
+  for (const char *line : {"a\n\"", "", "c", "d"}) run.Feed(CM_FRAME_GUEST_LOG, 0, line);
+  EXPECT_EQ(cm_run_text_cap(run.get(), CM_FRAME_GUEST_LOG), 0U);
+  run.Feed(CM_FRAME_GUEST_RESULT);
+  EXPECT_EQ(run.Outcome(), R"({"success":true,"logs":["a\n\"","","[code mode logs truncated]"]})");
+}
+
+TEST(Logs, KeepWholeCharactersFromTheStartOfAHugeEntry) {
+  TestRun run(With([](auto &s) { s.max_log_bytes = 5; }));
+  run.Feed(CM_FRAME_GUEST_LOG, 0, "ééééé");
+  run.Feed(CM_FRAME_GUEST_RESULT);
+  EXPECT_TRUE(Holds(run.Outcome(), {R"(["éé","[code mode logs truncated]"])"}));
+}
+
+TEST(Outcome, WarnsOnceOfEachThingAndOfSilence) {
+  TestRun run;
+  for (const char *warning : {"a", "b", "a", "b"}) run.Feed(CM_FRAME_GUEST_WARN, 0, warning);
+  run.Feed(CM_FRAME_GUEST_RESULT);
+  EXPECT_TRUE(Holds(run.Outcome(), {R"("warnings":["a","b","The program returned nothing)"}));
+}
+
+TEST(Outcome, IsBoundedAndSuggestsATool) {
+  TestRun run(With([](auto &s) { s.reports = 0; }));
+  for (int name = 0; name < 500; name++) {
+    run.Call("x" + std::to_string(name) + std::string(500, 'y'));
+    run.Feed(CM_FRAME_GUEST_WARN, 0, std::to_string(name) + std::string(5000, 'w'));
+    run.NextReply();
+  }
+  run.Feed(CM_FRAME_GUEST_ERROR, 0,
+           R"({"line":3,"wanted":"functions.ecoh","message":")" + std::string(100000, 'm') + "\"}");
+  EXPECT_TRUE(Holds(run.Outcome(), {R"(Did you mean external_echo?","line":3})"}));
+  EXPECT_LT(run.Outcome().size(), 30000U);
+}
+
+TEST(Outcome, IsTheFirstOneOnly) {
+  TestRun run;
+  run.Feed(CM_FRAME_STOP, 0, "enough", CM_STOP_ABORT);
+  run.Feed(CM_FRAME_GUEST_RESULT, 0, "1");
+  EXPECT_EQ(run.Ids(CM_FRAME_DONE).size(), 1U);
+  EXPECT_TRUE(Holds(run.Outcome(), {"AbortError", "enough"}));
+}
+
+TEST(Protocol, BreachesEndTheRun) {
+  const std::vector<Sent> breaches{
+      {CM_FRAME_GUEST_CALL, 2, 0, "external_echo\n{}"},
+      {CM_FRAME_GUEST_CALL, 1, 0, "external_echo"},
+      {CM_FRAME_GUEST_CALL, 1, 0, "external_echo\n{\"a\":1,\"a\":2}"},
+      {CM_FRAME_GUEST_CALL, 1, 99, "external_echo\n{}"},
+      {CM_FRAME_GUEST_RESULT, 0, 0, "1,\"success\":2"},
+      {CM_FRAME_GUEST_ERROR, 0, 0, "{"},
+      {CM_FRAME_HOST_RESULT, 1, 0, "1"},
+      {CM_FRAME_DONE, 0, 0, "{}"},
+      {CM_FRAME_STOP, 0, 999, ""},
+      {999, 0, 0, ""},
+  };
+  for (const Sent &frame : breaches) {
+    TestRun run;
+    run.Feed(frame.type, frame.id, frame.text, frame.detail);
+    EXPECT_TRUE(Holds(run.Outcome(), {"EngineError"})) << frame.type << " " << frame.text;
+    EXPECT_EQ(run.Started(), Ids{});
+  }
+}
+
+}  // namespace
+}  // namespace cm_test

@@ -12,6 +12,7 @@ import { chart } from './report/chart.js'
 import { asMarkdown, asText } from './report/format.js'
 import { goalsTable } from './report/goals.js'
 import { SECTIONS } from './sections/index.js'
+import { WORK } from './sections/work.js'
 
 const options = readOptions([...harness.corpusCases, ...harness.moreCases].map(({ name }) => name))
 
@@ -116,6 +117,8 @@ for (const table of tables) {
 
 if (options.json) writeFileSync(options.json, `${JSON.stringify({ ...results, goals }, null, 2)}\n`)
 if (options.chart) {
+  if (!Object.keys(WORK).some((id) => id in results.sections))
+    refuse('--chart needs one of the six workloads.')
   const { node, cores, cpu } = results.machine
   writeFileSync(options.chart, chart(results.sections, `Node ${node}, ${cores} cores of ${cpu}.`))
 }

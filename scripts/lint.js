@@ -1,5 +1,4 @@
 // `npm run lint` runs every linter; `npm run lint -- eslint prettier` only those.
-import { existsSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
 import { nodePrefix } from './lib/addon.js'
 import { cjsonSourceDirectory } from './lib/cjson.js'
@@ -39,7 +38,6 @@ const LINTERS = {
     // The scripts, benchmarks and examples are checked against the built package.
     buildProduct()
     buildTypes()
-    if (existsSync('bench/package-lock.json')) ensureDependencies('bench')
     run('node_modules/.bin/tsc', ['--project', 'jsconfig.json'])
   },
   'clang-format'() {

@@ -1,5 +1,5 @@
 // Who takes part, and what each needs.
-import { installIsolatedVm, installMastra, installPeer, NODE_MAJOR } from '../peers/install.js'
+import { installFromProject, installIsolatedVm, installPeer, NODE_MAJOR } from '../peers/install.js'
 
 /**
  * @typedef {{ description?: string, inputSchema: any, execute(input: any): Promise<unknown> }} Tool
@@ -16,6 +16,7 @@ import { installIsolatedVm, installMastra, installPeer, NODE_MAJOR } from '../pe
  * @property {string} adapter The module in this folder whose `open(limits, name)` resolves to an `Engine`.
  * @property {number} waitingRuns How many runs are held open to measure their memory.
  * @property {boolean} [ours]
+ * @property {boolean} [processPerRun] It starts Node for each run, and so has little to warm up.
  * @property {number} [minNode]
  * @property {string} [needsVariable]
  * @property {() => string} [install] Returns the installed version.
@@ -26,7 +27,7 @@ export const CONTENDERS = {
   isolate: { label: 'Isolate transport', adapter: 'ours', ours: true, waitingRuns: 1000 },
   process: { label: 'Process transport', adapter: 'ours', ours: true, waitingRuns: 16 },
   quickjs: { label: 'QuickJS transport', adapter: 'ours', ours: true, waitingRuns: 16 },
-  stdio: { label: 'Stdio transport', adapter: 'ours', ours: true, waitingRuns: 16 },
+  stdio: { label: 'Stdio transport', adapter: 'ours', ours: true, waitingRuns: 16, processPerRun: true },
   e2b: {
     label: 'E2B transport',
     adapter: 'ours',
@@ -34,6 +35,8 @@ export const CONTENDERS = {
     waitingRuns: 0,
     minNode: 22,
     needsVariable: 'E2B_API_KEY',
+    processPerRun: true,
+    install: () => `SDK ${installFromProject('e2b')}`,
   },
   'isolated-vm': {
     label: 'isolated-vm',
@@ -54,7 +57,14 @@ export const CONTENDERS = {
     minNode: 22,
     install: () => installPeer('@ai-sdk/code-mode'),
   },
-  mastra: { label: 'Mastra stdio', adapter: 'mastra', waitingRuns: 16, minNode: 22, install: installMastra },
+  mastra: {
+    label: 'Mastra stdio',
+    adapter: 'mastra',
+    waitingRuns: 16,
+    minNode: 22,
+    processPerRun: true,
+    install: () => installFromProject('@mastra/core'),
+  },
 }
 
 /**

@@ -1,6 +1,20 @@
 // Our five transports, used as an application would: through `tool.execute`, with the default limits.
 
 /**
+ * A run's `node` is killed together with the shell that started it, so init reaps it and its CPU time would
+ * be missing from ours. With `exec`, it is the host's own child.
+ * @param {import('codemode-isolate').LocalSandbox} sandbox
+ */
+function withoutShell(sandbox) {
+  if (process.platform !== 'linux') return sandbox
+  const { processes } = /** @type {any} */ (sandbox)
+  const spawn = processes.spawn.bind(processes)
+  processes.spawn = (/** @type {string} */ command, /** @type {object} */ options) =>
+    spawn(`exec ${command}`, options)
+  return sandbox
+}
+
+/**
  * @param {string} name
  * @param {number} memoryLimitMb
  */
@@ -16,7 +30,7 @@ async function load(name, memoryLimitMb) {
     return {
       api,
       transport: new api.StdioCodeModeTransport({ memoryLimitMb }),
-      sandbox: new api.LocalSandbox(),
+      sandbox: withoutShell(new api.LocalSandbox()),
     }
   }
   const { E2BCodeModeTransport, E2BSandbox } = await import('codemode-isolate/e2b')

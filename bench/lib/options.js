@@ -14,7 +14,7 @@ const HELP = `Usage: npm run bench -- [options]
                       ${Object.keys(WORK).join(', ')} (work stands for these six),
                       ${names.filter((name) => !(name in WORK)).join(', ')}
   --contenders NAMES  ${Object.keys(CONTENDERS).join(', ')}
-  --rounds N          Turns that each contender gets at each workload. Default 8.
+  --rounds N          Turns that each contender gets at each workload. Default 6.
   --markdown          Print the tables as Markdown.
   --json FILE         Write all results.
   --chart FILE        Write an SVG chart of the six workloads.
@@ -73,11 +73,13 @@ export function readOptions(caseNames) {
   )
   const stray = ['more', 'cases', 'linger'].find((name) => name in flags)
   if (stray && !sections.includes('runaway')) refuse(`--${stray} needs --only runaway.`)
+  const needless = ['only', 'contenders', 'rounds'].find((name) => name in flags)
+  if (needless && 'from' in flags) refuse(`--from reports the whole file, so it takes no --${needless}.`)
   if (flags.chart && !sections.some((name) => name in WORK)) refuse('--chart needs one of the six workloads.')
   return {
     sections,
     contenders: listOf('contenders', flags.contenders, Object.keys(CONTENDERS)),
-    rounds: wholeNumber('rounds', flags.rounds ?? '8', 1),
+    rounds: wholeNumber('rounds', flags.rounds ?? '6', 1),
     markdown: flags.markdown ?? false,
     json: outputPath('json', flags.json),
     chart: outputPath('chart', flags.chart),

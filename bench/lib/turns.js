@@ -1,11 +1,13 @@
 // Times workloads with the contenders taking turns, so that a change in the machine's speed meets them all.
 import { setTimeout as sleep } from 'node:timers/promises'
+import { CONTENDERS } from '../contenders/index.js'
 import { median, percentile } from './statistics.js'
 
 /** For a contender to finish what it does after its last answer, before the next is timed. */
 const SETTLE_MS = 10
 /** A contender whose single runs overrun its turns sits some out, but not before it has had this many. */
 const MIN_TURNS = 3
+const WARM_UP_PASSES = 2
 
 /**
  * @typedef {object} Plan
@@ -42,18 +44,24 @@ export async function takeTurns(session, contenders, workloads, { turnMs, warmUp
   const lanesOf = workloads.map((workload) => Array(atOnce).fill(workload))
   const title = workloads.join(' and ')
 
-  /** @type {Record<string, Tally[]>} */
-  const tallies = await session.each(contenders, `${title}, warming up`, async (contender) => {
-    const host = await session.host(contender)
-    for (const lanes of lanesOf) {
-      // The first run may start threads and processes, which should not use up the warm-up.
-      await host.ask('turn', { lanes: lanes.slice(0, 1), ms: 0 })
-      await host.ask('turn', { lanes, ms: warmUpMs })
-    }
-    return workloads.map(() => ({ samples: [], rates: [], elapsedMs: 0, cpuMs: 0 }))
-  })
+  let order = contenders
+  // In passes, so that nobody sits idle for so long before the first round that its pool shrinks again.
+  for (let pass = 0; pass < WARM_UP_PASSES; pass++) {
+    const warm = await session.each(order, `${title}, warming up`, async (contender) => {
+      const host = await session.host(contender)
+      for (const lanes of lanesOf) {
+        // The first run may start threads and processes, which should not use up the warm-up.
+        if (pass === 0) await host.ask('turn', { lanes: lanes.slice(0, 1), ms: 0 })
+        if (!CONTENDERS[contender].processPerRun)
+          await host.ask('turn', { lanes, ms: warmUpMs / WARM_UP_PASSES })
+      }
+    })
+    order = Object.keys(warm)
+  }
 
-  let order = Object.keys(tallies)
+  /** @type {() => Tally} */
+  const newTally = () => ({ samples: [], rates: [], elapsedMs: 0, cpuMs: 0 })
+  const tallies = Object.fromEntries(order.map((contender) => [contender, workloads.map(newTally)]))
   for (let round = 0; round < rounds; round++) {
     const done = await session.each(order, `${title}, round ${round + 1} of ${rounds}`, async (contender) => {
       const host = await session.host(contender)

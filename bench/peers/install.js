@@ -24,10 +24,13 @@ export function installPeer(name) {
   return readJson(join(folderOf(name), 'package.json')).version
 }
 
-/** Mastra is already a development dependency of the project. */
-export function installMastra() {
+/**
+ * @param {string} name One of the project's own development dependencies.
+ * @returns {string} The installed version.
+ */
+export function installFromProject(name) {
   ensureDependencies()
-  return readJson(join(root, 'node_modules/@mastra/core/package.json')).version
+  return readJson(join(root, 'node_modules', name, 'package.json')).version
 }
 
 export function installIsolatedVm() {

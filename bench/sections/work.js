@@ -1,4 +1,5 @@
 // The six workloads on which every contender is compared with isolated-vm.
+import { CONTENDERS } from '../contenders/index.js'
 import { takeTurns } from '../lib/turns.js'
 import { contenderRows, count, ms, times } from '../report/format.js'
 import { fasterBy } from '../report/goals.js'
@@ -45,8 +46,17 @@ export function workSection(id) {
   return {
     title,
     async measure(session) {
-      const timings = await takeTurns(session, session.contenders, [workload], plan)
-      return Object.fromEntries(Object.entries(timings).map(([name, [timing]]) => [name, timing]))
+      const { contenders } = session
+      // Starting 16 processes takes seconds, in which the others' pools would shrink. Those go afterwards.
+      const later = plan.atOnce ? contenders.filter((name) => CONTENDERS[name].processPerRun) : []
+      const first = contenders.filter((name) => !later.includes(name))
+      const timings = {
+        ...(await takeTurns(session, first, [workload], plan)),
+        ...(await takeTurns(session, later, [workload], plan)),
+      }
+      return Object.fromEntries(
+        contenders.filter((name) => name in timings).map((name) => [name, timings[name][0]]),
+      )
     },
 
     tables(timings) {

@@ -1,4 +1,4 @@
-// `node scripts/run.js bench/validation.js` times the core's check of one call at 1 MB and at 10 MB.
+// `node scripts/bench.js bench/validation.js` times the core's check of one call at 1 MB and at 10 MB.
 // A time is CPU time, and covers copying the text in, the pre-pass, cJSON and the schema.
 // A ratio near 10 is linear.
 import { Catalog } from '../dist/core/catalog.js'

@@ -30,8 +30,10 @@ Napi::Value ReadFrames(const Napi::CallbackInfo &info) {
 }
 
 Napi::Value Exhausted(const Napi::CallbackInfo &info) {
-  return Napi::Boolean::New(info.Env(), TooMuchAbandoned());
+  return Napi::Boolean::New(info.Env(), Abandonment::TooMany());
 }
+
+void NoteExitCode(const Napi::CallbackInfo &info) { Abandonment::NoteExitCode(info[0].As<Napi::Number>()); }
 
 Napi::Value ResidentBytes(const Napi::CallbackInfo &info) {
   return Napi::Number::New(info.Env(),
@@ -51,6 +53,7 @@ Napi::Object Export(Napi::Env env, Napi::Object exports) {
   exports.Set("serve", Napi::Function::New<Serve>(env));
   exports.Set("readFrames", Napi::Function::New<ReadFrames>(env));
   exports.Set("exhausted", Napi::Function::New<Exhausted>(env));
+  exports.Set("noteExitCode", Napi::Function::New<NoteExitCode>(env));
   exports.Set("residentBytes", Napi::Function::New<ResidentBytes>(env));
   exports.Set("residentAllowance", Napi::Function::New<ResidentAllowance>(env));
   return exports;

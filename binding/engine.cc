@@ -11,7 +11,18 @@ namespace {
 
 // How long one wake-up may go on serving a guest that calls tool after tool, before the loop gets its turn.
 constexpr uint64_t kMaxVisitNs = 1000000;
-constexpr size_t kMaxKeptBatchBytes = size_t{1} << 16;
+constexpr size_t kSmallBatchBytes = size_t{1} << 16;
+
+struct Exit {
+  std::shared_ptr<Pool> pool;
+  bool of_process;
+
+  static void Run(void *argument) {
+    const std::unique_ptr<Exit> exit(static_cast<Exit *>(argument));
+    exit->pool->ShutDown();
+    if (exit->of_process) Abandonment::FreezeAll();
+  }
+};
 
 class Engine {
  public:
@@ -28,12 +39,8 @@ class Engine {
         env, [](napi_async_cleanup_hook_handle, void *self) { static_cast<Engine *>(self)->Close(); }, this,
         &cleanup_);
     // process.exit() runs no cleanup hook.
-    node::AtExit(
-        node::GetCurrentEnvironment(v8::Isolate::GetCurrent()->GetCurrentContext()),
-        [](void *held) {
-          (*std::unique_ptr<std::shared_ptr<Pool>>(static_cast<std::shared_ptr<Pool> *>(held)))->ShutDown();
-        },
-        new std::shared_ptr<Pool>(pool_));
+    node::AtExit(node::GetCurrentEnvironment(v8::Isolate::GetCurrent()->GetCurrentContext()), Exit::Run,
+                 new Exit{pool_, loop == uv_default_loop()});
   }
 
   void Start(const Napi::CallbackInfo &info) {
@@ -62,19 +69,27 @@ class Engine {
   uv_handle_t *handle() { return reinterpret_cast<uv_handle_t *>(&wake_); }
 
   void Visit() {
-    const uint64_t until = system::NowNs() + kMaxVisitNs;
+    const uint64_t until_ns = system::NowNs() + kMaxVisitNs;
     do {
       replied_ = false;
-      outbox_->Take(batch_);
-      DeliverBatch();
-    } while (replied_ && system::NowNs() < until && SpinUntil([this] { return outbox_->filled(); }));
+      if (unread_.length == 0) {
+        outbox_->Take(batch_);
+        unread_ = TextOf(batch_);
+      }
+      DeliverSome();
+    } while (system::NowNs() < until_ns &&
+             (unread_.length > 0 || (replied_ && SpinUntil([this] { return outbox_->filled(); }))));
+    if (unread_.length > 0) {
+      uv_async_send(&wake_);
+      return;
+    }
     outbox_->Release();
-    if (batch_.capacity() > kMaxKeptBatchBytes) std::string().swap(batch_);
+    if (batch_.capacity() > kSmallBatchBytes) std::string().swap(batch_);
     if (jobs_.empty()) uv_unref(handle());
   }
 
   // Closing the callback scope runs the microtasks, so quick tools have replied when this returns.
-  void DeliverBatch() {
+  void DeliverSome() {
     napi_handle_scope handles = nullptr;
     napi_callback_scope callbacks = nullptr;
     napi_value on_frame = nullptr;
@@ -82,7 +97,8 @@ class Engine {
     napi_get_reference_value(env_, on_frame_, &on_frame);
     napi_open_callback_scope(env_, on_frame, async_context_, &callbacks);
     cm_frame frame{};
-    for (cm_text rest = TextOf(batch_); cm_frame_read(&rest, &frame);) {
+    const size_t before = unread_.length;
+    while (before - unread_.length < kSmallBatchBytes && cm_frame_read(&unread_, &frame)) {
       if (frame.type == CM_FRAME_DONE) jobs_.erase(frame.run);
       if (!CallWithFrame(env_, on_frame, frame)) ReportException();
     }
@@ -118,6 +134,7 @@ class Engine {
   napi_async_cleanup_hook_handle cleanup_ = nullptr;
   std::unordered_map<uint32_t, std::shared_ptr<Job>> jobs_;
   std::string batch_;
+  cm_text unread_{};
   bool replied_ = false;
 };
 

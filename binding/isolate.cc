@@ -15,6 +15,7 @@ thread_local Job *current_job = nullptr;
 // V8 cannot go on, and cannot be unwound. Returns only on a thread that is not ours.
 void GiveUpThread(cm_stop reason, const char *cause) {
   if (current_job == nullptr) return;
+  system::BlockAllSignals();
   current_job->Abandon();
   current_job->Stop(reason, cause);
   awake_threads--;
@@ -25,6 +26,7 @@ void OnFatalError(const char *message) {
   const std::string_view text(message == nullptr ? "" : message);
   const bool too_large = text.find("invalid size") != std::string_view::npos;
   GiveUpThread(too_large ? CM_STOP_MEMORY : CM_STOP_ENGINE, too_large ? "" : text.data());
+  Abandonment::OnFailedCheck(text);
 }
 
 }  // namespace

@@ -9,14 +9,9 @@
 namespace codemode {
 namespace {
 
-std::atomic<size_t> abandoned_threads{0};
-std::atomic<uint64_t> abandoned_memory{0};
-
 Job *AsJob(void *context) { return static_cast<Job *>(context); }
 
 }  // namespace
-
-bool TooMuchAbandoned() { return cm_too_much_abandoned(abandoned_threads, abandoned_memory); }
 
 Job::Job(uint32_t id, SharedCatalog catalog, const cm_settings &settings, std::shared_ptr<Outbox> outbox)
     : id_(id),
@@ -79,13 +74,11 @@ void Job::Enter() {
 }
 
 void Job::Leave() {
+  if (abandoned_) system::BlockAllSignals();  // A nap must not begin with the lock held.
   {
     const std::lock_guard lock(mutex_);
     thread_.reset();
-    if (abandoned_) {
-      abandoned_threads--;
-      abandoned_memory -= abandoned_bytes_;
-    }
+    abandonment_.reset();
   }
   awake_ = false;
   left_ = true;
@@ -134,11 +127,7 @@ bool Job::Overdue() {
 
 void Job::Abandon() {
   const std::lock_guard lock(mutex_);
-  if (!thread_ || abandoned_.exchange(true)) return;
-  thread_->LowerPriority();
-  abandoned_bytes_ = meter_.bytes;
-  abandoned_threads++;
-  abandoned_memory += abandoned_bytes_;
+  if (thread_ && !abandoned_.exchange(true)) abandonment_.emplace(*thread_, meter_.bytes);
 }
 
 uint64_t Job::CheckDeadlines(uint64_t now_ns) {

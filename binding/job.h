@@ -10,6 +10,7 @@
 #include <optional>
 #include <string>
 
+#include "abandonment.h"
 #include "containment.h"
 #include "run.h"
 #include "system.h"
@@ -85,7 +86,7 @@ class Job {
   uint64_t cpu_at_entry_ns_ = 0;
   std::optional<uint64_t> cpu_at_end_ns_;
   cm_memory_meter meter_{};
-  uint64_t abandoned_bytes_ = 0;
+  std::optional<Abandonment> abandonment_;
 
   std::atomic<uint32_t> host_frames_{0};
   std::atomic<uint32_t> stop_{CM_STOP_NONE};
@@ -95,8 +96,5 @@ class Job {
   std::atomic<bool> abandoned_{false};
   std::atomic<bool> left_{false};
 };
-
-// Whether the process has given up too many guest threads to run more guests.
-bool TooMuchAbandoned();
 
 }  // namespace codemode

@@ -49,7 +49,7 @@ void Pool::AwaitWarm() {
 
 void Pool::Submit(const std::shared_ptr<Job> &job) {
   const char *refusal = nullptr;
-  if (TooMuchAbandoned()) {
+  if (Abandonment::TooMany()) {
     refusal =
         "too many earlier programs could not be stopped, and their threads are lost to this process. Use "
         "ProcessCodeModeTransport, which can always stop a program, or restart the process.";
@@ -104,7 +104,7 @@ std::shared_ptr<Job> Pool::AwaitJob() {
 bool Pool::FinishJob(const std::shared_ptr<Job> &job) {
   const std::lock_guard lock(mutex_);
   live_.erase(job);
-  // An abandoned thread that came back has lost its priority for good.
+  // An abandoned thread that came back has lost its priority or its signals for good.
   const bool stays = !job->abandoned() && !shut_down_ &&
                      spares_.size() + building_ < queue_.size() + (keeps_spares_ ? kMaxSpares : 0);
   if (stays) building_++;

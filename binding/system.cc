@@ -56,10 +56,11 @@ void *RunThread(void *argument) {
   sigset_t signals;
   sigfillset(&signals);
   for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGFPE, SIGABRT}) sigdelset(&signals, fault);
-  pthread_sigmask(SIG_SETMASK, &signals, nullptr);
 #ifdef __linux__
+  sigdelset(&signals, ThrottleSignal());
   pthread_setname_np(pthread_self(), "codemode");
 #endif
+  pthread_sigmask(SIG_SETMASK, &signals, nullptr);
   (*body)();
   return nullptr;
 }
@@ -86,7 +87,18 @@ bool StartThread(std::function<void()> body) {
   return started;
 }
 
+#ifdef __linux__
+int ThrottleSignal() { return SIGRTMAX - 5; }
+#endif
+
+void BlockAllSignals() {
+  sigset_t signals;
+  sigfillset(&signals);
+  pthread_sigmask(SIG_SETMASK, &signals, nullptr);
+}
+
 void ParkForever() {
+  BlockAllSignals();
   for (;;) pause();
 }
 

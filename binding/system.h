@@ -17,10 +17,17 @@ bool StartThread(std::function<void()> body);
 
 [[noreturn]] void ParkForever();
 
+#ifdef __linux__
+// The one signal, faults apart, that our threads take. See abandonment.cc.
+int ThrottleSignal();
+#endif
+void BlockAllSignals();
+
 // Valid while the thread lives, and usable from any thread.
 class Thread {
  public:
   static Thread Current();
+  int id() const { return id_; }
   uint64_t CpuNs() const;
   uint64_t FaultedBytes() const;
   void LowerPriority() const;

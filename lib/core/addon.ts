@@ -45,6 +45,8 @@ export interface Addon {
   readFrames(bytes: Buffer, listener: FrameListener): number
   /** This process has lost too many threads to guests that could not be stopped. */
   exhausted(): boolean
+  /** See binding/abandonment.h. */
+  noteExitCode(code: number): void
   /** 0 when unknown. */
   residentBytes(pid: number): number
   /** What a guest within this memory limit never adds to its process. */

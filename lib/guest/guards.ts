@@ -6,7 +6,7 @@ import type { Kit } from './kit.js'
 type Method = (this: unknown, ...args: unknown[]) => unknown
 type Owner = Record<string, Method>
 
-const { apply } = Reflect
+const { apply, construct } = Reflect
 const { isArray } = Array
 
 /** V8 dies on an array of more elements. */
@@ -41,6 +41,14 @@ export function installGuards(kit: Kit): void {
   delete globals.WebAssembly
   delete globals.SharedArrayBuffer
   delete globals.Atomics
+
+  // A resizable buffer gets its memory past the allocator that counts the others.
+  globals.ArrayBuffer = ArrayBuffer.prototype.constructor = new Proxy(ArrayBuffer, {
+    construct(original, args: [number, { maxByteLength?: number }?], made) {
+      if ((args[1]?.maxByteLength ?? 0) > memoryBytes) refuse(Stop.MEMORY, 'in a resizable ArrayBuffer')
+      return construct(original, args, made) as object
+    },
+  })
 
   // These make a rope for next to nothing, and the first builtin to read it allocates all of it in one step.
   for (const name of ['repeat', 'padStart', 'padEnd']) {

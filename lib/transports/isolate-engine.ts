@@ -1,4 +1,5 @@
 // The addon's engine for one memory limit. Transports share it, so making one for each request costs nothing.
+import { isMainThread } from 'node:worker_threads'
 import type { Addon, NativeEngine } from '../core/addon.js'
 import { loadCore } from '../core/load.js'
 import { engineScripts } from './engine-scripts.js'
@@ -6,8 +7,15 @@ import type { HostRun } from './host-run.js'
 
 const engines = new Map<number, IsolateEngine>()
 
+/** The addon has to exit in Node's place when a thread was abandoned. The last listener sees the final code. */
+function reportExitCode(addon: Addon): void {
+  const report = (code: number): void => addon.noteExitCode(Number(process.exitCode ?? code))
+  process.on('beforeExit', () => process.off('exit', report).on('exit', report))
+}
+
 export class IsolateEngine {
   static shared(addon: Addon, memoryBytes: number): IsolateEngine {
+    if (engines.size === 0 && isMainThread) reportExitCode(addon)
     let engine = engines.get(memoryBytes)
     if (!engine) engines.set(memoryBytes, (engine = new IsolateEngine(addon, memoryBytes)))
     return engine

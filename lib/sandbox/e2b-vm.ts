@@ -93,7 +93,7 @@ export class Vm {
     }
   }
 
-  private async exitOf(handle: Sdk.CommandHandle): Promise<{ exitCode: number }> {
+  private async exitOf(handle: Sdk.CommandHandle<undefined>): Promise<{ exitCode: number }> {
     try {
       return await handle.wait()
     } catch (error) {

@@ -13,10 +13,19 @@ const MCP_RULE =
   'images, arrives as `{ content }`. An `isError` reply throws. To see an image, return its ' +
   "`{ type: 'image', data, mimeType }` block."
 
-const SEARCH_DECLARATIONS = `type FoundTool = { name: string; description: string; signature: string };
+/** Someone else's transport defines only `external_…` functions, which take one argument. */
+function searchDeclarations({ traits }: InstructionsInput): string {
+  const [search, describe] = traits
+    ? ['searchTools(query: string, options?: { limit?: number })', 'describeTools(names: string[])']
+    : [
+        'external_searchTools(input: { query: string; limit?: number })',
+        'external_describeTools(input: { names: string[] })',
+      ]
+  return `type FoundTool = { name: string; description: string; signature: string };
 /** Best match first. Say in plain words what you want to do. */
-declare function searchTools(query: string, options?: { limit?: number }): Promise<FoundTool[]>;
-declare function describeTools(names: string[]): Promise<FoundTool[]>;`
+declare function ${search}: Promise<FoundTool[]>;
+declare function ${describe}: Promise<FoundTool[]>;`
+}
 
 function formatBytes(bytes: number): string {
   if (bytes > 0 && bytes % 2 ** 20 === 0) return `${bytes / 2 ** 20} MiB`
@@ -88,14 +97,15 @@ function overview(tools: readonly ShownTool[]): string {
   return groups.length > 1 ? ` Their names mostly start with: ${groups.join(', ')}.` : ''
 }
 
-function toolSection({ id, tools, discovery }: InstructionsInput): string {
+function toolSection(input: InstructionsInput): string {
+  const { id, tools, discovery } = input
   if (discovery === 'inline') {
     return tools.length === 0 ? 'There are no tools.' : `\`\`\`ts\n${renderDeclarations(tools)}\n\`\`\``
   }
   return (
     `The catalog holds ${tools.length} ${tools.length === 1 ? 'tool' : 'tools'}.${overview(tools)}\n\n` +
     `Read a tool's signature before you call it, and never guess a name. Find tools with the \`${id}_search\` ` +
-    `tool, or inside a program:\n\n\`\`\`ts\n${SEARCH_DECLARATIONS}\n\`\`\``
+    `tool, or inside a program:\n\n\`\`\`ts\n${searchDeclarations(input)}\n\`\`\``
   )
 }
 
@@ -113,10 +123,11 @@ export function renderInstructions(input: InstructionsInput): string {
 }
 
 /** The code tool's own description. It stays short, since some providers cap it. */
-export function renderToolDescription({ id, discovery }: InstructionsInput): string {
+export function renderToolDescription({ id, discovery, traits }: InstructionsInput): string {
+  const search = traits ? 'searchTools(query)' : 'external_searchTools({ query })'
   const where =
     discovery === 'search'
-      ? `Find them with \`${id}_search\`, or with \`searchTools(query)\` in a program.`
+      ? `Find them with \`${id}_search\`, or with \`${search}\` in a program.`
       : 'The instructions declare them.'
   return (
     'Run a TypeScript program that calls tools as async `external_…` functions, and get back what it returns ' +

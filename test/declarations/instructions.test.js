@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { createCodeMode } from 'codemode-isolate'
 import { renderInstructions, renderToolDescription } from '../../dist/instructions.js'
 import { defaultLimits } from '../../dist/limits.js'
 import { shownTool } from '../support/catalogs.js'
@@ -45,4 +46,33 @@ test('with search they stay under 4,000 characters at 2,500 tools', () => {
     assert.ok(text.includes(part), part)
   }
   assert.match(renderToolDescription({ ...base, discovery: 'search' }), /run_code_search/)
+})
+
+test('on a foreign transport they show the search as that transport defines it', async () => {
+  const AsyncFunction = (async () => {}).constructor
+  const transport = {
+    requiresSandbox: false,
+    async run({ program, toolIds, dispatch }) {
+      const main = new AsyncFunction(...toolIds.map((id) => `external_${id}`), program)
+      return {
+        success: true,
+        logs: [],
+        result: await main(...toolIds.map((id) => (args) => dispatch(id, args))),
+      }
+    },
+  }
+  const tools = [{ id: 'add', execute: () => 0 }]
+  const { tool, instructions: text } = createCodeMode({ tools, discovery: 'search' }, transport)
+  assert.doesNotMatch(text + tool.description, /\b(search|describe)Tools/)
+  assert.match(text, /function external_searchTools\(input: \{ query: string/)
+  assert.match(text, /function external_describeTools\(input: \{ names: string\[\]/)
+
+  const [call] = /external_searchTools\(.*?\)/.exec(tool.description)
+  const { result } = await tool.execute({
+    code: `const query = 'add'; return [await ${call}, await external_describeTools({ names: ['add'] })]`,
+  })
+  assert.deepEqual(
+    result.map(([found]) => found.name),
+    ['external_add', 'external_add'],
+  )
 })

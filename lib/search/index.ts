@@ -5,6 +5,7 @@ import { describeValue, integerOption, wrongOption } from '../options.js'
 import type { JsonSchema, ShownTool } from '../shown.js'
 import { functionNameOf } from '../tool-id.js'
 import { Ranking } from './ranking.js'
+import { mapInSlices } from './slices.js'
 
 export interface FoundTool {
   /** Of its function in the program. */
@@ -17,7 +18,7 @@ export interface FoundTool {
 export interface SearchBuiltin {
   name: 'searchTools' | 'describeTools'
   input: JsonSchema
-  run(args: unknown): unknown
+  run(args: unknown): Promise<FoundTool[]>
 }
 
 const DEFAULT_LIMIT = 5
@@ -26,30 +27,32 @@ const MAX_QUERY_LENGTH = 1000
 const MAX_NAME_LENGTH = 200
 
 export class ToolSearch {
-  private ranking?: Ranking
+  private ranking?: Promise<Ranking>
   private byName?: Map<string, ShownTool>
   private readonly signatures = new Map<ShownTool, string>()
 
   constructor(private readonly tools: readonly ShownTool[]) {}
 
   /** Best match first. A blank query lists the catalog from its start. */
-  search(query: string, options: { limit?: number } = {}): FoundTool[] {
+  async search(query: string, options: { limit?: number } = {}): Promise<FoundTool[]> {
     if (typeof query !== 'string') throw wrongOption('searchTools', 'the query', 'a string', query)
     const limit = integerOption('searchTools', 'limit', options.limit, { fallback: DEFAULT_LIMIT, min: 1 })
     const text = query.slice(0, MAX_QUERY_LENGTH).trim()
-    if (text === '' || text === '*') return this.tools.slice(0, limit).map((tool) => this.present(tool))
+    if (text === '' || text === '*')
+      return mapInSlices(this.tools.slice(0, limit), (tool) => this.present(tool))
 
-    this.ranking ??= new Ranking(this.tools)
-    const ranked = this.ranking
-      .rank(text.replaceAll('external_', ''))
-      .map((position) => this.tools[position]!)
+    const ranking = await (this.ranking ??= Ranking.of(this.tools))
+    const ranked = (await ranking.rank(text.replaceAll('external_', ''))).map(
+      (position) => this.tools[position]!,
+    )
     const named = this.find(text)
-    return [...new Set(named ? [named, ...ranked] : ranked)].slice(0, limit).map((tool) => this.present(tool))
+    const best = [...new Set(named ? [named, ...ranked] : ranked)].slice(0, limit)
+    return mapInSlices(best, (tool) => this.present(tool))
   }
 
-  /** Takes function names or tool ids. Throws for one that the catalog lacks, naming the nearest. */
-  describe(names: string | readonly string[]): FoundTool[] {
-    return [...new Set([names].flat())].map((name) => {
+  /** Takes function names or tool ids. Rejects for one that the catalog lacks, naming the nearest. */
+  describe(names: string | readonly string[]): Promise<FoundTool[]> {
+    return mapInSlices(new Set([names].flat()), (name) => {
       if (typeof name !== 'string') throw wrongOption('describeTools', 'each name', 'a string', name)
       const tool = this.find(name)
       if (tool) return this.present(tool)
@@ -57,7 +60,7 @@ export class ToolSearch {
       const wanted = functionNameOf(name.slice(0, MAX_NAME_LENGTH).replace(/^external_/, ''))
       const nearest = known.length > 0 ? ` The nearest is ${closest(wanted, known)}.` : ''
       throw new Error(
-        `describeTools: there is no tool ${describeValue(name)}.${nearest} Use searchTools(query) to find others.`,
+        `describeTools: there is no tool ${describeValue(name)}.${nearest} Search to find others.`,
       )
     })
   }

@@ -1,9 +1,10 @@
 // Ranks a catalog's tools against a query in plain words: the best wording of each idea, summed.
 import MiniSearch, { type SearchResult } from 'minisearch'
 import { stemmer } from 'stemmer'
-import { entriesOf, forEachSubschema, isSchemaObject, listOf } from '../declarations/document.js'
 import type { ShownTool } from '../shown.js'
+import { type Fields, fieldsOf } from './fields.js'
 import { hintsOf, type Idea, ideasOf } from './query.js'
+import { inSlice, mapInSlices } from './slices.js'
 import { compoundNamesIn, isStopWord, wordsOf } from './words.js'
 
 const FIELD_WEIGHTS: Record<string, number> = {
@@ -22,61 +23,40 @@ const WHOLE_NAME_BONUS = 0.8
 const MISSPELLING_WEIGHT = 0.6
 const MIN_MISSPELT_LENGTH = 4
 const MAX_MISSPELT_LENGTH = 30
-const MAX_SUBSCHEMAS = 200
 
 /** By position in the catalog. */
 type Scores = Map<number, number>
-
-function fieldsOf(tool: ShownTool): Record<string, string> {
-  const description = tool.description?.trim() ?? ''
-  const summaryEnd = description.search(/\.\s|\n|$/)
-  const parameters: string[] = []
-  const notes: string[] = []
-  const schemas = new Set(isSchemaObject(tool.input) ? [tool.input] : [])
-  for (const schema of schemas) {
-    for (const [name] of entriesOf(schema.properties)) parameters.push(name)
-    for (const value of listOf(schema.enum)) if (typeof value === 'string') parameters.push(value)
-    if (typeof schema.description === 'string') notes.push(schema.description)
-    // Servers often attach one set of definitions to all their tools, where it tells none apart.
-    if (schemas.size < MAX_SUBSCHEMAS) {
-      forEachSubschema({ ...schema, $defs: null, definitions: null }, (child) => schemas.add(child))
-    }
-  }
-  return {
-    name: tool.id,
-    summary: description.slice(0, summaryEnd),
-    details: description.slice(summaryEnd),
-    parameters: parameters.join(' '),
-    parameterNotes: notes.join(' '),
-  }
-}
 
 export class Ranking {
   private readonly index: MiniSearch
   /** Of every word in the catalog; empty for a stop word. */
   private readonly stems = new Map<string, string>()
   private readonly vocabulary = new Set<string>()
-  private readonly nameTerms: string[][]
+  private readonly nameTerms: string[][] = []
   private readonly scoresByTerm = new Map<string, Scores>()
 
-  constructor(tools: readonly ShownTool[]) {
+  static async of(tools: readonly ShownTool[]): Promise<Ranking> {
+    const ranking = new Ranking()
+    await mapInSlices(await fieldsOf(tools), (fields, id) => ranking.add(id, fields))
+    return ranking
+  }
+
+  private constructor() {
     this.index = new MiniSearch({
       fields: Object.keys(FIELD_WEIGHTS),
       tokenize: (text) => this.termsOf(text),
       processTerm: (term) => term,
       searchOptions: { boost: FIELD_WEIGHTS, tokenize: (term) => [term] },
     })
-    this.index.addAll(tools.map((tool, id) => ({ id, ...fieldsOf(tool) })))
-    this.nameTerms = tools.map((tool) => this.termsOf(tool.id))
   }
 
   /** Positions in the catalog, best match first. */
-  rank(query: string): number[] {
-    const ideas = ideasOf(query, (stem) => this.vocabulary.has(stem))
+  async rank(query: string): Promise<number[]> {
+    const ideas = await inSlice(() => ideasOf(query, (stem) => this.vocabulary.has(stem)))
     const hints = hintsOf(query)
     const matches = new Map<number, Map<string, number>>()
     for (const idea of [...ideas, ...hints]) {
-      for (const [tool, { wording, score }] of this.matchIdea(idea)) {
+      for (const [tool, { wording, score }] of await this.matchIdea(idea)) {
         if (hints.includes(idea) && !matches.has(tool)) continue
         // Two ideas that meet the same word of a tool are one piece of evidence.
         const wordings = matches.get(tool) ?? new Map<string, number>()
@@ -85,7 +65,7 @@ export class Ranking {
     }
 
     const asked = new Set([...ideas, ...hints].flatMap((idea) => [...idea.keys()].join(' ').split(' ')))
-    const ranked = [...matches].map(([tool, wordings]) => {
+    const ranked = await mapInSlices(matches, ([tool, wordings]) => {
       const terms = this.nameTerms[tool]!
       const covered = terms.filter((term) => asked.has(term)).length / (terms.length || 1)
       const sum = [...wordings.values()].reduce((total, score) => total + score)
@@ -93,6 +73,11 @@ export class Ranking {
     })
     ranked.sort((a, b) => b.score - a.score || a.tool - b.tool)
     return ranked.map(({ tool }) => tool)
+  }
+
+  private add(id: number, fields: Fields): void {
+    this.index.add({ id, ...fields })
+    this.nameTerms.push(this.termsOf(fields.name))
   }
 
   /** Each term once: that a long text repeats a word says little about the tool. */
@@ -111,9 +96,9 @@ export class Ranking {
   }
 
   /** For each tool, the wording of `idea` that suits it best. */
-  private matchIdea(idea: Idea): Map<number, { wording: string; score: number }> {
+  private async matchIdea(idea: Idea): Promise<Map<number, { wording: string; score: number }>> {
     const best = new Map<number, { wording: string; score: number }>()
-    for (const [wording, weight] of idea) {
+    await mapInSlices(idea, ([wording, weight]) => {
       const terms = wording.split(' ').map((term) => this.scoreTerm(term))
       if (idea.size === 1 && terms.length === 1 && terms[0]!.size === 0)
         terms[0] = this.scoreMisspelling(wording)
@@ -123,7 +108,7 @@ export class Ranking {
         const score = (weight * sum) / Math.sqrt(terms.length)
         if (score > (best.get(tool)?.score ?? 0)) best.set(tool, { wording, score })
       }
-    }
+    })
     return best
   }
 

@@ -17,30 +17,33 @@ const search = new ToolSearch([
   shownTool('ship', { description: 'Ships a parcel from the café.', input: address }),
   shownTool('tenki', { description: '天気予報を取得する' }),
 ])
-const first = (query) => search.search(query)[0]?.name
+const first = async (query) => (await search.search(query))[0]?.name
 
-test('it matches parts of identifiers, stems, synonyms, misspellings and other scripts', () => {
-  assert.equal(first('http server'), 'external_listHTTPServers')
-  assert.equal(first('creating invoices'), 'external_create_invoice')
-  assert.equal(first('make a bill'), 'external_create_invoice')
-  assert.equal(first('parcle'), 'external_ship')
-  assert.equal(first('cafe'), 'external_ship')
-  assert.equal(first('天気'), 'external_tenki')
-  assert.equal(first('external_delete_invoice'), 'external_delete_invoice')
-  assert.equal(first('what is a zeppelin'), undefined)
-  assert.equal(first('constructor __proto__'), undefined)
+test('it matches parts of identifiers, stems, synonyms, misspellings and other scripts', async () => {
+  assert.equal(await first('http server'), 'external_listHTTPServers')
+  assert.equal(await first('creating invoices'), 'external_create_invoice')
+  assert.equal(await first('make a bill'), 'external_create_invoice')
+  assert.equal(await first('parcle'), 'external_ship')
+  assert.equal(await first('cafe'), 'external_ship')
+  assert.equal(await first('天気'), 'external_tenki')
+  assert.equal(await first('external_delete_invoice'), 'external_delete_invoice')
+  assert.equal(await first('what is a zeppelin'), undefined)
+  assert.equal(await first('constructor __proto__'), undefined)
 })
 
-test('a signature brings its named types', () => {
+test('a signature brings its named types', async () => {
   assert.match(
-    search.describe(['ship'])[0].signature,
+    (await search.describe(['ship']))[0].signature,
     /^type Address = .*postcode[^]*external_ship\(input\?: Address\)/,
   )
 })
 
-test('wrong arguments are named', () => {
-  assert.throws(() => search.describe(['external_create_invoce']), /nearest is external_create_invoice/)
-  assert.throws(() => search.search('invoice', { limit: 0 }), /limit must be an integer of at least 1, got 0/)
+test('wrong arguments are named', async () => {
+  await assert.rejects(search.describe(['external_create_invoce']), /nearest is external_create_invoice/)
+  await assert.rejects(
+    search.search('invoice', { limit: 0 }),
+    /limit must be an integer of at least 1, got 0/,
+  )
 })
 
 test('a program can search, describe, and call what it finds', async () => {
@@ -68,18 +71,26 @@ test('a program can search, describe, and call what it finds', async () => {
 
 // The queries and their answers are model-labelled. Each maps to the tools that would do the job.
 for (const set of ['tuning', 'held-out']) {
-  test(`a wanted tool is in the top five for 90% of the ${set} queries`, { skip: withoutCatalogs }, (t) => {
-    const catalogs = new ToolSearch(CATALOG_NAMES.flatMap(shownCatalog))
-    const queries = Object.entries(
-      JSON.parse(readFileSync(new URL(`queries-${set}.json`, import.meta.url), 'utf8')),
-    )
-    const ranks = queries.map(([query, wanted]) =>
-      catalogs.search(query, { limit: 5 }).findIndex(({ name }) => wanted.map(functionNameOf).includes(name)),
-    )
-    const hits = ranks.filter((rank) => rank >= 0).length
-    t.diagnostic(
-      `of ${ranks.length}: ${hits} in the top five, ${ranks.filter((rank) => rank === 0).length} first`,
-    )
-    assert.ok(hits >= 0.9 * ranks.length)
-  })
+  test(
+    `a wanted tool is in the top five for 90% of the ${set} queries`,
+    { skip: withoutCatalogs },
+    async (t) => {
+      const catalogs = new ToolSearch(CATALOG_NAMES.flatMap(shownCatalog))
+      const queries = Object.entries(
+        JSON.parse(readFileSync(new URL(`queries-${set}.json`, import.meta.url), 'utf8')),
+      )
+      const ranks = await Promise.all(
+        queries.map(async ([query, wanted]) =>
+          (await catalogs.search(query, { limit: 5 })).findIndex(({ name }) =>
+            wanted.map(functionNameOf).includes(name),
+          ),
+        ),
+      )
+      const hits = ranks.filter((rank) => rank >= 0).length
+      t.diagnostic(
+        `of ${ranks.length}: ${hits} in the top five, ${ranks.filter((rank) => rank === 0).length} first`,
+      )
+      assert.ok(hits >= 0.9 * ranks.length)
+    },
+  )
 }

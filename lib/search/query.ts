@@ -20,7 +20,9 @@ const HINTS: readonly (readonly [RegExp, readonly string[]])[] = [
     /^(what|which|who|whose|when|where|why|is|are|was|were|did|does|has|have|any)\b/i,
     ['get', 'list', 'retrieve', 'read'],
   ],
-  [/^(file|log|raise|open|draft|cut) an? /i, ['create', 'add']],
+  [/^(file|log|raise|open|draft|cut|report|start) an? /i, ['create', 'add']],
+  // A bare plural, as in "open bugs in the repo", asks for several things.
+  [/^(\w+ ){0,2}\w+[^\Wsui]s($| (in|on|of|for|by|from|with|that)\b)/i, ['list', 'search']],
   [/\b(my|i|mine)\b/i, ['me', 'self', 'authenticated']],
 ]
 
@@ -29,7 +31,11 @@ const VALUES: readonly (readonly [RegExp, string])[] = [
   [/\S+@\S+\.\w+/g, 'email'],
   [/https?:\S+|\bwww\.\S+|\blocalhost\S*|\S+\.(com|org|net|io|dev)\b\S*/gi, 'url'],
   [/\S+\.(md|txt|json|ya?ml|toml|csv|pdf|png|jpg|[jt]sx?|py|go|rs|java|html|css)\b/gi, 'file'],
+  [/\bthe (?:\w+ ){1,2}(button|link|checkbox)\b/gi, '$1'],
 ]
+/** "Show me the file" is not about me. */
+const ASKING_ME = /\b(show|tell|give|get|find|fetch|help|let) me (?=\w)/gi
+const PARTICLE = /^(up|down|off|out|over|away|back|into|to)$/
 const UNDOING = /\b(remove|undo|stop|cancel|revert|no longer|take)\b/i
 
 let related: Map<string, Idea> | undefined
@@ -60,11 +66,21 @@ function readThesaurus(): Map<string, Idea> {
   return ideas
 }
 
+/** English lets a verb's object split it: "hand the ticket over" is read as "hand over the ticket". */
+function withPhrasesJoined(words: string[], thesaurus: Map<string, Idea>): string[] {
+  const [verb = ''] = words
+  const end = words.findIndex((word) => PARTICLE.test(word) && thesaurus.has(keyOf([verb, word])))
+  return end > 1 ? [verb, words[end]!, ...words.slice(1, end), ...words.slice(end + 1)] : words
+}
+
 /** `isIndexed` says whether any tool uses a stem. */
 export function ideasOf(query: string, isIndexed: (stem: string) => boolean): Idea[] {
   const thesaurus = (related ??= readThesaurus())
-  const text = VALUES.reduce((rest, [value, kind]) => rest.replace(value, kind), query)
-  const words = wordsOf(text).slice(0, MAX_WORDS)
+  const text = VALUES.reduce(
+    (rest, [value, kind]) => rest.replace(value, kind),
+    query.replace(ASKING_ME, '$1 '),
+  )
+  const words = withPhrasesJoined(wordsOf(text).slice(0, MAX_WORDS), thesaurus)
   const ideas = new Map<string, Idea>()
 
   for (let start = 0, length; start < words.length; start += length) {

@@ -18,8 +18,8 @@ const FIELD_WEIGHTS: Record<string, number> = {
 const BM25_EXPONENT = 0.3
 /** Keeps a word that one tool happens to use from outweighing the rest of the query. */
 const RARITY_DAMPING = 8
-/** The most that a tool gains when the query accounts for every word of its name. */
-const WHOLE_NAME_BONUS = 0.8
+/** The most that a tool gains when the query accounts for every word of its name, or of its summary. */
+const WHOLE_TITLE_BONUS = 1.2
 const MISSPELLING_WEIGHT = 0.6
 const MIN_MISSPELT_LENGTH = 4
 const MAX_MISSPELT_LENGTH = 30
@@ -32,7 +32,8 @@ export class Ranking {
   /** Of every word in the catalog; empty for a stop word. */
   private readonly stems = new Map<string, string>()
   private readonly vocabulary = new Set<string>()
-  private readonly nameTerms: string[][] = []
+  /** For each tool, the terms of its name and those of its summary. */
+  private readonly titles: string[][][] = []
   private readonly scoresByTerm = new Map<string, Scores>()
 
   static async of(tools: readonly ShownTool[]): Promise<Ranking> {
@@ -65,11 +66,12 @@ export class Ranking {
     }
 
     const asked = new Set([...ideas, ...hints].flatMap((idea) => [...idea.keys()].join(' ').split(' ')))
+    const shareAsked = (terms: string[]): number =>
+      terms.filter((term) => asked.has(term)).length / (terms.length || 1)
     const ranked = await mapInSlices(matches, ([tool, wordings]) => {
-      const terms = this.nameTerms[tool]!
-      const covered = terms.filter((term) => asked.has(term)).length / (terms.length || 1)
+      const covered = Math.max(...this.titles[tool]!.map(shareAsked))
       const sum = [...wordings.values()].reduce((total, score) => total + score)
-      return { tool, score: sum * (1 + WHOLE_NAME_BONUS * covered ** 2) }
+      return { tool, score: sum * (1 + WHOLE_TITLE_BONUS * covered ** 2) }
     })
     ranked.sort((a, b) => b.score - a.score || a.tool - b.tool)
     return ranked.map(({ tool }) => tool)
@@ -77,7 +79,7 @@ export class Ranking {
 
   private add(id: number, fields: Fields): void {
     this.index.add({ id, ...fields })
-    this.nameTerms.push(this.termsOf(fields.name))
+    this.titles.push([this.termsOf(fields.name), this.termsOf(fields.summary)])
   }
 
   /** Each term once: that a long text repeats a word says little about the tool. */
@@ -122,7 +124,9 @@ export class Ranking {
   private scoreMisspelling(term: string): Scores {
     if (term.length < MIN_MISSPELT_LENGTH || term.length > MAX_MISSPELT_LENGTH) return new Map()
     const hits = this.index.search(term, { prefix: true, fuzzy: term.length > 4 && 0.25, maxFuzzy: 2 })
-    return this.scoreHits(hits, MISSPELLING_WEIGHT)
+    // With another first letter it is usually another word: "preview" is no slip for "review".
+    const likely = hits.filter((hit) => hit.terms.some((found) => found[0] === term[0]))
+    return this.scoreHits(likely, MISSPELLING_WEIGHT)
   }
 
   /** Only a tool's best field counts, and rarity is judged over all fields together. */
@@ -134,7 +138,7 @@ export class Ranking {
       )
     })
     const frequency = strengths.reduce((sum, strength) => sum + strength, RARITY_DAMPING)
-    const rarity = Math.log(1 + this.nameTerms.length / frequency)
+    const rarity = Math.log(1 + this.titles.length / frequency)
     return new Map(hits.map((hit, rank) => [hit.id as number, weight * rarity * strengths[rank]!]))
   }
 }

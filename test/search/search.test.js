@@ -31,6 +31,39 @@ test('it matches parts of identifiers, stems, synonyms, misspellings and other s
   assert.equal(await first('constructor __proto__'), undefined)
 })
 
+test('it reads the form of a query', async () => {
+  const tools = new ToolSearch(
+    Object.entries({
+      get_me: 'Gets my profile.',
+      get_order: 'Gets one order, with its lines and totals.',
+      list_orders: 'Lists orders.',
+      submit_review: 'Submits a review.',
+      click: 'Clicks an element.',
+      set_assignee: 'Sets who works on something.',
+      op17: 'Create a page',
+      page_create_hook: 'Registers a hook for when someone creates a page.',
+    }).map(([id, description]) => shownTool(id, { description })),
+  )
+  const best = async (query) => (await tools.search(query))[0]?.name.replace('external_', '')
+  assert.match(await best('show me an order'), /order/)
+  assert.equal(await best('unpaid orders'), 'list_orders')
+  assert.equal(await best('hit the submit button'), 'click')
+  assert.equal(await best('hand this case over'), 'set_assignee')
+  assert.equal(await best('create a page'), 'op17')
+  assert.equal(await best('preview'), undefined)
+})
+
+test('a line that many tools share is not searched', async () => {
+  const tools = Array.from({ length: 10 }, (_, n) =>
+    shownTool(`op${n}`, { description: `Operation ${n}\nErrors: quota exceeded` }),
+  )
+  const found = await new ToolSearch([...tools, shownTool('get_quota')]).search('quota')
+  assert.deepEqual(
+    found.map(({ name }) => name),
+    ['external_get_quota'],
+  )
+})
+
 test('a signature brings its named types', async () => {
   assert.match(
     (await search.describe(['ship']))[0].signature,

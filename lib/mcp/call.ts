@@ -10,6 +10,7 @@ import {
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js'
 import { cancellable } from './request.js'
+import { parsedIfStructured } from './text-data.js'
 
 /** The part of the SDK's `Client` that is used, so that another copy of the SDK fits too. */
 export type McpClient = Pick<
@@ -20,16 +21,6 @@ export type McpClient = Pick<
 /** The tool answered with `isError`. */
 class McpToolError extends Error {
   override name = 'McpToolError'
-}
-
-function parsedIfStructured(text: string): unknown {
-  const trimmed = text.trim()
-  if (!trimmed.startsWith('{') && !trimmed.startsWith('[')) return text
-  try {
-    return JSON.parse(trimmed)
-  } catch {
-    return text
-  }
 }
 
 function dataOf({ content, structuredContent, isError }: CallToolResult, id: string): unknown {

@@ -42,6 +42,24 @@ test('a tool gives data, not the envelope', async (t) => {
   await assert.rejects(reply.execute({ ...text('no such row'), isError: true }), { message: 'no such row' })
 })
 
+test('an integer in a text reply is never rounded', async (t) => {
+  const { reply } = await toolsFromMcp(
+    await connectTo(t, serverOf([{ name: 'reply', call: ({ json }) => text(json) }])),
+  )
+  const json = String.raw`[1234567890123456789, -9007199254740993, 9007199254740991, 0.12345678901234567, 1e30,
+    "a \" 1234567890123456789 \\", 1234567890123456789]`
+  assert.deepEqual(await reply.execute({ json }), [
+    '1234567890123456789',
+    '-9007199254740993',
+    9007199254740991,
+    0.12345678901234566,
+    1e30,
+    'a " 1234567890123456789 \\',
+    '1234567890123456789',
+  ])
+  assert.equal(await reply.execute({ json: '{1234567890123456789: 1}' }), '{1234567890123456789: 1}')
+})
+
 test('writes take turns per server, and reads do not wait', async (t) => {
   const peaks = { write: 0, read: 0 }
   const running = { write: 0, read: 0 }

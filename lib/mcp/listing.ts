@@ -1,6 +1,6 @@
 // A server's tool list: all its pages, and its changes.
 import {
-  PaginatedResultSchema,
+  ResultSchema,
   type Tool,
   ToolListChangedNotificationSchema,
 } from '@modelcontextprotocol/sdk/types.js'
@@ -26,7 +26,7 @@ export async function listAllTools(client: McpClient): Promise<Tool[]> {
   let cursor: string | undefined
   do {
     const params = cursor === undefined ? {} : { cursor }
-    const page = await client.request({ method: 'tools/list', params }, PaginatedResultSchema)
+    const page = await client.request({ method: 'tools/list', params }, ResultSchema)
     if (!Array.isArray(page.tools))
       throw new Error('The MCP server answered tools/list without a list of tools')
     for (const tool of page.tools as (Tool | null)[]) {
@@ -37,7 +37,8 @@ export async function listAllTools(client: McpClient): Promise<Tool[]> {
           `The MCP server lists a tool whose name is ${describeValue(tool?.name)}; it is left out`,
         )
     }
-    cursor = page.nextCursor
+    // Some servers end the list with null, which the SDK's schema refuses.
+    cursor = (page.nextCursor ?? undefined) as string | undefined
     if (cursor && (cursors.has(cursor) || cursors.add(cursor).size >= MAX_PAGES)) {
       throw new Error(
         `The MCP server's tool list never ends: page ${cursors.size + 1} has the cursor ${describeValue(cursor)}`,

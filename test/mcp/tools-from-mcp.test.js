@@ -16,6 +16,12 @@ test('it follows pagination, and prefixes ids', async (t) => {
   for (const prefix of ['fs', 'fs_']) assert.equal((await toolsFromMcp(client, { prefix })).fs_e.id, 'fs_e')
 })
 
+test('a null cursor ends the list', async (t) => {
+  const server = serverOf([])
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: named('a'), nextCursor: null }))
+  assert.deepEqual(Object.keys(await toolsFromMcp(await connectTo(t, server))), ['a'])
+})
+
 test('a list that never ends is an error', async (t) => {
   const server = serverOf([])
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: [], nextCursor: 'again' }))

@@ -99,7 +99,8 @@ export function readArguments(args: string[]): Invocation {
   const stray = Object.keys(values).find((option) => !OPTIONS_BY_COMMAND[command].includes(option))
   if (stray) throw wrong(`${command} does not take --${stray}.`)
   const program = command === 'run' ? operands.shift() : undefined
-  if (command === 'run' && program === undefined) throw wrong('run needs a program file.')
+  if (values.config === '') throw wrong('--config is empty, and needs a file.')
+  if (command === 'run' && !program) throw wrong('run needs a program file.')
   if ((command === 'mcp' || command === 'types') && !values.config)
     throw wrong(`${command} needs --config FILE.`)
   if (operands.length > 0) throw wrong(`${command} does not take the argument "${operands[0]}".`)

@@ -2,7 +2,7 @@
 // for `npx` or a shell is not the server, and it drops the connection on a reply of over 10 MB.
 import type { ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { createInterface } from 'node:readline'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { getDefaultEnvironment } from '@modelcontextprotocol/sdk/client/stdio.js'
@@ -33,6 +33,8 @@ export class ChildTransport implements Transport {
   async start(): Promise<void> {
     const { command, args, env, cwd } = this.endpoint
     if (cwd !== undefined && !existsSync(cwd)) throw new Error(`its cwd, ${cwd}, does not exist`)
+    if (cwd !== undefined && !statSync(cwd).isDirectory())
+      throw new Error(`its cwd, ${cwd}, is not a directory`)
     const options = {
       cwd,
       env: { ...getDefaultEnvironment(), ...env },
@@ -42,6 +44,9 @@ export class ChildTransport implements Transport {
     const child = spawn(command, args, options)
     if (child.pid === undefined) {
       const [error] = (await once(child, 'error')) as [NodeJS.ErrnoException]
+      if (error.code === 'EACCES') {
+        throw new Error(`"${command}" is not executable. For a script, make its interpreter the "command"`)
+      }
       if (error.code !== 'ENOENT') throw error
       const advice = command.includes(' ') ? '. Its arguments belong in "args"' : ''
       throw new Error(`the command "${command}" was not found${advice}`)

@@ -75,6 +75,8 @@ test('an error on the command line names the culprit', () => {
     ['mcp --config', /--config.*missing/],
     ['mcp -c a --json', /mcp does not take --json/],
     ['run', /run needs a program file/],
+    ['run ', /run needs a program file/],
+    ['run a --config=', /--config is empty/],
     ['run a b', /does not take the argument "b"/],
     ['run a --timeout 5s', /--timeout must be a whole number of milliseconds/],
   ]

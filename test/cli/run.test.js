@@ -91,6 +91,16 @@ test('a misspelt name in requireApproval leaves no write unguarded', async (t) =
   assert.match(stdout, /approval/)
 })
 
+test('a server that cannot be started is explained', { skip: process.platform === 'win32' }, async (t) => {
+  const write = scratch(t)
+  const script = write('server.js', '')
+  const mcpServers = { a: { command: script }, b: { command: 'node', cwd: script } }
+  const { code, stderr } = await command(['types', '--config', write('config.json', { mcpServers })])
+  assert.match(stderr, /"a" did not start: .*server\.js" is not executable.*interpreter/)
+  assert.match(stderr, /"b" did not start: its cwd, .*server\.js, is not a directory/)
+  assert.equal(code, 1)
+})
+
 test('--version, --help and a wrong command line', async () => {
   const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'))
   const [shown, help, wrong] = await Promise.all([

@@ -18,7 +18,8 @@ export interface FoundTool {
 export interface SearchBuiltin {
   name: 'searchTools' | 'describeTools'
   input: JsonSchema
-  run(args: unknown): Promise<FoundTool[]>
+  /** Resolves to the tools found. */
+  run(args: unknown): unknown
 }
 
 const DEFAULT_LIMIT = 5

@@ -5,6 +5,23 @@ import { fromCondaForge, NODE_MAJORS, runOnNode } from './lib/nodes.js'
 import { isOnPath, main, run, runSteps } from './lib/project.js'
 import { ensureSystemTools } from './lib/system-tools.js'
 
+/** Slow, and no different on another Node: the machine's own has run them. */
+const ONCE = [
+  'test/runaway/process',
+  'test/runaway/quickjs',
+  'test/quickjs/browser',
+  'test/conformance/stdio',
+  'test/declarations/compile',
+]
+/** As slow, but the SDK needs a newer Node than the machine may have. */
+const ON_24_ONLY = ['test/conformance/e2b']
+
+/** @param {number} major */
+function testOnNode(major) {
+  const skipped = major === 24 ? ONCE : [...ONCE, ...ON_24_ONLY]
+  runOnNode(major, ['scripts/test.js', 'node', ...skipped.map((path) => `--skip=${path}`)])
+}
+
 function checkWorkflows() {
   const actionlint = isOnPath('actionlint')
     ? 'actionlint'
@@ -25,7 +42,7 @@ await main(() => {
     { name: 'API report', run: () => run('npm', ['run', 'api', '--', '--check']) },
     ...otherNodes.map((major) => ({
       name: `Tests on Node ${major}`,
-      run: () => runOnNode(major, ['scripts/test.js', 'node']),
+      run: () => testOnNode(major),
     })),
     { name: 'The release tarball', run: () => run('npm', ['run', 'test:package']) },
   ])

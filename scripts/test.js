@@ -1,6 +1,8 @@
 // `npm test` runs everything. `npm test -- core` runs GoogleTest, `-- node` node:test, `-- test/AREA` a part of it.
+// `--skip=test/AREA` leaves a part out.
 import { availableParallelism } from 'node:os'
 import { normalize } from 'node:path'
+import { parseArgs } from 'node:util'
 import { buildCore } from './lib/cmake.js'
 import { ensureDependencies } from './lib/dependencies.js'
 import { listFiles } from './lib/files.js'
@@ -24,16 +26,20 @@ function testNode(files, concurrency) {
   run(process.execPath, ['--no-node-snapshot', '--test', ...options, ...files])
 }
 
+/** @type {(prefixes: string[], file: string) => boolean} */
+const isUnder = (prefixes, file) => prefixes.some((prefix) => file.startsWith(prefix))
+
 /**
  * @param {string[]} prefixes
+ * @param {string[]} skipped
  * @returns {import('./lib/project.js').Step[]}
  */
-function nodeSteps(prefixes) {
+function nodeSteps(prefixes, skipped) {
   // test/package/ checks a tarball, so `npm run test:package` runs it.
   const all = listFiles('test', /^test\/(?!package\/).*\.test\.js$/, { recursive: true })
-  const unknown = prefixes.find((prefix) => !all.some((file) => file.startsWith(prefix)))
+  const unknown = [...prefixes, ...skipped].find((prefix) => !all.some((file) => file.startsWith(prefix)))
   if (unknown) throw new SetupError(`No test matches "${unknown}". Give core, node, or a path under test/.`)
-  const files = all.filter((file) => prefixes.some((prefix) => file.startsWith(prefix)))
+  const files = all.filter((file) => isUnder(prefixes, file) && !isUnder(skipped, file))
   const runaway = files.filter((file) => file.startsWith('test/runaway/'))
   const ordinary = files.filter((file) => !runaway.includes(file))
   const steps = []
@@ -48,11 +54,15 @@ function nodeSteps(prefixes) {
 }
 
 await main(() => {
-  const parts = process.argv.length > 2 ? process.argv.slice(2) : ['core', 'node']
+  const { positionals, values } = parseArgs({
+    allowPositionals: true,
+    options: { skip: { type: 'string', multiple: true, default: [] } },
+  })
+  const parts = positionals.length > 0 ? positionals : ['core', 'node']
   const prefixes = parts
     .filter((part) => part !== 'core')
     .map((part) => (part === 'node' ? 'test/' : normalize(part)))
-  const steps = nodeSteps(prefixes)
+  const steps = nodeSteps(prefixes, values.skip)
   if (steps.length > 0) {
     ensureDependencies()
     buildProduct()

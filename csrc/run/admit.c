@@ -81,14 +81,14 @@ static void record(cm_run *run, const request *call, const cm_buffer *message, u
 }
 
 static void decide(cm_run *run, const request *call, const cm_buffer *message, uint64_t now_ns) {
-  if (call->id != run->call_count + 1 || call->arguments.data == NULL) {
+  const bool too_large = call->argument_bytes > run->settings.max_argument_bytes;
+  const bool cut_for_no_reason = !too_large && call->argument_bytes != call->arguments.length;
+  if (call->id != run->call_count + 1 || call->arguments.data == NULL || cut_for_no_reason) {
     cm_end_protocol_broken(run);
   } else if (run->call_count >= run->settings.max_calls) {
     cm_end_past_limit(run, CM_LIMIT_CALLS, 0, call->tool_id);
-  } else if (call->argument_bytes > run->settings.max_argument_bytes) {
+  } else if (too_large) {
     cm_end_past_limit(run, CM_LIMIT_ARGUMENTS, call->argument_bytes, call->tool_id);
-  } else if (call->argument_bytes != call->arguments.length) {
-    cm_end_protocol_broken(run); /* cut short for no reason */
   } else if (call->check != CM_OK) {
     cm_end_unchecked(run, call->check, "the arguments of ", call->tool_id);
   } else {

@@ -39,7 +39,7 @@ export function searchTool(codeToolId: string, search: SearchBuiltin): CodeModeS
     execute(input) {
       const problem = problemWith(input)
       if (problem !== undefined) return Promise.reject(namedError('ValidationError', `${id}: ${problem}`))
-      return Promise.resolve(search.run(input) as FoundTool[])
+      return search.run(input)
     },
     ...{ [MASTRA_TOOL]: true },
   }

@@ -18,8 +18,7 @@ export interface FoundTool {
 export interface SearchBuiltin {
   name: 'searchTools' | 'describeTools'
   input: JsonSchema
-  /** Resolves to the tools found. */
-  run(args: unknown): unknown
+  run(args: unknown): Promise<FoundTool[]>
 }
 
 const DEFAULT_LIMIT = 5

@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict'
 import { after, before, describe, test } from 'node:test'
 import { chromiumPath, serveExample } from '../support/browser.js'
-import { unlessOnOneNode } from '../support/one-node.js'
 
-const skip = chromiumPath ? unlessOnOneNode : 'Chromium is not on PATH'
+const skip = !chromiumPath && 'Chromium is not on PATH'
 
 describe('the browser example, built with Vite', { skip }, () => {
   let site

@@ -6,8 +6,8 @@ import { corpusCases, moreCases, runRunaway } from './harness.js'
 /** A program that only burns time shows all that it does in a moment. */
 const timeoutFor = ({ kind }) => (kind === 'time' ? 200 : 1000)
 
-export function runawaySuite(engine, { skip = false } = {}) {
-  describe(`runaways on ${engine}`, { skip: process.platform === 'linux' ? skip : 'needs /proc' }, () => {
+export function runawaySuite(engine) {
+  describe(`runaways on ${engine}`, { skip: process.platform !== 'linux' && 'needs /proc' }, () => {
     for (const runaway of [...corpusCases, ...moreCases]) {
       test(runaway.name, async () => {
         const report = await runRunaway(engine, runaway, { timeout: timeoutFor(runaway), bystanders: true })

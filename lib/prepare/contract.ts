@@ -10,10 +10,10 @@ export interface PreparedProgram {
 /** The value of the script `preparer`. Pure, synchronous, and it never throws for any text. */
 export type Prepare = (source: string, engine?: 'quickjs' | 'node') => PreparedProgram
 
-/** Lines that `PreparedProgram.code` has in front of the program's first. After them, lines match one to one. */
-export const WRAPPER_LINES = 1
+/** All that `PreparedProgram.code` has in front of the program. It shares line 1, so that lines match one to one. */
+export const WRAPPER_HEAD = '(async function(){'
 
-/** From this 1-based column of this source line in the prepared code, add `delta` to get the source column. */
+/** From this 1-based column of this source line in the prepared body, add `delta` to get the source column. */
 export type ColumnShift = [line: number, column: number, delta: number]
 
 export interface ProgramFacts {

@@ -1,4 +1,5 @@
 // The function around a program, and the few helpers that rewritten code calls.
+import { WRAPPER_HEAD } from './contract.js'
 
 /** Evaluated outside the program's scope, so that its own `Object` or `Error` cannot get in the way. */
 const HELPERS = {
@@ -42,7 +43,8 @@ export class Wrapper {
   }
 
   around(body: string): string {
-    const program = `(async function(){\n${body}\n${this.result ? `;return ${this.result}` : ''}})`
-    return this.used ? `((${[...this.used.values()].join()})=>${program})()` : program
+    const program = `${WRAPPER_HEAD}${body}\n${this.result ? `;return ${this.result}` : ''}})`
+    // A declaration leaves the script's value as it is, and back here it moves no column.
+    return this.used ? `${program};let ${[...this.used.values()].join()}` : program
   }
 }

@@ -210,6 +210,11 @@ testCases(new IsolatedVmCodeModeTransport(), [
     [[1], false],
     { warningsMatch: ['`filter` does not await'] },
   ),
+  gives(
+    'a stack that the program reads counts lines as the program does',
+    'const first = new Error()\n\ntry { null.x } catch (third) { return [first, third].map((e) => /program.ts:(\\d+)/.exec(e.stack)[1]) }',
+    ['1', '3'],
+  ),
   gives('a promise in a template', 'return `${external_echo({})}`', '[object Promise]', {
     warningsMatch: ['as a string'],
   }),

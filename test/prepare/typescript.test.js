@@ -25,7 +25,7 @@ for (const [title, source] of programs) {
       const { result, error } = await run(text)
       assert.equal(error, undefined)
       assert.deepEqual(result, expected)
-      assert.equal(prepare(text).code.split('\n').length, text.split('\n').length + 2)
+      assert.equal(prepare(text).code.split('\n').length, text.split('\n').length + 1)
     }
   })
 }

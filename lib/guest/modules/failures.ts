@@ -1,5 +1,4 @@
 // Turns what was thrown into a failure that says where it happened and how to repair it.
-import { WRAPPER_LINES } from '../../prepare/contract.js'
 import { errorFields } from '../../values/error-fields.js'
 import { isError } from '../../values/kinds.js'
 import type { CallSite } from '../call-site.js'
@@ -105,6 +104,9 @@ export default function failures(kit: Kit): Failures {
 
   function explain(thrown: unknown, failure: GuestFailure, misuse: string | undefined): void {
     const causes = causesOf(thrown)
+    // The last line holds only the wrapper's end and its helpers.
+    if (kit.source !== '' && (failure.line ?? 0) >= kit.source.split('\n').length)
+      failure.line = failure.column = undefined
     failure.message = cut(withCauses(failure.message, causes), MAX_MESSAGE_LENGTH)
     if (failure.line === undefined) {
       const frame = frameOfLiteralThrow(thrown, kit.source)
@@ -117,8 +119,7 @@ export default function failures(kit: Kit): Failures {
       else kit.warn(misuse)
     }
     if (isFromTool) return
-    const line = kit.source.split('\n')[(failure.line ?? 0) + WRAPPER_LINES - 1] ?? ''
-    const { hint, wanted } = advise(failure.name, failure.message, kit.source, line, kit.options)
+    const { hint, wanted } = advise(failure, kit.source, kit.options)
     if (hint !== undefined) failure.message = withHint(failure.message, hint)
     failure.wanted = wanted
   }

@@ -1,5 +1,6 @@
 // What a program should do instead, when it reached for something that is not there.
-import type { GuestOptions } from '../contract.js'
+import { WRAPPER_HEAD } from '../../prepare/contract.js'
+import type { GuestFailure, GuestOptions } from '../contract.js'
 import type { PromiseMisuse } from '../kit.js'
 import { SPREAD } from '../missing-await.js'
 
@@ -84,14 +85,14 @@ function adviseOnUndefined(name: string, source: string, line: string): Advice {
   return { wanted: isBuiltinMethod && !line.includes(`await ${name}`) ? undefined : called }
 }
 
-/** `source` is the prepared code, and `line` the line of it that failed. */
+/** `source` is the text of the prepared function. */
 export function advise(
-  name: string,
-  message: string,
+  { name, message, line: lineNumber = 0 }: GuestFailure,
   source: string,
-  line: string,
   { engine }: GuestOptions,
 ): Advice {
+  const lines = source.slice(WRAPPER_HEAD.length - 1).split('\n')
+  const line = lines[lineNumber - 1] ?? ''
   const undefinedName = name === 'ReferenceError' && /^'?([\w$]+)'? is not defined$/.exec(message)?.[1]
   if (undefinedName) return adviseOnUndefined(undefinedName, source, line)
   const parsesAgain =

@@ -1,5 +1,5 @@
 // From a position in the prepared code, or a stack, to a position in the program as it was given.
-import { type ColumnShift, WRAPPER_LINES } from '../../prepare/contract.js'
+import { type ColumnShift, WRAPPER_HEAD } from '../../prepare/contract.js'
 import { type CallSite, findMention } from '../call-site.js'
 import { PROGRAM_FILE } from '../contract.js'
 
@@ -8,15 +8,16 @@ export interface Position {
   column?: number
 }
 
-/** `column` is 0 when unknown. Undefined for a position in the wrapper. */
+/** `column` is 0 when unknown. Undefined for a position in the wrapper's head. */
 export function toSourcePosition(
-  codeLine: number,
-  column: number,
+  line: number,
+  codeColumn: number,
   shifts: ColumnShift[] = [],
 ): Position | undefined {
-  const line = codeLine - WRAPPER_LINES
   if (!(line >= 1)) return undefined
-  if (!(column >= 1)) return { line }
+  if (!(codeColumn >= 1)) return { line }
+  const column = line === 1 ? codeColumn - WRAPPER_HEAD.length : codeColumn
+  if (column < 1) return undefined
   let delta = 0
   for (let index = 0; index < shifts.length; index++) {
     const shift = shifts[index] as ColumnShift
@@ -94,7 +95,8 @@ export function frameOfLiteralThrow(thrown: unknown, source: string): string {
 
 function frameAt(source: string, offset: number): string {
   let line = 1
-  let lineStart = 0
+  // A function's text starts after the parenthesis that the script starts with.
+  let lineStart = -1
   for (let at = 0; at < offset; at++) {
     const code = source.charCodeAt(at)
     if (code === 0x0a || code === 0x2028 || code === 0x2029 || (code === 0x0d && source[at + 1] !== '\n')) {

@@ -168,6 +168,22 @@ testCases(new IsolatedVmCodeModeTransport(), [
     'only `randomUUID`',
     1,
   ),
+  fails('a dispatcher', 'await mcp.callTool({ name: "add" })', 'ReferenceError', 'external_add', 1),
+  fails(
+    'a tool id as a key',
+    'await (globalThis as any)["external_list-items"]({})',
+    'TypeError',
+    'external_list_items',
+    1,
+  ),
+  fails('a missing semicolon', 'const a = { b: 1 }\n\n(async () => a)()', 'TypeError', 'semicolon', 3),
+  fails('a thrown variable', 'const why = "none left"\nthrow why', 'Error', 'none left', 2),
+  fails('a rejected string', 'const a = 1\nawait Promise.reject("none left")', 'Error', 'none left', 2),
+  gives(
+    "a tool's error given to JSON.stringify",
+    'return external_fail({ message: "x" }).catch((error) => JSON.stringify(error))',
+    '{"name":"UpstreamError","message":"x"}',
+  ),
   fails('setTimeout as a sleep', 'await setTimeout(10)', 'TypeError', 'new Promise', 1),
 
   fails(
@@ -208,7 +224,7 @@ testCases(new IsolatedVmCodeModeTransport(), [
     'an async test',
     'const asyncOk = () => false\nreturn [[1].filter(async () => false), [1].some(asyncOk)]',
     [[1], false],
-    { warningsMatch: ['`filter` does not await'] },
+    { warningsMatch: ['Line 2 .*`filter` does not await'] },
   ),
   gives(
     'a stack that the program reads counts lines as the program does',

@@ -159,6 +159,8 @@ export default function failures(kit: Kit): Failures {
       const error = new Error(message)
       define(error, 'name', name, false)
       define(error, 'stack', `${name}: ${message}${framesOf(site, kit.source)}`, false)
+      // A program that reports `JSON.stringify(error)` would otherwise report `{}`.
+      define(error, 'toJSON', () => errorFields(error), false)
       const keys = Object.keys(fields)
       for (let index = 0; index < keys.length; index++) {
         const key = keys[index] as keyof typeof fields

@@ -56,6 +56,9 @@ const UNAVAILABLE: [names: string, hint: string][] = [
 const NAMESPACES =
   'functions tools tool codemode external externals api mcp client multi_tool_use default_api'
 
+/** Functions that other systems give for calling a tool by its name. */
+const DISPATCHER = /^(?:call|invoke|run|use|execute)_?(?:[Mm]cp_?)?(?:[Tt]ool|[Ff]unction)$/
+
 const TOOLS_ARE_GLOBAL = 'Tools are global functions named external_<id>.'
 
 const BUILTIN_METHODS = [Array.prototype, String.prototype, Map.prototype, Set.prototype]
@@ -78,11 +81,21 @@ function adviseOnUndefined(name: string, source: string, line: string): Advice {
   const hint = hintFor(name)
   const called = calledName(name, source, line)
   if (hint !== undefined) return { hint, wanted: isIn('sleep delay wait', name) ? called : undefined }
+  if (DISPATCHER.test(called ?? '') && (called === name || isIn(NAMESPACES, name))) {
+    const id = new RegExp(String.raw`${called}\(\s*(?:\{\s*name:\s*)?["'\x60]([\w.-]+)`).exec(line)?.[1]
+    return { hint: TOOLS_ARE_GLOBAL, wanted: id }
+  }
   if (isIn(NAMESPACES, name)) return { hint: TOOLS_ARE_GLOBAL, wanted: called }
   if (name.startsWith('external')) return { wanted: called ?? name }
   // `rows.push(…)` on a variable that was never declared is no tool call.
   const isBuiltinMethod = called !== name && BUILTIN_METHODS.some((methods) => `${called}` in methods)
   return { wanted: isBuiltinMethod && !line.includes(`await ${name}`) ? undefined : called }
+}
+
+function continuesLine(message: string, line: string, above: string): boolean {
+  // A brace may as well end a block, which nothing continues. Calling an object literal gives it away.
+  if (above.trimEnd().endsWith('}') && !/^(?:\{.*\} is )?not a function/.test(message)) return false
+  return /^\s*[([]/.test(line) && /[\w)\]}"'`]$/.test(above.trimEnd()) && !above.includes('//')
 }
 
 /** `source` is the text of the prepared function. */
@@ -106,11 +119,17 @@ export function advise(
   if (grouped) return { hint: TOOLS_ARE_GLOBAL, wanted: `${grouped[1]}_${grouped[2]}` }
   // QuickJS does not say what was no function.
   const property =
-    /^globalThis\.([\w$]+) is not a function/.exec(message)?.[1] ??
-    (message === 'not a function' ? /globalThis\s*\.([\w$]+)\(/.exec(line)?.[1] : undefined)
+    /^globalThis\.([\w$-]+) is not a function/.exec(message)?.[1] ??
+    (message === 'not a function'
+      ? /globalThis(?: *\))?\s*(?:\.|\[["'])([\w$-]+)(?:["']\])?\(/.exec(line)?.[1]
+      : undefined)
   if (property !== undefined) return hintFor(property) ? { hint: hintFor(property) } : { wanted: property }
   if (engine !== 'node' && /crypto\.(subtle|create)/.test(line))
     return { hint: 'Of `crypto`, only `randomUUID` and `getRandomValues` are available.' }
+  if (continuesLine(message, line, lines.slice(0, lineNumber - 1).findLast((above) => above.trim()) ?? ''))
+    return {
+      hint: `Line ${lineNumber} starts with \`${line.trimStart()[0]}\`, so it continues the line above. If it should not, put a semicolon between them.`,
+    }
   return {}
 }
 

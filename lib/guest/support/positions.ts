@@ -1,5 +1,6 @@
 // From a position in the prepared code, or a stack, to a position in the program as it was given.
 import { type ColumnShift, WRAPPER_HEAD } from '../../prepare/contract.js'
+import { isError } from '../../values/kinds.js'
 import { type CallSite, findMention } from '../call-site.js'
 import { PROGRAM_FILE } from '../contract.js'
 
@@ -79,17 +80,19 @@ export function framesOf({ name, trace }: CallSite, source: string): string {
 }
 
 /**
- * A thrown string or plain object has no stack. This gives a frame for the `throw` that spells out its start, if
- * there is exactly one.
+ * A thrown string or plain object has no stack. This gives a frame for the one `throw` or `reject` that spells
+ * out its start, or else for the only statement that can have thrown it.
  */
 export function frameOfLiteralThrow(thrown: unknown, source: string): string {
   const isSource = ([, text, key]: RegExpMatchArray): boolean =>
     text === undefined
       ? typeof thrown === 'object' && thrown !== null && Object.hasOwn(thrown, key as string)
       : typeof thrown === 'string' && thrown.startsWith(text)
-  const matches = [...source.matchAll(/\bthrow\s*(?:["'`]([^"'`$\\\n]*)|\{\s*["']?([\w$]+))/g)].filter(
-    isSource,
-  )
+  const matches = [
+    ...source.matchAll(/\b(?:throw|reject\()\s*(?:["'`]([^"'`$\\\n]*)|\{\s*["']?([\w$]+))/g),
+  ].filter(isSource)
+  if (matches.length === 0 && !isError(thrown) && !/\b(?:reject|new Promise|abort)\b/.test(source))
+    matches.push(...source.matchAll(/\bthrow\b(?!\s*new \w*Error\b)/g))
   return matches.length === 1 ? frameAt(source, matches[0]?.index ?? 0) : ''
 }
 

@@ -3,9 +3,6 @@ import type { Kit } from './kit.js'
 /** The key of a misuse by `{ ...promise }`. */
 export const SPREAD = '...'
 
-/** They test what their callback returns, and so take any promise for a yes. */
-const TESTING_METHODS = ['filter', 'find', 'findIndex', 'findLast', 'findLastIndex', 'some', 'every']
-
 const { get, defineProperty } = Reflect
 const { iterator, asyncIterator, toPrimitive } = Symbol
 const OriginalError = Error
@@ -39,13 +36,5 @@ export function createSpreadWatch(kit: Kit): ((promise: Promise<unknown>) => voi
   return (promise) => void defineProperty(promise, key, field)
 }
 
-/** Nothing can notice a promise being tested for truth, so this one mistake is looked for in the text. */
-export function warnOfAsyncTests({ source, warn }: Kit): void {
-  for (let at = source.indexOf('(async', 1); at >= 0; at = source.indexOf('(async', at + 1)) {
-    const method = TESTING_METHODS.find((name) => source.endsWith(`.${name}`, at))
-    if (method === undefined || !' ('.includes(source.charAt(at + '(async'.length))) continue
-    warn(
-      `\`${method}\` does not await its async callback, so every item passes. Await the tests with Promise.all first.`,
-    )
-  }
-}
+/** Does nothing: preparation finds async tests in the syntax tree and gives the warning in its facts. */
+export const warnOfAsyncTests: (kit: Kit) => void = () => {}

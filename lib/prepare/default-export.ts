@@ -6,6 +6,8 @@ import { bare, dottedName, isFunctionExpression, isTypeOnly, nameOf, type Node }
 /** `name` when a variable or a named function is exported; otherwise the value is in the helper `exported`. */
 export interface DefaultExport {
   name?: string
+  /** The expression, when there is no name. */
+  value?: Node
 }
 
 export interface Exports {
@@ -70,7 +72,7 @@ export function takeExports(
       if (value.start > statement.start) edits.replace(statement.start, value.start, '')
       edits.wrap(statement, `;${wrapper.helper('exported')}=`, '')
       edits.append(statement.end, ';')
-      if (inner.type !== 'ClassDeclaration') exports.main = {}
+      if (inner.type !== 'ClassDeclaration') exports.main = { value: inner }
     }
   }
   return exports

@@ -1,17 +1,19 @@
-// The one walk that every program takes: it turns TypeScript into JavaScript, and notes how tools are reached.
+// The one walk that every program takes: it turns TypeScript into JavaScript, and notes tool use and mistakes.
 import { compileParameterProperties, eraseClassHead, eraseModifiers, type ClassNode } from './classes.js'
 import { Refusal, type Draft } from './draft.js'
 import { ToolUse } from './facts.js'
-import { findUsedNames, refuseImport, rejectDynamicImport } from './modules.js'
+import { Mistakes } from './mistakes.js'
+import { findUsedNames, importsTool, refuseImport, rejectDynamicImport } from './modules.js'
 import { Namespaces } from './namespaces.js'
 import { eraseAnnotation, eraseSignature } from './signatures.js'
-import { MISPLACED_AWAIT, NO_USING } from './syntax-errors.js'
+import { MISPLACED_AWAIT, NO_IMPORT_META, NO_USING } from './syntax-errors.js'
 import { endOfWord } from './text.js'
 import { bare, forEachChild, isTypeOnly, type FunctionNode, type Node } from './tree.js'
 
 export function eraseTypes(draft: Draft, program: Node<'Program'>): ToolUse {
   const eraser = new Eraser(draft, program)
   eraser.visit(program)
+  eraser.mistakes.report(draft)
   return eraser.tools
 }
 
@@ -24,6 +26,7 @@ function hidesOperator(node: Node): boolean {
 
 class Eraser {
   readonly tools = new ToolUse()
+  readonly mistakes: Mistakes
   /** The statements of the innermost block, the one being visited, and where the one before it ends. */
   private siblings: Node[] = []
   private statementStart = -1
@@ -36,7 +39,9 @@ class Eraser {
   constructor(
     private readonly draft: Draft,
     private readonly program: Node<'Program'>,
-  ) {}
+  ) {
+    this.mistakes = new Mistakes(program)
+  }
 
   readonly visit = (node: Node, parent?: Node): void => {
     const { draft } = this
@@ -64,6 +69,7 @@ class Eraser {
       case 'TSInstantiationExpression':
         if (node.type === 'CallExpression' && node.callee.type === 'Import' && !draft.canImport)
           rejectDynamicImport(draft, node)
+        if (node.type === 'CallExpression' || node.type === 'OptionalCallExpression') this.mistakes.call(node)
         forEachChild(node, this.visit)
         if (node.typeParameters) edits.blank(node.typeParameters.start, node.typeParameters.end)
         return
@@ -76,7 +82,17 @@ class Eraser {
         return
       case 'VariableDeclarator':
         if (node.definite) edits.blank(endOfWord(text, node.start), node.id.end)
+        this.mistakes.declaration(node.id, node.init)
         break
+      case 'IfStatement':
+      case 'ConditionalExpression':
+      case 'WhileStatement':
+      case 'DoWhileStatement':
+        this.mistakes.condition(node.test)
+        break
+      case 'MetaProperty':
+        if (node.meta.name === 'import') throw new Refusal(NO_IMPORT_META, node.start)
+        return
       case 'ExpressionStatement':
       case 'ReturnStatement':
       case 'ThrowStatement':
@@ -102,7 +118,9 @@ class Eraser {
         return this.visitFunction(node)
       case 'ArrowFunctionExpression':
       case 'FunctionExpression':
+        return this.visitFunction(node)
       case 'FunctionDeclaration':
+        this.mistakes.declaration(node.id, node)
         return this.visitFunction(node)
       case 'ObjectPattern':
       case 'ArrayPattern':
@@ -115,6 +133,7 @@ class Eraser {
       case 'UnaryExpression': {
         const operand = bare(node.argument)
         if (node.operator === 'typeof' && operand.type === 'Identifier') this.tools.probe(operand.name)
+        if (node.operator === '!') this.mistakes.condition(operand)
         break
       }
       case 'TemplateLiteral':
@@ -170,7 +189,10 @@ class Eraser {
   }
 
   private visitBlock(statements: Node[], parent: Node, previousEnd = -1): void {
+    let previous: Node | undefined
     for (const statement of statements) {
+      this.mistakes.sequence(previous, statement)
+      previous = statement
       this.siblings = statements
       this.statementStart = statement.start
       this.previousEnd = previousEnd
@@ -234,7 +256,8 @@ class Eraser {
     const { text, edits } = this.draft
     if (node.type === 'ImportDeclaration') {
       const values = node.specifiers.filter((it) => it.type !== 'ImportSpecifier' || it.importKind !== 'type')
-      const needed = node.specifiers.length === 0 || values.some((it) => this.isUsed(it.local))
+      const needed =
+        node.specifiers.length === 0 || values.some((it) => !importsTool(it) && this.isUsed(it.local))
       if (needed) throw refuseImport(node, node.source)
     } else if (node.type === 'TSImportEqualsDeclaration') {
       if (parent !== this.program || this.isUsed(node.id)) {

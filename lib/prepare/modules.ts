@@ -2,7 +2,7 @@
 import { Refusal, type Draft } from './draft.js'
 import { forEachFreeName } from './scope.js'
 import { nextToken, quote } from './text.js'
-import { bare, type Node } from './tree.js'
+import { bare, nameOf, type Node } from './tree.js'
 
 const GLOBALS_INSTEAD = new Map([
   ['buffer', 'the global Buffer'],
@@ -23,6 +23,13 @@ function unavailable(specifier: Node | undefined): string {
     (instead ? `Use ${instead} instead. For anything else, use` : 'Use') +
     ' plain JavaScript and the external_ functions, which are globals and need no import.'
   )
+}
+
+/** `import { external_add } from './tools'` asks for what is already a global. */
+export function importsTool(specifier: Node): boolean {
+  if (specifier.type !== 'ImportSpecifier') return false
+  const { name } = specifier.local
+  return name.startsWith('external_') && name === nameOf(specifier.imported)
 }
 
 export function refuseImport(statement: Node, specifier: Node): Refusal {

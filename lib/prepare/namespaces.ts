@@ -1,4 +1,5 @@
 // Compiles enums and namespaces in place. Both fill an object, and several declarations may share one.
+import { printConstEnum } from './const-enums.js'
 import type { Draft } from './draft.js'
 import { declaredNames, forEachFreeName } from './scope.js'
 import { nextToken, quote } from './text.js'
@@ -51,13 +52,24 @@ export class Namespaces {
   compile(node: Enum | Namespace, siblings: Node[]): void {
     if (!this.placements.has(node)) this.place(siblings)
     // As the whole body of an `if` or a loop, it is in no block.
-    if (!this.placements.has(node)) this.place([node])
+    const isInBlock = this.placements.has(node)
+    if (!isInBlock) this.place([node])
     const { merged, declares, owner } = this.placements.get(node) as Placement
     const name = nameOf(node.id)
-    const declaration = declares ? `let ${name};` : ';'
+    const isHoisted = declares && isInBlock && !owner && this.hoist(node, siblings)
+    const declaration = declares && !isHoisted ? `let ${name};` : ';'
     const object = owner ? `${name}=${owner}.${name}||={}` : `${name}||={}`
     if (node.type === 'TSEnumDeclaration') this.compileEnum(node, merged, declaration, object)
     else this.compileNamespace(node, merged, declaration, object)
+  }
+
+  /** Fills a `const enum` at the start of its block too. Says whether it could. */
+  private hoist(node: Enum | Namespace, [first]: Node[]): boolean {
+    if (node.type !== 'TSEnumDeclaration' || !node.const || !first) return false
+    const { edits, wrapper } = this.draft
+    const code = printConstEnum(node, wrapper.helper('enumMember'))
+    if (code !== undefined) edits.append(first.start, code)
+    return code !== undefined
   }
 
   private variableOf(node: Node): string {

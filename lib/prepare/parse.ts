@@ -32,24 +32,27 @@ const TYPE_COMPLAINTS = new Set([
   'UnexpectedReadonly',
 ])
 
-/** A type may share its name with anything. If two values clash after all, the engine says so. */
-function typeComplaintTest(text: string): (error: ParserError) => boolean {
+/**
+ * A type may share its name with anything. If two values clash after all, the engine says so. `import.meta` is
+ * refused later, unless it stands in an entry guard.
+ */
+function toleranceTest(text: string): (error: ParserError) => boolean {
   const matches = text.matchAll(/\b(?:type|interface|declare\s+\w+)\s+(?=([\w$]+))/g)
   const typeNames = new Set(Array.from(matches, (match) => match[1]))
   return ({ reasonCode, details }) =>
     reasonCode === 'VarRedeclaration'
       ? typeNames.has(details?.identifierName)
-      : TYPE_COMPLAINTS.has(reasonCode)
+      : TYPE_COMPLAINTS.has(reasonCode) || reasonCode === 'ImportMetaOutsideModule'
 }
 
 function parseStatements(text: string): Node<'File'> {
   try {
     return parse(text, OPTIONS) as unknown as Node<'File'>
   } catch (error) {
-    const isAboutTypes = typeComplaintTest(text)
-    if (!isParserError(error) || !isAboutTypes(error)) throw error
+    const isTolerated = toleranceTest(text)
+    if (!isParserError(error) || !isTolerated(error)) throw error
     const file = parse(text, { ...OPTIONS, errorRecovery: true })
-    const fault = (file.errors as unknown as ParserError[]).find((complaint) => !isAboutTypes(complaint))
+    const fault = (file.errors as unknown as ParserError[]).find((complaint) => !isTolerated(complaint))
     if (fault) throw fault
     return file as unknown as Node<'File'>
   }

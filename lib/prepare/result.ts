@@ -1,11 +1,22 @@
 // Decides what a program's result is when it does not simply `return` one.
 import { takeExports, type DefaultExport } from './default-export.js'
 import { Refusal, type Draft } from './draft.js'
+import { passEntryGuards } from './entry-guard.js'
 import { looksLikeCode } from './fences.js'
 import { findFunctions, Usage, type Functions } from './functions.js'
 import { findLaunch, rememberOutcome, yieldOutcome } from './launch.js'
-import { declaredNames } from './scope.js'
-import { alwaysExits, bare, dottedName, methodName, runsInPlace, unexported, type Node } from './tree.js'
+import { declaredNames, forEachFreeName } from './scope.js'
+import {
+  alwaysExits,
+  bare,
+  dottedName,
+  isFunctionExpression,
+  methodName,
+  nameOf,
+  runsInPlace,
+  unexported,
+  type Node,
+} from './tree.js'
 
 /** Whether an expression is written for its effect, so that its value (a length, a timer) would only mislead. */
 function isForEffect(node: Node): boolean {
@@ -117,14 +128,43 @@ function rememberEarlierLaunch(
   earlier: Node[],
   functions: Functions,
   main: string,
+  endsInValue: boolean,
 ): string | undefined {
   const launches = earlier.flatMap((statement) => {
     const launch = findLaunch(statement, functions)
-    const isMain = launch && (launch.name === main || launch.name === '' || functions.size === 1)
-    return isMain ? [{ statement, launch }] : []
+    return launch ? [{ statement, launch }] : []
   })
-  const [only, another] = launches
+  const mains = launches.filter(({ launch }) => launch.name === main || launch.name === '')
+  const mayBeAny = mains.length === 0 && (functions.size === 1 || !endsInValue)
+  const [only, another] = mayBeAny ? launches : mains
   return only && !another ? rememberOutcome(draft, only.statement, only.launch) : undefined
+}
+
+/** `result` in a closing `const result = await main()`. */
+function variableHoldingMain(last: Node | undefined, functions: Functions, main: string): string | undefined {
+  const declaration = last && unexported(last)
+  if (declaration?.type !== 'VariableDeclaration') return undefined
+  const { id, init } = declaration.declarations.at(-1) ?? {}
+  if (id?.type !== 'Identifier' || !init) return undefined
+  const value = bare(init)
+  const call = value.type === 'AwaitExpression' ? bare(value.argument) : value
+  if (call.type !== 'CallExpression') return undefined
+  const callee = bare(call.callee)
+  const isMain = isFunctionExpression(callee) || (dottedName(callee) === main && functions.has(main))
+  return isMain ? id.name : undefined
+}
+
+/** Other systems hand the tools to the entry function. */
+function warnOfParameters({ warnings }: Draft, entry: Node | undefined): void {
+  if (!entry || !(isFunctionExpression(entry) || entry.type === 'FunctionDeclaration')) return
+  const names = entry.params.filter((parameter) => !isOptional(parameter)).flatMap(declaredNames)
+  if (names.length === 0) return
+  let isUsed = false
+  forEachFreeName(entry.body, ({ name }) => void (isUsed ||= names.includes(name)))
+  if (!isUsed) return
+  warnings.push(
+    "The program's function was called without arguments. Remove its parameters: tools are global functions named external_<id>.",
+  )
 }
 
 function warnUncalled({ warnings }: Draft, names: string[]): void {
@@ -145,11 +185,24 @@ function returnLoneString({ edits }: Draft, directive: Node<'Directive'> | undef
   edits.wrap(directive, 'return ', '')
 }
 
+/** The tool's whole input, `{ "code": "…" }`, sent as the code. It would come back as a result, with nothing run. */
+function refuseToolInput([only, another]: Node[]): void {
+  if (another || only?.type !== 'ExpressionStatement' || only.expression.type !== 'ObjectExpression') return
+  const [field] = only.expression.properties
+  if (field?.type !== 'ObjectProperty') return
+  const { key, value } = field
+  const isText = value.type === 'StringLiteral' || value.type === 'TemplateLiteral'
+  if (isText && (key.type === 'Identifier' || key.type === 'StringLiteral') && nameOf(key) === 'code')
+    throw new Refusal('The program is an object with a `code` field. Send the code itself.', only.start)
+}
+
 export function arrangeResult(draft: Draft, program: Node<'Program'>): void {
   const { wrapper } = draft
   const body: Node[] = program.body
   if (body.length === 0) return returnLoneString(draft, program.directives.at(-1))
 
+  refuseToolInput(body)
+  passEntryGuards(draft, body)
   const functions = findFunctions(body)
   let declared: Set<string> | undefined
   const { main, spent } = takeExports(draft, body, body.findLast(runsInPlace), {
@@ -168,13 +221,18 @@ export function arrangeResult(draft: Draft, program: Node<'Program'>): void {
     if (entry) warnUncalled(draft, [main ? (main.name ?? 'export default') : 'main'])
   } else if (entry) {
     wrapper.result = entry
+    warnOfParameters(draft, main?.value ?? functions.get(main?.name ?? 'main'))
   } else {
     const last = statements.findLast(runsInPlace)
     const earlier = statements.filter((statement) => statement !== last)
     const endsInMain = last && findLaunch(last, functions) && functions.size < 2
+    const endsInValue = endings(last).some(
+      (statement) => findLaunch(statement, functions) || !isForEffect(bare(statement.expression)),
+    )
     wrapper.result = endsInMain
       ? undefined
-      : rememberEarlierLaunch(draft, earlier, functions, main?.name ?? 'main')
+      : rememberEarlierLaunch(draft, earlier, functions, main?.name ?? 'main', endsInValue)
+    wrapper.result ??= variableHoldingMain(last, functions, main?.name ?? 'main')
     const returns = returnEndings(draft, last, functions, wrapper.result)
     if (usage && !returns && !wrapper.result) warnUncalled(draft, usage.unused())
   }

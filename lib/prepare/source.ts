@@ -15,6 +15,9 @@ export interface Source {
 
 const SCRIPT_TAG = /^(?:[cm]?[jt]sx?|typescript|javascript|ecmascript|node(?:js)?)$/
 const INLINE_CODE = /^\s*`[^`]+`\s*$/
+/** What is left of a fence that lost its backticks. */
+const LONE_TAG = /^\s*(?:typescript|javascript|ts|js)[ \t]*\r?\n(?=\s*[\w/])/i
+const ELEMENT = /^(\s*<(code|script|typescript|javascript)(?: [^<>\n]*)?>)[^]*<\/\2>\s*$/
 
 function parseCode(code: string): Source | Refusal {
   const text = code.includes('#!') ? code.replace(/^(\s*)#!/, '$1//') : code
@@ -109,7 +112,15 @@ function parseMarkdown(text: string, found: Block[]): Source | Refusal {
   return source
 }
 
-export function readSource(text: string): Source | Refusal {
+/** Blanks `<code>…</code>` around the text, or a language's name above it. */
+function withoutLabel(text: string): string {
+  const head = ELEMENT.exec(text)?.[1]
+  if (head) return blanked(head) + text.slice(head.length, text.lastIndexOf('</'))
+  return text.replace(LONE_TAG, blanked)
+}
+
+export function readSource(given: string): Source | Refusal {
+  const text = withoutLabel(given)
   if (INLINE_CODE.test(text)) {
     const span = { start: text.indexOf('`') + 1, end: text.lastIndexOf('`') }
     if (isCode(text.slice(span.start, span.end))) return parseSpans(text, [span])

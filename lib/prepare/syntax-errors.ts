@@ -13,7 +13,7 @@ export const MISPLACED_AWAIT =
   '`await` is only valid in async functions and at the top level. Mark the enclosing function `async`; ' +
   'for a callback, write `await Promise.all(items.map(async (item) => ...))` or use a for...of loop.'
 export const NO_USING = '`using` declarations are not supported. Use `const`, and clean up in try/finally.'
-const NO_IMPORT_META =
+export const NO_IMPORT_META =
   '`import.meta` is not available: the program is not a module and has no file. Remove it.'
 const NO_DECORATORS =
   'Decorators are not supported. Call the wrapping function yourself: `const f = wrap(g)`.'
@@ -36,7 +36,6 @@ function lineAround(text: string, offset: number): string {
 
 function adviceFor({ reasonCode, missingPlugin = [] }: ParserError): string | undefined {
   if (reasonCode === 'AwaitNotInAsyncContext') return MISPLACED_AWAIT
-  if (reasonCode === 'ImportMetaOutsideModule') return NO_IMPORT_META
   if (reasonCode === 'UnexpectedUsingDeclaration') return NO_USING
   if (missingPlugin.includes('decoratorAutoAccessors')) return NO_ACCESSOR
   if (missingPlugin.includes('decorators')) return NO_DECORATORS
@@ -60,6 +59,10 @@ export function explain(error: ParserError, text: string): Refusal {
     const word = text.slice(pos, Math.min(endOfWord(text, pos), pos + 40))
     message = message.replace('token', () => `token '${word || text.charAt(pos)}'`)
   }
+  // The character may be invisible, or look just like the right one.
+  const code = message.startsWith('Unexpected character') ? (text.codePointAt(pos) ?? 0) : 0
+  if (code > 0x7e)
+    message += ` (U+${code.toString(16).toUpperCase().padStart(4, '0')}). Use plain ASCII outside strings`
   if (!/[.?]$/.test(message)) message += '.'
   const line = lineAround(text, pos)
   if (JSX_TAG.test(line)) message += ` ${NO_JSX}`

@@ -48,6 +48,9 @@ runsOnce('fences', [
   '/*\n```ts\nreturn step(1)\n```\n*/\nreturn step(5)',
   'const text = `\n~~~\nreturn step(1)\n~~~\n`\nreturn step(5)',
   '// see ```\nreturn step(5)',
+  'typescript\r\nreturn step(5)',
+  '<code>\nreturn step(5)\n</code>\n',
+  '<code lang="ts">```ts\nreturn step(5)\n```</code>',
 ])
 
 runsOnce('a lone function', [
@@ -76,12 +79,18 @@ runsOnce('main', [
     'main(); const later = 1',
     'try { await main() } catch (error) { console.error(error) }',
     'if (true) main()',
+    'if (require.main === module) { main() }',
+    'if (typeof require !== "undefined" && require.main === module) main().catch(console.error)',
+    'if (import.meta.main) await main()',
+    'if (import.meta.url === `file://${process.argv[1]}`) main()',
+    'const result = await main()',
     'const n = await main(); n',
     'const table = { main: 1 }; [table.main].forEach((main) => main); "main()" // main()',
     'function unused() {}',
     'eval("main()")',
   ].map((rest) => MAIN + rest),
   `main()\n${MAIN}`,
+  'const five = () => 5\nasync function go() { return step(five()) }\nawait go()\nconsole.log("done")',
   `const main = ${ARROW}`,
   'function main(n = 2) { return n ? again(n) : step(5) }\nfunction again(n) { return main(n - 1) }',
   'async function main() { return 4 }\nasync function start() { return step((await main()) + 1) }',
@@ -212,4 +221,22 @@ describe('what is not run is named in a warning', () => {
     })
   }
   check('function unused() { step(1) }\n2', { result: 2 })
+})
+
+describe('a const enum can be used above its declaration', () => {
+  check('const n = E.B\nconst enum E { A, B }\nreturn n', { result: 1 })
+  check('function f() { return E.A; const enum E { A = "a" } }\nf()', { result: 'a' })
+  check(
+    '"use strict"\nreturn [E.C, E.D]\nexport const enum E { A = 1, B = A << 1, C = -(-A - B), D = `d` }',
+    { result: [3, 'd'] },
+  )
+  check('const enum A { X = 2 }\nconst enum B { Y = A.X }\nB.Y', { result: 2 })
+})
+
+describe("a helper's value does not stand in for a last expression", () => {
+  check('const one = () => 1\nconst load = () => step(one())\nawait load()\n;[].at(0)', { steps: [1] })
+})
+
+describe('importing a tool is harmless', () => {
+  check('import { external_add } from "./tools"\ntypeof external_add', { result: 'undefined' })
 })

@@ -35,7 +35,7 @@ export function guestScript(source, toolNames) {
       waiting.delete(id)
       ok ? call.resolve(JSON.parse(json)) : call.reject(new Error(json))
     }
-  })(${code})`
+  })((() => { const program = ${code}\n; return program })())`
 }
 
 /**

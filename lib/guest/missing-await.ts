@@ -35,6 +35,3 @@ export function createSpreadWatch(kit: Kit): ((promise: Promise<unknown>) => voi
   }
   return (promise) => void defineProperty(promise, key, field)
 }
-
-/** Does nothing: preparation finds async tests in the syntax tree and gives the warning in its facts. */
-export const warnOfAsyncTests: (kit: Kit) => void = () => {}

@@ -7,7 +7,7 @@ import type { InstallGuest } from './contract.js'
 import { findMissingGlobals, provideGlobals } from './globals.js'
 import { installGuards } from './guards.js'
 import { builtins, type Kit, type ModuleScript } from './kit.js'
-import { warnOfAsyncTests, watchPromises } from './missing-await.js'
+import { watchPromises } from './missing-await.js'
 import type { LateValues } from './modules/values.js'
 import { createRejections } from './rejections.js'
 import { createToPlain } from './to-plain.js'
@@ -114,7 +114,6 @@ const install: InstallGuest = (port, options) => {
         if (!acceptFacts(facts)) return
         kit.source = apply(functionText, program, [])
         provideGlobals(kit, missingGlobals)
-        warnOfAsyncTests(kit)
         calls.defineTools()
         void run(program as () => unknown)
       } catch (thrown) {

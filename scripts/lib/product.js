@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { buildAddon } from './addon.js'
-import { ensureBuildDependencies } from './dependencies.js'
+import { ensureBuildDependencies, ensureDependencies } from './dependencies.js'
 import { root, run, say, SetupError } from './project.js'
 
 /** The first Node that can `require()` an ES module. */
@@ -25,6 +25,8 @@ export function buildProduct({ wasm = true } = {}) {
 
 /** Type-checks lib/ and writes its declarations into dist/. */
 export function buildTypes() {
+  // The adapters are typed by the frameworks themselves.
+  ensureDependencies()
   say('Type-checking lib/ and writing its declarations')
   run(
     process.execPath,

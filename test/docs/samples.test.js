@@ -1,4 +1,4 @@
-// Compiles every ```ts sample of the docs against the built types, and runs those not marked compile-only.
+// Compiles every ```ts and ```js sample of the docs against the built types, and runs those not marked compile-only.
 import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
@@ -7,7 +7,7 @@ import { describe, test } from 'node:test'
 import { fileURLToPath } from 'node:url'
 
 const root = fileURLToPath(new URL('../..', import.meta.url))
-const FENCE = /^( *)```(?:ts|typescript)( compile-only)?\n([^]*?)^\1```$/gm
+const FENCE = /^( *)```(?:ts|typescript|js)( compile-only)?\n([^]*?)^\1```$/gm
 const TELEMETRY_OFF = {
   MASTRA_TELEMETRY_DISABLED: '1',
   OPENAI_AGENTS_DISABLE_TRACING: '1',
@@ -50,9 +50,7 @@ describe(
   { skip: !process.versions.node.startsWith('24.') && 'runs on Node 24 only' },
   () => {
     const pages = ['README.md', ...readdirSync(join(root, 'docs')).map((name) => `docs/${name}`)]
-    const samples = pages
-      .filter((page) => page.endsWith('.md') && existsSync(join(root, page)))
-      .flatMap(samplesOf)
+    const samples = pages.filter((page) => page.endsWith('.md')).flatMap(samplesOf)
 
     test('compile under tsc --strict', async () => {
       assert.ok(existsSync(join(root, 'dist/index.d.ts')), 'The types are not built. Run `npm run build`.')

@@ -26,7 +26,7 @@ test('npm builds a package that works from a git URL', { skip: !git && 'slow: ad
   const project = new Project()
   project.run('npm', ['install', `git+${pathToFileURL(repository)}`])
   project.assertAnswers(IN_PROCESS)
-  project.assertAnswers(['module.js'])
+  project.assertRunsReadmeExample()
   project.assertAnswers(['quickjs.js'])
 })
 

@@ -1,7 +1,7 @@
 // Empty projects that install the package as a user would. `npm run test:package` says which tarball and Nodes.
 import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
-import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -58,5 +58,12 @@ export class Project {
   /** A warning would mean that a fallback did the job. */
   assertAnswers(args, binary) {
     assert.deepEqual(this.node(args, binary), { stdout: ANSWER, stderr: '' })
+  }
+
+  /** Its last comment says what it prints. */
+  assertRunsReadmeExample(binary) {
+    const [, example] = /^```js\n([^]*?)^```/m.exec(readFileSync(join(repository, 'README.md'), 'utf8'))
+    writeFileSync(join(this.folder, 'app.mjs'), example)
+    assert.deepEqual(this.node(['app.mjs'], binary), { stdout: example.split('// ').pop(), stderr: '' })
   }
 }

@@ -12,6 +12,7 @@ for (const [major, node] of Object.entries(nodes)) {
     project.assertAnswers(['module.js', 'ProcessCodeModeTransport'], node)
     project.assertAnswers(['quickjs.js'], node)
     project.assertAnswers(['commonjs.cjs'], node)
+    project.assertRunsReadmeExample(node)
   })
 }
 

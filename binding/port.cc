@@ -107,7 +107,8 @@ void Port::HasTool(Info info) {
 }
 
 void Port::ToolNames(Info info) {
-  std::vector<v8::Local<v8::Value>> names(job_ == nullptr ? 0 : cm_catalog_size(job_->catalog()));
+  if (job_ == nullptr) return;
+  std::vector<v8::Local<v8::Value>> names(cm_catalog_size(job_->catalog()));
   for (uint32_t index = 0; index < names.size(); index++) {
     const cm_text name = cm_catalog_tool(job_->catalog(), index)->name;
     if (!NewString(isolate_.get(), std::string_view(name.data, name.length)).ToLocal(&names[index])) return;
@@ -125,7 +126,10 @@ void Port::Load(Info info) {
   }
 }
 
-void Port::Now(Info info) { info.GetReturnValue().Set(static_cast<double>(system::NowNs() / 1000) / 1000); }
+void Port::Now(Info info) {
+  const uint64_t whole_us = system::NowNs() / 1000;
+  info.GetReturnValue().Set(static_cast<double>(whole_us) / 1000);
+}
 
 void Port::Random(Info info) {
   uint32_t word = 0;

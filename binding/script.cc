@@ -22,6 +22,7 @@ v8::MaybeLocal<v8::Value> Script::Evaluate(v8::Isolate *isolate, v8::Local<v8::C
     const std::lock_guard lock(mutex_);
     if (cache_) cached = new Compiler::CachedData(cache_->data, cache_->length);
   }
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): V8 deletes it with the string
   const auto text = v8::String::NewExternalOneByte(isolate, new BorrowedSource(source_)).ToLocalChecked();
   Compiler::Source source(text, compat::Origin(isolate, NewName(isolate, name_.c_str())), cached);
   const auto first_time = eager_ ? Compiler::kEagerCompile : Compiler::kNoCompileOptions;

@@ -1,6 +1,6 @@
 // The two tools that the agent gets, as plain objects that need no framework.
 
-import type { FoundTool, SearchBuiltin } from '../search/index.js'
+import type { SearchBuiltin } from '../search/index.js'
 import { agentSchema } from '../tools/agent-schema.js'
 import { coreCheck } from '../tools/core-check.js'
 import { MASTRA_TOOL } from '../tools/mastra.js'

@@ -5,6 +5,8 @@ namespace {
 
 // Next to the port's slot.
 constexpr uint32_t kGuestSlot = 1;
+// A short program runs most of its functions, and compiling them on first call would parse each twice.
+constexpr size_t kEagerUnits = 8192;
 
 }  // namespace
 
@@ -85,7 +87,9 @@ void Guest::Start(const PreparedProgram &program) {
   v8::ScriptCompiler::Source source(code, compat::Origin(isolate, NewName(isolate, "program.ts")));
   v8::Local<v8::Script> script;
   v8::Local<v8::Value> function;
-  if (v8::ScriptCompiler::Compile(context, &source).ToLocal(&script) &&
+  const auto options = program.code.size() <= kEagerUnits ? v8::ScriptCompiler::kEagerCompile
+                                                          : v8::ScriptCompiler::kNoCompileOptions;
+  if (v8::ScriptCompiler::Compile(context, &source, options).ToLocal(&script) &&
       script->Run(context).ToLocal(&function)) {
     Call(kStart, {function, facts});
   } else if (!job_->ended()) {

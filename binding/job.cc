@@ -22,7 +22,7 @@ Job::Job(uint32_t id, SharedCatalog catalog, const cm_settings &settings, std::s
       .allocator = &cm_system_allocator,
       .now_ns = [](void *) { return system::NowNs(); },
       .emit = [](void *context, const cm_frame *frame) { AsJob(context)->Emit(*frame); },
-      .lock = [](void *context) { AsJob(context)->mutex_.lock(); },
+      .lock = [](void *context) { LockSoon(AsJob(context)->mutex_); },
       .unlock = [](void *context) { AsJob(context)->mutex_.unlock(); },
       .context = this,
   };
@@ -59,6 +59,11 @@ void Job::FeedFromHost(const cm_frame &frame) {
 void Job::Stop(cm_stop reason, const char *cause) {
   const cm_frame frame{CM_FRAME_STOP, 0, 0, reason, cm_text_of(cause)};
   cm_run_feed(run_, &frame, nullptr);
+}
+
+uint64_t Job::UsedCpuNs() {
+  const std::lock_guard lock(mutex_);
+  return CpuNs();
 }
 
 void Job::Enter() {
@@ -133,11 +138,7 @@ void Job::Abandon() {
 uint64_t Job::CheckDeadlines(uint64_t now_ns) {
   uint64_t due_ns = due_ns_;
   if (now_ns < due_ns) return due_ns;
-  uint64_t cpu_ns = 0;
-  {
-    const std::lock_guard lock(mutex_);
-    cpu_ns = CpuNs();
-  }
+  const uint64_t cpu_ns = UsedCpuNs();
   // Never 0 while we look, so that a resume which comes meanwhile is noticed and not overwritten.
   due_ns_ = due_ns = 1;
   const uint64_t next_ns = cm_run_check(run_, cpu_ns);

@@ -44,6 +44,7 @@ class Job {
   // Any thread.
   void FeedFromHost(const cm_frame &frame);
   void Stop(cm_stop reason, const char *cause = "");
+  uint64_t UsedCpuNs();
 
   // The guest's thread. Between Enter and Leave, the watchdog looks after that thread.
   void Enter();

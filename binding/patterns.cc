@@ -7,10 +7,12 @@ namespace codemode {
 
 bool Patterns::Capture(v8::Isolate *isolate) {
   isolate_ = isolate;
-  v8::Local<v8::RegExp> any;
-  if (!v8::RegExp::New(isolate->GetCurrentContext(), NewName(isolate, "a"), v8::RegExp::kNone).ToLocal(&any))
+  const auto context = isolate->GetCurrentContext();
+  const auto constructor = FunctionOf(isolate, context->Global(), "RegExp");
+  v8::Local<v8::Value> prototype;
+  if (constructor.IsEmpty() || !constructor->Get(context, NewName(isolate, "prototype")).ToLocal(&prototype))
     return false;
-  exec_.Reset(isolate, FunctionOf(isolate, any, "exec"));
+  exec_.Reset(isolate, FunctionOf(isolate, prototype.As<v8::Object>(), "exec"));
   return !exec_.IsEmpty();
 }
 

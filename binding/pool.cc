@@ -92,8 +92,12 @@ std::shared_ptr<Job> Pool::AwaitJob() {
 
   Spare spare;
   spares_.push_back(&spare);
-  const AsleepScope asleep;
   const auto called = [&] { return spare.job || !keeps_spares_ || shut_down_; };
+  for (bool more = true; more && !called() && live_.empty(); lock.lock()) {
+    lock.unlock();
+    more = preparers_.Rehearse();
+  }
+  const AsleepScope asleep;
   if (!spare.wake.wait_for(lock, kExtraSpareLife, called) && spares_.size() <= kRestingSpares) {
     spare.wake.wait(lock, called);
   }

@@ -1,6 +1,6 @@
 #include "preparers.h"
 
-#include <array>
+#include <algorithm>
 #include <chrono>
 
 #include "spin.h"
@@ -8,11 +8,25 @@
 namespace codemode {
 namespace {
 
-// When none has come back for this long, those in use count as stuck and another is built.
+// When none has come back for this long, and each in use has had some of a core, they count as stuck and
+// another is built. A thread that is merely waiting for a core is not stuck, and building would take one from
+// it.
 constexpr std::chrono::nanoseconds kPatience = std::chrono::milliseconds(25);
+constexpr uint64_t kStuckCpuNs = 5000000;
 constexpr size_t kMaxIdle = 2;
 // Holds the syntax tree of the largest program that is allowed by default.
 constexpr size_t kMinMemoryBytes = size_t{256} << 20;
+
+// The first parse compiles the parser, and V8 needs some more before it runs at a good speed.
+constexpr unsigned kRehearsals = 24;
+constexpr std::u16string_view kRehearsal =
+    uR"(interface Row { id: string; n?: number }
+const { rows } = await external_list({ limit: 5, tags: ['a'] }) // note
+const sum = (all: number[]): number => all.reduce((a, b) => a + b, 0)
+const seen = new Map<string, Row[]>()
+for (const row of rows as Row[]) if (row.n! > 1 && !seen.has(row.id)) seen.set(row.id, [...rows])
+try { console.log(`${seen.size}`) } catch (error) { throw error }
+return await Promise.all(rows.map(async ({ id }) => ({ id, n: id ? sum((await external_get({ id }))?.n ?? []) : null }))))";
 
 }  // namespace
 
@@ -24,12 +38,20 @@ class Preparers::Preparer {
     v8::Local<v8::Value> value;
     if (script.Evaluate(isolate_.get(), isolate_.context()).ToLocal(&value) && value->IsFunction()) {
       prepare_.Reset(isolate_.get(), value.As<v8::Function>());
-      // The first parse compiles most of the parser.
-      Call(u"const a: T[] = await f({ b: 1 })\nreturn a.map((c) => `${c.d}`)");
     }
   }
 
   bool usable() const { return !prepare_.IsEmpty() && !isolate_.spent(); }
+  bool practised() const { return calls_ >= kRehearsals; }
+
+  void Rehearse() {
+    {
+      const Isolate::Scope scope(isolate_);
+      isolate_.RunDueTasks();
+      Call(kRehearsal);
+    }
+    isolate_.get()->DiscardThreadSpecificMetadata();
+  }
 
   std::optional<PreparedProgram> Prepare(Job &job) {
     std::optional<PreparedProgram> prepared;
@@ -49,6 +71,7 @@ class Preparers::Preparer {
     v8::Isolate *isolate = isolate_.get();
     const auto context = isolate_.context();
     const v8::TryCatch caught(isolate);
+    if (!practised()) calls_++;
     v8::Local<v8::Value> source;
     v8::Local<v8::Value> result;
     v8::Local<v8::Value> code;
@@ -65,6 +88,7 @@ class Preparers::Preparer {
 
   Isolate isolate_;
   v8::Global<v8::Function> prepare_;
+  unsigned calls_ = 0;
 };
 
 Preparers::Preparers(node::MultiIsolatePlatform *platform, const Script &script, size_t guest_memory_bytes)
@@ -72,40 +96,49 @@ Preparers::Preparers(node::MultiIsolatePlatform *platform, const Script &script,
 
 Preparers::~Preparers() = default;
 
-std::unique_ptr<Preparers::Preparer> Preparers::Build(std::unique_lock<std::mutex> &lock) {
-  count_++;
+void Preparers::Build(std::unique_lock<std::mutex> &lock) {
   building_ = true;
   lock.unlock();
   auto preparer = std::make_unique<Preparer>(platform_, script_, memory_bytes_);
   lock.lock();
   building_ = false;
-  last_progress_ns_ = system::NowNs();
-  return preparer;
+  idle_.push_back(std::move(preparer));
 }
 
-std::unique_ptr<Preparers::Preparer> Preparers::Borrow(const Job &job) {
-  std::unique_lock lock(mutex_);
-  while (idle_.empty()) {
-    if (job.ended()) return nullptr;
-    const bool stuck = system::NowNs() - last_progress_ns_ > static_cast<uint64_t>(kPatience.count());
-    if (!building_ && (count_ == 0 || stuck)) return Build(lock);
-    const AsleepScope asleep;
-    returned_.wait_for(lock, kPatience);
-  }
+bool Preparers::AllStuck() const {
+  if (system::NowNs() - last_progress_ns_ <= static_cast<uint64_t>(kPatience.count())) return false;
+  return std::all_of(borrowers_.begin(), borrowers_.end(), [](Job *job) {
+    return job != nullptr && (job->ended() || job->UsedCpuNs() > kStuckCpuNs);
+  });
+}
+
+std::unique_ptr<Preparers::Preparer> Preparers::TakeIdle(Job *job) {
   last_progress_ns_ = system::NowNs();
+  borrowers_.push_back(job);
   auto preparer = std::move(idle_.back());
   idle_.pop_back();
   return preparer;
 }
 
-void Preparers::GiveBack(std::unique_ptr<Preparer> preparer) {
+std::unique_ptr<Preparers::Preparer> Preparers::Borrow(Job &job) {
+  std::unique_lock lock(mutex_);
+  while (idle_.empty()) {
+    if (job.ended()) return nullptr;
+    if (!building_ && (borrowers_.empty() || AllStuck())) {
+      Build(lock);
+    } else {
+      const AsleepScope asleep;
+      returned_.wait_for(lock, kPatience);
+    }
+  }
+  return TakeIdle(&job);
+}
+
+void Preparers::GiveBack(std::unique_ptr<Preparer> preparer, Job *job) {
   {
     const std::lock_guard lock(mutex_);
-    if (preparer->usable() && idle_.size() < kMaxIdle) {
-      idle_.push_back(std::move(preparer));
-    } else {
-      count_--;
-    }
+    borrowers_.erase(std::find(borrowers_.begin(), borrowers_.end(), job));
+    if (preparer->usable() && idle_.size() < kMaxIdle) idle_.push_back(std::move(preparer));
   }
   returned_.notify_one();
 }
@@ -114,23 +147,31 @@ std::optional<PreparedProgram> Preparers::Prepare(Job &job) {
   auto preparer = Borrow(job);
   if (!preparer) return std::nullopt;
   auto prepared = preparer->Prepare(job);
-  GiveBack(std::move(preparer));
+  GiveBack(std::move(preparer), &job);
   if (!prepared) job.Stop(CM_STOP_ENGINE, "the program could not be prepared");
   return prepared;
 }
 
 void Preparers::WarmUp() {
   std::unique_lock lock(mutex_);
-  if (count_ > 0) return;
-  auto preparer = Build(lock);
+  if (building_ || !idle_.empty() || !borrowers_.empty()) return;
+  Build(lock);
+  returned_.notify_one();
+}
+
+bool Preparers::Rehearse() {
+  std::unique_lock lock(mutex_);
+  if (idle_.empty() || !idle_.back()->usable() || idle_.back()->practised()) return false;
+  auto preparer = TakeIdle(nullptr);
   lock.unlock();
-  GiveBack(std::move(preparer));
+  preparer->Rehearse();
+  GiveBack(std::move(preparer), nullptr);
+  return true;
 }
 
 void Preparers::Clear() {
   std::vector<std::unique_ptr<Preparer>> dropped;
   const std::lock_guard lock(mutex_);
-  count_ -= idle_.size();
   dropped.swap(idle_);
 }
 

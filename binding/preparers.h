@@ -26,15 +26,20 @@ class Preparers {
   std::optional<PreparedProgram> Prepare(Job &job);
   // Builds the first one ahead of time.
   void WarmUp();
+  // Has a new one prepare a sample program. False when none needs to.
+  bool Rehearse();
   // Disposes of those that are not in use.
   void Clear();
 
  private:
   class Preparer;
 
-  std::unique_ptr<Preparer> Borrow(const Job &job);
-  std::unique_ptr<Preparer> Build(std::unique_lock<std::mutex> &lock);
-  void GiveBack(std::unique_ptr<Preparer> preparer);
+  std::unique_ptr<Preparer> Borrow(Job &job);
+  void GiveBack(std::unique_ptr<Preparer> preparer, Job *job);
+  // These want the lock held.
+  void Build(std::unique_lock<std::mutex> &lock);
+  std::unique_ptr<Preparer> TakeIdle(Job *job);
+  bool AllStuck() const;
 
   node::MultiIsolatePlatform *const platform_;
   const Script &script_;
@@ -43,7 +48,7 @@ class Preparers {
   std::mutex mutex_;
   std::condition_variable returned_;
   std::vector<std::unique_ptr<Preparer>> idle_;
-  size_t count_ = 0;
+  std::vector<Job *> borrowers_;  // null for a rehearsal
   bool building_ = false;
   uint64_t last_progress_ns_ = 0;
 };

@@ -5,6 +5,7 @@
 #include <sched.h>
 
 #include <atomic>
+#include <mutex>
 
 #include "system.h"
 
@@ -20,6 +21,15 @@ class AsleepScope {
   AsleepScope(const AsleepScope &) = delete;
   AsleepScope &operator=(const AsleepScope &) = delete;
 };
+
+// For a lock that host and guest pass back and forth, and hold for much less time than it takes to fall asleep.
+inline void LockSoon(std::mutex &mutex) {
+  constexpr int kTries = 200;
+  for (int tries = 0; tries < kTries; tries++) {
+    if (mutex.try_lock()) return;
+  }
+  mutex.lock();
+}
 
 template <typename Condition>
 bool SpinUntil(Condition arrived) {

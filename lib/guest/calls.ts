@@ -1,9 +1,10 @@
 // The tool functions, and the calls that wait for a reply.
+import { isFlat } from '../values/walk.js'
 import { type CallSite, hasOneCallSite } from './call-site.js'
 import type { Kit } from './kit.js'
 import { createSpreadWatch } from './missing-await.js'
 import { searchArguments } from './search-arguments.js'
-import { createToPlain } from './to-plain.js'
+import { toPlain } from './to-plain.js'
 
 export interface Calls {
   pending: number
@@ -27,6 +28,12 @@ const SITE_FRAMES = 2
 const WATCHED_CALLS = 16
 const globals = globalThis as Record<string, unknown>
 
+function argumentsJson(kit: Kit, name: string, input: unknown): string {
+  if (input === undefined) return '{}'
+  const plain = isFlat(input) ? input : toPlain(kit, input, `the arguments of ${name}`)
+  return (stringify(plain) as string | undefined) ?? '{}'
+}
+
 export function createCalls(kit: Kit): Calls {
   const { port } = kit
   const waiting = { __proto__: null } as Record<number, Call | undefined>
@@ -34,7 +41,6 @@ export function createCalls(kit: Kit): Calls {
   let watchSpread: ReturnType<typeof createSpreadWatch>
 
   function defineTool(name: string): void {
-    const toPlain = createToPlain(kit, `the arguments of ${name}`)
     const mention: CallSite = { name, trace: undefined }
     let callCount = 0
     let needsTrace: boolean | undefined
@@ -50,8 +56,7 @@ export function createCalls(kit: Kit): Calls {
       const promise = new OriginalPromise((resolve, reject) => {
         try {
           const input = isSearch ? searchArguments(name, first, second) : first
-          const json = input === undefined ? '{}' : (stringify(toPlain(input)) as string | undefined)
-          port.call(lastId + 1, name, json ?? '{}')
+          port.call(lastId + 1, name, argumentsJson(kit, name, input))
           waiting[++lastId] = { resolve, reject, site }
           calls.pending++
         } catch (thrown) {

@@ -10,7 +10,7 @@ import { builtins, type Kit, type ModuleScript } from './kit.js'
 import { watchPromises } from './missing-await.js'
 import type { LateValues } from './modules/values.js'
 import { createRejections } from './rejections.js'
-import { createToPlain } from './to-plain.js'
+import { toPlain } from './to-plain.js'
 
 const { parse, stringify } = JSON
 const { apply } = Reflect
@@ -89,7 +89,7 @@ const install: InstallGuest = (port, options) => {
       }
       if (stage === 'returned') {
         stage = 'written'
-        result = createToPlain(kit, 'the result', awaitInResult)(result)
+        result = toPlain(kit, result, 'the result', awaitInResult)
         if (late !== undefined || calls.pending !== 0) return 0
       }
       if (stage === 'written' && !late?.pending) {

@@ -33,9 +33,18 @@ export function finalReply(reply: unknown, context: ToolContext): unknown {
 
 function emitNothing(): void {}
 
+const snapshots = new WeakMap<ToolContext, ToolContext>()
+
+/** A run's context has a getter, and copying that takes longer than the rest of a call. */
+function withoutGetters(context: ToolContext): ToolContext {
+  let snapshot = snapshots.get(context)
+  if (!snapshot) snapshots.set(context, (snapshot = { ...context }))
+  return snapshot
+}
+
 /** TanStack AI's tools count on these, whichever framework made the outer call. */
 function tanStackContext({ context, callId }: CallScope): ToolContext {
-  return { toolCallId: callId, emitCustomEvent: emitNothing, ...context }
+  return { toolCallId: callId, emitCustomEvent: emitNothing, ...withoutGetters(context) }
 }
 
 /** And the AI SDK's on these, which Mastra keeps under `agent`. */
@@ -43,7 +52,7 @@ function aiSdkContext(scope: CallScope): ToolContext {
   const { context } = scope
   if (context.toolCallId && context.messages) return context
   const { toolCallId = scope.callId, messages = [] } = (context.agent ?? {}) as Fields
-  return { toolCallId, messages, ...context }
+  return { toolCallId, messages, ...withoutGetters(context) }
 }
 
 /** Undefined when the run's own context will do. The function may give a promise. */

@@ -74,6 +74,18 @@ function refuse(walk: Walk, why: 'cycle' | 'depth' | 'size', place: Place): neve
   throw notSerializable(walk, `circular reference at ${pathOf(place)}, which refers back to ${targetPath}`)
 }
 
+function warnOfNamedField(walk: Walk, key: string, array: Place): void {
+  const isMatch = (key === 'groups' || key === 'indices') && 'input' in array.value
+  if (isMatch && (array.value as RegExpExecArray).groups === undefined) return
+  if (toJsonOf(array.value) !== undefined) return
+  warn(
+    walk,
+    { key, parent: array },
+    "An array's named field",
+    'was left out. Keep named values in an object or a Map',
+  )
+}
+
 function convertPrimitive(walk: Walk, value: unknown, position: Position): unknown {
   if (typeof value === 'bigint') return visit(walk, `${value}`, position.key, position.parent)
   if (typeof value === 'number') {
@@ -200,5 +212,6 @@ export const rules: Rules = {
     typeof value === 'object' && value !== null
       ? convertObject(walk, value, { value, key, parent })
       : convertPrimitive(walk, value, { key, parent }),
+  warnOfNamedField,
   refuse,
 }

@@ -13,6 +13,7 @@ export interface Place {
 export interface Rules {
   /** Any value but plain data. */
   convert(walk: Walk, value: unknown, key: Key, parent: Place | undefined): unknown
+  warnOfNamedField(walk: Walk, key: string, array: Place): void
   refuse(walk: Walk, why: 'cycle' | 'depth' | 'size', place: Place): never
 }
 
@@ -32,6 +33,8 @@ export interface Walk {
   room: number
   /** Properties that may still be checked for a getter, which is too slow to do for all of a large value. */
   probes: number
+  /** The same, for items of arrays that are checked for named fields. */
+  listings: number
   /** Built-in prototypes have additions that `for…in` or JSON.stringify would see, so copies must do without them. */
   polluted: boolean
   copies: number
@@ -46,12 +49,12 @@ export interface Walk {
 export const MAX_DEPTH = 1000
 /** V8's longest string. */
 const MAX_LENGTH = 2 ** 29
-const GETTER_PROBES = 512
+const PROBES = 512
 const FLAT_LENGTH = 4096
 const FLAT_FIELD_LENGTH = 128
 const COPIES_BEFORE_SHARING = 100_000
 
-const { getPrototypeOf, setPrototypeOf, prototype: objectPrototype } = Object
+const { getPrototypeOf, keys, setPrototypeOf, prototype: objectPrototype } = Object
 const { isArray, prototype: arrayPrototype } = Array
 const EMPTY = {}
 const OriginalMap = Map
@@ -68,7 +71,8 @@ export function startWalk(rules: () => Rules, hooks: SerializeHooks): Walk {
     rules,
     hooks,
     room,
-    probes: GETTER_PROBES,
+    probes: PROBES,
+    listings: PROBES,
     polluted,
     copies: 0,
     copied: undefined,
@@ -116,6 +120,7 @@ export function visit(walk: Walk, value: unknown, key: Key, parent: Place | unde
     walk.room -= known[1]
   } else {
     const prototype: unknown = getPrototypeOf(value)
+    if (isArray(value) && value.length <= walk.listings) checkForNamedFields(walk, value, place)
     if (walk.polluted || (value as { toJSON?: unknown }).toJSON !== undefined)
       plain = walk.rules().convert(walk, value, key, parent)
     else if (prototype === objectPrototype || prototype === null) plain = visitFields(walk, value, place)
@@ -131,6 +136,14 @@ export function visit(walk: Walk, value: unknown, key: Key, parent: Place | unde
   }
   if (walk.room < 0) walk.rules().refuse(walk, 'size', place)
   return plain
+}
+
+/** `counts = []; counts[name] = 1` would otherwise come out as `[]` without a word. Names are listed after indexes. */
+function checkForNamedFields(walk: Walk, array: readonly unknown[], place: Place): void {
+  walk.listings -= array.length
+  const names = keys(array)
+  const last = names.length === 0 ? '0' : (names[names.length - 1] as string)
+  if (`${+last >>> 0}` !== last) walk.rules().warnOfNamedField(walk, last, place)
 }
 
 /** Returns `items` itself unless one of them changes. */

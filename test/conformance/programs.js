@@ -3,6 +3,14 @@ import { fails, gives, prints } from '../support/cases.js'
 
 const shapes = [
   gives(
+    'getter-in-arguments-runs-once',
+    'let reads = 0\nconst { sum } = await external_add({ a: 1, get b() { return ++reads } })\nreturn [sum, reads]',
+    [2, 1],
+  ),
+  gives('array-used-as-an-object', 'const counts = []\ncounts["tea"] = 2\nreturn counts', [], {
+    warningsMatch: ['named field at tea'],
+  }),
+  gives(
     'tilde-fence-with-prose-around',
     'Here:\n~~~ts\nreturn (await external_add({ a: 1, b: 1 })).sum\n~~~\nDone.',
     2,

@@ -60,6 +60,7 @@ const LOSSLESS = {
     { a: { toJSON: (key) => new Set([key]) }, b: { toJSON: () => new Date(0) } },
     `{"a":["a"],"b":${EPOCH}}`,
   ],
+  'a match, and an array with holes': [[/a/.exec('a'), Object.assign([], { 2: 1 })], '[["a"],[null,null,1]]'],
   'a toJSON that is data': [{ toJSON: 1 }, '{"toJSON":1}'],
   'an object reached twice': [[shared, shared], `[{"at":${EPOCH}},{"at":${EPOCH}}]`],
   'a __proto__ key beside a converted field': [
@@ -96,6 +97,13 @@ const LOSSY = {
   'a function': [{ run() {} }, '{}', /function at run/],
   'a symbol': [[Symbol('s')], '[null]', /symbol at \[0\]/],
   'an invalid date': [{ day: new Date(NaN) }, '{"day":null}', /invalid Date at day/],
+  'an array used as an object': [
+    { counts: Object.assign([], { tea: 1 }) },
+    '{"counts":[]}',
+    /named field at counts\.tea/,
+  ],
+  'a negative index': [Object.assign([1], { '-1': 2 }), '[1]', /named field at \["-1"\]/],
+  "a match's named groups": [/(?<n>a)/.exec('a'), '["a","a"]', /named field at groups/],
   'a WeakMap': [new WeakMap(), '{}', /WeakMap.*no public fields/],
   "an error's live field": [
     Object.assign(new Error('a'), { socket: new Money(1) }),

@@ -48,5 +48,5 @@ export default function values(kit: Kit): Values {
     return rules.refuse(walk, why, place)
   }
 
-  return { rules: { convert: rules.convert, refuse }, createLateValues }
+  return { rules: { ...rules, convert: rules.convert, refuse }, createLateValues }
 }

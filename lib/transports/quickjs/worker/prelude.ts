@@ -1,4 +1,5 @@
-// Runs inside QuickJS, before the guest runtime. It removes two differences from V8, or points them out.
+// Runs inside QuickJS, before the guest runtime. It removes differences from V8, or points them out.
+import { installCollation } from './collation.js'
 
 type Method = (this: unknown, ...args: unknown[]) => unknown
 
@@ -40,5 +41,6 @@ function warnOfIgnoredLocales(warn: (warning: string) => void): void {
 
 export default function prelude(port: { warn(warning: string): void }): void {
   alignErrors()
+  installCollation()
   warnOfIgnoredLocales(port.warn)
 }

@@ -7,7 +7,7 @@ import { activity, progress, refuse } from './lib/command.js'
 import { readOptions } from './lib/options.js'
 import { harness } from './lib/runaway-harness.js'
 import { Session } from './lib/session.js'
-import { HAS_PROC } from './lib/usage.js'
+import { HAS_PROC, stolenMs } from './lib/usage.js'
 import { chart } from './report/chart.js'
 import { asMarkdown, asText } from './report/format.js'
 import { goalsTable } from './report/goals.js'
@@ -28,6 +28,7 @@ async function measure() {
     cores: availableParallelism(),
     memoryGb: Math.round(totalmem() / 2 ** 30),
     loadAverage: loadavg()[0],
+    stolenShare: 0,
   }
   const names = Object.keys(CONTENDERS).filter((name) => options.contenders?.includes(name) ?? true)
   const contenders = Object.fromEntries(names.map((name) => [name, prepareContender(name)]))
@@ -45,6 +46,7 @@ async function measure() {
   /** @type {Record<string, any>} */
   const sections = {}
   const start = performance.now()
+  const stolenBeforeMs = stolenMs()
   for (const [index, name] of options.sections.entries()) {
     const section = SECTIONS[name]
     const seconds = Math.round((performance.now() - start) / 1000)
@@ -52,6 +54,7 @@ async function measure() {
     if (section.needsProc && !HAS_PROC) progress('  Skipped: it needs /proc.')
     else sections[name] = await section.measure(session)
   }
+  machine.stolenShare = (stolenMs() - stolenBeforeMs) / (machine.cores * (performance.now() - start))
   await session.closeHosts()
   activity('')
   return { machine, rounds: options.rounds, contenders, sections, failures: session.failures }
@@ -76,10 +79,11 @@ function readResults(path) {
  * @returns {import('./report/format.js').Table}
  */
 function setUpTable({ machine, rounds, contenders }) {
-  const { node, system, cpu, cores, memoryGb, loadAverage } = machine
+  const { node, system, cpu, cores, memoryGb, loadAverage, stolenShare } = machine
   const rows = [
     ['Machine', `${cpu}, ${cores} cores, ${memoryGb} GB, ${system}`],
     ['Load average at the start', loadAverage.toFixed(2)],
+    ['CPU time taken by the hypervisor', `${Math.round(100 * stolenShare)}%`],
     ['Node', node],
     ['Rounds', String(rounds)],
     ...Object.entries(contenders).flatMap(([name, { version, skipped }]) =>

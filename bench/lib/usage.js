@@ -27,6 +27,9 @@ function total(items, measure) {
 /** @param {string} path */
 const readProc = (path) => readFileSync(`/proc/${path}`, 'utf8')
 
+/** The time for which a hypervisor has kept this machine's cores waiting, summed over them. Zero without /proc. */
+export const stolenMs = () => (HAS_PROC ? Number(readProc('stat').split(/\s+/)[8]) * MS_PER_TICK : 0)
+
 /**
  * The CPU time of the descendants, living and reaped, in steps of 10 ms. Zero without /proc.
  * @param {number} root

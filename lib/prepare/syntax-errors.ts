@@ -20,6 +20,9 @@ const NO_DECORATORS =
 const NO_ACCESSOR = '`accessor` fields are not supported. Use a plain field, or a getter and a setter.'
 const NO_JSX = 'JSX is not supported. Build a string or a plain object instead.'
 const NO_PYTHON = 'The program must be TypeScript or JavaScript, not Python.'
+const ESCAPED_TWICE =
+  'A backslash stands outside any string, so the program seems to have been escaped twice. ' +
+  'Send real line breaks and plain quotes.'
 
 const JSX_TAG = /<\/(?:[A-Za-z][\w.]*)?>|<[A-Za-z][^<>]*\/>|(?:[=(]|=>|return)\s*<[A-Za-z][\w.]* [\w-]+=/
 const PYTHON = /^\s*(?:(?:async )?def \w+\(|from [\w.]+ import |for \w+ in .*:\s*$|# )/
@@ -47,6 +50,9 @@ export function explain(error: ParserError, text: string): Refusal {
   const { pos, reasonCode } = error
   const advice = adviceFor(error)
   if (advice) return new Refusal(advice, pos)
+
+  if (reasonCode === 'MissingUnicodeEscape' && /[nrt"'`]/.test(text.charAt(pos)))
+    return new Refusal(ESCAPED_TWICE, pos - 1)
 
   const awaited = /\bawait\s*$/.exec(text.slice(Math.max(0, pos - 40), pos))
   if (awaited && /^\s*[\w$]/.test(text.slice(pos)))

@@ -63,6 +63,8 @@ describe('a syntax error runs nothing and says what to write', () => {
     ['const url = §import.meta.url', /`import.meta` is not available/],
     ['return <div §id="a">b</div>', /JSX is not supported/],
     ['def§ main():\n  return 1', /not Python/],
+    ['const a = 1;§\\nreturn a', /escaped twice/],
+    ['return §\\"a\\"', /escaped twice/],
     ['function f() { §export default 1 }', /top level/],
     ['class A extends B { §constructor(public a) { if (a) super() } }', /super\(\.\.\.\) as a statement/],
     ['§}); step(1); (async function () {', /Unexpected token '}'/],

@@ -22,7 +22,7 @@ class AsleepScope {
   AsleepScope &operator=(const AsleepScope &) = delete;
 };
 
-// For a lock that host and guest pass back and forth, and hold for much less time than it takes to fall asleep.
+// For a lock that host and guest pass back and forth, and hold for less time than falling asleep takes.
 inline void LockSoon(std::mutex &mutex) {
   constexpr int kTries = 200;
   for (int tries = 0; tries < kTries; tries++) {

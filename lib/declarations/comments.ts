@@ -1,5 +1,5 @@
 // What a schema says beyond its type, as doc comments.
-import type { SchemaObject } from './document.js'
+import { kindsOf, type SchemaObject } from './document.js'
 
 /** Also bounds the depth, and ends a cycle. */
 const MAX_JSON_VALUES = 500
@@ -7,6 +7,7 @@ const MAX_JSON_VALUES = 500
 /** Undefined for a value that is too large to show or is not JSON. */
 export function boundedJson(value: unknown): string | undefined {
   if (typeof value === 'string') return escapeFences(JSON.stringify(value))
+  if (typeof value === 'number') return JSON.stringify(value)
   let count = 0
   try {
     const json: string | undefined = JSON.stringify(value, (_key, member: unknown) => {
@@ -44,7 +45,7 @@ function isBoilerplate(schema: SchemaObject, keyword: string, shown: string): bo
 }
 
 function tagsOf(schema: SchemaObject): string[] {
-  const tags = [schema.type].flat().includes('integer') ? ['@integer'] : []
+  const tags = kindsOf(schema).includes('integer') ? ['@integer'] : []
   for (const keyword of Object.keys(schema)) {
     const value = schema[keyword]
     if (FLAGS.has(keyword) && value === true) tags.push(`@${keyword}`)

@@ -11,6 +11,12 @@ export function listOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : []
 }
 
+/** What the `type` keyword lists. */
+export function kindsOf({ type }: SchemaObject): unknown[] {
+  if (Array.isArray(type)) return [...new Set(type)]
+  return type === undefined ? [] : [type]
+}
+
 export function entriesOf(value: unknown): [string, unknown][] {
   return isSchemaObject(value) ? Object.entries(value) : []
 }

@@ -1,6 +1,6 @@
 // The type that a schema's own keywords give, apart from references and combinations.
 import { boundedJson, docComment } from './comments.js'
-import { entriesOf, isSchemaObject, listOf, type SchemaObject } from './document.js'
+import { entriesOf, isSchemaObject, kindsOf, listOf, type SchemaObject } from './document.js'
 import { mentionsNamedType } from './named-types.js'
 import {
   bracketed,
@@ -20,6 +20,7 @@ type TypeOf = (schema: unknown, name?: string) => TypeText
 
 const OBJECT_KEYWORDS = ['properties', 'required', 'additionalProperties', 'patternProperties']
 const ARRAY_KEYWORDS = ['items', 'prefixItems']
+const SHAPE_KEYWORDS = ['const', 'enum', ...OBJECT_KEYWORDS, ...ARRAY_KEYWORDS]
 /** A property's type is repeated in an index signature only while it is this short. */
 const MAX_REPEATED_TYPE = 40
 
@@ -29,7 +30,7 @@ function hasAny(schema: SchemaObject, keywords: readonly string[]): boolean {
 
 /** Whether the schema says more about its shape than `type` does. */
 export function hasShape(schema: SchemaObject): boolean {
-  return hasAny(schema, ['const', 'enum', ...OBJECT_KEYWORDS, ...ARRAY_KEYWORDS])
+  return hasAny(schema, SHAPE_KEYWORDS)
 }
 
 function literal(value: unknown): TypeText {
@@ -108,7 +109,7 @@ export function shapeOf(schema: SchemaObject, typeOf: TypeOf): TypeText {
   if (isSchemaObject(schema.not) && Object.keys(schema.not).length === 0) return NEVER
   if (schema.const !== undefined) return literal(schema.const)
   if (Array.isArray(schema.enum)) return union(schema.enum.map(literal))
-  const kinds = schema.type === undefined ? impliedKinds(schema) : [...new Set([schema.type].flat())]
+  const kinds = schema.type === undefined ? impliedKinds(schema) : kindsOf(schema)
   if (kinds.length === 0) return UNKNOWN
   return union(
     kinds.map((kind) => {

@@ -36,6 +36,7 @@ function join(
   operator: '|' | '&',
   show: (member: TypeText) => string,
 ): TypeText {
+  if (members.length === 1) return members[0]!
   const texts = new Set(members.map(show))
   if (texts.size === 1) return members[0]!
   const exposed = [...new Set(members.flatMap((member) => member.exposed))]

@@ -202,3 +202,16 @@ test("arktype's own refusal names the path once", async () => {
   const schema = type({ n: type('number').narrow((n, context) => n > 5 || context.mustBe('large')) })
   assert.match((await refusal(schema, '{ n: 1 }')).message, /^take: \/n must be large/)
 })
+
+test('a BigInt default is shown as text, and reaches the tool as it is', async () => {
+  const schemas = [
+    z.object({ n: z.bigint().default(5n) }),
+    z3.object({ n: z3.bigint().default(5n) }),
+    mini.object({ n: mini._default(mini.bigint(), 5n) }),
+    v.object({ n: v.optional(v.bigint(), 5n) }),
+  ]
+  for (const inputSchema of schemas) {
+    assert.match(createCodeModeTypes({ tools: { take: { inputSchema, execute() {} } } }), /@default "?5/)
+    assert.deepEqual(await received(inputSchema, '{}'), { n: 5n })
+  }
+})

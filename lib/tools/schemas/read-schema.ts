@@ -82,16 +82,20 @@ function validatorOf(schema: Fields, runsUserCode: boolean): Validator | undefin
   return typeof standard.validate === 'function' ? (value) => standard.validate(value) : undefined
 }
 
-/** A default may be a BigInt. */
-function withoutBigInts(_key: string, value: unknown): unknown {
-  return typeof value === 'bigint' ? String(value) : value
+/** A default may be a BigInt. That is rare, and a replacer would slow every schema down. */
+function schemaText(node: SchemaNode): string {
+  try {
+    return JSON.stringify(node)
+  } catch {
+    return JSON.stringify(node, (_key, value: unknown) => (typeof value === 'bigint' ? String(value) : value))
+  }
 }
 
 function readLibrarySchema(schema: Fields, side: Side, convert: Converter): ReadSchema {
   const conversion = new Conversion(side, convert as (schema: Fields) => SchemaNode)
   const node = conversion.root(schema)
   const validate = validatorOf(schema, conversion.runsUserCode)
-  const text = JSON.stringify(node, withoutBigInts)
+  const text = schemaText(node)
   if (!text.includes(`"${REVIVE}"`)) return { json: JSON.parse(text) as JsonSchema, validate }
   const json = JSON.parse(text, (key, value: unknown) => (key === REVIVE ? undefined : value)) as JsonSchema
   return { json, validate, reviver: side === 'input' ? new Reviver(node) : undefined }

@@ -17,7 +17,9 @@ export interface Zod4Schema {
     def: {
       type: string
       checks?: { _zod: { def: { check: string } } }[]
+      defaultValue: unknown
       in: Zod4Schema
+      innerType: Zod4Schema
       keyType: Zod4Schema
       valueType: Zod4Schema
     }
@@ -34,6 +36,9 @@ function standIn(schema: Zod4Schema, conversion: Conversion<Zod4Schema>): Schema
       return dateNode()
     case 'bigint':
       return bigintNode(conversion.side)
+    case 'default':
+      // zod leaves this one out.
+      return def.innerType._zod.def.type === 'bigint' ? { default: def.defaultValue } : undefined
     case 'set':
       return setNode(conversion.member(def.valueType))
     case 'map':

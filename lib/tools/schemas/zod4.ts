@@ -38,7 +38,7 @@ function standIn(schema: Zod4Schema, conversion: Conversion<Zod4Schema>): Schema
       return bigintNode(conversion.side)
     case 'default':
       // zod leaves this one out.
-      return def.innerType._zod.def.type === 'bigint' ? { default: def.defaultValue } : undefined
+      return def.innerType._zod.def.type === 'bigint' ? { default: String(def.defaultValue) } : undefined
     case 'set':
       return setNode(conversion.member(def.valueType))
     case 'map':

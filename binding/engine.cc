@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "exit_hook.h"
 #include "host_values.h"
 #include "loop_outbox.h"
 #include "spin.h"
@@ -12,17 +13,6 @@ namespace {
 // How long one wake-up may go on serving a guest that calls tool after tool, before the loop gets its turn.
 constexpr uint64_t kMaxVisitNs = 1000000;
 constexpr size_t kSmallBatchBytes = size_t{1} << 16;
-
-struct Exit {
-  std::shared_ptr<Pool> pool;
-  bool of_process;
-
-  static void Run(void *argument) {
-    const std::unique_ptr<Exit> exit(static_cast<Exit *>(argument));
-    exit->pool->ShutDown();
-    if (exit->of_process) Abandonment::FreezeAll();
-  }
-};
 
 class Engine {
  public:
@@ -38,9 +28,10 @@ class Engine {
     napi_add_async_cleanup_hook(
         env, [](napi_async_cleanup_hook_handle, void *self) { static_cast<Engine *>(self)->Close(); }, this,
         &cleanup_);
-    // process.exit() runs no cleanup hook.
-    node::AtExit(node::GetCurrentEnvironment(v8::Isolate::GetCurrent()->GetCurrentContext()), Exit::Run,
-                 new Exit{pool_, loop == uv_default_loop()});
+    OnExit([pool = pool_, of_process = loop == uv_default_loop()] {
+      pool->ShutDown();
+      if (of_process) Abandonment::FreezeAll();
+    });
   }
 
   void Start(const Napi::CallbackInfo &info) {

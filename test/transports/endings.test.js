@@ -16,7 +16,8 @@ for (const name of ['IsolatedVmCodeModeTransport', 'ProcessCodeModeTransport']) 
     /** A script's start, after which `run(code)` runs a program whose `external_t` calls `onCall`. */
     const prelude = (onCall) => `
       const entry = await import(${JSON.stringify(import.meta.resolve('codemode-isolate'))})
-      const { tool } = entry.createCodeMode({ tools: { t: { execute: ${onCall} } } }, new entry.${name}())
+      const transport = new entry.${name}()
+      const { tool } = entry.createCodeMode({ tools: { t: { execute: ${onCall} } } }, transport)
       const run = (code) => tool.execute({ code })`
 
     test('a script exits by itself, but not before its answer', async () => {
@@ -32,6 +33,24 @@ for (const name of ['IsolatedVmCodeModeTransport', 'ProcessCodeModeTransport']) 
         runScript(`${prelude(`() => { setTimeout(() => { ${how} }) }`)}; run('external_t(); for (;;);')`)
       assert.equal((await ending('process.exit(5)')).exit, 5)
       assert.equal((await ending('throw new Error("boom")')).exit, 1)
+    })
+
+    test('a signal that the host sends itself and survives disturbs no run, nor a later exit', async () => {
+      const signal = "process.kill(process.pid, 'SIGCONT')"
+      const ran = await runScript(`${prelude(`(last) => { ${signal}; return last ? process.exit(5) : 7 }`)}
+        console.log((await run('return external_t(false)')).result, (await run('return external_t(false)')).result)
+        run('external_t(true); for (;;) new Array(1000)')`)
+      assert.deepEqual(ran, { exit: 5, stdout: '7 7', stderr: '' })
+    })
+
+    test('a script that awaits close() gets past it', async () => {
+      const ran = await runScript(`${prelude('() => new Promise((done) => setTimeout(done, 50))')}
+        for (let round = 0; round < 2; round++) {
+          await Promise.all([1, 2, 3, 4].map(() => run('await external_t()')))
+          await transport.close()
+        }
+        console.log('closed')`)
+      assert.deepEqual(ran, { exit: 0, stdout: 'closed', stderr: '' })
     })
 
     test('several Workers run programs, and are terminated in mid-run', async () => {

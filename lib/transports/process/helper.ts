@@ -120,9 +120,9 @@ export class Helper {
     this.end(undefined)
   }
 
-  /** Keeps the host alive until the process is gone. */
+  /** Keeps the host alive until the process is gone and its pipes have closed, which happens in either order. */
   awaitExit(): Promise<void> {
-    this.child.ref()
+    for (const handle of [this.child, this.socket, this.child.stderr as Socket]) handle.ref()
     return this.exited
   }
 

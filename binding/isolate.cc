@@ -94,9 +94,16 @@ void Isolate::InstallHandlers() {
   isolate_->SetFatalErrorHandler([](const char *, const char *message) { OnFatalError(message); });
   isolate_->SetOOMErrorHandler(
       [](const char *, const v8::OOMDetails &) { GiveUpThread(CM_STOP_MEMORY, ""); });
-  isolate_->AddNearHeapLimitCallback(
-      [](void *self, size_t current, size_t) { return static_cast<Isolate *>(self)->OnHeapFull(current); },
-      this);
+  // Node's --abort-on-uncaught-exception is meant for the host's exceptions.
+  isolate_->SetAbortOnUncaughtExceptionCallback([](v8::Isolate *) { return false; });
+  // Node's --max-old-space-size overrides our constraint. Removing a callback is how V8 lets us lower its
+  // limit.
+  const v8::NearHeapLimitCallback near_limit = [](void *self, size_t current, size_t) {
+    return static_cast<Isolate *>(self)->NearHeapLimit(current);
+  };
+  isolate_->AddNearHeapLimitCallback(near_limit, this);
+  isolate_->RemoveNearHeapLimitCallback(near_limit, memory_bytes_);
+  isolate_->AddNearHeapLimitCallback(near_limit, this);
   // A builtin that ignores termination still comes by here if it allocates.
   isolate_->AddGCPrologueCallback([](v8::Isolate *, v8::GCType, v8::GCCallbackFlags) {
     if (current_job != nullptr && current_job->Overdue()) GiveUpThread(CM_STOP_ENGINE, "");
@@ -106,9 +113,15 @@ void Isolate::InstallHandlers() {
                                   this, v8::kGCTypeMarkSweepCompact);
 }
 
-size_t Isolate::OnHeapFull(size_t current_limit) {
+void Isolate::OnHeapFull() {
   spent_ = true;
   if (job_ != nullptr) job_->Stop(CM_STOP_MEMORY);
+}
+
+size_t Isolate::NearHeapLimit(size_t current_limit) {
+  // The host's flag has made it lower than ours.
+  if (current_limit < memory_bytes_) return memory_bytes_;
+  OnHeapFull();
   return std::max(current_limit, cm_unwinding_heap_bytes(memory_bytes_));
 }
 
@@ -117,7 +130,7 @@ void Isolate::AfterFullCollection() {
   isolate_->GetHeapStatistics(&heap);
   live_heap_bytes_ = heap.used_heap_size();
   // One large object can get past V8's own limit.
-  if (live_heap_bytes_ > memory_bytes_) OnHeapFull(0);
+  if (live_heap_bytes_ > memory_bytes_) OnHeapFull();
 }
 
 void *Isolate::Allocate(size_t length) {

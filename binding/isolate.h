@@ -62,7 +62,8 @@ class Isolate final : node::IsolatePlatformDelegate, v8::ArrayBuffer::Allocator 
   void Free(void *data, size_t length) override;
 
   void InstallHandlers();
-  size_t OnHeapFull(size_t current_limit);
+  void OnHeapFull();
+  size_t NearHeapLimit(size_t current_limit);
   void AfterFullCollection();
 
   node::MultiIsolatePlatform *const platform_;

@@ -4,7 +4,7 @@ import { oneOf, progress, readFlags, refuse, wholeNumber } from './lib/command.j
 import { HAS_PROC } from './lib/usage.js'
 import { asText, count } from './report/format.js'
 import { READINGS, soak } from './soak/run.js'
-import { judge } from './soak/verdict.js'
+import { judge, V8_LEAK_BYTES } from './soak/verdict.js'
 
 const FAULTS_SHOWN = 10
 /** Small, so that the runs that exhaust it are quick. */
@@ -53,6 +53,11 @@ const rows = verdicts.map(({ name, key, early, late, allowed, flat }) => [
 ])
 const columns = ['Resource', 'Early', 'Late', 'May grow by', 'Verdict']
 console.log(`\n${asText({ id: 'soak', title: 'Resources, helpers included', columns, rows })}\n`)
+if (V8_LEAK_BYTES > 0) {
+  console.log(
+    `This Node's V8 keeps ${V8_LEAK_BYTES} bytes of every isolate. The memory's allowance includes them.\n`,
+  )
+}
 
 for (const { n, kind, code, got } of faults.slice(0, FAULTS_SHOWN)) {
   console.log(`Run ${n} (${kind})\n  program: ${code}\n  got: ${got}\n`)

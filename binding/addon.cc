@@ -29,8 +29,9 @@ Napi::Value ReadFrames(const Napi::CallbackInfo &info) {
   return Napi::Number::New(info.Env(), static_cast<double>(bytes.Length() - rest.length));
 }
 
-Napi::Value Exhausted(const Napi::CallbackInfo &info) {
-  return Napi::Boolean::New(info.Env(), Abandonment::TooMany());
+Napi::Value Exhaustion(const Napi::CallbackInfo &info) {
+  const char *cause = Pool::Exhaustion();
+  return cause == nullptr ? info.Env().Undefined() : Napi::String::New(info.Env(), cause);
 }
 
 void NoteExitCode(const Napi::CallbackInfo &info) { Abandonment::NoteExitCode(info[0].As<Napi::Number>()); }
@@ -52,7 +53,7 @@ Napi::Object Export(Napi::Env env, Napi::Object exports) {
   exports.Set("HostedRun", HostedRun::Class(env));
   exports.Set("serve", Napi::Function::New<Serve>(env));
   exports.Set("readFrames", Napi::Function::New<ReadFrames>(env));
-  exports.Set("exhausted", Napi::Function::New<Exhausted>(env));
+  exports.Set("exhaustion", Napi::Function::New<Exhaustion>(env));
   exports.Set("noteExitCode", Napi::Function::New<NoteExitCode>(env));
   exports.Set("residentBytes", Napi::Function::New<ResidentBytes>(env));
   exports.Set("residentAllowance", Napi::Function::New<ResidentAllowance>(env));

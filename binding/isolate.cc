@@ -12,6 +12,8 @@ namespace {
 // The job for which this thread is inside V8. Fatal handlers are told nothing else.
 thread_local Job *current_job = nullptr;
 
+std::atomic<uint64_t> leaked_bytes{0};
+
 // V8 cannot go on, and cannot be unwound. Returns only on a thread that is not ours.
 void GiveUpThread(cm_stop reason, const char *cause) {
   if (current_job == nullptr) return;
@@ -76,6 +78,7 @@ Isolate::Isolate(node::MultiIsolatePlatform *platform, size_t memory_bytes)
   params.constraints.set_max_young_generation_size_in_bytes(cm_young_heap_bytes(memory_bytes));
   platform_->RegisterIsolate(isolate_, this);
   v8::Isolate::Initialize(isolate_, params);
+  leaked_bytes += compat::kLeakedPerIsolate;
   isolate_->SetMicrotasksPolicy(v8::MicrotasksPolicy::kExplicit);
   InstallHandlers();
 }
@@ -85,6 +88,8 @@ Isolate::~Isolate() {
   tasks_->Close();
   compat::DisposeIsolate(platform_, isolate_);
 }
+
+uint64_t Isolate::LeakedBytes() { return leaked_bytes; }
 
 void Isolate::InstallHandlers() {
   static std::once_flag once;

@@ -41,6 +41,9 @@ class Isolate final : node::IsolatePlatformDelegate, v8::ArrayBuffer::Allocator 
     Isolate &owner_;
   };
 
+  // What V8 has kept of all the isolates that this process has built.
+  static uint64_t LeakedBytes();
+
   v8::Isolate *get() const { return isolate_; }
   v8::Local<v8::Context> context();
 

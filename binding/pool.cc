@@ -26,6 +26,19 @@ Pool::Pool(node::MultiIsolatePlatform *platform, std::unique_ptr<Scripts> script
       memory_bytes_(memory_bytes),
       preparers_(platform, scripts_->preparer, memory_bytes) {}
 
+const char *Pool::Exhaustion() {
+  if (Abandonment::TooMany()) {
+    return "too many earlier programs could not be stopped, and their threads are lost to this process. Use "
+           "ProcessCodeModeTransport, which can always stop a program, or restart the process.";
+  }
+  if (cm_too_much_leaked(Isolate::LeakedBytes())) {
+    return "this version of Node leaks a little for every isolate, and many more runs would crash the "
+           "process. "
+           "Use ProcessCodeModeTransport or Node 26, or restart the process.";
+  }
+  return nullptr;
+}
+
 // More builders than cores would only slow the host down; each starts the next when it is done.
 void Pool::StartThreads(size_t wanted_spares) {
   while (!shut_down_ && spares_.size() + building_ < queue_.size() + wanted_spares &&
@@ -48,14 +61,9 @@ void Pool::AwaitWarm() {
 }
 
 void Pool::Submit(const std::shared_ptr<Job> &job) {
-  const char *refusal = nullptr;
-  if (Abandonment::TooMany()) {
-    refusal =
-        "too many earlier programs could not be stopped, and their threads are lost to this process. Use "
-        "ProcessCodeModeTransport, which can always stop a program, or restart the process.";
-  } else if (!Watchdog::Get().Watch(job)) {
-    refusal = kNoThread;
-  } else {
+  const char *refusal = Exhaustion();
+  if (refusal == nullptr && !Watchdog::Get().Watch(job)) refusal = kNoThread;
+  if (refusal == nullptr) {
     const std::lock_guard lock(mutex_);
     keeps_spares_ = true;
     if (shut_down_) {

@@ -17,6 +17,9 @@ class Pool : public std::enable_shared_from_this<Pool> {
  public:
   Pool(node::MultiIsolatePlatform *platform, std::unique_ptr<Scripts> scripts, size_t memory_bytes);
 
+  // Why this process must run no more guests, or null.
+  static const char *Exhaustion();
+
   // Builds the first spares, and keeps some from now on.
   void WarmUp();
   // Waits until a run would start at once.

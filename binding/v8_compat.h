@@ -10,6 +10,9 @@
 
 namespace codemode::compat {
 
+// For each isolate, V8 13 adds 28 entries to a part of the process's dispatch table that it never frees.
+inline constexpr uint64_t kLeakedPerIsolate = V8_MAJOR_VERSION == 13 ? 448 : 0;
+
 // Funnels V8's four ways of posting a foreground task into one.
 class TaskRunner : public v8::TaskRunner {
  public:

@@ -3,6 +3,9 @@
 #define MIB ((size_t)1 << 20)
 #define MAX_ABANDONED_THREADS 8
 #define MAX_ABANDONED_BYTES (512 * (uint64_t)MIB)
+/* What leaks is in a table of 256 MiB, which the host and every live isolate need too. V8 aborts when it is
+ * full. */
+#define MAX_LEAKED_BYTES (170 * (uint64_t)MIB)
 #define SAMPLE_STEP (2 * MIB)
 
 size_t cm_young_heap_bytes(size_t limit) {
@@ -17,6 +20,8 @@ size_t cm_unwinding_heap_bytes(size_t limit) { return limit * 2 + 16 * MIB; }
 bool cm_too_much_abandoned(size_t threads, uint64_t bytes) {
   return threads >= MAX_ABANDONED_THREADS || bytes >= MAX_ABANDONED_BYTES;
 }
+
+bool cm_too_much_leaked(uint64_t bytes) { return bytes >= MAX_LEAKED_BYTES; }
 
 uint64_t cm_resident_allowance(size_t limit) { return 2 * (uint64_t)limit + 40 * MIB; }
 

@@ -25,6 +25,9 @@ size_t cm_unwinding_heap_bytes(size_t limit);
  * more. */
 bool cm_too_much_abandoned(size_t threads, uint64_t bytes);
 
+/* Whether the engine has kept so much of the isolates that are gone that no more may be built. */
+bool cm_too_much_leaked(uint64_t bytes);
+
 /* Counters of the process and of one thread, in bytes. A page fault stands for one page. */
 typedef struct cm_memory_sample {
   uint64_t resident;

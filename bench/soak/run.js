@@ -1,6 +1,6 @@
 // Does a soak: mixed runs, several at once, with a reading of the process's resources after each tenth.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { setFlagsFromString } from 'node:v8'
+import { getHeapStatistics, setFlagsFromString } from 'node:v8'
 import { runInNewContext } from 'node:vm'
 import { createCodeMode } from 'codemode-isolate'
 import { usageOf } from '../lib/usage.js'
@@ -37,7 +37,11 @@ async function takeReading(transport, atOnce) {
   } while (gates.length < atOnce)
 
   collectGarbage()
-  const reading = { ...usageOf(process.pid), heapMb: process.memoryUsage().heapUsed / 2 ** 20 }
+  const usage = usageOf(process.pid)
+  const heap = getHeapStatistics()
+  // The host's heap is judged by what is alive in it. Its young generation grows for minutes under any load.
+  const memoryMb = usage.memoryMb - heap.total_physical_size / 2 ** 20
+  const reading = { ...usage, memoryMb, heapMb: heap.used_heap_size / 2 ** 20 }
   for (const open of gates) open(null)
   await Promise.all(runs)
   return reading

@@ -43,8 +43,8 @@ export interface Addon {
   serve(scripts: EngineScripts, memoryBytes: number, socket: number): never
   /** Decodes the whole frames at the start of `bytes`, and returns how many bytes they took. */
   readFrames(bytes: Buffer, listener: FrameListener): number
-  /** This process has lost too many threads to guests that could not be stopped. */
-  exhausted(): boolean
+  /** Why this process must run no more guests: a sentence with the cause, then one with the remedies. */
+  exhaustion(): string | undefined
   /** See binding/abandonment.h. */
   noteExitCode(code: number): void
   /** 0 when unknown. */

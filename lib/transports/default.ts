@@ -14,7 +14,7 @@ function warn(message: string): void {
   process.emitWarning(message, 'CodeModeWarning')
 }
 
-/** In process, until too many threads have been lost to programs that could not be stopped. */
+/** In process, until the process has lost too much to earlier runs. */
 function inProcessWhileSafe(): CodeModeTransport {
   const addon = requireAddon('codemode-isolate')
   const inProcess = new IsolatedVmCodeModeTransport()
@@ -23,11 +23,10 @@ function inProcessWhileSafe(): CodeModeTransport {
     requiresSandbox: false,
     traits: inProcess.traits,
     run(options) {
-      if (!helpers && addon.exhausted()) {
+      const exhaustion = helpers ? undefined : addon.exhaustion()
+      if (exhaustion !== undefined) {
         helpers = new ProcessCodeModeTransport()
-        warn(
-          'Too many programs could not be stopped in process, so code mode now uses ProcessCodeModeTransport.',
-        )
+        warn(`Code mode now uses ProcessCodeModeTransport, because ${exhaustion.split('. ')[0]}.`)
       }
       return (helpers ?? inProcess).run(options)
     },

@@ -91,5 +91,12 @@ TEST(MemoryMeter, BlamesAThreadOnlyForWhatNoOtherCanHaveAdded) {
   EXPECT_EQ(WorstVerdict(50, 0, 1), CM_MEMORY_FINE) << "the host grows in huge pages";
 }
 
+TEST(Containment, StopsBuildingIsolatesWhileTheirTableHasRoomForTheLiveOnes) {
+  constexpr uint64_t kLeakedPerIsolate = 448;
+  constexpr uint64_t kLiveIsolateBytes = uint64_t{64} << 10;
+  EXPECT_FALSE(cm_too_much_leaked(390000 * kLeakedPerIsolate));
+  EXPECT_TRUE(cm_too_much_leaked(256 * kMb - CM_MAX_LIVE_RUNS * kLiveIsolateBytes - 16 * kMb));
+}
+
 }  // namespace
 }  // namespace cm_test

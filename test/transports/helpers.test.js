@@ -28,6 +28,19 @@ describe('helper processes', { skip: process.platform !== 'linux' && 'needs /pro
     assert.deepEqual((await run('return external_pids()')).result, result)
   })
 
+  test('a helper is replaced after 20,000 runs, and no run notices', async (t) => {
+    const transport = new ProcessCodeModeTransport()
+    t.after(() => transport.close())
+    const pid = () => [...transport.pool.helpers][0].child.pid
+    const { tool } = createCodeMode({ tools: { pid: { execute: pid } } }, transport)
+    const run = async () => (await tool.execute({ code: 'return external_pid()' })).result
+    const first = await run()
+    for (const helper of transport.pool.helpers) helper.runId = 19_998
+    assert.deepEqual([await run(), await run()], [first, first])
+    const next = await run()
+    assert.ok(next > 0 && next !== first)
+  })
+
   for (const [signal, expected] of [
     ['SIGSEGV', /EngineError.*SIGSEGV/],
     ['SIGSTOP', /TimeoutError/],

@@ -25,7 +25,12 @@ const churn = (total, kept) => `const blocks = []
 
 for (const megabytes of [4096, 32]) {
   test(`the memory limit is the transport's under --max-old-space-size=${megabytes}`, async () => {
-    const outcomes = await outcomesUnder(`--max-old-space-size=${megabytes}`, churn(100, 100), churn(600, 40), churn(70, 70))
+    const outcomes = await outcomesUnder(
+      `--max-old-space-size=${megabytes}`,
+      churn(100, 100),
+      churn(600, 40),
+      churn(70, 70),
+    )
     assert.deepEqual(outcomes, ['MemoryLimitError', '40', 'MemoryLimitError'])
   })
 }

@@ -11,6 +11,8 @@ import { FrameReader, FrameWriter } from './frame-stream.js'
 
 /** How long the guest of a stopped run gets to unwind. */
 const UNWIND_MS = 100
+/** Then it is replaced, since the V8 of Node 24 keeps a little of every isolate, and aborts in the end. */
+const MAX_RUNS = 20_000
 const STDERR_TAIL_LENGTH = 400
 /** On top of the guest's allowance: the parser, spare isolates, and the lag of the helper's own meter. */
 const HEADROOM_BYTES = 24 * MIB
@@ -162,8 +164,8 @@ export class Helper {
     run?.receive(type, id, detail, text)
     if (type !== FrameType.DONE || !run) return
     this.run = undefined
-    if (detail === Stop.NONE) this.events.onFree(this)
-    else if (detail === Stop.MEMORY || detail === Stop.ENGINE) this.kill()
+    if (detail === Stop.MEMORY || detail === Stop.ENGINE || runId >= MAX_RUNS) this.kill()
+    else if (detail === Stop.NONE) this.events.onFree(this)
     else this.unwinding = setTimeout(() => this.kill(), UNWIND_MS)
   }
 

@@ -41,6 +41,17 @@ describe('helper processes', { skip: process.platform !== 'linux' && 'needs /pro
     assert.ok(next > 0 && next !== first)
   })
 
+  test(
+    'of transports that nobody closes, only the latest 16 keep a helper',
+    { timeout: 60_000 },
+    async (t) => {
+      const runs = Array.from({ length: 18 }, () => setUp(t, {}, { tools: {} }))
+      for (const run of runs) assert.equal((await run('return 1')).result, 1)
+      while (helpersOf(process.pid).filter(isRunning).length > 16) await sleep(10, null, { signal: t.signal })
+      assert.equal((await runs[0]('return 2')).result, 2)
+    },
+  )
+
   for (const [signal, expected] of [
     ['SIGSEGV', /EngineError.*SIGSEGV/],
     ['SIGSTOP', /TimeoutError/],

@@ -11,6 +11,11 @@ const WATCH_MS = 10
 const IDLE_MS = 10_000
 /** Nested runs do not count towards the cap, so this keeps one program from starting a process for every call. */
 const MAX_NESTED_RUNS = 8
+/** An application that makes a transport for each request, and closes none, would gather helpers without end. */
+const MAX_WARM_POOLS = 16
+
+/** The most recently used is last. */
+const warmPools = new Set<HelperPool>()
 
 /** Stands for a run in the async context of its tools. */
 export interface Nest {
@@ -62,6 +67,7 @@ export class HelperPool implements HelperEvents {
 
   async close(cause: string): Promise<void> {
     this.keepsWarm = false
+    warmPools.delete(this)
     const tickets = [...this.waiting, ...this.running]
     const helpers = [...this.helpers]
     this.waiting.clear()
@@ -75,6 +81,9 @@ export class HelperPool implements HelperEvents {
     this.idle.set(helper, performance.now())
     this.schedule()
     if (this.idle.size > 1) this.retirement ??= setTimeout(() => this.retire(), IDLE_MS).unref()
+    warmPools.delete(this)
+    warmPools.add(this)
+    if (warmPools.size > MAX_WARM_POOLS) warmPools.values().next().value?.coolDown()
   }
 
   onGone(helper: Helper, cause: string | undefined): void {
@@ -147,6 +156,12 @@ export class HelperPool implements HelperEvents {
     if (this.waiting.size + this.running.size > 0) return
     clearInterval(this.watch)
     this.watch = undefined
+  }
+
+  private coolDown(): void {
+    this.keepsWarm = false
+    warmPools.delete(this)
+    for (const helper of this.idle.keys()) helper.kill()
   }
 
   private retire(): void {

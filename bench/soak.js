@@ -66,7 +66,7 @@ const growing = verdicts.filter(({ flat }) => !flat).map(({ name }) => name)
 const passed = faults.length === 0 && growing.length === 0
 console.log(
   `${passed ? 'Passed' : 'FAILED'}: ${count(runs - faults.length)} of ${count(runs)} answers were right. ` +
-    (growing.length > 0 ? `Growing: ${growing.join(', ')}.` : 'Memory, threads and descriptors are flat.'),
+    (growing.length > 0 ? `Growing: ${growing.join(', ')}.` : 'Nothing has grown past its allowance.'),
 )
 process.exitCode = passed ? 0 : 1
 await transport.close()

@@ -1,6 +1,7 @@
 // `node scripts/bench.js bench/validation.js` times the core's check of one call at 1 MB and at 10 MB.
 // A time is CPU time, and covers copying the text in, the pre-pass, cJSON and the schema.
-// A ratio near 10 is linear.
+// A ratio near 10 is linear. glibc keeps the pages of the small size and returns those of the large, which adds
+// page faults to the large alone. MALLOC_TRIM_THRESHOLD_=0 treats both alike.
 import { Catalog } from '../dist/core/catalog.js'
 import { FrameType } from '../dist/core/frames.js'
 import { loadCore } from '../dist/core/load.js'

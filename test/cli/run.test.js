@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict'
-import { spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { createServer } from 'node:http'
@@ -7,6 +6,7 @@ import { test } from 'node:test'
 import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js'
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js'
 import { serverOf, text } from '../support/mcp.js'
+import { isRunning } from '../support/processes.js'
 import { command, nodeServer, scratch } from './command.js'
 
 /** Speaks Streamable HTTP at /mcp and the older transport at /sse, and never answers at /hang. */
@@ -76,8 +76,7 @@ test(
     assert.match(stderr, /program\.ts:2:\d+: ApprovalError: .*--yes/)
     assert.equal(code, 1)
     assert.match(stdout, /^\d+\n$/)
-    const state = spawnSync('ps', ['-o', 'stat=', '-p', stdout.trim()], { encoding: 'utf8' }).stdout
-    assert.match(state.trim(), /^(Z.*)?$/)
+    assert.equal(isRunning(Number(stdout)), false)
   },
 )
 

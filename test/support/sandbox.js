@@ -1,10 +1,10 @@
 // What the tests of the stdio and E2B transports share.
 import assert from 'node:assert/strict'
-import { spawnSync } from 'node:child_process'
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { isRunning } from './processes.js'
 
 /** Runs a program through Mastra's contract, with one tool, `echo`. */
 export function runOn(transport, sandbox, program, options) {
@@ -30,13 +30,6 @@ export const START_TREE = `
   await external_echo({ pids })
 `
 
-/** Zombies do not count: in a container, nothing may ever collect them. */
-function living(pids) {
-  const { stdout, error } = spawnSync('ps', ['-o', 'pid=,stat=', '-p', pids.join(',')], { encoding: 'utf8' })
-  assert.ifError(error)
-  return stdout.split('\n').filter((row) => /\d\s+[^Z\s]/.test(row))
-}
-
 /** Gives up only so that a failure names the condition and does not hang. */
 export async function eventually(condition) {
   for (let tries = 0; tries < 1_000 && !condition(); tries++) await sleep(10)
@@ -45,7 +38,7 @@ export async function eventually(condition) {
 
 export async function assertAllEnd(pids) {
   assert.ok(pids.length > 0 && pids.every((pid) => pid > 1))
-  await eventually(() => living(pids).length === 0)
+  await eventually(() => !pids.some(isRunning))
 }
 
 /** Runs `START_TREE` and then `rest`. `started` resolves once the tree stands. */

@@ -1,16 +1,15 @@
 // The process transport's helpers: their number, their environment, and their deaths.
 import assert from 'node:assert/strict'
-import { existsSync, readFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { describe, test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { createCodeMode, ProcessCodeModeTransport } from 'codemode-isolate'
 import { processTree } from '../runaway/harness.js'
 import { gate } from '../support/code-mode.js'
+import { isRunning } from '../support/processes.js'
 import { runScript } from '../support/script.js'
 
 const helpersOf = (pid) => processTree(pid).slice(1)
-const isRunning = (pid) =>
-  existsSync(`/proc/${pid}`) && !readFileSync(`/proc/${pid}/stat`, 'utf8').includes(') Z')
 
 function setUp(t, options, config) {
   const transport = new ProcessCodeModeTransport(options)

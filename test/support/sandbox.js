@@ -46,7 +46,7 @@ export function runTree(transport, sandbox, rest, options) {
   let dispatch
   const started = new Promise((resolve) => {
     dispatch = async (_id, { pids }) => {
-      assert.equal(living(pids).length, pids.length)
+      assert.equal(pids.filter(isRunning).length, pids.length)
       resolve(pids)
     }
   })

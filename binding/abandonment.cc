@@ -1,6 +1,7 @@
 #include "abandonment.h"
 
 #include <unistd.h>
+#include <uv.h>
 
 #include <atomic>
 #include <cerrno>
@@ -15,9 +16,17 @@ namespace {
 
 std::atomic<size_t> thread_count{0};
 std::atomic<uint64_t> memory_bytes{0};
-std::atomic<bool> frozen{false};
+// A thread that has come back may still be disposing of its isolate, so this is never reset.
+std::atomic<bool> ever_abandoned{false};
 constexpr int kUnknown = -1;
 std::atomic<int> exit_code{kUnknown};
+
+// Without the static destructors, which free what V8's threads still use.
+[[noreturn]] void ExitAtOnce(int code) {
+  uv_tty_reset_mode();
+  fflush(nullptr);
+  _exit(code);
+}
 
 #ifdef __linux__
 // The thread is slowed and not stopped, because it may be interrupted with a lock in its hand. A low priority
@@ -28,9 +37,7 @@ constexpr itimerspec kNextNap{{0, 0}, {0, 1000000}};
 void Nap(int, siginfo_t *info, void *) {
   if (info->si_code != SI_TIMER) return;
   const int saved_errno = errno;
-  do {
-    nanosleep(&kNap, nullptr);
-  } while (frozen);
+  nanosleep(&kNap, nullptr);
   // The timer is deleted on this same thread, which takes no signal from then on.
   timer_settime(*static_cast<timer_t *>(info->si_value.sival_ptr), 0, &kNextNap, nullptr);
   errno = saved_errno;
@@ -50,6 +57,7 @@ bool InstallNap() {
 }  // namespace
 
 Abandonment::Abandonment(const system::Thread &thread, uint64_t kept_bytes) : kept_bytes_(kept_bytes) {
+  ever_abandoned = true;
   thread_count++;
   memory_bytes += kept_bytes_;
   if (!Throttle(thread)) thread.LowerPriority();
@@ -94,13 +102,11 @@ void Abandonment::OnFailedCheck(std::string_view message) {
     fputs("codemode-isolate: a Worker left a program that could not be stopped, so the exit code is lost.\n",
           stderr);
   }
-  exit(exit_code == kUnknown ? EXIT_FAILURE : exit_code.load());
+  ExitAtOnce(exit_code == kUnknown ? EXIT_FAILURE : exit_code.load());
 }
 
-void Abandonment::FreezeAll() {
-  constexpr useconds_t kUntilEveryNextNapUs = 3000;
-  frozen = true;
-  if (thread_count > 0) usleep(kUntilEveryNextNapUs);
+void Abandonment::BeforeProcessExit() {
+  if (ever_abandoned && exit_code != kUnknown) ExitAtOnce(exit_code);
 }
 
 }  // namespace codemode

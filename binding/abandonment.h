@@ -21,10 +21,12 @@ class Abandonment {
 
   // Whether the process has given up too many threads to run more guests.
   static bool TooMany();
-  // The process is about to dispose of V8, under any such thread that still runs.
-  static void FreezeAll();
-  // From V8 13, disposing of V8 fails a CHECK while any isolate is left. Node has nothing more to do by then,
-  // so this exits in its place, with the code that the main thread noted.
+  // Node is about to dispose of V8. That would crash under a lost thread, or under a collection that it began
+  // on V8's workers, and stopping the thread could leave a lock held. So this exits in Node's place, if it
+  // must.
+  static void BeforeProcessExit();
+  // From V8 13, disposing of V8 fails a CHECK while any isolate is left. That is all the notice we get when
+  // only a Worker used the addon.
   static void OnFailedCheck(std::string_view message);
   static void NoteExitCode(int code);
 

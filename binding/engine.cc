@@ -30,7 +30,7 @@ class Engine {
         &cleanup_);
     OnExit([pool = pool_, of_process = loop == uv_default_loop()] {
       pool->ShutDown();
-      if (of_process) Abandonment::FreezeAll();
+      if (of_process) Abandonment::BeforeProcessExit();
     });
   }
 

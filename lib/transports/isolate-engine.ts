@@ -10,6 +10,7 @@ const engines = new Map<number, IsolateEngine>()
 /** The addon has to exit in Node's place when a thread was abandoned. The last listener sees the final code. */
 function reportExitCode(addon: Addon): void {
   const report = (code: number): void => addon.noteExitCode(Number(process.exitCode ?? code))
+  process.on('exit', report)
   process.on('beforeExit', () => process.off('exit', report).on('exit', report))
 }
 

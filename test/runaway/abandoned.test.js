@@ -19,3 +19,18 @@ test('past the cap the isolate transport refuses, and the default moves to helpe
   assert.equal(ran.stderr.match(/CodeModeWarning/g).length, 1)
   assert.equal(ran.exit, 7)
 })
+
+for (const [ending, exit] of [
+  ['process.exitCode = 4', 4],
+  ['process.exit(5)', 5],
+  ['throw new Error("boom")', 1],
+]) {
+  test(`a host whose lost thread is still collecting garbage ends well on ${ending}`, async () => {
+    const ran = await runScript(`
+      import { createCodeMode, IsolatedVmCodeModeTransport } from 'codemode-isolate'
+      const { tool } = createCodeMode({ tools: {} }, new IsolatedVmCodeModeTransport({ memoryLimitMb: 64 }))
+      console.log((await tool.execute({ code: "JSON.parse('[' + '{},'.repeat(1.5e7) + '{}]')" })).error.name)
+      ${ending}`)
+    assert.deepEqual([ran.stdout, ran.exit], ['MemoryLimitError', exit])
+  })
+}

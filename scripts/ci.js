@@ -13,12 +13,24 @@ const ONCE = [
   'test/conformance/stdio',
   'test/declarations/compile',
 ]
-/** As slow, but the SDK needs a newer Node than the machine may have. */
-const ON_24_ONLY = ['test/conformance/e2b']
+/** These hardly touch V8's API, and some need a newer Node than the machine may have. */
+const AGAIN_ON_24_ONLY = [
+  'test/bench',
+  'test/cli',
+  'test/conformance/e2b',
+  'test/conformance/quickjs',
+  'test/declarations',
+  'test/docs',
+  'test/quickjs',
+  'test/sandbox',
+  'test/schema',
+  'test/search',
+  'test/soak',
+]
 
 /** @param {number} major */
 function testOnNode(major) {
-  const skipped = major === 24 ? ONCE : [...ONCE, ...ON_24_ONLY]
+  const skipped = major === 24 ? ONCE : [...ONCE, ...AGAIN_ON_24_ONLY]
   runOnNode(major, ['scripts/test.js', 'node', ...skipped.map((path) => `--skip=${path}`)])
 }
 

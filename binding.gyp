@@ -1,10 +1,11 @@
-# Build with `node scripts/build-addon.js`, which fetches cJSON and links it into the build folder as cjson/.
+# Build with `node scripts/build-addon.js`, which puts cjson/ and UnifiedSource.cc into the build folder.
 {
   'targets': [{
     'target_name': 'codemode_isolate',
     'sources': [
       'cjson/cJSON.c',
-      '<!@(ls csrc/*.c csrc/run/*.c csrc/schema/*.c binding/*.cc 2>/dev/null || true)',
+      'UnifiedSource.cc',
+      '<!@(ls csrc/*.c csrc/run/*.c csrc/schema/*.c)',
     ],
     'include_dirs': ['.', 'csrc', 'cjson', 'node-addon-api', 'uv'],
     'defines': [

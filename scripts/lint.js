@@ -1,11 +1,12 @@
 // `npm run lint` runs every linter; `npm run lint -- eslint prettier` only those.
 import { availableParallelism } from 'node:os'
-import { nodePrefix } from './lib/addon.js'
+import { join } from 'node:path'
+import { nodePrefix, writeUnifiedBinding } from './lib/addon.js'
 import { cjsonSourceDirectory } from './lib/cjson.js'
 import { ensureDependencies } from './lib/dependencies.js'
 import { listFiles } from './lib/files.js'
 import { buildProduct, buildTypes } from './lib/product.js'
-import { main, run, runSteps, SetupError } from './lib/project.js'
+import { main, root, run, runSteps, SetupError } from './lib/project.js'
 import { ensureSystemTools } from './lib/system-tools.js'
 
 /**
@@ -17,15 +18,18 @@ const sources = (folders, pattern) =>
     .flatMap((folder) => listFiles(folder, pattern, { recursive: true }))
     .filter((file) => !file.includes('node_modules'))
 
-/**
- * @param {string[]} files
- * @param {string[]} flags
- */
-function tidy(files, flags) {
+/** @param {string[][]} units Each is a file, followed by the compiler's flags for it. */
+function tidy(units) {
   const includes = ['-I.', '-Icsrc', '-isystem', cjsonSourceDirectory()]
-  const command = ['clang-tidy', '--quiet', '{}', '--', '-fno-caret-diagnostics', ...includes, ...flags]
-  run('xargs', ['-P', String(availableParallelism()), '-I{}', ...command], {
-    input: files.join('\n'),
+  // A third of the analyzer's usual budget for a function, which keeps it to about a minute in all.
+  const budget = ['-Xclang', '-analyzer-config', '-Xclang', 'max-nodes=75000']
+  const lines = units.map(([file, ...flags]) =>
+    [file, '--', '-fno-caret-diagnostics', ...includes, ...budget, ...flags]
+      .map((word) => `"${word}"`)
+      .join(' '),
+  )
+  run('xargs', ['-P', String(availableParallelism()), '-L1', 'clang-tidy', '--quiet'], {
+    input: lines.join('\n'),
     stdio: ['pipe', 'inherit', 'inherit'],
   })
 }
@@ -54,12 +58,10 @@ const LINTERS = {
       `-idirafter${prefix}/include`,
       '-isystemnode_modules/node-addon-api',
     ]
-    tidy(sources(['csrc', 'test'], /\.c$/), ['-std=c11'])
-    tidy(sources(['binding'], /\.cc$/), [
-      '-std=gnu++20',
-      '-DNAPI_VERSION=9',
-      '-DNAPI_CPP_EXCEPTIONS',
-      ...headers,
+    const binding = writeUnifiedBinding(join(root, 'build'))
+    tidy([
+      [binding, '-std=gnu++20', '-DNAPI_VERSION=9', '-DNAPI_CPP_EXCEPTIONS', ...headers],
+      ...sources(['csrc', 'test'], /\.c$/).map((file) => [file, '-std=c11']),
     ])
   },
 }

@@ -21,6 +21,20 @@ export function nodePrefix() {
 }
 
 /**
+ * Writes a file that includes all of binding/, so that V8's headers, most of the work, are parsed once.
+ * Only under this name does clang's analyzer look into the included files.
+ * @param {string} folder
+ */
+export function writeUnifiedBinding(folder) {
+  const path = join(folder, 'UnifiedSource.cc')
+  const includes = listFiles('binding', /\.cc$/).map(
+    (file) => `#include "${file}" // NOLINT(bugprone-suspicious-include)\n`,
+  )
+  publish(path, includes.join(''))
+  return path
+}
+
+/**
  * node-gyp always builds beside binding.gyp, so each ABI's folder mirrors the project with links.
  * @returns {Record<string, string>}
  */
@@ -43,7 +57,7 @@ function links() {
  */
 function configure(folder) {
   const prefix = nodePrefix()
-  const sources = ['csrc', 'csrc/run', 'csrc/schema', 'binding'].flatMap((path) => listFiles(path, /\.cc?$/))
+  const sources = ['csrc', 'csrc/run', 'csrc/schema'].flatMap((path) => listFiles(path, /\.c$/))
   const inputs = JSON.stringify([
     process.version,
     prefix,
@@ -71,6 +85,7 @@ export function buildAddon() {
   const folder = join(root, `build/addon-${abi}`)
   const destination = `${prebuildFolder}/node-${abi}.node`
   withLock(`addon-${abi}`, () => {
+    writeUnifiedBinding(folder)
     configure(folder)
     const make = ['-C', join(folder, 'build'), 'BUILDTYPE=Release']
     if (/\b(CC|CXX)\(target\)/.test(capture('make', [...make, '--dry-run']))) {

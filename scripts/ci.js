@@ -11,27 +11,30 @@ const ONCE = [
   'test/runaway/quickjs',
   'test/quickjs/browser',
   'test/conformance/stdio',
-  'test/declarations/compile',
+  'test/conformance/quickjs',
+  'test/declarations',
+  'test/search',
 ]
 /** These hardly touch V8's API, and some need a newer Node than the machine may have. */
 const AGAIN_ON_24_ONLY = [
   'test/bench',
   'test/cli',
   'test/conformance/e2b',
-  'test/conformance/quickjs',
-  'test/declarations',
   'test/docs',
+  'test/frameworks',
+  'test/mcp',
   'test/quickjs',
   'test/sandbox',
   'test/schema',
-  'test/search',
   'test/soak',
 ]
 
 /** @param {number} major */
 function testOnNode(major) {
-  const skipped = major === 24 ? ONCE : [...ONCE, ...AGAIN_ON_24_ONLY]
-  runOnNode(major, ['scripts/test.js', 'node', ...skipped.map((path) => `--skip=${path}`)])
+  const inFull = major === 24
+  const skipped = inFull ? ONCE : [...ONCE, ...AGAIN_ON_24_ONLY]
+  const args = ['scripts/test.js', 'node', ...skipped.map((path) => `--skip=${path}`)]
+  runOnNode(major, args, { RUNAWAY_STRIDE: inFull ? '1' : '4' })
 }
 
 function checkWorkflows() {

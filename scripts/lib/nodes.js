@@ -53,8 +53,11 @@ export function nodeBinary(major) {
  * Runs a script on another Node, which is also the `node` that its children find.
  * @param {number} major
  * @param {string[]} args
+ * @param {Record<string, string>} [env]
  */
-export function runOnNode(major, args) {
+export function runOnNode(major, args, env = {}) {
   const node = nodeBinary(major)
-  run(node, args, { env: { ...process.env, PATH: `${dirname(node)}${delimiter}${process.env.PATH}` } })
+  run(node, args, {
+    env: { ...process.env, ...env, PATH: `${dirname(node)}${delimiter}${process.env.PATH}` },
+  })
 }

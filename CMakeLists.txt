@@ -32,7 +32,7 @@ add_library(cjson STATIC "${CJSON_DIR}/cJSON.c")
 target_include_directories(cjson SYSTEM PUBLIC "${CJSON_DIR}")
 target_compile_definitions(cjson PRIVATE ENABLE_LOCALES)
 
-file(GLOB CORE_SOURCES CONFIGURE_DEPENDS csrc/*.c csrc/run/*.c csrc/schema/*.c)
+file(GLOB CORE_SOURCES CONFIGURE_DEPENDS csrc/*.c csrc/prepare/*.c csrc/run/*.c csrc/schema/*.c)
 add_library(core STATIC ${CORE_SOURCES})
 target_include_directories(core PUBLIC . csrc)
 target_compile_options(core PRIVATE -Wall -Wextra -Wpedantic -Wshadow)

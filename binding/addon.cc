@@ -20,6 +20,15 @@ Napi::Value Compile(const Napi::CallbackInfo &info) {
   return WrapCatalog(info.Env(), std::move(catalog));
 }
 
+Napi::Value Prepare(const Napi::CallbackInfo &info) {
+  const auto prepared = PreparePlain(info[0].As<Napi::String>().Utf16Value());
+  if (!prepared) return info.Env().Undefined();
+  auto result = Napi::Object::New(info.Env());
+  result.Set("code", prepared->code);
+  result.Set("facts", prepared->facts);
+  return result;
+}
+
 Napi::Value ReadFrames(const Napi::CallbackInfo &info) {
   const auto bytes = info[0].As<Napi::Buffer<char>>();
   cm_text rest{bytes.Data(), bytes.Length()};
@@ -49,6 +58,7 @@ Napi::Value ResidentAllowance(const Napi::CallbackInfo &info) {
 Napi::Object Export(Napi::Env env, Napi::Object exports) {
   exports.Set("abi", NODE_MODULE_VERSION);
   exports.Set("compileCatalog", Napi::Function::New<Compile>(env));
+  exports.Set("preparePlain", Napi::Function::New<Prepare>(env));
   exports.Set("createEngine", Napi::Function::New<CreateEngine>(env));
   exports.Set("HostedRun", HostedRun::Class(env));
   exports.Set("serve", Napi::Function::New<Serve>(env));

@@ -72,7 +72,7 @@ v8::MaybeLocal<v8::Value> Guest::Call(Method method, std::initializer_list<v8::L
   return result;
 }
 
-void Guest::Start(const PreparedProgram &program) {
+bool Guest::Start(const PreparedProgram &program, OnRefusal on_refusal) {
   v8::Isolate *isolate = isolate_.get();
   const v8::HandleScope handles(isolate);
   const auto context = isolate_.context();
@@ -82,7 +82,7 @@ void Guest::Start(const PreparedProgram &program) {
   if (!NewString(isolate, program.code).ToLocal(&code) ||
       !NewString(isolate, program.facts).ToLocal(&facts)) {
     job_->Stop(CM_STOP_MEMORY);
-    return;
+    return true;
   }
   v8::ScriptCompiler::Source source(code, compat::Origin(isolate, NewName(isolate, "program.ts")));
   v8::Local<v8::Script> script;
@@ -93,12 +93,14 @@ void Guest::Start(const PreparedProgram &program) {
       script->Run(context).ToLocal(&function)) {
     Call(kStart, {function, facts});
   } else if (!job_->ended()) {
+    if (on_refusal == OnRefusal::kReturn) return false;
     const auto message = caught.Message();
     const int line = message.IsEmpty() ? 0 : message->GetLineNumber(context).FromMaybe(0);
     const int column = message.IsEmpty() ? 0 : message->GetStartColumn() + 1;
     Call(kFailToCompile,
          {caught.Exception(), v8::Integer::New(isolate, line), v8::Integer::New(isolate, column), facts});
   }
+  return true;
 }
 
 void Guest::DeliverReplies() {
@@ -143,12 +145,12 @@ double Guest::Advance() {
   return wait.As<v8::Number>()->Value();
 }
 
-void Guest::Run(Job &job, const PreparedProgram &program) {
+bool Guest::Run(Job &job, const PreparedProgram &program, OnRefusal on_refusal) {
   if (!installed_) job.Stop(CM_STOP_ENGINE, "the guest runtime could not be installed");
   const Isolate::Working working(isolate_, job);
   job_ = &job;
   port_.Serve(job);
-  if (!job.ended()) Start(program);
+  if (!job.ended() && !Start(program, on_refusal)) return false;
   while (!job.ended()) {
     const uint32_t seen = job.host_frames();
     const double wait_ms = Advance();
@@ -157,6 +159,7 @@ void Guest::Run(Job &job, const PreparedProgram &program) {
     DeliverReplies();
     if (wait_ms > 0 && replies_ == delivered) job.WaitForHost(seen, wait_ms);
   }
+  return true;
 }
 
 }  // namespace codemode

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "port.h"
-#include "preparers.h"
+#include "prepared.h"
 
 namespace codemode {
 
@@ -14,8 +14,11 @@ class Guest {
  public:
   Guest(node::MultiIsolatePlatform *platform, const Scripts &scripts, size_t memory_bytes);
 
-  // Once. Returns when the job has ended.
-  void Run(Job &job, const PreparedProgram &program);
+  enum class OnRefusal { kFail, kReturn };
+
+  // Returns true when the job has ended, after which the guest is spent. With kReturn, it returns false when
+  // V8 refuses to compile the program, and nothing has run.
+  bool Run(Job &job, const PreparedProgram &program, OnRefusal on_refusal);
 
  private:
   // `Guest` in lib/guest/contract.ts.
@@ -29,7 +32,7 @@ class Guest {
   bool Install(const Scripts &scripts, size_t memory_bytes);
   // Ends the job, and returns nothing, if the runtime throws.
   v8::MaybeLocal<v8::Value> Call(Method method, std::initializer_list<v8::Local<v8::Value>> arguments);
-  void Start(const PreparedProgram &program);
+  bool Start(const PreparedProgram &program, OnRefusal on_refusal);
   void DeliverReplies();
   void ReportRejections();
   // Runs the program until it can only wait. Returns for how many milliseconds.

@@ -124,6 +124,13 @@ bool Pool::FinishJob(const std::shared_ptr<Job> &job) {
   return stays;
 }
 
+void Pool::Run(Guest &guest, Job &job) {
+  const auto plain = PreparePlain(job.program);
+  // The full parser has better words for a syntax error than V8.
+  if (plain && guest.Run(job, *plain, Guest::OnRefusal::kReturn)) return;
+  if (const auto program = preparers_.Prepare(job)) guest.Run(job, *program, Guest::OnRefusal::kFail);
+}
+
 void Pool::Work() {
   awake_threads++;
   preparers_.WarmUp();
@@ -134,8 +141,7 @@ void Pool::Work() {
       job = AwaitJob();
       if (!job) break;
       job->Enter();
-      if (const auto program = job->ended() ? std::nullopt : preparers_.Prepare(*job))
-        guest.Run(*job, *program);
+      if (!job->ended()) Run(guest, *job);
       job->Leave();
       stays = FinishJob(job);
     }

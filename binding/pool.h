@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "guest.h"
+#include "preparers.h"
 
 namespace codemode {
 
@@ -37,6 +38,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
   };
 
   void Work();
+  void Run(Guest &guest, Job &job);
   // Null when the thread is no longer needed.
   std::shared_ptr<Job> AwaitJob();
   // Returns whether the thread is to build another spare.

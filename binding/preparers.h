@@ -1,5 +1,6 @@
-// Long-lived isolates that hold the parser. A run's own thread borrows one, so preparing costs no thread hop,
-// and the run's end terminates it like a guest. Programs are only text here: none ever runs in a preparer.
+// Long-lived isolates that hold the full parser. A run's own thread borrows one, so preparing costs no thread
+// hop, and the run's end terminates it like a guest. Programs are only text here: none ever runs in a
+// preparer.
 #pragma once
 
 #include <condition_variable>
@@ -7,15 +8,10 @@
 #include <vector>
 
 #include "isolate.h"
+#include "prepared.h"
 #include "script.h"
 
 namespace codemode {
-
-// lib/prepare/contract.ts
-struct PreparedProgram {
-  std::u16string code;
-  std::u16string facts;
-};
 
 class Preparers {
  public:

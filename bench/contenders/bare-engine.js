@@ -3,7 +3,9 @@ import { runInThisContext } from 'node:vm'
 
 const { preparer } = await import(new URL('../../dist/embedded/preparer.js', import.meta.url).href)
 /** @type {(source: string) => { code: string, facts: string }} */
-const prepare = runInThisContext(preparer)
+const prepareFully = runInThisContext(preparer)
+const { requireAddon } = await import(new URL('../../dist/core/addon.js', import.meta.url).href)
+const { preparePlain } = requireAddon('The benchmark')
 
 /**
  * A script whose value is a function `(send, log, finish) => settle`. It starts the program, sends each call as
@@ -12,7 +14,7 @@ const prepare = runInThisContext(preparer)
  * @param {string[]} toolNames
  */
 export function guestScript(source, toolNames) {
-  const { code, facts } = prepare(source)
+  const { code, facts } = preparePlain(source) ?? prepareFully(source)
   const { error } = JSON.parse(facts)
   if (error) throw new SyntaxError(error.message)
   return `((program) => (send, log, finish) => {

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { fileURLToPath } from 'node:url'
+import type { PreparedProgram } from '../prepare/contract.js'
 import type { CompiledCatalog, PatternMatcher } from './core.js'
 import type { Frame } from './frames.js'
 
@@ -37,6 +38,8 @@ export interface NativeRun {
 export interface Addon {
   abi: number
   compileCatalog(description: string, match: PatternMatcher): CompiledCatalog
+  /** csrc/prepare/prepare.h. The engine calls it by itself; this is for comparing it with the full parser. */
+  preparePlain(source: string): PreparedProgram | undefined
   createEngine(scripts: EngineScripts, memoryBytes: number, listener: FrameListener): NativeEngine
   HostedRun: new (catalog: CompiledCatalog, settings: Float64Array) => NativeRun
   /** Turns this process into a helper. */

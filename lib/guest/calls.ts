@@ -1,5 +1,4 @@
 // The tool functions, and the calls that wait for a reply.
-import { isFlat } from '../values/walk.js'
 import { type CallSite, hasOneCallSite } from './call-site.js'
 import type { Kit } from './kit.js'
 import { createSpreadWatch } from './missing-await.js'
@@ -12,11 +11,8 @@ export interface Calls {
   reply(id: number, ok: boolean, json: string): void
 }
 
-interface Call {
-  resolve(value: unknown): void
-  reject(reason: unknown): void
-  site: CallSite
-}
+/** A closure, since a fresh isolate makes one much faster than an object. */
+type Settle = (ok: boolean, json: string) => void
 
 const { parse, stringify } = JSON
 const { set } = Reflect
@@ -30,13 +26,12 @@ const globals = globalThis as Record<string, unknown>
 
 function argumentsJson(kit: Kit, name: string, input: unknown): string {
   if (input === undefined) return '{}'
-  const plain = isFlat(input) ? input : toPlain(kit, input, `the arguments of ${name}`)
-  return (stringify(plain) as string | undefined) ?? '{}'
+  return (stringify(toPlain(kit, input, `the arguments of ${name}`)) as string | undefined) ?? '{}'
 }
 
 export function createCalls(kit: Kit): Calls {
   const { port } = kit
-  const waiting = { __proto__: null } as Record<number, Call | undefined>
+  const waiting = { __proto__: null } as Record<number, Settle | undefined>
   let lastId = 0
   let watchSpread: ReturnType<typeof createSpreadWatch>
 
@@ -57,7 +52,10 @@ export function createCalls(kit: Kit): Calls {
         try {
           const input = isSearch ? searchArguments(name, first, second) : first
           port.call(lastId + 1, name, argumentsJson(kit, name, input))
-          waiting[++lastId] = { resolve, reject, site }
+          waiting[++lastId] = (ok, json) =>
+            ok
+              ? resolve(json === '' ? undefined : parse(json))
+              : reject(kit.load('failures').toolError(json, site))
           calls.pending++
         } catch (thrown) {
           reject(kit.load('failures').blame(thrown, site))
@@ -80,13 +78,12 @@ export function createCalls(kit: Kit): Calls {
       }
     },
     reply(id, ok, json) {
-      const call = waiting[id]
-      if (call === undefined) return
+      const settle = waiting[id]
+      if (settle === undefined) return
       waiting[id] = undefined
       calls.pending--
       try {
-        if (ok) call.resolve(json === '' ? undefined : parse(json))
-        else call.reject(kit.load('failures').toolError(json, call.site))
+        settle(ok, json)
       } catch (thrown) {
         kit.fail(thrown)
       }

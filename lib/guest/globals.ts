@@ -4,14 +4,20 @@ import type { GuestOptions } from './contract.js'
 import type { Kit } from './kit.js'
 
 /** `module` supplies these properties of `owner`. */
-export type Supply = [module: string, owner: object, names: string[]]
+type Supply = [module: string, owner: object, names: string[]]
+
+export interface MissingGlobals {
+  supplies: Supply[]
+  /** Those of all the supplies. */
+  names: string[]
+}
 
 const { defineProperty, getPrototypeOf } = Object
 const { deleteProperty } = Reflect
 
 const TIMERS = 'setTimeout clearTimeout setInterval clearInterval setImmediate clearImmediate queueMicrotask'
 
-export function findMissingGlobals({ engine }: GuestOptions): Supply[] {
+export function findMissingGlobals({ engine }: GuestOptions): MissingGlobals {
   const iteratorPrototype = getPrototypeOf(getPrototypeOf([].keys())) as object
   // A sandbox's own timers are replaced, since the end of a run depends on knowing them all.
   const missing: Supply[] = [['timers', globalThis, TIMERS.split(' ')]]
@@ -55,7 +61,7 @@ export function findMissingGlobals({ engine }: GuestOptions): Supply[] {
     'toArray',
     'map filter take drop flatMap reduce forEach some every find',
   )
-  return missing
+  return { supplies: missing, names: missing.flatMap((supply) => supply[2]) }
 }
 
 interface Placeholder {
@@ -87,9 +93,10 @@ function replacePlaceholders(kit: Kit, module: string, placeholders: Placeholder
   })
 }
 
-export function provideGlobals(kit: Kit, missing: Supply[]): void {
+export function provideGlobals(kit: Kit, missing: MissingGlobals): void {
   const { source } = kit
-  const { dynamic } = kit.facts
+  const isWanted = (name: string): boolean => kit.facts.dynamic === true || source.includes(name)
+  if (!missing.names.some(isWanted)) return
   const placeholders: Placeholder[] = []
 
   function addPlaceholder(module: string, owner: Placeholder['owner'], name: string): void {
@@ -108,11 +115,11 @@ export function provideGlobals(kit: Kit, missing: Supply[]): void {
     })
   }
 
-  for (let row = 0; row < missing.length; row++) {
-    const { 0: module, 1: owner, 2: names } = missing[row] as Supply
+  for (let row = 0; row < missing.supplies.length; row++) {
+    const { 0: module, 1: owner, 2: names } = missing.supplies[row] as Supply
     for (let index = 0; index < names.length; index++) {
       const name = names[index] as string
-      if (dynamic || source.includes(name)) addPlaceholder(module, owner as Placeholder['owner'], name)
+      if (isWanted(name)) addPlaceholder(module, owner as Placeholder['owner'], name)
     }
   }
 }

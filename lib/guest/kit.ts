@@ -29,7 +29,7 @@ export interface Kit {
   options: GuestOptions
   /** The globals as they were before the program ran. A module's code sees these in place of the present ones. */
   builtins: typeof builtins
-  facts: ProgramFacts
+  facts: Omit<ProgramFacts, 'error' | 'warnings'>
   /** The prepared program's text. */
   source: string
   misuse: PromiseMisuse | undefined

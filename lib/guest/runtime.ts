@@ -1,5 +1,6 @@
 // The guest runtime's entry: one run's life, from start to its result or failure. It is evaluated in every fresh
 // isolate, so whatever a plain, successful run can do without belongs in ./modules.
+import type { ProgramFacts } from '../prepare/contract.js'
 import type { Place, Walk } from '../values/walk.js'
 import { createCalls } from './calls.js'
 import { defineConsole } from './console.js'
@@ -27,7 +28,8 @@ const install: InstallGuest = (port, options) => {
     port,
     options,
     builtins,
-    facts: { names: [] },
+    // Own fields, so that nothing that the program adds to Object.prototype passes for a fact.
+    facts: { names: [], probed: undefined, dynamic: undefined, shifts: undefined },
     source: '',
     misuse: undefined,
     timers: undefined,
@@ -102,7 +104,12 @@ const install: InstallGuest = (port, options) => {
 
   /** False when preparation refused the program, which ends the run. */
   function acceptFacts(json: string): boolean {
-    const { warnings, error } = (kit.facts = { __proto__: null, ...parse(json) })
+    const { names, probed, dynamic, shifts, warnings, error } = parse(json) as ProgramFacts
+    const { facts } = kit
+    facts.names = names
+    facts.probed = probed
+    facts.dynamic = dynamic
+    facts.shifts = shifts
     if (warnings !== undefined) for (const warning of warnings) kit.warn(warning)
     if (error !== undefined) fail(error, () => port.fail(stringify(error)))
     return error === undefined

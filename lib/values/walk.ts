@@ -50,15 +50,13 @@ export const MAX_DEPTH = 1000
 /** V8's longest string. */
 const MAX_LENGTH = 2 ** 29
 const PROBES = 512
-const FLAT_LENGTH = 4096
-const FLAT_FIELD_LENGTH = 128
 const COPIES_BEFORE_SHARING = 100_000
 
 const { getPrototypeOf, keys, setPrototypeOf, prototype: objectPrototype } = Object
 const { isArray, prototype: arrayPrototype } = Array
 const EMPTY = {}
 const OriginalMap = Map
-const getterOf: (object: object, key: string) => unknown = Function.prototype.call.bind(
+export const getterOf: (object: object, key: string) => unknown = Function.prototype.call.bind(
   (objectPrototype as { __lookupGetter__(key: string): unknown }).__lookupGetter__,
 )
 
@@ -79,20 +77,6 @@ export function startWalk(rules: () => Rules, hooks: SerializeHooks): Walk {
     defer: undefined,
     warned: '',
   }
-}
-
-/** Whether JSON.stringify writes it faithfully at a glance: a few short fields, none an object. Most arguments are. */
-export function isFlat(value: unknown): boolean {
-  if (typeof value !== 'object' || value === null || getPrototypeOf(value) !== objectPrototype) return false
-  let room = FLAT_LENGTH
-  for (const key in value) {
-    if (getterOf(value, key) !== undefined) return false
-    const field = (value as Record<string, unknown>)[key]
-    if (typeof field === 'string') room -= field.length
-    else if (typeof field === 'number' ? field - field !== 0 : typeof field !== 'boolean') return false
-    if ((room -= FLAT_FIELD_LENGTH + key.length) < 0) return false
-  }
-  return !('toJSON' in value)
 }
 
 export function visit(walk: Walk, value: unknown, key: Key, parent: Place | undefined): unknown {

@@ -19,6 +19,7 @@ function newRunId(): string {
 
 export class Run implements RunPlan, CallOwner {
   readonly catalog: Catalog
+  readonly limits: RunPlan['limits']
   readonly onRefused: RunPlan['onRefused']
   readonly onLog: RunPlan['onLog']
   readonly onTrace: RunPlan['onTrace']
@@ -34,6 +35,7 @@ export class Run implements RunPlan, CallOwner {
     program: string,
   ) {
     this.catalog = toolset.catalog
+    this.limits = settings.limits
     const { onEvent, onTrace } = settings
     const observation = (this.observation = observe(this, outer, program))
     if (observation) this.onRefused = (id, tool, error) => observation.refused(id, tool, error)

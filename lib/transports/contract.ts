@@ -1,6 +1,6 @@
 // Mastra's transport contract, and what our transports take beyond it.
 import type { Catalog } from '../core/catalog.js'
-import type { CodeModeLimits } from '../limits.js'
+import type { CodeModeLimits, Limits } from '../limits.js'
 import type { CodeModeOutcome, CodeModeTrace } from '../outcome.js'
 
 export interface TransportRunOptions {
@@ -35,6 +35,8 @@ export interface TransportTraits {
 
 /** @internal */
 export interface RunPlan {
+  /** With every default filled in. While the options still hold this very object, it needs no copying. */
+  readonly limits?: Limits
   catalog: Catalog
   /**
    * Runs a call that the core let through, in the async context of `run`. Returns the reply or a promise of

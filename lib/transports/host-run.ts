@@ -17,6 +17,9 @@ const AsyncResource = nodeBuiltin?.('node:async_hooks').AsyncResource
 const NodeBuffer = nodeBuiltin?.('node:buffer').Buffer
 
 function limitsOf(options: TransportRunOptions, timeout: number): Limits {
+  const complete = options.plan?.limits
+  if (complete && complete === options.limits && (options.maxLogLines ?? options.maxLogBytes) === undefined)
+    return complete
   const limits = defaultLimits(timeout)
   for (const key in options.limits) {
     const name = key as keyof Limits
@@ -27,7 +30,9 @@ function limitsOf(options: TransportRunOptions, timeout: number): Limits {
   return limits
 }
 
-function utf8Length(text: string): number {
+/** Counting is slow, and the exact size matters only near `limit`. */
+function utf8Length(text: string, limit: number): number {
+  if (text.length * 3 <= limit) return text.length
   return NodeBuffer ? NodeBuffer.byteLength(text) : new TextEncoder().encode(text).length
 }
 
@@ -87,14 +92,18 @@ export class HostRun implements RunControl {
   }
 
   /** For the core that is about to open this run. `reports` adds to what the plan listens to. */
-  settings(memoryBytes: number, reports = 0): Float64Array {
-    return settingsFor(this.limits, {
-      timeout: this.timeout,
-      memoryBytes,
-      programBytes: utf8Length(this.options.program),
-      spentMs: this.elapsedMs,
-      reports: reports | (this.plan.onLog ? Report.LOGS : 0) | (this.plan.onTrace ? Report.TRACE : 0),
-    })
+  settings(memoryBytes: number, reports = 0, into?: Float64Array): Float64Array {
+    return settingsFor(
+      this.limits,
+      {
+        timeout: this.timeout,
+        memoryBytes,
+        programBytes: utf8Length(this.options.program, this.limits.maxProgramBytes),
+        spentMs: this.elapsedMs,
+        reports: reports | (this.plan.onLog ? Report.LOGS : 0) | (this.plan.onTrace ? Report.TRACE : 0),
+      },
+      into,
+    )
   }
 
   /** Says where frames for the core go, and starts to pass the caller's abort on, at once if it has come. */

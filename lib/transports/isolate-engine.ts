@@ -2,6 +2,7 @@
 import { isMainThread } from 'node:worker_threads'
 import type { Addon, NativeEngine } from '../core/addon.js'
 import { loadCore } from '../core/load.js'
+import { newSettings } from '../core/settings.js'
 import { engineScripts } from './engine-scripts.js'
 import type { HostRun } from './host-run.js'
 
@@ -24,6 +25,7 @@ export class IsolateEngine {
 
   private readonly native: NativeEngine
   private readonly runs = new Map<number, HostRun>()
+  private readonly settings = newSettings()
   private lastId = 0
   private users = 0
 
@@ -48,7 +50,12 @@ export class IsolateEngine {
   start(run: HostRun, onEnd: () => void): void {
     const { native, runs, memoryBytes } = this
     const id = (this.lastId = (this.lastId + 1) >>> 0)
-    native.start(id, run.catalog.compiledBy(loadCore()), run.options.program, run.settings(memoryBytes))
+    native.start(
+      id,
+      run.catalog.compiledBy(loadCore()),
+      run.options.program,
+      run.settings(memoryBytes, 0, this.settings),
+    )
     runs.set(id, run)
     run.onEnd = () => {
       runs.delete(id)

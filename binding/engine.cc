@@ -4,6 +4,7 @@
 
 #include "exit_hook.h"
 #include "host_values.h"
+#include "lookout.h"
 #include "loop_outbox.h"
 #include "spin.h"
 
@@ -14,12 +15,20 @@ namespace {
 constexpr uint64_t kMaxVisitNs = 1000000;
 constexpr size_t kSmallBatchBytes = size_t{1} << 16;
 
+uv_loop_t *LoopOf(napi_env env) {
+  uv_loop_t *loop = nullptr;
+  napi_get_uv_event_loop(env, &loop);
+  return loop;
+}
+
 class Engine {
  public:
   Engine(Napi::Env env, std::shared_ptr<Pool> pool, Napi::Function on_frame)
-      : env_(env), pool_(std::move(pool)), outbox_(std::make_shared<LoopOutbox>(&wake_)) {
-    uv_loop_t *loop = nullptr;
-    napi_get_uv_event_loop(env, &loop);
+      : env_(env),
+        pool_(std::move(pool)),
+        outbox_(std::make_shared<LoopOutbox>(&wake_)),
+        lookout_(LoopOf(env)) {
+    uv_loop_t *loop = LoopOf(env);
     napi_create_reference(env, on_frame, 1, &on_frame_);
     napi_async_init(env, on_frame, Napi::String::New(env, "CodeModeEngine"), &async_context_);
     wake_.data = this;
@@ -43,6 +52,7 @@ class Engine {
     }
     jobs_.emplace(id, std::move(job));
     uv_ref(handle());
+    lookout_.Start();
   }
 
   void Send(const Napi::CallbackInfo &info) {
@@ -51,6 +61,7 @@ class Engine {
     Job &job = *found->second;
     WithFrame(info, 1, job.run(), [&job](const cm_frame &frame) { job.FeedFromHost(frame); });
     replied_ = true;
+    if (!outbox_->attended()) lookout_.Start();
   }
 
   void WarmUp(const Napi::CallbackInfo &) { pool_->WarmUp(); }
@@ -77,6 +88,11 @@ class Engine {
     outbox_->Release();
     if (batch_.capacity() > kSmallBatchBytes) std::string().swap(batch_);
     if (jobs_.empty()) uv_unref(handle());
+    if (jobs_.empty() || !replied_) {
+      lookout_.Stop();
+    } else {
+      lookout_.Start();
+    }
   }
 
   // Closing the callback scope runs the microtasks, so quick tools have replied when this returns.
@@ -108,6 +124,8 @@ class Engine {
   void Close() {
     outbox_->Close();
     pool_->ShutDown();
+    jobs_.clear();
+    lookout_.Close();
     napi_async_destroy(env_, async_context_);
     napi_delete_reference(env_, on_frame_);
     uv_close(handle(), [](uv_handle_t *closed) {
@@ -120,6 +138,7 @@ class Engine {
   const std::shared_ptr<Pool> pool_;
   uv_async_t wake_{};
   const std::shared_ptr<LoopOutbox> outbox_;
+  Lookout lookout_;
   napi_ref on_frame_ = nullptr;
   napi_async_context async_context_ = nullptr;
   napi_async_cleanup_hook_handle cleanup_ = nullptr;

@@ -103,7 +103,7 @@ void Job::Detach() {
 
 void Job::WaitForHost(uint32_t seen, double timeout_ms) {
   const auto heard = [&] { return host_frames_ != seen || ended(); };
-  if (SpinUntil(heard)) return;
+  if (SpinUntil(heard, [this] { return outbox_->attended(); })) return;
   constexpr double kLongestWaitMs = 1e9;
   const std::chrono::duration<double, std::milli> timeout(std::min(timeout_ms, kLongestWaitMs));
   awake_ = false;

@@ -24,6 +24,8 @@ class Outbox {
  public:
   virtual ~Outbox() = default;
   virtual void Send(const cm_frame &frame) = 0;
+  // Whether the host is dealing with frames just now, so that a reply may be close.
+  virtual bool attended() const { return false; }
   // The guest of a run that was stopped from outside no longer runs.
   virtual void GuestGone(uint32_t /*run*/) {}
 };

@@ -31,16 +31,26 @@ inline void LockSoon(std::mutex &mutex) {
   mutex.lock();
 }
 
-template <typename Condition>
-bool SpinUntil(Condition arrived) {
-  constexpr uint64_t kSpinNs = 60000;
-  const uint64_t until = system::NowNs() + kSpinNs;
+inline bool CoreIsFree() { return awake_threads < system::CoreCount(); }
+
+inline constexpr uint64_t kShortSpinNs = 60000;
+// While the other side is known to be at work.
+inline constexpr uint64_t kLongSpinNs = 1000000;
+
+template <typename Arrived, typename AtWork>
+bool SpinUntil(Arrived arrived, AtWork at_work) {
+  const uint64_t since_ns = system::NowNs();
   while (!arrived()) {
-    if (awake_threads >= system::CoreCount() || system::NowNs() > until) return false;
+    if (!CoreIsFree() || system::NowNs() - since_ns > (at_work() ? kLongSpinNs : kShortSpinNs)) return false;
     // The other side may have been put on this very core.
     sched_yield();
   }
   return true;
+}
+
+template <typename Arrived>
+bool SpinUntil(Arrived arrived) {
+  return SpinUntil(arrived, [] { return false; });
 }
 
 }  // namespace codemode

@@ -1,5 +1,7 @@
 #include "host_values.h"
 
+#include <bit>
+
 #include "text.h"
 
 namespace codemode {
@@ -9,6 +11,12 @@ constexpr napi_type_tag kCatalogTag{0x636f64656d6f6465, 0x636174616c6f6721};
 
 uint32_t WordAt(const Napi::CallbackInfo &info, size_t index) {
   return info[index].As<Napi::Number>().Uint32Value();
+}
+
+// A napi_value is a V8 handle, which Node converts in this same way.
+v8::Local<v8::String> StringOf(Napi::Value value) {
+  if (!value.IsString()) throw Napi::TypeError::New(value.Env(), "Expected a frame's text");
+  return std::bit_cast<v8::Local<v8::String>>(static_cast<napi_value>(value));
 }
 
 }  // namespace
@@ -89,16 +97,11 @@ std::shared_ptr<Pool> NewPool(Napi::Value scripts, Napi::Value memory_bytes) {
 
 void WithFrame(const Napi::CallbackInfo &info, size_t first, const cm_run *run,
                const std::function<void(const cm_frame &)> &feed) {
-  const Napi::Value text = info[first + 3];
-  size_t units = 0;
-  if (napi_get_value_string_utf16(info.Env(), text, nullptr, 0, &units) != napi_ok)
-    throw Napi::Error::New(info.Env());
+  const auto text = StringOf(info[first + 3]);
+  const size_t units = text->Length();
   InboundFrame inbound(run, WordAt(info, first), WordAt(info, first + 1), WordAt(info, first + 2), units);
-  inbound.Append([&](char *out, size_t room) {
-    size_t written = 0;
-    napi_get_value_string_utf8(info.Env(), text, out, room, &written);
-    return written;
-  });
+  inbound.Append(
+      [&](char *out, size_t room) { return compat::WriteUtf8(v8::Isolate::GetCurrent(), text, out, room); });
   feed(inbound.frame());
 }
 

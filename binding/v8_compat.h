@@ -8,6 +8,8 @@
 #include <memory>
 #include <string>
 
+#include "base.h"
+
 namespace codemode::compat {
 
 // For each isolate, V8 13 adds 28 entries to a part of the process's dispatch table that it never frees.
@@ -65,8 +67,22 @@ inline v8::ScriptOrigin Origin([[maybe_unused]] v8::Isolate *isolate, v8::Local<
 #endif
 }
 
+// Several times as fast as V8's encoder. False, with `out` spoilt, for other text.
+inline bool WriteAscii(v8::Isolate *isolate, v8::Local<v8::String> text, char *out) {
+  if (!text->IsOneByte()) return false;
+  auto *bytes = reinterpret_cast<uint8_t *>(out);
+#if V8_MAJOR_VERSION >= 13
+  text->WriteOneByteV2(isolate, 0, text->Length(), bytes);
+#else
+  text->WriteOneByte(isolate, bytes, 0, text->Length(), v8::String::NO_NULL_TERMINATION);
+#endif
+  return cm_text_is_ascii({out, static_cast<size_t>(text->Length())});
+}
+
 // Writes whole characters, as many as fit, and returns the bytes written.
 inline size_t WriteUtf8(v8::Isolate *isolate, v8::Local<v8::String> text, char *out, size_t room) {
+  const auto units = static_cast<size_t>(text->Length());
+  if (units <= room && WriteAscii(isolate, text, out)) return units;
 #if V8_MAJOR_VERSION >= 13
   return text->WriteUtf8V2(isolate, out, room, v8::String::WriteFlags::kReplaceInvalidUtf8);
 #else

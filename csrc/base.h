@@ -55,6 +55,7 @@ void cm_release(const cm_allocator *allocator, void *block);
 
 cm_text cm_text_of(const char *terminated);
 bool cm_text_equal(cm_text a, cm_text b);
+bool cm_text_is_ascii(cm_text text);
 /* At most `limit` bytes from the start, never ending inside a character. */
 cm_text cm_text_prefix(cm_text text, size_t limit);
 

@@ -22,7 +22,7 @@ export function boundedJson(value: unknown): string | undefined {
 
 /** The declarations are shown inside a Markdown fence. In a string literal the escapes change nothing. */
 function escapeFences(text: string): string {
-  return text.replace(/`{3,}/g, (fence) => '\\`'.repeat(fence.length))
+  return text.includes('```') ? text.replace(/`{3,}/g, (fence) => '\\`'.repeat(fence.length)) : text
 }
 
 const TAGS = new Set(
@@ -69,14 +69,19 @@ export function notesOf(schema: SchemaObject, name: string): string[] {
   const notes: string[] = []
   if (typeof description === 'string') notes.push(description.trim())
   else if (typeof title === 'string' && lettersOf(title) !== lettersOf(name)) notes.push(title.trim())
-  notes.push(tagsOf(schema).join(' '))
-  return notes.filter(Boolean)
+  if (notes[0] === '') notes.pop()
+  const tags = tagsOf(schema)
+  if (tags.length > 0) notes.push(tags.join(' '))
+  return notes
 }
+
+const NEEDS_CARE = /[\0\n\r\u2028\u2029]|```|\*\//
 
 /** The comment followed by `separator`, or nothing when there is nothing to say. */
 export function docComment(notes: readonly string[], separator: string): string {
   if (notes.length === 0) return ''
   const text = notes.join(notes.some((note) => note.includes('\n')) ? '\n' : ' ')
+  if (!NEEDS_CARE.test(text)) return `/** ${text} */${separator}`
   const lines = escapeFences(text)
     .replaceAll('*/', '*\\/')
     .replaceAll('\0', ' ')

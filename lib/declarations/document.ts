@@ -17,6 +17,10 @@ export function kindsOf({ type }: SchemaObject): unknown[] {
   return type === undefined ? [] : [type]
 }
 
+export function referenceOf(schema: SchemaObject): unknown {
+  return schema.$ref ?? schema.$dynamicRef ?? schema.$recursiveRef
+}
+
 export function entriesOf(value: unknown): [string, unknown][] {
   return isSchemaObject(value) ? Object.entries(value) : []
 }
@@ -66,7 +70,7 @@ export class SchemaDocument {
 
   /** Undefined when `schema` refers to nothing, or to something outside this document. */
   targetOf(schema: SchemaObject): RefTarget | undefined {
-    const reference = schema.$ref ?? schema.$dynamicRef ?? schema.$recursiveRef
+    const reference = referenceOf(schema)
     if (typeof reference !== 'string') return undefined
     if (this.baseOf.size === 0) this.index()
 

@@ -1,7 +1,7 @@
 // From a JSON Schema to a TypeScript type. Each subschema is converted once and recursion is bounded, so
 // neither depth, cycles nor sharing can exhaust the stack or multiply the text.
 import { notesOf } from './comments.js'
-import { isSchemaObject, listOf, type SchemaDocument, type SchemaObject } from './document.js'
+import { isSchemaObject, listOf, referenceOf, type SchemaDocument, type SchemaObject } from './document.js'
 import type { NamedTypes } from './named-types.js'
 import { hasShape, shapeOf } from './shapes.js'
 import { intersection, NEVER, plain, type TypeText, union, UNKNOWN, withNotes } from './type-text.js'
@@ -10,6 +10,10 @@ import { intersection, NEVER, plain, type TypeText, union, UNKNOWN, withNotes } 
 const MAX_INLINE_DEPTH = 24
 /** A subschema that is met again is named, unless its type is this short. */
 const MAX_REPEATED_TEXT = 400
+
+function combines(schema: SchemaObject): boolean {
+  return (schema.allOf ?? schema.anyOf ?? schema.oneOf ?? referenceOf(schema)) !== undefined
+}
 
 class Converter {
   /** Null while the conversion is under way. */
@@ -55,6 +59,15 @@ class Converter {
     this.converted.set(schema, null)
     const typeOf = (child: unknown, childName = name): TypeText => this.typeOf(child, childName, depth + 1)
 
+    let type = combines(schema) ? this.combinationOf(schema, typeOf) : shapeOf(schema, typeOf)
+    if (schema.nullable === true && !/^unknown$|(^| )null$/.test(type.text))
+      type = union([type, plain('null')])
+    type = withNotes(type, notesOf(schema, name))
+    this.converted.set(schema, type)
+    return type
+  }
+
+  private combinationOf(schema: SchemaObject, typeOf: (child: unknown) => TypeText): TypeText {
     const parts = listOf(schema.allOf).map((part) => typeOf(part))
     const target = this.document.targetOf(schema)
     if (target) {
@@ -68,19 +81,13 @@ class Converter {
     if (hasShape(schema) || parts.every((part) => part.text === UNKNOWN.text)) {
       parts.splice(target ? 1 : 0, 0, shapeOf(schema, typeOf))
     }
-
-    let type = intersection(parts)
-    if (schema.nullable === true && !/^unknown$|(^| )null$/.test(type.text))
-      type = union([type, plain('null')])
-    type = withNotes(type, notesOf(schema, name))
-    this.converted.set(schema, type)
-    return type
+    return intersection(parts)
   }
 }
 
 /** `label` names the type if it turns out to refer to itself. */
 export function schemaType(document: SchemaDocument, label: string, namedTypes: NamedTypes): TypeText {
-  return new Converter(document, label, namedTypes).convertRoot()
+  return document.root === true ? UNKNOWN : new Converter(document, label, namedTypes).convertRoot()
 }
 
 /** Whether a call without an argument, which stands for `{}`, can be valid. In doubt it cannot. */
@@ -94,11 +101,11 @@ export function acceptsEmptyObject(document: SchemaDocument): boolean {
     verdicts.set(schema, false)
     const acceptsToo = (child: unknown): boolean => accepts(child, depth + 1)
     const verdict =
+      listOf(schema.required).length === 0 &&
       [schema.type ?? 'object'].flat().includes('object') &&
       schema.const === undefined &&
       schema.enum === undefined &&
       !schema.minProperties &&
-      listOf(schema.required).length === 0 &&
       acceptsToo(document.targetOf(schema)?.schema) &&
       listOf(schema.allOf).every(acceptsToo) &&
       [schema.anyOf, schema.oneOf].every((branches) => !Array.isArray(branches) || branches.some(acceptsToo))

@@ -55,7 +55,9 @@ function record(value: TypeText): TypeText {
 
 function objectType(schema: SchemaObject, typeOf: TypeOf): TypeText {
   const required = new Set(listOf(schema.required))
-  const properties = new Map(entriesOf(schema.properties).map(([name, value]) => [name, typeOf(value, name)]))
+  const properties = new Map<string, TypeText>()
+  const declared = isSchemaObject(schema.properties) ? schema.properties : {}
+  for (const name of Object.keys(declared)) properties.set(name, typeOf(declared[name], name))
   const others = otherPropertyTypes(schema, typeOf)
   const other = others.length > 0 ? union(others) : undefined
   const isShort = (type: TypeText): boolean => type.text.length <= MAX_REPEATED_TYPE
@@ -69,9 +71,10 @@ function objectType(schema: SchemaObject, typeOf: TypeOf): TypeText {
     if (schema.additionalProperties === false) return record(NEVER)
     return isSchemaObject(schema.properties) ? objectLiteral([]) : record(UNKNOWN)
   }
-  const members = [...properties].map(([name, type]) => {
+  const members: string[] = []
+  properties.forEach((type, name) => {
     const key = /^[A-Za-z_$][\w$]*$/.test(name) ? name : literal(name).text
-    return `${docComment(type.notes, '\n')}${key}${required.has(name) ? '' : '?'}: ${type.text}`
+    members.push(`${docComment(type.notes, '\n')}${key}${required.has(name) ? '' : '?'}: ${type.text}`)
   })
   if (!other) return objectLiteral(members)
   if (other.text === UNKNOWN.text) return objectLiteral([...members, `[key: string]: ${commented(other)}`])
@@ -104,19 +107,19 @@ function impliedKinds(schema: SchemaObject): string[] {
   return hasAny(schema, ARRAY_KEYWORDS) ? ['array'] : []
 }
 
+function typeOfKind(kind: unknown, schema: SchemaObject, typeOf: TypeOf): TypeText {
+  if (kind === 'object') return objectType(schema, typeOf)
+  if (kind === 'array') return arrayType(schema, typeOf)
+  if (kind === 'integer' || kind === 'number') return plain('number')
+  return kind === 'string' || kind === 'boolean' || kind === 'null' ? plain(kind) : UNKNOWN
+}
+
 export function shapeOf(schema: SchemaObject, typeOf: TypeOf): TypeText {
   // How zod 3 writes `undefined` and `never`.
   if (isSchemaObject(schema.not) && Object.keys(schema.not).length === 0) return NEVER
   if (schema.const !== undefined) return literal(schema.const)
   if (Array.isArray(schema.enum)) return union(schema.enum.map(literal))
+  if (typeof schema.type === 'string') return typeOfKind(schema.type, schema, typeOf)
   const kinds = schema.type === undefined ? impliedKinds(schema) : kindsOf(schema)
-  if (kinds.length === 0) return UNKNOWN
-  return union(
-    kinds.map((kind) => {
-      if (kind === 'object') return objectType(schema, typeOf)
-      if (kind === 'array') return arrayType(schema, typeOf)
-      if (kind === 'integer' || kind === 'number') return plain('number')
-      return kind === 'string' || kind === 'boolean' || kind === 'null' ? plain(kind) : UNKNOWN
-    }),
-  )
+  return kinds.length === 0 ? UNKNOWN : union(kinds.map((kind) => typeOfKind(kind, schema, typeOf)))
 }

@@ -11,15 +11,20 @@ export interface TypeText {
   exposed: readonly number[]
 }
 
+const NONE: readonly never[] = []
+
 export function plain(text: string): TypeText {
-  return { text, notes: [], exposed: [] }
+  return { text, operator: undefined, notes: NONE, exposed: NONE }
 }
 
 export const UNKNOWN = plain('unknown')
 export const NEVER = plain('never')
 
 export function withNotes(type: TypeText, notes: readonly string[]): TypeText {
-  return notes.length === 0 ? type : { ...type, notes: [...new Set([...notes, ...type.notes])] }
+  if (notes.length === 0) return type
+  const { text, operator, exposed } = type
+  const isLone = notes.length === 1 && type.notes.length === 0
+  return { text, operator, notes: isLone ? notes : [...new Set([...notes, ...type.notes])], exposed }
 }
 
 /** For a place that has no doc comment of its own. */
@@ -39,7 +44,9 @@ function join(
   if (members.length === 1) return members[0]!
   const texts = new Set(members.map(show))
   if (texts.size === 1) return members[0]!
-  const exposed = [...new Set(members.flatMap((member) => member.exposed))]
+  const exposed = members.some((member) => member.exposed.length > 0)
+    ? [...new Set(members.flatMap((member) => member.exposed))]
+    : NONE
   return { text: [...texts].join(` ${operator} `), operator, notes: [], exposed }
 }
 

@@ -8,6 +8,7 @@ import { Reviver } from './revive.js'
 import { Conversion, REVIVE, type SchemaNode, type Side } from './stand-ins.js'
 import { convertValibot } from './valibot.js'
 import { convertZod3 } from './zod3.js'
+import { convertPlainZod4 } from './zod4-plain.js'
 import { convertZod4 } from './zod4.js'
 
 export type Validator = (value: unknown) => SchemaVerdict | PromiseLike<SchemaVerdict>
@@ -92,6 +93,8 @@ function schemaText(node: SchemaNode): string {
 }
 
 function readLibrarySchema(schema: Fields, side: Side, convert: Converter): ReadSchema {
+  const plain = convert === convertZod4 && convertPlainZod4(schema, side)
+  if (plain) return { json: plain, validate: validatorOf(schema, false) }
   const conversion = new Conversion(side, convert as (schema: Fields) => SchemaNode)
   const node = conversion.root(schema)
   const validate = validatorOf(schema, conversion.runsUserCode)

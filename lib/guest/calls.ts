@@ -1,5 +1,6 @@
 // The tool functions, and the calls that wait for a reply.
 import { type CallSite, hasOneCallSite } from './call-site.js'
+import { isPlainAtAGlance } from './glance.js'
 import type { Kit } from './kit.js'
 import { createSpreadWatch } from './missing-await.js'
 import { searchArguments } from './search-arguments.js'
@@ -11,8 +12,7 @@ export interface Calls {
   reply(id: number, ok: boolean, json: string): void
 }
 
-/** A closure, since a fresh isolate makes one much faster than an object. */
-type Settle = (ok: boolean, json: string) => void
+type Settle = (value: unknown) => void
 
 const { parse, stringify } = JSON
 const { set } = Reflect
@@ -24,16 +24,21 @@ const SITE_FRAMES = 2
 const WATCHED_CALLS = 16
 const globals = globalThis as Record<string, unknown>
 
-function argumentsJson(kit: Kit, name: string, input: unknown): string {
-  if (input === undefined) return '{}'
-  return (stringify(toPlain(kit, input, `the arguments of ${name}`)) as string | undefined) ?? '{}'
-}
-
+// A fresh isolate interprets every call and then compiles each function that it went through, so the usual call
+// goes through few, and allocates little.
 export function createCalls(kit: Kit): Calls {
   const { port } = kit
-  const waiting = { __proto__: null } as Record<number, Settle | undefined>
+  /** From three times a call's id: how to resolve it, how to reject it, and its site. */
+  const waiting = { __proto__: null } as Record<number, Settle | CallSite | undefined>
   let lastId = 0
   let watchSpread: ReturnType<typeof createSpreadWatch>
+  let resolveLatest: Settle
+  let rejectLatest: Settle
+
+  function keepSettlers(resolve: Settle, reject: Settle): void {
+    resolveLatest = resolve
+    rejectLatest = reject
+  }
 
   function defineTool(name: string): void {
     const mention: CallSite = { name, trace: undefined }
@@ -48,19 +53,24 @@ export function createCalls(kit: Kit): Calls {
         site = { name, trace: new OriginalError() }
         set(OriginalError, 'stackTraceLimit', stackTraceLimit)
       }
-      const promise = new OriginalPromise((resolve, reject) => {
-        try {
-          const input = isSearch ? searchArguments(name, first, second) : first
-          port.call(lastId + 1, name, argumentsJson(kit, name, input))
-          waiting[++lastId] = (ok, json) =>
-            ok
-              ? resolve(json === '' ? undefined : parse(json))
-              : reject(kit.load('failures').toolError(json, site))
-          calls.pending++
-        } catch (thrown) {
-          reject(kit.load('failures').blame(thrown, site))
-        }
-      })
+      const promise = new OriginalPromise(keepSettlers)
+      const resolve = resolveLatest
+      const reject = rejectLatest
+      try {
+        let input = isSearch ? searchArguments(name, first, second) : first
+        if (input !== undefined && !isPlainAtAGlance(input))
+          input = toPlain(kit, input, `the arguments of ${name}`)
+        // Before the id is taken, since a getter or `toJSON` may call a tool too.
+        const json = (stringify(input) as string | undefined) ?? '{}'
+        port.call(lastId + 1, name, json)
+        const at = ++lastId * 3
+        waiting[at] = resolve
+        waiting[at + 1] = reject
+        waiting[at + 2] = site
+        calls.pending++
+      } catch (thrown) {
+        reject(kit.load('failures').blame(thrown, site))
+      }
       if (callCount++ < WATCHED_CALLS) watchSpread?.(promise)
       return promise
     }
@@ -78,12 +88,15 @@ export function createCalls(kit: Kit): Calls {
       }
     },
     reply(id, ok, json) {
-      const settle = waiting[id]
+      const at = id * 3
+      const settle = waiting[ok ? at : at + 1] as Settle | undefined
       if (settle === undefined) return
-      waiting[id] = undefined
+      const site = waiting[at + 2] as CallSite
+      waiting[at] = waiting[at + 1] = waiting[at + 2] = undefined
       calls.pending--
       try {
-        settle(ok, json)
+        if (ok) settle(json === '' ? undefined : parse(json))
+        else settle(kit.load('failures').toolError(json, site))
       } catch (thrown) {
         kit.fail(thrown)
       }

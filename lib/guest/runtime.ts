@@ -5,6 +5,7 @@ import type { Place, Walk } from '../values/walk.js'
 import { createCalls } from './calls.js'
 import { defineConsole } from './console.js'
 import type { InstallGuest } from './contract.js'
+import { isPlainAtAGlance } from './glance.js'
 import { findMissingGlobals, provideGlobals } from './globals.js'
 import { installGuards } from './guards.js'
 import { builtins, type Kit, type ModuleScript } from './kit.js'
@@ -91,7 +92,8 @@ const install: InstallGuest = (port, options) => {
       }
       if (stage === 'returned') {
         stage = 'written'
-        result = toPlain(kit, result, 'the result', awaitInResult)
+        if (result !== undefined && !isPlainAtAGlance(result))
+          result = toPlain(kit, result, 'the result', awaitInResult)
         if (late !== undefined || calls.pending !== 0) return 0
       }
       if (stage === 'written' && !late?.pending) {

@@ -7,6 +7,11 @@ const shapes = [
     'let reads = 0\nconst { sum } = await external_add({ a: 1, get b() { return ++reads } })\nreturn [sum, reads]',
     [2, 1],
   ),
+  gives(
+    'getter-in-arguments-calls-a-tool',
+    'let inner\nconst { sum } = await external_add({ a: 1, get b() { inner = external_add({ a: 5, b: 5 }); return 2 } })\nreturn [sum, (await inner).sum]',
+    [3, 10],
+  ),
   gives('array-used-as-an-object', 'const counts = []\ncounts["tea"] = 2\nreturn counts', [], {
     warningsMatch: ['named field at tea'],
   }),

@@ -64,6 +64,7 @@ class Engine {
     if (!outbox_->attended()) lookout_.Start();
   }
 
+  void Alert(const Napi::CallbackInfo &) { pool_->Alert(); }
   void WarmUp(const Napi::CallbackInfo &) { pool_->WarmUp(); }
   void Trim(const Napi::CallbackInfo &) { pool_->Trim(); }
 
@@ -161,6 +162,7 @@ Napi::Value CreateEngine(const Napi::CallbackInfo &info) {
   auto methods = Napi::Object::New(env);
   methods.Set("start", Napi::Function::New<Dispatch<&Engine::Start>>(env, "start", engine));
   methods.Set("send", Napi::Function::New<Dispatch<&Engine::Send>>(env, "send", engine));
+  methods.Set("alert", Napi::Function::New<Dispatch<&Engine::Alert>>(env, "alert", engine));
   methods.Set("warmUp", Napi::Function::New<Dispatch<&Engine::WarmUp>>(env, "warmUp", engine));
   methods.Set("trim", Napi::Function::New<Dispatch<&Engine::Trim>>(env, "trim", engine));
   return methods;

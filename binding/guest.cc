@@ -52,6 +52,7 @@ bool Guest::Install(const Scripts &scripts, size_t memory_bytes) {
       !runtime->IsObject()) {
     return false;
   }
+  file_name_.Reset(isolate, NewName(isolate, "program.ts"));
   runtime_.Reset(isolate, runtime.As<v8::Object>());
   for (size_t method = 0; method < kMethodCount; method++) {
     methods_[method].Reset(isolate, FunctionOf(isolate, runtime.As<v8::Object>(), kNames[method]));
@@ -84,7 +85,7 @@ bool Guest::Start(const PreparedProgram &program, OnRefusal on_refusal) {
     job_->Stop(CM_STOP_MEMORY);
     return true;
   }
-  v8::ScriptCompiler::Source source(code, compat::Origin(isolate, NewName(isolate, "program.ts")));
+  v8::ScriptCompiler::Source source(code, compat::Origin(isolate, file_name_.Get(isolate)));
   v8::Local<v8::Script> script;
   v8::Local<v8::Value> function;
   const auto options = program.code.size() <= kEagerUnits ? v8::ScriptCompiler::kEagerCompile

@@ -41,6 +41,7 @@ class Guest {
   Isolate isolate_;
   Port port_;
   v8::Global<v8::Object> runtime_;
+  v8::Global<v8::String> file_name_;
   std::array<v8::Global<v8::Function>, kMethodCount> methods_;
   std::vector<Rejection> rejections_;
   Job *job_ = nullptr;

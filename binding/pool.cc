@@ -60,6 +60,14 @@ void Pool::AwaitWarm() {
   while (building_ > 0) changed_.wait_for(lock, std::chrono::milliseconds(1));
 }
 
+void Pool::Alert() {
+  if (!CoreIsFree()) return;
+  const std::lock_guard lock(mutex_);
+  if (spares_.empty()) return;
+  spares_.back()->alerted = true;
+  spares_.back()->wake.notify_one();
+}
+
 void Pool::Submit(const std::shared_ptr<Job> &job) {
   const char *refusal = Exhaustion();
   if (refusal == nullptr && !Watchdog::Get().Watch(job)) refusal = kNoThread;
@@ -71,6 +79,7 @@ void Pool::Submit(const std::shared_ptr<Job> &job) {
     } else if (!spares_.empty() && queue_.empty() && live_.size() < CM_MAX_LIVE_RUNS) {
       live_.insert(job);
       spares_.back()->job = job;
+      spares_.back()->has_job = true;
       spares_.back()->wake.notify_one();
       spares_.pop_back();
     } else {
@@ -93,6 +102,14 @@ std::shared_ptr<Job> Pool::TakeQueued() {
   return job;
 }
 
+void Pool::Sleep(Spare &spare, std::unique_lock<std::mutex> &lock) {
+  const auto woken = [&] { return Called(spare) || spare.alerted; };
+  const AsleepScope asleep;
+  if (!spare.wake.wait_for(lock, kExtraSpareLife, woken) && spares_.size() <= kRestingSpares) {
+    spare.wake.wait(lock, woken);
+  }
+}
+
 std::shared_ptr<Job> Pool::AwaitJob() {
   std::unique_lock lock(mutex_);
   building_--;
@@ -100,14 +117,16 @@ std::shared_ptr<Job> Pool::AwaitJob() {
 
   Spare spare;
   spares_.push_back(&spare);
-  const auto called = [&] { return spare.job || !keeps_spares_ || shut_down_; };
-  for (bool more = true; more && !called() && live_.empty(); lock.lock()) {
+  for (bool more = true; more && !Called(spare) && live_.empty(); lock.lock()) {
     lock.unlock();
     more = preparers_.Rehearse();
   }
-  const AsleepScope asleep;
-  if (!spare.wake.wait_for(lock, kExtraSpareLife, called) && spares_.size() <= kRestingSpares) {
-    spare.wake.wait(lock, called);
+  Sleep(spare, lock);
+  while (!Called(spare) && std::exchange(spare.alerted, false)) {
+    lock.unlock();
+    SpinUntil([&] { return spare.has_job.load(); }, [] { return true; });
+    LockSoon(lock);
+    Sleep(spare, lock);
   }
   if (!spare.job) std::erase(spares_, &spare);
   return spare.job;

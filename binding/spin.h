@@ -23,7 +23,8 @@ class AsleepScope {
 };
 
 // For a lock that host and guest pass back and forth, and hold for less time than falling asleep takes.
-inline void LockSoon(std::mutex &mutex) {
+template <typename Lockable>
+void LockSoon(Lockable &mutex) {
   constexpr int kTries = 200;
   for (int tries = 0; tries < kTries; tries++) {
     if (mutex.try_lock()) return;

@@ -69,6 +69,7 @@ export function createRunner(
         calls: [],
       }
     }
+    transport.alertEngine?.()
     const program = (input as { code: string }).code
     const context = isObject(given) ? given : undefined
     const abortSignal = abortSignalOf(id, context)

@@ -18,6 +18,8 @@ export type FrameListener = (run: number, type: number, id: number, detail: numb
 export interface NativeEngine {
   start(run: number, catalog: CompiledCatalog, program: string, settings: Float64Array): void
   send: FrameListener
+  /** Wakes a spare for a run that is about to start. */
+  alert(): void
   /** Builds spare isolates in the background. */
   warmUp(): void
   /** Frees spare isolates and their threads. The engine stays usable. */

@@ -25,6 +25,8 @@ export interface CodeModeTransport {
   run(options: TransportRunOptions): Promise<Omit<CodeModeOutcome, 'logs'> & { logs?: string[] }>
   /** @internal Only our transports have them, and only those get a `plan`. */
   readonly traits?: TransportTraits
+  /** @internal `run` is about to be called. Waking a thread takes as long as getting there. */
+  readonly alertEngine?: () => void
 }
 
 /** What the instructions may truthfully say about a transport. */

@@ -47,6 +47,10 @@ export class IsolateEngine {
     if (--this.users === 0) this.native.trim()
   }
 
+  alert(): void {
+    this.native.alert()
+  }
+
   start(run: HostRun, onEnd: () => void): void {
     const { native, runs, memoryBytes } = this
     const id = (this.lastId = (this.lastId + 1) >>> 0)

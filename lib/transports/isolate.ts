@@ -22,6 +22,8 @@ export class IsolatedVmCodeModeTransport implements CodeModeTransport {
   readonly requiresSandbox = false
   /** @internal */
   readonly traits: TransportTraits
+  /** @internal */
+  readonly alertEngine = (): void => this.engine.alert()
   private readonly memoryBytes: number
   private readonly engine: IsolateEngine
   private readonly live = new Set<HostRun>()

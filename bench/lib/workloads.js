@@ -103,6 +103,13 @@ for (let i = 0; i < ${steps}; i++) answer = (Math.imul(answer, 31) + (i ^ (answe
   }
 }
 
+/** With a function of the program's own in place of the tool. It still writes and reads JSON. */
+function parallelWithoutHost() {
+  const { body, answer } = parallel(500)
+  const add = 'async (input) => (JSON.stringify(input), JSON.parse(`{"sum":${input.a + input.b}}`))'
+  return { tools: {}, body: `const add = ${add}\n${body.replace('external_', '')}`, answer }
+}
+
 /** @type {Record<string, () => Workload | Promise<Workload>>} */
 export const WORKLOADS = {
   shop,
@@ -111,6 +118,8 @@ export const WORKLOADS = {
   reply: () => reply(1),
   argument: () => argument(1),
   compute: () => compute(3e6),
+  empty: () => ({ tools: {}, body: 'const answer = 1', answer: 1 }),
+  'parallel-without-host': parallelWithoutHost,
   'sequential-x10': () => sequential(5000),
   'parallel-x10': () => parallel(5000),
   'reply-x10': () => reply(10),

@@ -1,6 +1,7 @@
 // Everything that the benchmark measures, by the names that `--only` takes, in the order in which it runs.
 import { catalog } from './catalog.js'
 import { cold } from './cold.js'
+import { floor } from './floor.js'
 import { idle } from './idle.js'
 import { loopDelay } from './loop-delay.js'
 import { modelBytes } from './model-bytes.js'
@@ -22,6 +23,7 @@ import { WORK, workSection } from './work.js'
 /** @type {Record<string, Section<any>>} */
 export const SECTIONS = {
   ...Object.fromEntries(Object.keys(WORK).map((id) => [id, workSection(id)])),
+  floor,
   'loop-delay': loopDelay,
   scaling,
   catalog,

@@ -33,6 +33,10 @@ export const WORK = {
   },
 }
 
+/** @type {(plan: import('../lib/turns.js').Plan, timing: Timing, base: Timing) => number} */
+export const speedOf = (plan, timing, base) =>
+  plan.atOnce ? timing.perSecond / base.perSecond : base.medianMs / timing.medianMs
+
 /**
  * @param {string} id
  * @returns {import('./index.js').Section<Record<string, Timing>>}
@@ -40,8 +44,7 @@ export const WORK = {
 export function workSection(id) {
   const { title, workload, goal, ...plan } = WORK[id]
   /** @type {(timing: Timing, base: Timing) => number} */
-  const speed = (timing, base) =>
-    plan.atOnce ? timing.perSecond / base.perSecond : base.medianMs / timing.medianMs
+  const speed = (timing, base) => speedOf(plan, timing, base)
 
   return {
     title,

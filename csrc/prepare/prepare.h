@@ -1,7 +1,7 @@
 /* Prepares a plain program without the full parser: one that returns its result, and whose TypeScript only
- * needs erasing. It gives exactly what lib/prepare/ would, or declines. So it never words an error or a
- * warning, and it leaves JavaScript's early errors to the engine: when that refuses the code, the full parser
- * must be asked why. Its time is linear, so it needs no stopping. */
+ * needs erasing. It gives exactly what lib/prepare/ would, given stack enough, or declines. So it never words
+ * an error or a warning, and it leaves JavaScript's early errors to the engine: when that refuses the code,
+ * the full parser must be asked why. Its time is linear, so it needs no stopping. */
 #ifndef CM_PREPARE_H
 #define CM_PREPARE_H
 

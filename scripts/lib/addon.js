@@ -57,7 +57,9 @@ function links() {
  */
 function configure(folder) {
   const prefix = nodePrefix()
-  const sources = ['csrc', 'csrc/prepare', 'csrc/run', 'csrc/schema'].flatMap((path) => listFiles(path, /\.c$/))
+  const sources = ['csrc', 'csrc/prepare', 'csrc/run', 'csrc/schema'].flatMap((path) =>
+    listFiles(path, /\.c$/),
+  )
   const inputs = JSON.stringify([
     process.version,
     prefix,

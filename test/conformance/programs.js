@@ -12,6 +12,13 @@ const shapes = [
     'let inner\nconst { sum } = await external_add({ a: 1, get b() { inner = external_add({ a: 5, b: 5 }); return 2 } })\nreturn [sum, (await inner).sum]',
     [3, 10],
   ),
+  gives(
+    'latin-1-at-every-offset-round-trips',
+    'const texts = Array.from({ length: 20 }, (_, at) => "a".repeat(at) + "é")\n' +
+      'const echoed = await Promise.all(texts.map((value) => external_echo({ value })))\n' +
+      'return echoed.every((reply, at) => JSON.stringify(reply).includes(`"${texts[at]}"`))',
+    true,
+  ),
   gives('array-used-as-an-object', 'const counts = []\ncounts["tea"] = 2\nreturn counts', [], {
     warningsMatch: ['named field at tea'],
   }),
@@ -82,6 +89,15 @@ const errors = [
     '^step 1: x$',
     2,
   ),
+  fails(
+    'early-error-in-a-plain-program',
+    'const a: number = 1\nawait external_add({ a, b: 1 })\nconst a = 2\nreturn a',
+    'SyntaxError',
+    "'a' has already been declared",
+    [3, 7],
+    { calls: 0 },
+  ),
+  fails('broken-regex-in-a-plain-program', 'const a: number = 1\nreturn /(/.test(a)', 'SyntaxError', '.', 2),
   fails('line-of-builtin-failure', 'const text = "{oops"\n\nJSON.parse(text)', 'SyntaxError', '.', 3),
   fails('line-inside-a-loaded-global', 'const a = 1\nnew URL("nowhere")', 'TypeError', 'Invalid URL', 2),
   fails(

@@ -43,6 +43,36 @@ for (const name of ['IsolatedVmCodeModeTransport', 'ProcessCodeModeTransport']) 
       assert.deepEqual(ran, { exit: 5, stdout: '7 7', stderr: '' })
     })
 
+    test('the event loop sleeps while a run waits for a tool, or computes', async () => {
+      const ran = await runScript(`
+        const pause = () => new Promise((done) => setTimeout(done, 50))
+        const turns = () => performance.nodeTiming.uvMetricsInfo.loopCount
+        async function turnsInAPause() {
+          await pause()
+          const before = turns()
+          await pause()
+          return turns() - before
+        }
+        ${prelude('(quick) => (quick === true ? 0 : turnsInAPause())')}
+        const waiting = await run('await external_t(true); return external_t()')
+        const computing = await run('const turns = external_t(); for (const end = Date.now() + 150; Date.now() < end; ); return turns')
+        console.log(waiting.result < 10, computing.result < 10)`)
+      assert.deepEqual(ran, { exit: 0, stdout: 'true true', stderr: '' })
+    })
+
+    test('a subclass can tighten the limits of a run', async () => {
+      const outcomeWith = (more) => {
+        const tightened = new (class extends entry[name] {
+          run = (options) => super.run({ ...options, ...more })
+        })()
+        const { tool } = entry.createCodeMode({ tools: { t: { execute: () => 1 } } }, tightened)
+        const code = 'console.log(1); console.log(2); console.log(3); return external_t()'
+        return tool.execute({ code }).finally(() => tightened.close())
+      }
+      assert.equal((await outcomeWith({ limits: { maxCalls: 0 } })).error.name, 'LimitError')
+      assert.match((await outcomeWith({ maxLogLines: 1 })).logs.at(-1), /truncated/)
+    })
+
     test('a script that awaits close() gets past it', async () => {
       const ran = await runScript(`${prelude('() => new Promise((done) => setTimeout(done, 50))')}
         for (let round = 0; round < 2; round++) {

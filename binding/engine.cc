@@ -72,6 +72,7 @@ class Engine {
   uv_handle_t *handle() { return reinterpret_cast<uv_handle_t *>(&wake_); }
 
   void Visit() {
+    host_side.IsHere();
     const uint64_t until_ns = system::NowNs() + kMaxVisitNs;
     do {
       replied_ = false;
@@ -80,8 +81,9 @@ class Engine {
         unread_ = TextOf(batch_);
       }
       DeliverSome();
-    } while (system::NowNs() < until_ns &&
-             (unread_.length > 0 || (replied_ && SpinUntil([this] { return outbox_->filled(); }))));
+    } while (
+        system::NowNs() < until_ns &&
+        (unread_.length > 0 || (replied_ && SpinUntil(guest_side, [this] { return outbox_->filled(); }))));
     if (unread_.length > 0) {
       uv_async_send(&wake_);
       return;

@@ -45,6 +45,7 @@ void Job::Emit(const cm_frame &frame) {
 }
 
 void Job::FeedFromHost(const cm_frame &frame) {
+  host_side.IsHere();
   cm_run_feed(run_, &frame, nullptr);
   if (frame.type == CM_FRAME_HOST_RESUME) {
     due_ns_ = 0;
@@ -103,7 +104,8 @@ void Job::Detach() {
 
 void Job::WaitForHost(uint32_t seen, double timeout_ms) {
   const auto heard = [&] { return host_frames_ != seen || ended(); };
-  if (SpinUntil(heard, [this] { return outbox_->attended(); })) return;
+  guest_side.IsHere();
+  if (SpinUntil(host_side, heard, [this] { return outbox_->attended(); })) return;
   constexpr double kLongestWaitMs = 1e9;
   const std::chrono::duration<double, std::milli> timeout(std::min(timeout_ms, kLongestWaitMs));
   awake_ = false;

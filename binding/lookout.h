@@ -35,11 +35,8 @@ class Lookout {
     // A guest that has just been called is not yet counted as awake.
     constexpr uint64_t kWakingNs = 200000;
     const uint64_t patience_ns = awake_threads > 0 ? kLongSpinNs : kWakingNs;
-    if (!CoreIsFree() || system::NowNs() - since_ns_ > patience_ns) {
-      Stop();
-    } else {
-      sched_yield();
-    }
+    const bool in_the_way = !CoreIsFree() || (awake_threads > 0 && guest_side.SharesThisCore());
+    if (in_the_way || system::NowNs() - since_ns_ > patience_ns) Stop();
   }
 
   uv_idle_t *const idle_;

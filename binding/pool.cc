@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <thread>
 
 #include "spin.h"
 #include "watchdog.h"
@@ -62,6 +63,7 @@ void Pool::AwaitWarm() {
 
 void Pool::Alert() {
   if (!CoreIsFree()) return;
+  host_side.IsHere();
   const std::lock_guard lock(mutex_);
   if (spares_.empty()) return;
   spares_.back()->alerted = true;
@@ -124,7 +126,8 @@ std::shared_ptr<Job> Pool::AwaitJob() {
   Sleep(spare, lock);
   while (!Called(spare) && std::exchange(spare.alerted, false)) {
     lock.unlock();
-    SpinUntil([&] { return spare.has_job.load(); }, [] { return true; });
+    SpinUntil(
+        host_side, [&] { return spare.has_job.load(); }, [] { return true; });
     LockSoon(lock);
     Sleep(spare, lock);
   }
@@ -163,6 +166,8 @@ void Pool::Work() {
       if (!job->ended()) Run(guest, *job);
       job->Leave();
       stays = FinishJob(job);
+      // The host gets its answer before the next spare is built, even when both need the same core.
+      if (host_side.SharesThisCore()) std::this_thread::yield();
     }
     if (job->stopped_for_memory()) system::ReturnFreeMemory();
   }

@@ -1,8 +1,7 @@
 // Waking a sleeping thread costs more than a quick tool call, so both sides look out briefly before they
-// sleep, but only while a core is free for each.
+// sleep, but only while a core is free for each. They do not yield as they wait: on a busy machine that would
+// hand another process a whole time slice for every call.
 #pragma once
-
-#include <sched.h>
 
 #include <atomic>
 #include <mutex>
@@ -14,10 +13,34 @@ namespace codemode {
 // Our threads that are not asleep, in the whole process.
 inline std::atomic<unsigned> awake_threads{0};
 
+// Where the hosts, or the guests, were last seen. It is a hint, so with several of them the latest will do.
+class Side {
+ public:
+  void IsHere() {
+    const int core = system::CurrentCore();
+    if (core_.load(std::memory_order_relaxed) != core) core_.store(core, std::memory_order_relaxed);
+  }
+
+  // If so, it cannot answer while this thread spins.
+  bool SharesThisCore() const {
+    const int core = core_.load(std::memory_order_relaxed);
+    return core != system::kUnknownCore && core == system::CurrentCore();
+  }
+
+ private:
+  std::atomic<int> core_{system::kUnknownCore};
+};
+
+inline Side host_side;
+inline Side guest_side;
+
 class AsleepScope {
  public:
   AsleepScope() { awake_threads--; }
-  ~AsleepScope() { awake_threads++; }
+  ~AsleepScope() {
+    awake_threads++;
+    guest_side.IsHere();
+  }
   AsleepScope(const AsleepScope &) = delete;
   AsleepScope &operator=(const AsleepScope &) = delete;
 };
@@ -39,19 +62,18 @@ inline constexpr uint64_t kShortSpinNs = 60000;
 inline constexpr uint64_t kLongSpinNs = 1000000;
 
 template <typename Arrived, typename AtWork>
-bool SpinUntil(Arrived arrived, AtWork at_work) {
+bool SpinUntil(const Side &other, Arrived arrived, AtWork at_work) {
   const uint64_t since_ns = system::NowNs();
   while (!arrived()) {
-    if (!CoreIsFree() || system::NowNs() - since_ns > (at_work() ? kLongSpinNs : kShortSpinNs)) return false;
-    // The other side may have been put on this very core.
-    sched_yield();
+    if (!CoreIsFree() || other.SharesThisCore()) return false;
+    if (system::NowNs() - since_ns > (at_work() ? kLongSpinNs : kShortSpinNs)) return false;
   }
   return true;
 }
 
 template <typename Arrived>
-bool SpinUntil(Arrived arrived) {
-  return SpinUntil(arrived, [] { return false; });
+bool SpinUntil(const Side &other, Arrived arrived) {
+  return SpinUntil(other, arrived, [] { return false; });
 }
 
 }  // namespace codemode

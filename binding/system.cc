@@ -74,6 +74,14 @@ unsigned CoreCount() {
   return count;
 }
 
+int CurrentCore() {
+#ifdef __linux__
+  return sched_getcpu();
+#else
+  return kUnknownCore;
+#endif
+}
+
 bool StartThread(std::function<void()> body) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);

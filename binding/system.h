@@ -10,6 +10,8 @@ namespace codemode::system {
 
 uint64_t NowNs();
 unsigned CoreCount();
+inline constexpr int kUnknownCore = -1;
+int CurrentCore();
 
 // Detached, with signals blocked, and with far more stack than V8 believes it has: some of its recursion
 // (compiling a deep regex) checks no limit. False when the system refuses.

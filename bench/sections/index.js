@@ -1,4 +1,5 @@
 // Everything that the benchmark measures, by the names that `--only` takes, in the order in which it runs.
+import { busy } from './busy.js'
 import { catalog } from './catalog.js'
 import { cold } from './cold.js'
 import { floor } from './floor.js'
@@ -24,6 +25,7 @@ import { WORK, workSection } from './work.js'
 export const SECTIONS = {
   ...Object.fromEntries(Object.keys(WORK).map((id) => [id, workSection(id)])),
   floor,
+  busy,
   'loop-delay': loopDelay,
   scaling,
   catalog,

@@ -21,9 +21,26 @@ class SocketOutbox final : public Outbox {
   explicit SocketOutbox(int socket) : socket_(socket) {}
 
   void Send(const cm_frame &frame) override {
-    std::string bytes;
-    AppendFrame(bytes, frame);
     const std::lock_guard lock(mutex_);
+    AppendFrame(unsent_, frame);
+    if (!gathering_ || frame.type != CM_FRAME_CALL || unsent_.size() > kReadBytes) Flush();
+  }
+
+  // Each reply frees a slot for a waiting call. The calls that `work` starts leave in one write.
+  template <typename Work>
+  void GatherCalls(Work work) {
+    gathering_ = true;
+    work();
+    gathering_ = false;
+    const std::lock_guard lock(mutex_);
+    Flush();
+  }
+
+  void GuestGone(uint32_t run) override { Send({CM_FRAME_HELPER_READY, run, 0, 0, cm_text_of("")}); }
+
+ private:
+  void Flush() {
+    const std::string bytes = std::exchange(unsent_, {});
     for (size_t sent = 0; sent < bytes.size();) {
       const ssize_t count = write(socket_, bytes.data() + sent, bytes.size() - sent);
       if (count < 0 && errno != EINTR) _exit(0);
@@ -31,11 +48,12 @@ class SocketOutbox final : public Outbox {
     }
   }
 
-  void GuestGone(uint32_t run) override { Send({CM_FRAME_HELPER_READY, run, 0, 0, cm_text_of("")}); }
+  // The guest's own calls are never held back, since it may crash the process next.
+  static inline thread_local bool gathering_ = false;
 
- private:
   const int socket_;
   std::mutex mutex_;
+  std::string unsent_;
 };
 
 class Helper {
@@ -55,9 +73,11 @@ class Helper {
       if (count <= 0) _exit(0);
       pending.append(chunk.data(), count);
       cm_text rest = TextOf(pending);
-      for (cm_frame frame{}; cm_frame_read(&rest, &frame);) {
-        if (!Handle(frame)) _exit(kBrokenProtocol);
-      }
+      outbox_->GatherCalls([&] {
+        for (cm_frame frame{}; cm_frame_read(&rest, &frame);) {
+          if (!Handle(frame)) _exit(kBrokenProtocol);
+        }
+      });
       const size_t used = pending.size() - rest.length;
       pending.erase(0, used);
       if (used > kReadBytes) pending.shrink_to_fit();

@@ -73,7 +73,7 @@ void Job::Enter() {
   {
     const std::lock_guard lock(mutex_);
     thread_ = thread;
-    cpu_at_entry_ns_ = cpu_ns;
+    uncounted_cpu_ns_ = cpu_ns;
   }
   awake_ = true;
   Watchdog::Get().KeepAwake();
@@ -102,10 +102,25 @@ void Job::Detach() {
   isolate_ = nullptr;
 }
 
-void Job::WaitForHost(uint32_t seen, double timeout_ms) {
-  const auto heard = [&] { return host_frames_ != seen || ended(); };
+bool Job::SpinForHost(uint32_t seen) {
+  const auto heard = [&] { return Heard(seen); };
   guest_side.IsHere();
-  if (SpinUntil(host_side, heard, [this] { return outbox_->attended(); })) return;
+  if (SpinUntil(host_side, heard)) return true;
+  if (!outbox_->attended() || !MaySpin(host_side)) return false;
+
+  // A tool is at work on the host's thread. That time is not the program's.
+  const system::Thread thread = system::Thread::Current();
+  const uint64_t before_ns = thread.CpuNs();
+  const bool arrived = SpinUntil(host_side, heard, [this] { return outbox_->attended(); });
+  const uint64_t spun_ns = thread.CpuNs() - before_ns;
+  const std::lock_guard lock(mutex_);
+  // Overdue counts on from the end, so the count must not go back after that.
+  if (!cpu_at_end_ns_) uncounted_cpu_ns_ += spun_ns;
+  return arrived;
+}
+
+void Job::WaitForHost(uint32_t seen, double timeout_ms) {
+  if (SpinForHost(seen)) return;
   constexpr double kLongestWaitMs = 1e9;
   const std::chrono::duration<double, std::milli> timeout(std::min(timeout_ms, kLongestWaitMs));
   awake_ = false;
@@ -114,7 +129,7 @@ void Job::WaitForHost(uint32_t seen, double timeout_ms) {
     std::unique_lock lock(mutex_);
     wake_.wait_for(lock, timeout, [&] {
       sleeping_ = true;
-      return heard();
+      return Heard(seen);
     });
     sleeping_ = false;
   }

@@ -74,7 +74,9 @@ class Job {
 
  private:
   void Emit(const cm_frame &frame);
-  uint64_t CpuNs() const { return thread_ ? thread_->CpuNs() - cpu_at_entry_ns_ : 0; }
+  bool Heard(uint32_t seen) const { return host_frames_ != seen || ended(); }
+  bool SpinForHost(uint32_t seen);
+  uint64_t CpuNs() const { return thread_ ? thread_->CpuNs() - uncounted_cpu_ns_ : 0; }
 
   const uint32_t id_;
   const SharedCatalog catalog_;
@@ -86,7 +88,7 @@ class Job {
   std::condition_variable wake_;
   v8::Isolate *isolate_ = nullptr;
   std::optional<system::Thread> thread_;
-  uint64_t cpu_at_entry_ns_ = 0;
+  uint64_t uncounted_cpu_ns_ = 0;
   std::optional<uint64_t> cpu_at_end_ns_;
   cm_memory_meter meter_{};
   std::optional<Abandonment> abandonment_;

@@ -56,6 +56,7 @@ void LockSoon(Lockable &mutex) {
 }
 
 inline bool CoreIsFree() { return awake_threads < system::CoreCount(); }
+inline bool MaySpin(const Side &other) { return CoreIsFree() && !other.SharesThisCore(); }
 
 inline constexpr uint64_t kShortSpinNs = 60000;
 // While the other side is known to be at work.
@@ -65,7 +66,7 @@ template <typename Arrived, typename AtWork>
 bool SpinUntil(const Side &other, Arrived arrived, AtWork at_work) {
   const uint64_t since_ns = system::NowNs();
   while (!arrived()) {
-    if (!CoreIsFree() || other.SharesThisCore()) return false;
+    if (!MaySpin(other)) return false;
     if (system::NowNs() - since_ns > (at_work() ? kLongSpinNs : kShortSpinNs)) return false;
   }
   return true;

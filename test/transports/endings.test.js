@@ -60,6 +60,17 @@ for (const name of ['IsolatedVmCodeModeTransport', 'ProcessCodeModeTransport']) 
       assert.deepEqual(ran, { exit: 0, stdout: 'true true', stderr: '' })
     })
 
+    test("the time of a tool that blocks the host is not the program's CPU time", async () => {
+      const block = () => {
+        for (const end = performance.now() + 1; performance.now() < end;);
+      }
+      const tool = toolWith(block, { limits: { cpuTimeMs: 250 } })
+      const { error } = await tool.execute({
+        code: 'for (let i = 0; i < 500; i++) await external_t()\nreturn 1',
+      })
+      assert.equal(error, undefined)
+    })
+
     test('a subclass can tighten the limits of a run', async () => {
       const outcomeWith = (more) => {
         const tightened = new (class extends entry[name] {

@@ -120,7 +120,7 @@ void cm_parse_function(cm_parser *parser, bool is_async) {
 
 /* An arrow allows no line break after `async` nor before `=>`, so its parentheses move outwards over types.
  */
-static void parse_arrow_signature(cm_parser *parser) {
+static void parse_arrow_signature(cm_parser *parser, bool is_async) {
   const uint32_t start = parser->at.token.start;
   if (cm_at(parser, "<")) {
     cm_parse_type_parameters(parser);
@@ -129,7 +129,11 @@ static void parse_arrow_signature(cm_parser *parser) {
   cm_expect(parser, "(");
   const uint32_t closer = parse_parameters(parser);
   if (!cm_accept(parser, ":")) return;
-  cm_parse_return_type(parser);
+  if (is_async) {
+    cm_parse_type(parser); /* never a predicate */
+  } else {
+    cm_parse_return_type(parser);
+  }
   cm_replace(parser, closer, parser->at.token.start, "");
   cm_replace(parser, parser->at.token.start, parser->at.token.end, ")=>");
 }
@@ -148,7 +152,7 @@ bool cm_parse_arrow(cm_parser *parser, cm_shape *shape) {
   if (parser->at.token.kind == CM_TOKEN_WORD) {
     cm_take_binding(parser);
   } else {
-    parse_arrow_signature(parser);
+    parse_arrow_signature(parser, is_async);
   }
   if (parser->at.token.on_new_line) cm_decline(parser);
   cm_expect(parser, "=>");

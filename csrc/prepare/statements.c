@@ -114,12 +114,19 @@ static void parse_switch(cm_parser *parser) {
   }
 }
 
+/* `namespace as any` would be read as the start of a declaration. */
+static bool at_two_words(cm_parser *parser) {
+  if (!cm_is_name(&parser->at.token)) return false;
+  const cm_token next = cm_peek(parser);
+  return next.kind == CM_TOKEN_WORD && !next.on_new_line;
+}
+
 static bool parse_simple_statement(cm_parser *parser) {
   const bool exits = cm_at(parser, "return") || cm_at(parser, "throw");
   if (exits) {
     cm_advance(parser);
     if (!cm_at(parser, ";") && !cm_at_implied_end(parser)) cm_parse_expression(parser);
-  } else if (cm_at(parser, "function") || cm_at(parser, "async")) {
+  } else if (cm_at(parser, "function") || cm_at(parser, "async") || at_two_words(parser)) {
     cm_decline(parser);
   } else if (!cm_accept(parser, "break") && !cm_accept(parser, "continue") && !cm_at(parser, ";") &&
              !accept_declarations(parser)) {

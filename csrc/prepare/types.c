@@ -5,8 +5,9 @@
 static const char *const LITERALS[] = {"void", "null", "true", "false", NULL};
 static const char *const PRIMITIVES[] = {"any",    "bigint", "boolean",   "never",   "number", "object",
                                          "string", "symbol", "undefined", "unknown", NULL};
-static const char *const UNCOMMON[] = {"abstract", "asserts",  "infer",  "intrinsic", "keyof",
-                                       "out",      "readonly", "unique", NULL};
+static const char *const UNCOMMON[] = {
+    "abstract", "accessor", "asserts",   "declare", "infer",    "intrinsic", "keyof",  "out",
+    "override", "private",  "protected", "public",  "readonly", "static",    "unique", NULL};
 
 static bool continues_with(const cm_parser *parser, const char *sign) {
   return cm_at(parser, sign) && !parser->at.token.on_new_line;

@@ -39,6 +39,16 @@ describe('the core prepares, as the full parser does', () => {
   })
 })
 
+describe('the core declines what only the full parser would refuse', () => {
+  for (const source of [
+    'return async (a): a is string => true',
+    'interface Row<declare> {}\nreturn 1',
+    'if (a) namespace as any\nreturn 1',
+  ]) {
+    test(JSON.stringify(source), () => assert.equal(assertAgreement(source), false))
+  }
+})
+
 describe('the core never reads a type that it does not know as JavaScript', () => {
   for (const source of [
     'return f<`a`>(1)',

@@ -30,9 +30,7 @@ function limitsOf(options: TransportRunOptions, timeout: number): Limits {
   return limits
 }
 
-/** Counting is slow, and the exact size matters only near `limit`. */
-function utf8Length(text: string, limit: number): number {
-  if (text.length * 3 <= limit) return text.length
+function utf8Length(text: string): number {
   return NodeBuffer ? NodeBuffer.byteLength(text) : new TextEncoder().encode(text).length
 }
 
@@ -98,7 +96,7 @@ export class HostRun implements RunControl {
       {
         timeout: this.timeout,
         memoryBytes,
-        programBytes: utf8Length(this.options.program, this.limits.maxProgramBytes),
+        programBytes: utf8Length(this.options.program),
         spentMs: this.elapsedMs,
         reports: reports | (this.plan.onLog ? Report.LOGS : 0) | (this.plan.onTrace ? Report.TRACE : 0),
       },

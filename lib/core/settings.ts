@@ -21,21 +21,23 @@ export function newSettings(): Float64Array {
 }
 
 export function settingsFor(limits: Limits, run: RunSettings, into = newSettings()): Float64Array {
-  into[0] = run.timeout
-  into[1] = limits.cpuTimeMs
-  into[2] = run.memoryBytes
-  into[3] = limits.maxProgramBytes
-  into[4] = limits.maxCalls
-  into[5] = limits.maxConcurrentCalls
-  into[6] = limits.maxLogLines
-  into[7] = limits.maxLogBytes
-  into[8] = limits.maxArgumentBytes
-  into[9] = limits.maxToolResultBytes
-  into[10] = limits.maxResultBytes
-  into[11] = limits.maxDepth
-  into[12] = limits.maxImageBytes
-  into[13] = run.programBytes ?? 0
-  into[14] = (run.spentMs ?? 0) * 1000
-  into[15] = run.reports ?? 0
+  into.set([
+    run.timeout,
+    limits.cpuTimeMs,
+    run.memoryBytes,
+    limits.maxProgramBytes,
+    limits.maxCalls,
+    limits.maxConcurrentCalls,
+    limits.maxLogLines,
+    limits.maxLogBytes,
+    limits.maxArgumentBytes,
+    limits.maxToolResultBytes,
+    limits.maxResultBytes,
+    limits.maxDepth,
+    limits.maxImageBytes,
+    run.programBytes ?? 0,
+    (run.spentMs ?? 0) * 1000,
+    run.reports ?? 0,
+  ])
   return into
 }

@@ -85,7 +85,8 @@ function numberNode(checks: Check[]): SchemaNode | undefined {
 
 function objectNode({ _zod: { def } }: Schema, side: Side, depth: number): SchemaNode | undefined {
   const { shape, catchall } = def
-  if (catchall && (catchall._zod.def.type !== 'never' || !hasOnlyDescription(catchall))) return undefined
+  if (catchall && (catchall._zod.def.type !== 'never' || !hasOnlyDescription(catchall, metaOf(catchall))))
+    return undefined
   const properties: SchemaNode = {}
   const required: string[] = []
   for (const key of Reflect.ownKeys(shape)) {
@@ -127,12 +128,12 @@ function metaOf(schema: Schema): Fields | undefined {
 }
 
 /** zod also converts the schemas that this one was derived from, and an `id` on one of those makes a reference. */
-function hasOnlyDescription(schema: Schema, meta = metaOf(schema)): boolean {
+function hasOnlyDescription(schema: Schema, meta: Fields | undefined): boolean {
   const { parent, toJSONSchema, version } = schema._zod
   // Earlier versions write some of these schemas differently.
   if (version?.major !== 4 || version.minor < 6 || toJSONSchema) return false
   for (const key in meta) if (key !== 'description' || typeof meta[key] !== 'string') return false
-  return !parent || hasOnlyDescription(parent)
+  return !parent || hasOnlyDescription(parent, metaOf(parent))
 }
 
 function convert(schema: Schema, side: Side, depth: number): SchemaNode | undefined {

@@ -6,8 +6,7 @@ void cm_replace(cm_parser *parser, uint32_t start, uint32_t end, const char *tex
   cm_edit *edits = cm_arena_grow(&parser->arena, parser->edits, parser->at.edit_count, &parser->edit_capacity,
                                  sizeof(cm_edit));
   if (edits == NULL) {
-    parser->units_left = 0;
-    cm_decline(parser);
+    cm_give_up(parser);
     return;
   }
   parser->edits = edits;

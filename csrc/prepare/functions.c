@@ -147,8 +147,7 @@ static bool may_start_arrow(cm_parser *parser) {
 bool cm_parse_arrow(cm_parser *parser, cm_shape *shape) {
   if (!may_start_arrow(parser)) return false;
   const cm_place start = parser->at;
-  const bool is_async = cm_accept(parser, "async");
-  if (is_async && parser->at.token.on_new_line) cm_decline(parser);
+  const bool is_async = cm_accept_async(parser);
   if (parser->at.token.kind == CM_TOKEN_WORD) {
     cm_take_binding(parser);
   } else {

@@ -41,8 +41,7 @@ static void add_tool(cm_parser *parser, const cm_token *word) {
                                       : cm_arena_grow(&parser->arena, parser->tools, count,
                                                       &parser->tool_capacity, sizeof(cm_span));
   if (tools == NULL) {
-    parser->units_left = 0;
-    cm_decline(parser);
+    cm_give_up(parser);
     return;
   }
   parser->tools = tools;

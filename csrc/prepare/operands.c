@@ -84,8 +84,7 @@ static cm_shape parse_new(cm_parser *parser) {
 }
 
 static cm_shape parse_function_expression(cm_parser *parser) {
-  const bool is_async = cm_accept(parser, "async");
-  if (is_async && parser->at.token.on_new_line) cm_decline(parser);
+  const bool is_async = cm_accept_async(parser);
   cm_expect(parser, "function");
   if (parser->at.token.kind == CM_TOKEN_WORD) cm_take_binding(parser);
   cm_parse_function(parser, is_async);

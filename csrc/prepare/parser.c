@@ -15,6 +15,11 @@ void cm_decline(cm_parser *parser) {
   parser->at.token.spelling[0] = '\0';
 }
 
+void cm_give_up(cm_parser *parser) {
+  parser->units_left = 0;
+  cm_decline(parser);
+}
+
 /* An invalid token may have been scanned to the end of the text, and no second reading gets past it. */
 static void charge(cm_parser *parser, uint32_t from, const cm_token *token) {
   const size_t units = token->kind == CM_TOKEN_INVALID ? parser->source.length : token->end - from + 1;
@@ -46,6 +51,12 @@ bool cm_accept(cm_parser *parser, const char *spelling) {
   return true;
 }
 
+bool cm_accept_async(cm_parser *parser) {
+  const bool is_async = cm_accept(parser, "async");
+  if (is_async && parser->at.token.on_new_line) cm_decline(parser);
+  return is_async;
+}
+
 void cm_expect(cm_parser *parser, const char *spelling) {
   if (!cm_accept(parser, spelling)) cm_decline(parser);
 }
@@ -60,10 +71,7 @@ bool cm_at_implied_end(const cm_parser *parser) {
 }
 
 bool cm_descend(cm_parser *parser) {
-  if (parser->depth == MAX_DEPTH) {
-    parser->units_left = 0; /* for good: another reading would be no shallower */
-    cm_decline(parser);
-  }
+  if (parser->depth == MAX_DEPTH) cm_give_up(parser);
   if (parser->at.declined) return false;
   parser->depth++;
   return true;

@@ -86,11 +86,15 @@ static inline bool cm_at(const cm_parser *parser, const char *spelling) {
 /* parser.c. `spellings` ends with NULL. */
 bool cm_is_among(const cm_token *token, const char *const *spellings);
 void cm_decline(cm_parser *parser);
+/* Declines so that no second reading is tried. */
+void cm_give_up(cm_parser *parser);
 /* Puts a token that was scanned in another way in place of the current one. */
 void cm_set_token(cm_parser *parser, cm_token token);
 void cm_advance(cm_parser *parser);
 cm_token cm_peek(cm_parser *parser);
 bool cm_accept(cm_parser *parser, const char *spelling);
+/* Declines an `async` that ends its line, where it is a name. */
+bool cm_accept_async(cm_parser *parser);
 void cm_expect(cm_parser *parser, const char *spelling);
 /* For a list: takes the comma before any item but the first, and says whether an item follows. Otherwise it
  * takes `closer`. */

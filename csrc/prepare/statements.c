@@ -157,8 +157,7 @@ static bool parse_statement(cm_parser *parser) {
 }
 
 static void parse_function_declaration(cm_parser *parser) {
-  const bool is_async = cm_accept(parser, "async");
-  if (is_async && parser->at.token.on_new_line) cm_decline(parser);
+  const bool is_async = cm_accept_async(parser);
   cm_expect(parser, "function");
   const cm_token name = cm_take_binding(parser);
   if (is_async) cm_note_declaration(parser, &name, &(cm_shape){.form = CM_FORM_ASYNC_FUNCTION});

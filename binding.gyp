@@ -5,7 +5,7 @@
     'sources': [
       'cjson/cJSON.c',
       'UnifiedSource.cc',
-      '<!@(ls csrc/*.c csrc/prepare/*.c csrc/run/*.c csrc/schema/*.c)',
+      '<!@(find csrc/ -name "*.c" -not -path "*/wasm/*")',
     ],
     'include_dirs': ['.', 'csrc', 'cjson', 'node-addon-api', 'uv'],
     'defines': [

@@ -7,7 +7,7 @@ import { FrameType } from '../dist/core/frames.js'
 import { loadCore } from '../dist/core/load.js'
 import { matchPattern } from '../dist/core/patterns.js'
 import { settingsFor } from '../dist/core/settings.js'
-import { defaultLimits } from '../dist/limits.js'
+import { defaultLimits } from '../dist/base/limits.js'
 
 const REPEATS = 7
 const TIMEOUT_MS = 60_000

@@ -1,1 +1,1 @@
-export { toAiSdkTool } from './adapters/ai-sdk.js'
+export { toAiSdkTool } from './frameworks/ai-sdk-adapter.js'

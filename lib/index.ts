@@ -1,12 +1,18 @@
-import { type CodeModeApi, createApi } from './code-mode/api.js'
+import { type CodeModeApi, createApi } from './api/api.js'
+import { defaultTransport } from './api/default-transport.js'
 import { loadCore } from './core/load.js'
-import { defaultTransport } from './transports/default.js'
 
-export * from './code-mode/public.js'
-export { LocalSandbox, type LocalSandboxOptions } from './sandbox/local.js'
-export { IsolatedVmCodeModeTransport, type IsolatedVmCodeModeTransportOptions } from './transports/isolate.js'
-export { ProcessCodeModeTransport, type ProcessCodeModeTransportOptions } from './transports/process.js'
-export { StdioCodeModeTransport } from './transports/stdio.js'
+export * from './api/public.js'
+export { LocalSandbox, type LocalSandboxOptions } from './sandboxes/local.js'
+export {
+  IsolatedVmCodeModeTransport,
+  type IsolatedVmCodeModeTransportOptions,
+} from './transports/isolate/transport.js'
+export {
+  ProcessCodeModeTransport,
+  type ProcessCodeModeTransportOptions,
+} from './transports/process/transport.js'
+export { StdioCodeModeTransport } from './transports/stdio/transport.js'
 
 const api = createApi({ core: loadCore, defaultTransport })
 

@@ -1,1 +1,1 @@
-export { toLangChainTool } from './adapters/langchain.js'
+export { toLangChainTool } from './frameworks/langchain-adapter.js'

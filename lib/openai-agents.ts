@@ -1,1 +1,1 @@
-export { toOpenAIAgentsTool } from './adapters/openai-agents.js'
+export { toOpenAIAgentsTool } from './frameworks/openai-agents-adapter.js'

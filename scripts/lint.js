@@ -5,6 +5,7 @@ import { nodePrefix, writeUnifiedBinding } from './lib/addon.js'
 import { cjsonSourceDirectory } from './lib/cjson.js'
 import { ensureDependencies } from './lib/dependencies.js'
 import { listFiles } from './lib/files.js'
+import { checkFolderCycles } from './lib/folder-cycles.js'
 import { buildProduct, buildTypes } from './lib/product.js'
 import { main, root, run, runSteps, SetupError } from './lib/project.js'
 import { ensureSystemTools } from './lib/system-tools.js'
@@ -38,6 +39,7 @@ function tidy(units) {
 const LINTERS = {
   prettier: () => run('node_modules/.bin/prettier', ['--check', '.']),
   eslint: () => run('node_modules/.bin/eslint', ['--max-warnings=0', '.']),
+  folders: checkFolderCycles,
   tsc() {
     // The scripts, benchmarks and examples are checked against the built package.
     buildProduct()

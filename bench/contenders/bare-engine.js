@@ -3,9 +3,7 @@ import { runInThisContext } from 'node:vm'
 
 const { preparer } = await import(new URL('../../dist/embedded/preparer.js', import.meta.url).href)
 /** @type {(source: string) => { code: string, facts: string }} */
-const prepareFully = runInThisContext(preparer)
-const { requireAddon } = await import(new URL('../../dist/core/addon.js', import.meta.url).href)
-const { preparePlain } = requireAddon('The benchmark')
+const prepare = runInThisContext(preparer)
 
 /**
  * A script whose value is a function `(send, log, finish) => settle`. It starts the program, sends each call as
@@ -14,7 +12,7 @@ const { preparePlain } = requireAddon('The benchmark')
  * @param {string[]} toolNames
  */
 export function guestScript(source, toolNames) {
-  const { code, facts } = preparePlain(source) ?? prepareFully(source)
+  const { code, facts } = prepare(source)
   const { error } = JSON.parse(facts)
   if (error) throw new SyntaxError(error.message)
   return `((program) => (send, log, finish) => {

@@ -3,7 +3,7 @@ import { median } from '../lib/statistics.js'
 
 /** @typedef {import('./run.js').Reading} Reading */
 
-/** What V8 itself keeps of each isolate. See binding/v8_compat.h. */
+/** What V8 itself keeps of each isolate. See binding/v8/v8_compat.h. */
 export const V8_LEAK_BYTES = process.versions.v8.startsWith('13.') ? 448 : 0
 
 /**

@@ -1,8 +1,8 @@
 /* The verdict on a call from the guest: allowed, within budget, and valid. */
 #include <string.h>
 
-#include "../nearest.h"
-#include "../schema/schema.h"
+#include "catalog/nearest.h"
+#include "schema/schema.h"
 #include "state.h"
 
 #define MAX_UNKNOWN_NAME_BYTES 120

@@ -2,7 +2,7 @@
 #include <cJSON.h>
 #include <string.h>
 
-#include "../nearest.h"
+#include "catalog/nearest.h"
 #include "state.h"
 
 #define MAX_ERROR_NAME_BYTES 100

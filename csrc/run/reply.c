@@ -1,6 +1,6 @@
 /* A reply's two steps. The host's thread settles the call, which is cheap and frees its slot at once; the
  * guest's thread then checks the value, which may be slow. */
-#include "../schema/schema.h"
+#include "schema/schema.h"
 #include "state.h"
 
 #define MAX_REFUSAL_BYTES 4000

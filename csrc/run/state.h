@@ -5,9 +5,9 @@
 
 #include <stdatomic.h>
 
-#include "../deadline.h"
-#include "../json.h"
-#include "../run.h"
+#include "base/deadline.h"
+#include "json/json.h"
+#include "run.h"
 
 #define CM_CALL_STATUSES(X) \
   X(SKIPPED, "skipped")     \

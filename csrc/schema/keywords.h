@@ -2,7 +2,7 @@
 #ifndef CM_SCHEMA_KEYWORDS_H
 #define CM_SCHEMA_KEYWORDS_H
 
-#include "../json.h"
+#include "json/json.h"
 
 typedef enum cm_draft { CM_DRAFT_4, CM_DRAFT_7, CM_DRAFT_2019, CM_DRAFT_2020 } cm_draft;
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "../json_text.h"
+#include "json/json_text.h"
 
 #define MIN_SLOTS 16
 

@@ -2,7 +2,7 @@
 #ifndef CM_SCHEMA_MAP_H
 #define CM_SCHEMA_MAP_H
 
-#include "../arena.h"
+#include "base/arena.h"
 
 /* Zeroed, it is empty. */
 typedef struct cm_map {

@@ -2,7 +2,7 @@
 #ifndef CM_SCHEMA_QUOTE_H
 #define CM_SCHEMA_QUOTE_H
 
-#include "../json.h"
+#include "json/json.h"
 
 /* Enough to recognise a name or a value. */
 #define CM_BRIEF_BYTES 80

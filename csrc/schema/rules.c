@@ -2,8 +2,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "../json_text.h"
 #include "compiler.h"
+#include "json/json_text.h"
 
 static unsigned read_type_name(cm_compiler *compiler, const cm_json *name) {
   static const struct {

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "../json_text.h"
+#include "json/json_text.h"
 #include "validation.h"
 
 /* A call to the regex engine costs about as much as this many steps. */

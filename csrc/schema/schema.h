@@ -2,7 +2,7 @@
 #ifndef CM_SCHEMA_H
 #define CM_SCHEMA_H
 
-#include "../json.h"
+#include "json/json.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "../json_text.h"
+#include "json/json_text.h"
 
 /* Offsets at which the parts of a URI end. */
 typedef struct uri_ends {

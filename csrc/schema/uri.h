@@ -2,7 +2,7 @@
 #ifndef CM_SCHEMA_URI_H
 #define CM_SCHEMA_URI_H
 
-#include "../arena.h"
+#include "base/arena.h"
 
 /* `reference` made absolute against `base`, without its fragment. `base` is absolute and has none. */
 const char *cm_uri_resolve(const char *base, const char *reference, cm_arena *arena);

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "../run.h"
 #include "linkage.h"
+#include "run/run.h"
 
 #define NS_PER_MS 1e6
 

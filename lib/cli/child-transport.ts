@@ -10,7 +10,7 @@ import { deserializeMessage, serializeMessage } from '@modelcontextprotocol/sdk/
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js'
 import spawn from 'cross-spawn'
-import { killTree, signal } from '../sandbox/process-tree.js'
+import { killTree, signal } from '../base/process-tree.js'
 import type { StdioEndpoint } from './server-config.js'
 
 /** Twice this must fit into the 2 s that MCP clients give a server, and so this command, to end. */

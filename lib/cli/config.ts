@@ -1,7 +1,7 @@
 // The command's config file: the usual `mcpServers`, and an optional `codeMode` section.
 import { dirname, resolve } from 'node:path'
-import { readConfig as checkCodeModeConfig } from '../code-mode/config.js'
-import type { CodeModeLimits } from '../limits.js'
+import { readConfig as checkCodeModeConfig } from '../api/config.js'
+import type { CodeModeLimits } from '../base/limits.js'
 import { JsonNode } from './json-node.js'
 import { reasonOf } from './report.js'
 import { readServerConfig, type ServerConfig } from './server-config.js'

@@ -1,9 +1,9 @@
 // The configured servers' tools as one code mode. What cannot be used is reported and left out.
 import type { Tool } from '@modelcontextprotocol/sdk/types.js'
-import type { CodeMode, CodeModeConfig } from '../code-mode/types.js'
+import type { CodeMode, CodeModeConfig } from '../api/types.js'
+import { sanitizeToolId } from '../base/tool-id.js'
 import { createCodeMode, createCodeModeTypes } from '../index.js'
 import { type McpTool, toolFromDescriptor } from '../mcp/tools.js'
-import { sanitizeToolId } from '../tool-id.js'
 import type { Config } from './config.js'
 import { reasonOf, report } from './report.js'
 import { Upstream, type UpstreamHooks } from './upstream.js'

@@ -1,6 +1,6 @@
 // A JSON file with comments, read so that every complaint can name its line and column.
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser'
-import { describeValue } from '../options.js'
+import { describeValue } from '../base/options.js'
 import { UsageError } from './report.js'
 
 interface Source {

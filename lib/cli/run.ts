@@ -1,9 +1,9 @@
 // `codemode-isolate run` and `codemode-isolate types`: start the servers, print one answer, stop them.
 import { once } from 'node:events'
 import { createInterface } from 'node:readline/promises'
-import type { ApprovalRequest } from '../code-mode/types.js'
+import type { CodeModeOutcome } from '../base/outcome.js'
 import { approvalQuestion } from '../mcp/approval.js'
-import type { CodeModeOutcome } from '../outcome.js'
+import type { ApprovalRequest } from '../run/types.js'
 import type { Config } from './config.js'
 import { Gateway } from './gateway.js'
 

@@ -2,7 +2,7 @@
 import { once } from 'node:events'
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import { type ElicitRequest, type ElicitResult, ElicitResultSchema } from '@modelcontextprotocol/sdk/types.js'
-import type { CodeMode } from '../code-mode/types.js'
+import type { CodeMode } from '../api/types.js'
 import { cancellable } from '../mcp/request.js'
 import { canElicit, serveCodeMode } from '../mcp/server.js'
 import type { Config } from './config.js'

@@ -13,9 +13,9 @@ import {
   type ElicitResult,
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js'
+import { IDENTITY } from '../mcp/identity.js'
 import { watchTools } from '../mcp/listing.js'
 import { NO_TIMEOUT_MS } from '../mcp/request.js'
-import { IDENTITY } from '../mcp/identity.js'
 import { ChildTransport } from './child-transport.js'
 import { reasonOf, report } from './report.js'
 import type { ServerConfig } from './server-config.js'

@@ -2,7 +2,6 @@
 import { existsSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { fileURLToPath } from 'node:url'
-import type { PreparedProgram } from '../prepare/contract.js'
 import type { CompiledCatalog, PatternMatcher } from './core.js'
 import type { Frame } from './frames.js'
 
@@ -14,7 +13,7 @@ export interface EngineScripts {
 
 export type FrameListener = (run: number, type: number, id: number, detail: number, text: string) => void
 
-/** binding/engine.h. Runs are numbered by the caller. */
+/** binding/node/engine.h. Runs are numbered by the caller. */
 export interface NativeEngine {
   start(run: number, catalog: CompiledCatalog, program: string, settings: Float64Array): void
   send: FrameListener
@@ -26,7 +25,7 @@ export interface NativeEngine {
   trim(): void
 }
 
-/** binding/hosted_run.h */
+/** binding/node/hosted_run.h */
 export interface NativeRun {
   feed(type: number, id: number, detail: number, text: string, match: PatternMatcher): void
   nextReply(match: PatternMatcher): Frame | undefined
@@ -40,8 +39,6 @@ export interface NativeRun {
 export interface Addon {
   abi: number
   compileCatalog(description: string, match: PatternMatcher): CompiledCatalog
-  /** csrc/prepare/prepare.h. The engine calls it by itself; this is for comparing it with the full parser. */
-  preparePlain(source: string): PreparedProgram | undefined
   createEngine(scripts: EngineScripts, memoryBytes: number, listener: FrameListener): NativeEngine
   HostedRun: new (catalog: CompiledCatalog, settings: Float64Array) => NativeRun
   /** Turns this process into a helper. */
@@ -50,7 +47,7 @@ export interface Addon {
   readFrames(bytes: Buffer, listener: FrameListener): number
   /** Why this process must run no more guests: a sentence with the cause, then one with the remedies. */
   exhaustion(): string | undefined
-  /** See binding/abandonment.h. */
+  /** See binding/threads/abandonment.h. */
   noteExitCode(code: number): void
   /** 0 when unknown. */
   residentBytes(pid: number): number

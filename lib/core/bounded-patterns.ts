@@ -1,5 +1,5 @@
 // Pattern matching for a core on the host's thread, where a slow pattern must be cut short.
-import { nodeBuiltin } from '../node-builtin.js'
+import { nodeBuiltin } from '../base/node-builtin.js'
 import { Match, type PatternMatcher } from './core.js'
 import { matchPattern } from './patterns.js'
 

@@ -1,7 +1,7 @@
 import type { CompiledCatalog, Core } from './core.js'
 import { matchPattern } from './patterns.js'
 
-/** One entry of the description that csrc/catalog.h reads. */
+/** One entry of the description that csrc/catalog/catalog.h reads. */
 export interface CatalogTool {
   id: string
   /** Of its function in the program. */

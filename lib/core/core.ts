@@ -1,7 +1,7 @@
 // The C core as JavaScript drives it, whether it comes from the addon or from WebAssembly.
 import type { Frame, FrameSink } from './frames.js'
 
-/** The values of `cm_match` in csrc/base.h. */
+/** The values of `cm_match` in csrc/base/base.h. */
 export const Match = { NO: 0, YES: 1, BAD_PATTERN: 2, STOPPED: 3 } as const
 
 /** Searches `subject` for a schema's pattern; without a subject, only compiles it. Returns a `Match`. */
@@ -10,7 +10,7 @@ export type PatternMatcher = (pattern: string, subject: string | undefined) => n
 /** Opaque. Freed when it is collected. */
 export type CompiledCatalog = object
 
-/** See csrc/run.h. Time comes from the monotonic clock of the thread that holds the run. */
+/** See csrc/run/run.h. Time comes from the monotonic clock of the thread that holds the run. */
 export interface CoreRun {
   /** Cuts a text that is past its cap short before copying it. Frames for the host go out before it returns. */
   feed: FrameSink

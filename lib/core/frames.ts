@@ -1,4 +1,4 @@
-// Mirrors csrc/frame.h, which documents each frame's fields.
+// Mirrors csrc/base/frame.h, which documents each frame's fields.
 
 export const FrameType = {
   GUEST_CALL: 0,

@@ -1,5 +1,5 @@
-// Mirrors CM_SETTINGS in csrc/run.h.
-import type { Limits } from '../limits.js'
+// Mirrors CM_SETTINGS in csrc/run/run.h.
+import type { Limits } from '../base/limits.js'
 
 const SETTING_COUNT = 16
 

@@ -1,6 +1,6 @@
 // Embedded WebAssembly is gzipped, which keeps a bundle's chunks below the size at which bundlers warn.
 import { gunzipSync } from 'fflate/browser'
-import { nodeBuiltin } from '../node-builtin.js'
+import { nodeBuiltin } from '../base/node-builtin.js'
 
 /** Undoes `pack` of scripts/embed/clang.js. */
 export function unpack(base64: string): Uint8Array {

@@ -1,4 +1,4 @@
-// Built by scripts/embed/guest.js from lib/guest/.
+// Built by scripts/embed/guest.js from lib/realms/guest/.
 
 /** An ASCII script whose value is an `InstallGuest`. */
 export const guestRuntime: string

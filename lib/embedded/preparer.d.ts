@@ -1,4 +1,4 @@
-// Built by scripts/embed/preparer.js from lib/prepare/.
+// Built by scripts/embed/preparer.js from lib/realms/prepare/.
 
 /** An ASCII script whose value is a `Prepare`. It needs nothing but the ECMAScript builtins. */
 export const preparer: string

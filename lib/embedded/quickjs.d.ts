@@ -1,6 +1,6 @@
-// Built by scripts/embed/quickjs.js from lib/transports/quickjs/worker/ and quickjs-emscripten.
+// Built by scripts/embed/quickjs.js from lib/realms/quickjs-worker/ and quickjs-emscripten.
 
-/** An ASCII script whose value is the default export of lib/transports/quickjs/worker/main.ts. */
+/** An ASCII script whose value is the default export of lib/realms/quickjs-worker/main.ts. */
 export const workerScript: string
 /** The same for prelude.ts beside it. */
 export const prelude: string

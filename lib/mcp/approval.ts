@@ -1,6 +1,6 @@
 // Asks the user of an MCP client whether a call may run.
 import type { ElicitRequest, ElicitResult } from '@modelcontextprotocol/sdk/types.js'
-import type { ApprovalRequest } from '../code-mode/types.js'
+import type { ApprovalRequest } from '../run/types.js'
 
 const MAX_SHOWN_VALUE = 2000
 

@@ -4,7 +4,7 @@ import {
   type Tool,
   ToolListChangedNotificationSchema,
 } from '@modelcontextprotocol/sdk/types.js'
-import { describeValue } from '../options.js'
+import { describeValue } from '../base/options.js'
 import type { McpClient } from './call.js'
 
 /** Ends a server whose cursors never run out. */

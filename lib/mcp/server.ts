@@ -11,12 +11,12 @@ import {
   McpError,
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js'
-import { type Approver, CALLER_APPROVAL } from '../code-mode/caller-approval.js'
-import { type ResultImage, splitImages } from '../code-mode/images.js'
-import type { CodeMode, CodeModeSearchTool, CodeModeTool } from '../code-mode/types.js'
-import { describeValue, wrongOption } from '../options.js'
-import type { CodeModeOutcome } from '../outcome.js'
-import { messageOf } from '../tools/values.js'
+import type { CodeMode, CodeModeSearchTool, CodeModeTool } from '../api/types.js'
+import { messageOf } from '../base/objects.js'
+import { describeValue, wrongOption } from '../base/options.js'
+import type { CodeModeOutcome } from '../base/outcome.js'
+import { type ResultImage, splitImages } from '../frameworks/images.js'
+import { type Approver, CALLER_APPROVAL } from '../run/types.js'
 import { approvalForm, isApproval } from './approval.js'
 import { IDENTITY } from './identity.js'
 import { cancellable } from './request.js'
@@ -88,7 +88,7 @@ export function serveCodeMode(current: () => CodeMode | Promise<CodeMode>, listC
       const advice = `Tools are called from a program that is given to ${tool.id}.`
       throw new McpError(ErrorCode.InvalidParams, `There is no tool ${describeValue(name)}. ${advice}`)
     }
-    const approver: Approver = {
+    const approver: { [CALLER_APPROVAL]?: Approver } = {
       async [CALLER_APPROVAL](request) {
         if (!canElicit(server)) throw new Error('this MCP client does not support elicitation')
         const question = { method: 'elicitation/create', params: approvalForm(request) } as const

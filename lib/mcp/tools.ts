@@ -1,6 +1,6 @@
 // An MCP server's tools, as a code mode takes them.
 import type { Tool } from '@modelcontextprotocol/sdk/types.js'
-import { checkOptionNames, wrongOption } from '../options.js'
+import { checkOptionNames, wrongOption } from '../base/options.js'
 import { callMcpTool, type McpClient } from './call.js'
 import { listAllTools, watchTools } from './listing.js'
 

@@ -1,5 +1,5 @@
+import { isObject } from '../base/objects.js'
 import type { AgentToolSchema } from './types.js'
-import { isObject } from './values.js'
 
 const VENDOR = 'codemode-isolate'
 

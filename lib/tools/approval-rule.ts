@@ -1,5 +1,5 @@
-import { wrongOption } from '../options.js'
-import type { Fields } from './values.js'
+import type { Fields } from '../base/objects.js'
+import { wrongOption } from '../base/options.js'
 
 type Rule = (input: unknown, context: unknown) => unknown
 export type ApprovalTest = (input: unknown, context: unknown) => Promise<boolean>

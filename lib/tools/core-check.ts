@@ -1,11 +1,11 @@
 // The core's verdict on one value outside any run, for a tool that is called directly.
+import type { JsonSchema } from '../base/json-schema.js'
+import { defaultLimits } from '../base/limits.js'
 import { Catalog } from '../core/catalog.js'
 import type { Core } from '../core/core.js'
 import { FrameType } from '../core/frames.js'
 import { matchPattern } from '../core/patterns.js'
 import { settingsFor } from '../core/settings.js'
-import { defaultLimits } from '../limits.js'
-import type { JsonSchema } from '../shown.js'
 import { serialize } from '../values/serialize.js'
 
 const UNLIMITED = 2 ** 31 - 1

@@ -1,23 +1,18 @@
-import { checkOptionNames, wrongOption } from '../options.js'
-import type { JsonSchema } from '../shown.js'
-import { CallRefusal } from '../transports/contract.js'
+import { newId } from '../base/ids.js'
+import type { JsonSchema } from '../base/json-schema.js'
+import { defaultLimits } from '../base/limits.js'
+import { type Fields, namedError } from '../base/objects.js'
+import { checkOptionNames, wrongOption } from '../base/options.js'
 import { agentSchema, isAgentSchema } from './agent-schema.js'
 import { approvalTestOf } from './approval-rule.js'
 import { coreCheck } from './core-check.js'
-import type { HostTool } from './host-tool.js'
+import { CallRefusal } from './endings.js'
+import { descriptionOf, serialOf } from './fields.js'
+import type { CallScope, HostTool } from './host-tool.js'
 import { BARE_EXECUTE, readPlainTool } from './plain.js'
-import { descriptionOf, serialOf } from './read-tool.js'
-import type {
-  DeepReadonly,
-  SchemaInput,
-  StandardSchema,
-  Tool,
-  ToolContext,
-  ToolDefinition,
-  ToolSchema,
-} from './types.js'
+import type { StandardSchema } from './schemas/standard-schema.js'
+import type { DeepReadonly, SchemaInput, Tool, ToolContext, ToolDefinition, ToolSchema } from './types.js'
 import { invalidArguments, invalidReply } from './validation.js'
-import { type Fields, namedError } from './values.js'
 
 const OPTIONS = [
   'id',
@@ -25,7 +20,13 @@ const OPTIONS = [
   'inputSchema',
   'outputSchema',
   'execute',
+  'readOnly',
+  'idempotent',
   'serial',
+  'concurrency',
+  'rate',
+  'group',
+  'retry',
   'requireApproval',
   'needsApproval',
 ]
@@ -34,6 +35,19 @@ type DirectCall = (args: unknown, context: object | undefined) => Promise<unknow
 
 function checkOf(id: string, schema: JsonSchema | undefined): ReturnType<typeof coreCheck> | undefined {
   return schema === undefined ? undefined : coreCheck(id, schema)
+}
+
+function directScope(args: unknown, context: ToolContext): CallScope {
+  return {
+    args,
+    context,
+    callId: context.codeMode?.callId ?? newId(),
+    raw: false,
+    maxReplyBytes: defaultLimits(0).maxToolResultBytes,
+    warn() {},
+    returned() {},
+    whileAsking: (ask) => ask(),
+  }
 }
 
 /** Does what a run would do around the tool, apart from approval and `serial`. */
@@ -55,7 +69,7 @@ function directCall(id: string, tool: HostTool): DirectCall {
   return async (args, given) => {
     const context = { ...given } as ToolContext
     context.abortSignal ??= new AbortController().signal
-    const reply = await tool.execute(await parse(args), { args, context, callId: id })
+    const reply = await tool.execute(await parse(args), directScope(args, context))
     const problem = replyProblem?.(reply)
     if (problem !== undefined) throw invalidReply(id, problem)
     return reply

@@ -1,5 +1,5 @@
 // A tool of any framework, in the one shape that a code mode runs.
-import type { JsonSchema } from '../shown.js'
+import type { JsonSchema } from '../base/json-schema.js'
 import type { ToolContext } from './types.js'
 import type { Check } from './validation.js'
 
@@ -8,9 +8,33 @@ export interface CallScope {
   /** As the program sent them. */
   readonly args: unknown
   readonly context: ToolContext
-  /** Unique, for frameworks that want one. Made on first touch. */
+  /** Unique, and the same when a resume or a retry repeats the call. */
   readonly callId: string
+  /** The program called the function's `raw`, and wants the reply untouched. */
+  readonly raw: boolean
+  /** The most that the reply may have, as JSON. */
+  readonly maxReplyBytes: number
+  /** Adds a warning to the outcome. */
+  warn(warning: string): void
+  /** The tool has returned, so its effect stands even if reading or checking the reply then throws. */
+  returned(): void
+  /** The wait for a person does not count towards the timeout. */
+  whileAsking<Answer>(ask: () => Promise<Answer>): Promise<Answer>
 }
+
+/** On a context's `codeMode`, for the tools that this package makes. */
+export const CALL_SCOPE: unique symbol = Symbol.for('codemode-isolate.call')
+
+/** Undefined when the tool is called outside a run. */
+export function callScopeOf(context: ToolContext | undefined): CallScope | undefined {
+  return (context?.codeMode as { [CALL_SCOPE]?: CallScope } | undefined)?.[CALL_SCOPE]
+}
+
+/** Marks a tool whose function has `raw`. The value is the TypeScript type of what that gives. */
+export const RAW_REPLY: unique symbol = Symbol.for('codemode-isolate.raw')
+
+/** Marks a tool whose schemas are someone else's: a reply that breaks its schema arrives, with a warning. */
+export const LENIENT: unique symbol = Symbol.for('codemode-isolate.lenient')
 
 export interface HostTool {
   /** What the model is shown. */
@@ -21,6 +45,8 @@ export interface HostTool {
   checkedOutput?: JsonSchema
   /** The core's complaint about arguments counts only if `parse` or `execute` refuses them too. */
   hasOwnValidator: boolean
+  /** What its framework says of it. The tool's own `readOnly` and `idempotent` come first. */
+  hints?: { readOnly?: boolean; idempotent?: boolean }
   /** For the instructions. `needsApproval` decides. */
   mayNeedApproval: boolean
   /** Turns arguments into input, or a promise of it. Throws a `CallRefusal`. */

@@ -1,10 +1,10 @@
 // Tools whose `execute` validates nothing: ours, the AI SDK's, TanStack AI's and plain objects.
+import { andThen, type Fields } from '../base/objects.js'
 import { approvalTestOf } from './approval-rule.js'
 import type { CallScope, HostTool } from './host-tool.js'
 import { readSchema } from './schemas/read-schema.js'
 import type { ToolContext } from './types.js'
 import { contextCheck, inputCheck, outputCheck } from './validation.js'
-import { andThen, type Fields } from './values.js'
 
 type Execute = (input: unknown, context: ToolContext) => unknown
 

@@ -1,22 +1,5 @@
 // The public types of tools and their schemas.
-
-export interface SchemaIssue {
-  readonly message: string
-  readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[] | undefined
-}
-
-export type SchemaVerdict<Value = unknown> =
-  { readonly value: Value; readonly issues?: undefined } | { readonly issues: readonly SchemaIssue[] }
-
-/** A schema of zod, valibot, arktype or another library that follows https://standardschema.dev. */
-export interface StandardSchema<Input = unknown, Output = Input> {
-  readonly '~standard': {
-    readonly version: 1
-    readonly vendor: string
-    readonly validate: (value: unknown) => SchemaVerdict<Output> | Promise<SchemaVerdict<Output>>
-    readonly types?: { readonly input: Input; readonly output: Output } | undefined
-  }
-}
+import type { StandardSchema } from './schemas/standard-schema.js'
 
 /** A Standard Schema or a JSON Schema. */
 export type ToolSchema = StandardSchema | object | boolean
@@ -40,6 +23,8 @@ export type DeepReadonly<Value> = unknown extends Value
 export interface ToolContext {
   /** Fires when the run ends early. */
   abortSignal: AbortSignal
+  /** In a run. `callId` stays the same when a resume or a retry repeats the call: use it as an idempotency key. */
+  codeMode?: { runId: string; callId: string }
   [key: string]: Untyped
 }
 
@@ -55,6 +40,18 @@ export interface ToolDefinition<Id extends string, InputSchema, OutputSchema, Re
     input: SchemaOutput<InputSchema>,
     context: ToolContext,
   ): Reply | PromiseLike<Reply> | AsyncIterable<Reply>
+  /** It changes nothing. Any other tool counts as a write. */
+  readOnly?: boolean
+  /** Running it twice with one `callId` does no harm. */
+  idempotent?: boolean
+  /** Calls at once, across runs. */
+  concurrency?: number
+  /** Calls that may start in any `perMs` milliseconds, across runs. */
+  rate?: { calls: number; perMs: number }
+  /** Tools with the same group share their `concurrency` and `rate`. */
+  group?: string
+  /** Repeats a failed read or idempotent write. `attempts` includes the first. */
+  retry?: { attempts: number }
   /** Calls run one at a time: this tool's if `true`, else those of all tools that name the same group. */
   serial?: boolean | string
   /** A call runs only after a yes from `onApproval`. */
@@ -87,4 +84,17 @@ export interface AgentToolSchema<Input> {
   readonly '~standard': StandardSchema<Input>['~standard'] & {
     readonly jsonSchema: { readonly input: JsonSchemaWriter; readonly output: JsonSchemaWriter }
   }
+}
+
+/** A tool for the agent itself. Mastra and TanStack AI take it as it is, and the others through an adapter. */
+export interface AgentTool<Input, Output> {
+  id: string
+  /** The same as `id`. */
+  name: string
+  description: string
+  inputSchema: AgentToolSchema<Input>
+  /** All of `context` reaches the tools. Its `abortSignal` stops the run. */
+  execute(input: Input, context?: object): Promise<Output>
+  /** Lets Mastra show the model the images in a result. */
+  toModelOutput?(output: unknown): unknown
 }

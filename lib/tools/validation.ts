@@ -1,9 +1,9 @@
 // Runs a tool's own validators, and words their complaints as the core does.
-import { describeValue } from '../options.js'
-import { CallRefusal } from '../transports/contract.js'
+import { type Fields, isThenable, messageOf, namedError } from '../base/objects.js'
+import { describeValue } from '../base/options.js'
+import { CallRefusal } from './endings.js'
 import type { ReadSchema, Validator } from './schemas/read-schema.js'
-import type { SchemaIssue, SchemaVerdict } from './types.js'
-import { type Fields, isThenable, messageOf, namedError } from './values.js'
+import type { SchemaIssue, SchemaVerdict } from './schemas/standard-schema.js'
 
 const MAX_ISSUES = 5
 const MAX_ISSUE_LENGTH = 300

@@ -1,7 +1,7 @@
 // The host's own record of a run, for when the core that kept the real one has been killed.
+import type { CallCount, CallStatus, TracedCall } from '../base/outcome.js'
 import type { Catalog } from '../core/catalog.js'
 import { FrameType } from '../core/frames.js'
-import type { CallCount, CallStatus, TracedCall } from '../outcome.js'
 
 const STATUS_OF_REPLY: Record<number, CallStatus | undefined> = {
   [FrameType.HOST_RESULT]: 'ok',

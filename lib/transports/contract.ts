@@ -1,7 +1,8 @@
 // Mastra's transport contract, and what our transports take beyond it.
+import type { CodeModeLimits, Limits } from '../base/limits.js'
+import type { CodeModeOutcome, CodeModeTrace } from '../base/outcome.js'
+import type { TransportTraits } from '../base/traits.js'
 import type { Catalog } from '../core/catalog.js'
-import type { CodeModeLimits, Limits } from '../limits.js'
-import type { CodeModeOutcome, CodeModeTrace } from '../outcome.js'
 
 export interface TransportRunOptions {
   /** The raw TypeScript. */
@@ -27,12 +28,6 @@ export interface CodeModeTransport {
   readonly traits?: TransportTraits
   /** @internal `run` is about to be called. Waking a thread takes as long as getting there. */
   readonly alertEngine?: () => void
-}
-
-/** What the instructions may truthfully say about a transport. */
-export interface TransportTraits {
-  engine: 'v8' | 'quickjs' | 'node'
-  memoryLimitMb?: number
 }
 
 /** @internal */
@@ -68,15 +63,4 @@ export interface RunControl {
   readonly ended: boolean
   /** Stops the timeout until `decision` settles. */
   whilePaused<T>(decision: () => T | Promise<T>): Promise<T>
-}
-
-/** @internal The message is complete, tool id included. For `invalid` the core's own complaint wins. */
-export class CallRefusal extends Error {
-  constructor(
-    readonly kind: 'invalid' | 'denied',
-    message: string,
-  ) {
-    super(message)
-    this.name = kind === 'invalid' ? 'ValidationError' : 'ApprovalError'
-  }
 }

@@ -1,9 +1,9 @@
 // Runs a program on someone else's transport. Its `dispatch` stands in for the guest, so the core still
 // decides the allowlist, validation and call limits, and keeps the trace.
+import type { CodeModeOutcome } from '../base/outcome.js'
+import { functionNameOf } from '../base/tool-id.js'
 import type { Core } from '../core/core.js'
 import { type Frame, FrameType, Stop } from '../core/frames.js'
-import type { CodeModeOutcome } from '../outcome.js'
-import { functionNameOf } from '../tool-id.js'
 import { serialize } from '../values/serialize.js'
 import type { CodeModeTransport, TransportRunOptions } from './contract.js'
 import { HostRun } from './host-run.js'

@@ -1,17 +1,18 @@
 // The host's half of one run, whatever the transport: it runs the calls that the core lets through, sends
 // their replies back, and turns the core's last frame into the outcome.
+import { DEFAULT_TIMEOUT_MS, defaultLimits, type Limits } from '../base/limits.js'
+import { nodeBuiltin } from '../base/node-builtin.js'
+import type { CodeModeOutcome, CodeModeTrace } from '../base/outcome.js'
 import type { Catalog } from '../core/catalog.js'
 import type { Core } from '../core/core.js'
-import { FrameType, type FrameSink, Stop, type StopReason } from '../core/frames.js'
+import { type FrameSink, FrameType, Stop, type StopReason } from '../core/frames.js'
 import { matchPattern } from '../core/patterns.js'
 import { Report, settingsFor } from '../core/settings.js'
-import { DEFAULT_TIMEOUT_MS, defaultLimits, type Limits } from '../limits.js'
-import { nodeBuiltin } from '../node-builtin.js'
-import type { CodeModeOutcome, CodeModeTrace } from '../outcome.js'
+import { snippetAt } from '../run/snippet.js'
+import { CallRefusal } from '../tools/endings.js'
 import { serialize, serializeError, type SerializeHooks, ValueLimitError } from '../values/serialize.js'
-import { CallRefusal, type RunControl, type RunPlan, type TransportRunOptions } from './contract.js'
+import type { RunControl, RunPlan, TransportRunOptions } from './contract.js'
 import { plainPlan, quietly } from './plain-plan.js'
-import { snippetAt } from './snippet.js'
 
 const AsyncResource = nodeBuiltin?.('node:async_hooks').AsyncResource
 const NodeBuffer = nodeBuiltin?.('node:buffer').Buffer

@@ -1,8 +1,8 @@
 // A run's core on the host's own thread, for guests whose engine we do not control.
+import { MAX_TIMER_MS, MIB } from '../base/limits.js'
 import { BoundedPatterns } from '../core/bounded-patterns.js'
 import type { Core, CoreRun } from '../core/core.js'
 import type { Frame, FrameSink } from '../core/frames.js'
-import { MAX_TIMER_MS, MIB } from '../limits.js'
 import type { HostRun } from './host-run.js'
 
 /** What the host holds at most for a guest that has no memory limit of its own. */

@@ -1,5 +1,5 @@
-import { DEFAULT_MEMORY_LIMIT_MB } from '../limits.js'
-import { integerOption } from '../options.js'
+import { DEFAULT_MEMORY_LIMIT_MB } from '../base/limits.js'
+import { integerOption } from '../base/options.js'
 
 /** For the two transports on V8, which cannot even start a context in much less. */
 export function memoryLimitOption(owner: string, value: unknown): number {

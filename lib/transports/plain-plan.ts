@@ -1,6 +1,6 @@
 // A plan for a caller that knows only Mastra's contract: tool ids and `dispatch`.
+import { functionNameOf } from '../base/tool-id.js'
 import { Catalog } from '../core/catalog.js'
-import { functionNameOf } from '../tool-id.js'
 import type { RunPlan, TransportRunOptions } from './contract.js'
 
 const MAX_REMEMBERED_CATALOGS = 32

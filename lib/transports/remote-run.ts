@@ -1,9 +1,9 @@
 // A run whose core lives in something that can be killed: a helper process or a worker. The host keeps a
 // deadline and a record of its own, so that it can answer even when that core no longer does.
+import { MAX_TIMER_MS, MIB } from '../base/limits.js'
 import type { Core } from '../core/core.js'
-import { FrameType, type FrameSink, sendCapped, Stop } from '../core/frames.js'
+import { type FrameSink, FrameType, sendCapped, Stop } from '../core/frames.js'
 import { Report } from '../core/settings.js'
-import { MAX_TIMER_MS, MIB } from '../limits.js'
 import { CallLedger } from './call-ledger.js'
 import type { TransportRunOptions } from './contract.js'
 import { HostRun } from './host-run.js'

@@ -1,11 +1,11 @@
 // Compiles C to WebAssembly, once for each state of the sources.
 import { createHash } from 'node:crypto'
-import { existsSync, readFileSync, renameSync } from 'node:fs'
-import { join, resolve } from 'node:path'
+import { existsSync, mkdirSync, readFileSync, renameSync } from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { holds, publish } from '../lib/files.js'
 import { withLock } from '../lib/lock.js'
-import { cache, capture, root, SetupError } from '../lib/project.js'
+import { capture, root, SetupError } from '../lib/project.js'
 import { ensureSystemTools, wasiSysroot } from '../lib/system-tools.js'
 
 /**
@@ -22,7 +22,7 @@ export const pack = (wasm) => gzipSync(wasm).toString('base64')
  * @returns {Buffer}
  */
 export function compileToWasm(name, files, flags) {
-  const output = join(cache, `${name}.wasm`)
+  const output = join(root, `build/${name}.wasm`)
   const stamp = `${output}.sha256`
   const hash = createHash('sha256').update(JSON.stringify([files, flags]))
   for (const file of files) hash.update(readFileSync(resolve(root, file)))
@@ -38,6 +38,7 @@ export function compileToWasm(name, files, flags) {
       '-O2',
       '-Wl,--strip-all',
     ]
+    mkdirSync(dirname(output), { recursive: true })
     const sources = files.filter((file) => file.endsWith('.c'))
     capture('clang', [...target, ...flags, ...sources, '-o', `${output}.new`])
     renameSync(`${output}.new`, output)

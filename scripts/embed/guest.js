@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs'
 import { basename } from 'node:path'
 import { bundleScript } from './script.js'
 
-const MODULES = 'lib/guest/modules'
+const MODULES = 'lib/realms/guest/modules'
 
 /** The libraries' builds for a browser or for Node count on globals that a guest does not have. */
 const BARE_ENGINE = /** @type {import('esbuild').BuildOptions} */ ({
@@ -11,7 +11,7 @@ const BARE_ENGINE = /** @type {import('esbuild').BuildOptions} */ ({
   mainFields: ['module', 'main'],
 })
 
-/** The keys of `builtins` in lib/guest/kit.ts. */
+/** The keys of `builtins` in lib/realms/guest/kit.ts. */
 const BUILTINS =
   'Array,ArrayBuffer,Error,JSON,Map,Number,Object,Promise,RangeError,Reflect,RegExp,Set,String,Symbol,TypeError,Uint8Array,WeakMap'
 
@@ -30,7 +30,7 @@ async function bundleModule(file) {
 
 export default async function embedGuest() {
   const [guestRuntime, modules] = await Promise.all([
-    bundleScript('lib/guest/runtime.ts'),
+    bundleScript('lib/realms/guest/runtime.ts'),
     Promise.all(readdirSync(MODULES).sort().map(bundleModule)),
   ])
   return { guestRuntime, guestModules: Object.fromEntries(modules) }

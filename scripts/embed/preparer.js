@@ -1,4 +1,4 @@
-// Bundles lib/prepare/ with its parser.
+// Bundles lib/realms/prepare/ with its parser.
 import { readFile } from 'node:fs/promises'
 import { bundleScript } from './script.js'
 
@@ -34,5 +34,5 @@ const leanParser = {
 
 /** @returns {Promise<{ preparer: string }>} */
 export default async function makePreparer() {
-  return { preparer: await bundleScript('lib/prepare/index.ts', { plugins: [leanParser] }) }
+  return { preparer: await bundleScript('lib/realms/prepare/index.ts', { plugins: [leanParser] }) }
 }

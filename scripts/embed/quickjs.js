@@ -8,7 +8,7 @@ import { openTable } from './open-table.js'
 import { bundleScript } from './script.js'
 
 const VARIANT = '@jitl/quickjs-wasmfile-release-sync'
-const LAYOUT = 'lib/transports/quickjs/worker/layout.ts'
+const LAYOUT = 'lib/realms/quickjs-worker/layout.ts'
 
 function readQuickJs() {
   const wasm = readFileSync(fileURLToPath(import.meta.resolve(`${VARIANT}/wasm`)))
@@ -28,8 +28,8 @@ export default async function embedQuickJs() {
   // Emscripten's loader reads its own address only to find a file, which we hand to it instead.
   const define = { 'import.meta.url': '""' }
   return {
-    workerScript: await bundleScript('lib/transports/quickjs/worker/main.ts', { define }),
-    prelude: await bundleScript('lib/transports/quickjs/worker/prelude.ts'),
+    workerScript: await bundleScript('lib/realms/quickjs-worker/main.ts', { define }),
+    prelude: await bundleScript('lib/realms/quickjs-worker/prelude.ts'),
     quickjsWasm: pack(openTable(readQuickJs(), 'table')),
     hooksWasm: pack(hooks),
   }

@@ -5,9 +5,9 @@ import { bundleScript } from './script.js'
 const FOR_NODE = { platform: 'node' }
 
 export default async function embedRunner() {
-  const watchdog = await bundleScript('lib/sandbox/runner/watchdog.ts', FOR_NODE)
+  const watchdog = await bundleScript('lib/realms/runner/watchdog.ts', FOR_NODE)
   const define = { WATCHDOG_SCRIPT: JSON.stringify(`${watchdog}()`) }
-  const main = await bundleScript('lib/sandbox/runner/main.ts', { ...FOR_NODE, define })
+  const main = await bundleScript('lib/realms/runner/main.ts', { ...FOR_NODE, define })
   // Quoted, so that it is one line.
   return { runner: `eval(${JSON.stringify(main)})` }
 }

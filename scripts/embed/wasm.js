@@ -10,11 +10,7 @@ const STACK_BYTES = 2 * 1024 * 1024
 export default function embedCore() {
   const cjson = cjsonSourceDirectory()
   const files = [
-    ...listFiles('csrc', /\.[ch]$/),
-    ...listFiles('csrc/run', /\.[ch]$/),
-    ...listFiles('csrc/schema', /\.[ch]$/),
-    'csrc/wasm/exports.c',
-    'csrc/wasm/linkage.h',
+    ...listFiles('csrc', /^(?!.*quickjs_hooks).*\.[ch]$/, { recursive: true }),
     join(cjson, 'cJSON.c'),
   ]
   const flags = [

@@ -27,7 +27,7 @@ export function nodePrefix() {
  */
 export function writeUnifiedBinding(folder) {
   const path = join(folder, 'UnifiedSource.cc')
-  const includes = listFiles('binding', /\.cc$/).map(
+  const includes = listFiles('binding', /\.cc$/, { recursive: true }).map(
     (file) => `#include "${file}" // NOLINT(bugprone-suspicious-include)\n`,
   )
   publish(path, includes.join(''))
@@ -57,9 +57,7 @@ function links() {
  */
 function configure(folder) {
   const prefix = nodePrefix()
-  const sources = ['csrc', 'csrc/prepare', 'csrc/run', 'csrc/schema'].flatMap((path) =>
-    listFiles(path, /\.c$/),
-  )
+  const sources = listFiles('csrc', /\.c$/, { recursive: true })
   const inputs = JSON.stringify([
     process.version,
     prefix,

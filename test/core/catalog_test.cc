@@ -1,8 +1,8 @@
 // The catalog, the names that it suggests, the frame codec and the containment policy.
 #include <array>
 
-#include "../../csrc/containment.h"
-#include "../../csrc/nearest.h"
+#include "base/containment.h"
+#include "catalog/nearest.h"
 #include "run_support.h"
 
 namespace cm_test {

@@ -1,4 +1,4 @@
-#include "../../csrc/json.h"
+#include "json/json.h"
 
 #include <cJSON.h>
 
@@ -8,7 +8,7 @@
 #include <thread>
 #include <vector>
 
-#include "../../csrc/json_text.h"
+#include "json/json_text.h"
 #include "support.h"
 
 namespace cm_test {

@@ -3,7 +3,7 @@
 #include <random>
 #include <set>
 
-#include "../../csrc/json.h"
+#include "json/json.h"
 #include "run_support.h"
 
 namespace cm_test {

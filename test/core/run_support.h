@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "../../csrc/run.h"
+#include "run/run.h"
 #include "support.h"
 
 namespace cm_test {

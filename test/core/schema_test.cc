@@ -1,5 +1,5 @@
 // Memory, stack and interruption. test/schema/ covers verdicts and messages.
-#include "../../csrc/schema/schema.h"
+#include "schema/schema.h"
 
 #include <pthread.h>
 

@@ -9,8 +9,8 @@
 #include <string>
 #include <string_view>
 
-#include "../../csrc/arena.h"
-#include "../../csrc/buffer.h"
+#include "base/arena.h"
+#include "base/buffer.h"
 
 namespace cm_test {
 

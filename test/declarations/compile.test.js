@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import ts from 'typescript'
-import { renderDeclarations } from '../../dist/declarations/index.js'
+import { renderDeclarations } from '../../dist/prompt/declarations/index.js'
 import { CATALOG_NAMES, shownCatalog, shownTool, withoutCatalogs } from '../support/catalogs.js'
 
 const options = { strict: true, noEmit: true, types: [], lib: ['lib.es2020.d.ts', 'lib.dom.d.ts'] }

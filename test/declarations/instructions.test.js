@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { createCodeMode } from 'codemode-isolate'
-import { renderInstructions, renderToolDescription } from '../../dist/instructions.js'
-import { defaultLimits } from '../../dist/limits.js'
+import { renderInstructions, renderToolDescription } from '../../dist/prompt/instructions.js'
+import { defaultLimits } from '../../dist/base/limits.js'
 import { shownTool } from '../support/catalogs.js'
 
 const base = {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { renderDeclarations } from '../../dist/declarations/index.js'
+import { renderDeclarations } from '../../dist/prompt/declarations/index.js'
 import { shownTool } from '../support/catalogs.js'
 
 const declare = (input) => renderDeclarations([shownTool('t', { input })])

@@ -1,7 +1,7 @@
 /* The byte stream between a host and its helper: decoded into frames, each fed to a live run. */
 #include <stdlib.h>
 
-#include "../../csrc/run.h"
+#include "run/run.h"
 
 static const char TOOLS[] =
     "[{\"id\":\"a\",\"name\":\"a\"},{\"id\":\"b\",\"name\":\"b\",\"lane\":1},"

@@ -1,7 +1,7 @@
 // What passes at a glance goes to JSON.stringify unchecked, so nothing may pass that the full rules would change.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { isPlainAtAGlance } from '../../dist/guest/glance.js'
+import { isPlainAtAGlance } from '../../dist/realms/guest/glance.js'
 
 const cycle = { list: [] }
 cycle.list.push(cycle)

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { describe, test } from 'node:test'
-import { snippetAt } from '../../dist/transports/snippet.js'
+import { snippetAt } from '../../dist/run/snippet.js'
 import { run } from '../support/prepared.js'
 
 /** `§` marks where the error belongs. */

@@ -9,7 +9,7 @@ import { matchPattern } from '../../dist/core/patterns.js'
 import { settingsFor } from '../../dist/core/settings.js'
 import { coreModule, loadWasmCore } from '../../dist/core/wasm.js'
 import { WasmCore } from '../../dist/core/wasm-core.js'
-import { defaultLimits } from '../../dist/limits.js'
+import { defaultLimits } from '../../dist/base/limits.js'
 
 const catalogOf = (core, input) =>
   core.compileCatalog(JSON.stringify([{ id: 't', name: 'external_t', input }]), matchPattern)

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { prepareOffThread } from '../../dist/workers/preparers.js'
+import { prepareOffThread } from '../../dist/transports/preparer-threads.js'
 
 /** Each repeat doubles the parser's work. */
 const STUCK = `${'<T>('.repeat(60)}1${')'.repeat(60)}`

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { Outbox } from '../../dist/sandbox/outbox.js'
-import { encodeFrame, FrameDecoder, ProtocolError } from '../../dist/sandbox/protocol.js'
+import { Outbox } from '../../dist/transports/stdio/outbox.js'
+import { encodeFrame, FrameDecoder, ProtocolError } from '../../dist/realms/runner/protocol.js'
 
 const TOKEN = 'token'
 const frame = (text, type = 1) => ({ type, id: 7, detail: 0, text })

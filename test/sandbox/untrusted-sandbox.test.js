@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { StdioCodeModeTransport } from 'codemode-isolate'
 import { FrameType } from '../../dist/core/frames.js'
-import { encodeFrame } from '../../dist/sandbox/protocol.js'
+import { encodeFrame } from '../../dist/realms/runner/protocol.js'
 import { eventually, runOn } from '../support/sandbox.js'
 
 const transport = new StdioCodeModeTransport()

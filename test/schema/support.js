@@ -4,7 +4,7 @@ import { FrameType } from '../../dist/core/frames.js'
 import { loadCore } from '../../dist/core/load.js'
 import { matchPattern } from '../../dist/core/patterns.js'
 import { settingsFor } from '../../dist/core/settings.js'
-import { defaultLimits } from '../../dist/limits.js'
+import { defaultLimits } from '../../dist/base/limits.js'
 
 export const DRAFT_4 = 'http://json-schema.org/draft-04/schema#'
 export const DRAFT_7 = 'http://json-schema.org/draft-07/schema#'

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { test } from 'node:test'
 import { createCodeMode } from 'codemode-isolate'
-import { ToolSearch } from '../../dist/search/index.js'
-import { functionNameOf } from '../../dist/tool-id.js'
+import { ToolSearch } from '../../dist/prompt/search/index.js'
+import { functionNameOf } from '../../dist/base/tool-id.js'
 import { CATALOG_NAMES, shownCatalog, shownTool, withoutCatalogs } from '../support/catalogs.js'
 
 const address = {

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { test } from 'node:test'
-import { ToolSearch } from '../../dist/search/index.js'
+import { ToolSearch } from '../../dist/prompt/search/index.js'
 import { shownTool } from '../support/catalogs.js'
 
 test('building and searching let the event loop turn, however many searches wait', async (t) => {
@@ -41,7 +41,7 @@ test('building and searching let the event loop turn, however many searches wait
 
 test('it works without setImmediate, as in a browser', () => {
   const script = `delete globalThis.setImmediate
-    const { ToolSearch } = await import('${new URL('../../dist/search/index.js', import.meta.url)}')
+    const { ToolSearch } = await import('${new URL('../../dist/prompt/search/index.js', import.meta.url)}')
     const [found] = await new ToolSearch([{ id: 'ship', name: 'external_ship' }]).search('shipping')
     process.stdout.write(found.name)`
   assert.equal(String(execFileSync(process.execPath, ['--input-type=module', '-e', script])), 'external_ship')

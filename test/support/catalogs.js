@@ -1,6 +1,6 @@
 // The real tool catalogs in ../shared, which tests read where that folder exists.
 import { existsSync, readFileSync } from 'node:fs'
-import { functionNameOf } from '../../dist/tool-id.js'
+import { functionNameOf } from '../../dist/base/tool-id.js'
 
 const folder = new URL('../../../shared/catalogs/', import.meta.url)
 

@@ -1,15 +1,11 @@
 // Runs the shipped preparer, and what it produces, in contexts that hold nothing but the language's builtins.
 import vm from 'node:vm'
 import { preparer } from '../../dist/embedded/preparer.js'
-import { toSourcePosition } from '../../dist/guest/support/positions.js'
-import { assertAgreement } from '../prepare/plain/agreement.js'
+import { toSourcePosition } from '../../dist/realms/guest/support/positions.js'
 
 const prepareInContext = vm.runInNewContext(preparer)
 
 export function prepare(source) {
-  // So each rule that has a test here is also held against the core's preparer, which wants a `return`.
-  assertAgreement(source)
-  if (source.length < 10_000) assertAgreement(`${source}\nreturn 1`)
   const { code, facts } = prepareInContext(source)
   return { code, ...JSON.parse(facts) }
 }

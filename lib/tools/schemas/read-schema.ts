@@ -1,14 +1,13 @@
 // Any schema that a tool may have, as JSON Schema plus the schema's own validator.
-import { describeValue } from '../../options.js'
-import type { JsonSchema } from '../../shown.js'
-import type { SchemaIssue, SchemaVerdict, StandardSchema } from '../types.js'
-import { andThen, type Fields, isObject, isThenable, messageOf } from '../values.js'
+import type { JsonSchema } from '../../base/json-schema.js'
+import { andThen, type Fields, isObject, isThenable, messageOf } from '../../base/objects.js'
+import { describeValue } from '../../base/options.js'
 import { convertArktype } from './arktype.js'
 import { Reviver } from './revive.js'
 import { Conversion, REVIVE, type SchemaNode, type Side } from './stand-ins.js'
+import type { SchemaIssue, SchemaVerdict, StandardSchema } from './standard-schema.js'
 import { convertValibot } from './valibot.js'
 import { convertZod3 } from './zod3.js'
-import { convertPlainZod4 } from './zod4-plain.js'
 import { convertZod4 } from './zod4.js'
 
 export type Validator = (value: unknown) => SchemaVerdict | PromiseLike<SchemaVerdict>
@@ -93,8 +92,6 @@ function schemaText(node: SchemaNode): string {
 }
 
 function readLibrarySchema(schema: Fields, side: Side, convert: Converter): ReadSchema {
-  const plain = convert === convertZod4 && convertPlainZod4(schema, side)
-  if (plain) return { json: plain, validate: validatorOf(schema, false) }
   const conversion = new Conversion(side, convert as (schema: Fields) => SchemaNode)
   const node = conversion.root(schema)
   const validate = validatorOf(schema, conversion.runsUserCode)

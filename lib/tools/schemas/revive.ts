@@ -1,8 +1,8 @@
 // Turns JSON back into the Dates, BigInts, Sets and Maps that a schema asks for. What does not fit is left as it
 // is, for the validator to refuse.
+import { isObject } from '../../base/objects.js'
 import { Match } from '../../core/core.js'
 import { matchPattern } from '../../core/patterns.js'
-import { isObject } from '../values.js'
 import { NUMERIC_KEY, type Revival, REVIVE, type SchemaNode } from './stand-ins.js'
 
 const ISO_DATE = /^(\d{4}|[+-]\d{6})-(\d\d)-(\d\d)([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?$/i

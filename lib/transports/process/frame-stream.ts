@@ -1,4 +1,4 @@
-// Frames over a helper's socket, in the byte form of csrc/frame.h.
+// Frames over a helper's socket, in the byte form of csrc/base/frame.h.
 import type { Duplex } from 'node:stream'
 import type { Addon, FrameListener } from '../../core/addon.js'
 import { FRAME_HEADER_BYTES } from '../../core/frames.js'

@@ -2,10 +2,10 @@
 import { type ChildProcess, spawn } from 'node:child_process'
 import type { Socket } from 'node:net'
 import { fileURLToPath } from 'node:url'
+import { type Limits, MIB } from '../../base/limits.js'
 import type { Addon } from '../../core/addon.js'
 import type { Catalog } from '../../core/catalog.js'
 import { FrameType, HELPER_SLOTS, Stop } from '../../core/frames.js'
-import { type Limits, MIB } from '../../limits.js'
 import type { RemoteRun } from '../remote-run.js'
 import { FrameReader, FrameWriter } from './frame-stream.js'
 
@@ -59,7 +59,7 @@ export class Helper {
     private readonly events: HelperEvents,
   ) {
     const { TZ } = process.env
-    const main = fileURLToPath(new URL('./main.js', import.meta.url))
+    const main = fileURLToPath(new URL('../../realms/helper/main.js', import.meta.url))
     const args = ['--no-node-snapshot', main, String(memoryBytes), ...(TZ === undefined ? [] : [TZ])]
     // Detached, so that a Ctrl-C which the host handles does not end it. It ends when its socket closes.
     const child = spawn(process.execPath, args, {

@@ -1,7 +1,7 @@
 // What a worker is made from. It is large, so it is loaded on first use and bundlers keep it in chunks of its own.
-import { coreModule } from '../../core/wasm.js'
 import { unpack } from '../../core/wasm-bytes.js'
-import type { EngineModules, GuestScripts } from './messages.js'
+import { coreModule } from '../../core/wasm.js'
+import type { EngineModules, GuestScripts } from '../../realms/quickjs-worker/messages.js'
 
 export interface WorkerAssets {
   /** An expression: a function from the way to post messages to the listener for them. */

@@ -1,7 +1,7 @@
 // Gives each run a worker of its own, so that a busy or killed program affects no other.
 import { Stop } from '../../core/frames.js'
+import type { EngineOptions } from '../../realms/quickjs-worker/messages.js'
 import type { RemoteRun } from '../remote-run.js'
-import type { EngineOptions } from './messages.js'
 import { WorkerHandle, type WorkerOwner } from './worker-handle.js'
 
 /** Runs that await approval do not count towards either. */

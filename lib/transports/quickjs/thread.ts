@@ -1,7 +1,7 @@
 // A thread from node:worker_threads or a Web Worker, behind one interface.
-import { MIB } from '../../limits.js'
-import { nodeBuiltin } from '../../node-builtin.js'
-import type { FromWorker, ToWorker } from './messages.js'
+import { MIB } from '../../base/limits.js'
+import { nodeBuiltin } from '../../base/node-builtin.js'
+import type { FromWorker, ToWorker } from '../../realms/quickjs-worker/messages.js'
 
 export interface Thread {
   /** Its stack could not be sized. */

@@ -1,9 +1,9 @@
 // The host's end of one QuickJS worker.
 import type { Catalog } from '../../core/catalog.js'
 import { FrameType, Stop } from '../../core/frames.js'
+import type { EngineOptions, FromWorker, RunMessage } from '../../realms/quickjs-worker/messages.js'
 import type { RemoteRun } from '../remote-run.js'
 import { loadAssets } from './assets.js'
-import type { EngineOptions, FromWorker, RunMessage } from './messages.js'
 import { startThread, type Thread } from './thread.js'
 
 const MAX_CATALOGS = 16

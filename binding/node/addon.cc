@@ -1,0 +1,68 @@
+// The module's exports: `Addon` in lib/core/addon.ts. Loading it calls nothing of V8's, so that a binary for
+// another Node can still be told apart by its `abi`.
+#include <napi.h>
+#include <node_version.h>
+
+#include "binding/threads/text.h"
+#include "engine.h"
+#include "helper.h"
+#include "host_values.h"
+#include "hosted_run.h"
+
+namespace codemode {
+namespace {
+
+Napi::Value Compile(const Napi::CallbackInfo &info) {
+  const HostMatcher matcher(info[1].As<Napi::Function>());
+  std::string problem;
+  auto catalog = CompileCatalog(TextOf(info[0].As<Napi::String>().Utf8Value()), matcher.engine(), problem);
+  if (!catalog) throw Napi::Error::New(info.Env(), problem);
+  return WrapCatalog(info.Env(), std::move(catalog));
+}
+
+Napi::Value ReadFrames(const Napi::CallbackInfo &info) {
+  const auto bytes = info[0].As<Napi::Buffer<char>>();
+  cm_text rest{bytes.Data(), bytes.Length()};
+  for (cm_frame frame{}; cm_frame_read(&rest, &frame);) {
+    if (!CallWithFrame(info.Env(), info[1], frame)) return {};
+  }
+  return Napi::Number::New(info.Env(), static_cast<double>(bytes.Length() - rest.length));
+}
+
+Napi::Value Exhaustion(const Napi::CallbackInfo &info) {
+  const char *cause = Pool::Exhaustion();
+  return cause == nullptr ? info.Env().Undefined() : Napi::String::New(info.Env(), cause);
+}
+
+void NoteExitCode(const Napi::CallbackInfo &info) { Abandonment::NoteExitCode(info[0].As<Napi::Number>()); }
+
+Napi::Value ResidentBytes(const Napi::CallbackInfo &info) {
+  return Napi::Number::New(info.Env(),
+                           static_cast<double>(system::ResidentBytes(info[0].As<Napi::Number>())));
+}
+
+Napi::Value ResidentAllowance(const Napi::CallbackInfo &info) {
+  return Napi::Number::New(
+      info.Env(), static_cast<double>(cm_resident_allowance(info[0].As<Napi::Number>().Int64Value())));
+}
+
+Napi::Object Export(Napi::Env env, Napi::Object exports) {
+  exports.Set("abi", NODE_MODULE_VERSION);
+  exports.Set("compileCatalog", Napi::Function::New<Compile>(env));
+  exports.Set("createEngine", Napi::Function::New<CreateEngine>(env));
+  exports.Set("HostedRun", HostedRun::Class(env));
+  exports.Set("serve", Napi::Function::New<Serve>(env));
+  exports.Set("readFrames", Napi::Function::New<ReadFrames>(env));
+  exports.Set("exhaustion", Napi::Function::New<Exhaustion>(env));
+  exports.Set("noteExitCode", Napi::Function::New<NoteExitCode>(env));
+  exports.Set("residentBytes", Napi::Function::New<ResidentBytes>(env));
+  exports.Set("residentAllowance", Napi::Function::New<ResidentAllowance>(env));
+  return exports;
+}
+
+}  // namespace
+
+}  // namespace codemode
+
+using codemode::Export;
+NODE_API_MODULE(codemode_isolate, Export)

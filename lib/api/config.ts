@@ -1,0 +1,82 @@
+// Checks a config and fills in its defaults.
+import { DEFAULT_TIMEOUT_MS, defaultLimits, type Limits } from '../base/limits.js'
+import { type Fields, isObject } from '../base/objects.js'
+import { checkOptionNames, integerOption, wrongOption } from '../base/options.js'
+import type { CodeModeTransport } from '../transports/contract.js'
+import type { CodeModeConfig } from './types.js'
+
+export interface Settings extends Pick<CodeModeConfig, 'sandbox' | 'onApproval' | 'onEvent' | 'onTrace'> {
+  id: string
+  timeout: number
+  limits: Limits
+  discovery: 'inline' | 'search'
+  recordArguments: boolean
+}
+
+const HOOKS = ['onApproval', 'onEvent', 'onTrace'] as const
+const OPTIONS = ['tools', 'timeout', 'id', 'sandbox', 'limits', 'discovery', 'telemetry', ...HOOKS]
+
+/** The longest that a timer can wait. */
+const MAX_TIMEOUT_MS = 2 ** 31 - 1
+const MAX_DEPTH = 1000
+const MAY_BE_ZERO = ['maxCalls', 'maxLogLines', 'maxLogBytes', 'maxImageBytes']
+
+function checkGroup(owner: string, name: string, group: unknown, known: readonly string[]): Fields {
+  if (group === undefined) return {}
+  if (!isObject(group)) throw wrongOption(owner, name, 'an object', group)
+  checkOptionNames(`${owner}: ${name}`, group, known)
+  return group
+}
+
+function readTimeout(owner: string, timeout: unknown = DEFAULT_TIMEOUT_MS): number {
+  if (typeof timeout === 'number' && timeout > 0 && timeout <= MAX_TIMEOUT_MS) return Math.ceil(timeout)
+  throw wrongOption(owner, 'timeout', `a positive number of milliseconds, at most ${MAX_TIMEOUT_MS}`, timeout)
+}
+
+function readLimits(owner: string, given: unknown, timeout: number): Limits {
+  const limits = defaultLimits(timeout)
+  const names = Object.keys(limits) as (keyof Limits)[]
+  const group = checkGroup(owner, 'limits', given, names)
+  for (const name of names) {
+    limits[name] = integerOption(owner, `limits.${name}`, group[name], {
+      fallback: limits[name],
+      min: MAY_BE_ZERO.includes(name) ? 0 : 1,
+      max: name === 'maxDepth' ? MAX_DEPTH : undefined,
+    })
+  }
+  return Object.freeze(limits)
+}
+
+export function readConfig(owner: string, config: CodeModeConfig): Settings {
+  if (!isObject(config)) throw wrongOption(owner, 'the config', 'an object with tools', config)
+  if ('transport' in config)
+    throw new TypeError(`${owner}: "transport" is no option. Pass it as the second argument`)
+  const misplaced = Object.keys(defaultLimits(0)).find((name) => name in config)
+  if (misplaced)
+    throw new TypeError(`${owner}: unknown option "${misplaced}". Did you mean "limits.${misplaced}"?`)
+  checkOptionNames(owner, config, OPTIONS)
+
+  const { id = 'execute_typescript', discovery = 'inline', sandbox, onApproval, onEvent, onTrace } = config
+  if (typeof id !== 'string' || id.trim() === '') throw wrongOption(owner, 'id', 'a non-empty string', id)
+  if (discovery !== 'inline' && discovery !== 'search') {
+    throw wrongOption(owner, 'discovery', '"inline" or "search"', discovery)
+  }
+  if (sandbox !== undefined && !isObject(sandbox))
+    throw wrongOption(owner, 'sandbox', 'a sandbox object', sandbox)
+  for (const hook of HOOKS) {
+    if (config[hook] === undefined || typeof config[hook] === 'function') continue
+    throw wrongOption(owner, hook, 'a function', config[hook])
+  }
+  const { recordArguments = false } = checkGroup(owner, 'telemetry', config.telemetry, ['recordArguments'])
+  if (typeof recordArguments !== 'boolean') {
+    throw wrongOption(owner, 'telemetry.recordArguments', 'a boolean', recordArguments)
+  }
+  const timeout = readTimeout(owner, config.timeout)
+  const limits = readLimits(owner, config.limits, timeout)
+  return { id, timeout, limits, discovery, recordArguments, sandbox, onApproval, onEvent, onTrace }
+}
+
+export function checkTransport(owner: string, transport: CodeModeTransport | undefined): void {
+  if (transport === undefined || (isObject(transport) && typeof transport.run === 'function')) return
+  throw wrongOption(owner, 'the transport', 'an object with a run method (made with `new`)', transport)
+}

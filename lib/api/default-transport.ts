@@ -1,0 +1,49 @@
+// The transport of a code mode that was given none.
+import { createRequire } from 'node:module'
+import { addonProblem, requireAddon } from '../core/addon.js'
+import type { CodeModeTransport } from '../transports/contract.js'
+import { hasSnapshotFlag } from '../transports/isolate/snapshot-flag.js'
+import { IsolatedVmCodeModeTransport } from '../transports/isolate/transport.js'
+import { ProcessCodeModeTransport } from '../transports/process/transport.js'
+import { StdioCodeModeTransport } from '../transports/stdio/transport.js'
+
+let stdio: CodeModeTransport | undefined
+let isolated: CodeModeTransport | undefined
+
+function warn(message: string): void {
+  process.emitWarning(message, 'CodeModeWarning')
+}
+
+/** In process, until the process has lost too much to earlier runs. */
+function inProcessWhileSafe(): CodeModeTransport {
+  const addon = requireAddon('codemode-isolate')
+  const inProcess = new IsolatedVmCodeModeTransport()
+  let helpers: ProcessCodeModeTransport | undefined
+  return {
+    requiresSandbox: false,
+    traits: inProcess.traits,
+    run(options) {
+      const exhaustion = helpers ? undefined : addon.exhaustion()
+      if (exhaustion !== undefined) {
+        helpers = new ProcessCodeModeTransport()
+        warn(`Code mode now uses ProcessCodeModeTransport, because ${exhaustion.split('. ')[0]}.`)
+      }
+      return (helpers ?? inProcess).run(options)
+    },
+  }
+}
+
+function quickJs(problem: string): CodeModeTransport {
+  warn(`Code mode uses QuickJS, which is slower, because ${problem}`)
+  // Required late, so that only those who need the embedded engine pay for reading it.
+  const loaded = createRequire(import.meta.url)('../transports/quickjs/transport.js') as typeof import('../transports/quickjs/transport.js')
+  return new loaded.QuickJsCodeModeTransport()
+}
+
+export function defaultTransport(sandbox: unknown): CodeModeTransport {
+  if (sandbox) return (stdio ??= new StdioCodeModeTransport())
+  if (isolated) return isolated
+  const problem = addonProblem()
+  if (problem !== undefined) return (isolated = quickJs(problem))
+  return (isolated = hasSnapshotFlag() ? inProcessWhileSafe() : new ProcessCodeModeTransport())
+}

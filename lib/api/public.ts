@@ -1,0 +1,22 @@
+// What every entry with `createCodeMode` exports beside it.
+export { sanitizeToolId } from '../base/tool-id.js'
+export { createTool } from '../tools/create-tool.js'
+
+export type { CodeModeLimits } from '../base/limits.js'
+export type {
+  CallCount,
+  CallStatus,
+  CodeModeError,
+  CodeModeOutcome,
+  CodeModeOutcome as CodeModeToolResult,
+  CodeModeTrace,
+  TracedCall,
+} from '../base/outcome.js'
+export type { FoundTool } from '../prompt/search/index.js'
+export type { PlainTool, Tool, ToolContext, ToolDefinition, ToolSchema, ToolsInput } from '../tools/types.js'
+export type { StandardSchema } from '../tools/schemas/standard-schema.js'
+export type { CodeModeTransport, TransportRunOptions } from '../transports/contract.js'
+export type { CodeMode, CodeMode as CodeModeResult, CodeModeConfig, CodeModeSearchTool, CodeModeTool, SearchableCodeMode } from './types.js'
+export type { CodeModeEvent } from '../base/events.js'
+export type { ApprovalRequest } from '../run/types.js'
+export type { AgentTool } from '../tools/types.js'

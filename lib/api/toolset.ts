@@ -1,0 +1,104 @@
+// A config's tools, read once.
+import { type Fields, isObject, isThenable } from '../base/objects.js'
+import { wrongOption } from '../base/options.js'
+import { functionNameOf } from '../base/tool-id.js'
+import { Catalog, type CatalogTool } from '../core/catalog.js'
+import { readTool } from '../frameworks/read-tool.js'
+import type { ShownTool } from '../prompt/declarations/shown-tool.js'
+import { type SearchBuiltin, searchBuiltins, ToolSearch } from '../prompt/search/index.js'
+import { descriptionOf, serialOf } from '../tools/fields.js'
+import type { HostTool } from '../tools/host-tool.js'
+
+const FROM_MCP = Symbol.for('codemode-isolate.mcp')
+
+export interface Member {
+  id: string
+  description?: string
+  tool: HostTool
+  /** Names the lock of a serial tool: its group, or the tool itself. */
+  turn?: string | object
+}
+
+export interface Toolset {
+  /** In the catalog's order. */
+  members: readonly Member[]
+  ids: readonly string[]
+  shown: readonly ShownTool[]
+  catalog: Catalog
+  /** Only with `discovery: 'search'`. */
+  builtins: readonly SearchBuiltin[]
+}
+
+interface Entry {
+  id: string
+  /** Where the config has it. */
+  place: string
+  source: Fields
+}
+
+function entriesOf(owner: string, tools: unknown): Entry[] {
+  if (isThenable(tools)) throw new TypeError(`${owner}: tools is a promise. Await it first`)
+  const listed = Array.isArray(tools)
+  // A Map or a Set has no keys of its own, and would pass for an empty record.
+  if (!listed && (!isObject(tools) || Symbol.iterator in tools)) {
+    throw wrongOption(owner, 'tools', 'a record or an array of tools', tools)
+  }
+  if (isObject(tools) && (typeof tools.execute === 'function' || typeof tools.invoke === 'function')) {
+    throw new TypeError(`${owner}: tools is a single tool. Put it in an array or a record`)
+  }
+  return Object.entries(listed ? Array.from(tools) : tools).map(([key, source]: [string, unknown]) => {
+    const place = listed ? `tools[${key}]` : `tools.${key}`
+    if (!isObject(source)) throw wrongOption(owner, place, 'a tool', source)
+    const id = source.id ?? source.name ?? (listed ? undefined : key)
+    if (id === undefined) {
+      throw new TypeError(`${owner}: ${place} has no id or name. Give it one, or pass the tools as a record`)
+    }
+    if (typeof id !== 'string' || id === '')
+      throw wrongOption(owner, `the id of ${place}`, 'a non-empty string', id)
+    return { id, place, source }
+  })
+}
+
+function clash(owner: string, first: Entry, second: Entry, name: string): TypeError {
+  const both = `"${first.id}" (${first.place}) and "${second.id}" (${second.place})`
+  return new TypeError(`${owner}: tool id collision: ${both} would both be called ${name}. Rename one`)
+}
+
+function builtinMember({ name, run }: SearchBuiltin): Member {
+  return { id: name, tool: { hasOwnValidator: false, mayNeedApproval: false, execute: (args) => run(args) } }
+}
+
+export function readToolset(owner: string, tools: unknown, discovery: 'inline' | 'search'): Toolset {
+  const members: Member[] = []
+  const shown: ShownTool[] = []
+  const checked: CatalogTool[] = []
+  const byName = new Map<string, Entry>()
+  const lanes = new Map<string | object, number>()
+
+  for (const entry of entriesOf(owner, tools)) {
+    const { id, source } = entry
+    const name = functionNameOf(id)
+    const first = byName.get(name)
+    if (first) throw clash(owner, first, entry, name)
+    byName.set(name, entry)
+
+    const tool = readTool(id, source)
+    const description = descriptionOf(id, source)
+    const serial = serialOf(id, source)
+    const turn = serial === true ? source : serial || undefined
+    if (turn && !lanes.has(turn)) lanes.set(turn, lanes.size + 1)
+    const { input, output, mayNeedApproval, hasOwnValidator } = tool
+    members.push({ id, description, tool, turn })
+    shown.push({ id, name, description, input, output, mayNeedApproval, fromMcp: source[FROM_MCP] === true })
+    const lane = turn ? lanes.get(turn) : undefined
+    checked.push({ id, name, input: tool.checkedInput, output: tool.checkedOutput, hasOwnValidator, lane })
+  }
+
+  const builtins = discovery === 'search' ? searchBuiltins(new ToolSearch(shown)) : []
+  for (const builtin of builtins) {
+    members.push(builtinMember(builtin))
+    checked.push({ id: builtin.name, name: builtin.name, input: builtin.input })
+  }
+  const ids = Object.freeze(members.map((member) => member.id))
+  return { members, ids, shown, catalog: new Catalog(checked), builtins }
+}

@@ -1,0 +1,43 @@
+// The public types of a code mode.
+import type { CodeModeEvent } from '../base/events.js'
+import type { CodeModeLimits } from '../base/limits.js'
+import type { CodeModeOutcome, CodeModeTrace } from '../base/outcome.js'
+import type { FoundTool } from '../prompt/search/index.js'
+import type { ApprovalAnswer, ApprovalRequest } from '../run/types.js'
+import type { AgentTool, ToolsInput } from '../tools/types.js'
+
+export interface CodeModeConfig {
+  tools: ToolsInput
+  /** Milliseconds from the call to the answer, apart from waits for approval. Default 30,000. */
+  timeout?: number
+  /** Of the code tool. Default `execute_typescript`. */
+  id?: string
+  /** For a transport that needs one. Without a transport it selects `StdioCodeModeTransport`. */
+  sandbox?: object
+  limits?: CodeModeLimits
+  /** `search` keeps the declarations out of the instructions, and lets the model look tools up. Default `inline`. */
+  discovery?: 'inline' | 'search'
+  /** Only `true` lets the call run. */
+  onApproval?(request: ApprovalRequest): ApprovalAnswer | Promise<ApprovalAnswer>
+  onEvent?(event: CodeModeEvent): unknown
+  onTrace?(trace: CodeModeTrace): unknown
+  telemetry?: {
+    /** Puts the program and each call's arguments on OpenTelemetry spans. Default false. */
+    recordArguments?: boolean
+  }
+}
+
+export type CodeModeTool = AgentTool<{ code: string }, CodeModeOutcome>
+export type CodeModeSearchTool = AgentTool<{ query: string; limit?: number }, FoundTool[]>
+
+export interface CodeMode {
+  tool: CodeModeTool
+  /** For the system prompt. Written on first touch. */
+  readonly instructions: string
+  /** Only with `discovery: 'search'`. */
+  searchTool?: CodeModeSearchTool
+}
+
+export interface SearchableCodeMode extends CodeMode {
+  searchTool: CodeModeSearchTool
+}

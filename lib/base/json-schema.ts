@@ -1,0 +1,1 @@
+export type JsonSchema = boolean | Record<string, unknown>

@@ -1,0 +1,88 @@
+// What a run gives back.
+
+export type CallStatus =
+  /** The tool ran and its reply reached the program. */
+  | 'ok'
+  /** The tool ran and threw, or its reply was refused. */
+  | 'error'
+  /** The arguments were refused, so the tool did not run. */
+  | 'invalid'
+  /** The call was not approved, so the tool did not run. */
+  | 'denied'
+  /** The catalog has no such tool. */
+  | 'not-allowed'
+  /** The run ended while the tool was running: it may or may not have taken effect. */
+  | 'aborted'
+  /** The run ended before the call started. */
+  | 'skipped'
+
+export interface CodeModeError {
+  name: string
+  message: string
+  /** From 1, in the text as given, fence included. */
+  line?: number
+  column?: number
+  snippet?: string
+}
+
+export interface CallCount {
+  tool: string
+  status: CallStatus
+  count: number
+}
+
+export interface WriteRecord {
+  tool: string
+  /** Long values are cut short, here and in `result` and `error`. */
+  args: unknown
+  /** `done`: the tool returned. `failed`: it threw. `unknown`: it may have taken effect. */
+  state: 'done' | 'failed' | 'unknown'
+  result?: unknown
+  error?: { name: string; message: string }
+}
+
+export interface PendingCall {
+  callId: string
+  tool: string
+  args: unknown
+}
+
+export interface CodeModeOutcome {
+  success: boolean
+  result?: unknown
+  logs: string[]
+  error?: CodeModeError
+  /** Only when there are any. */
+  warnings?: string[]
+  /** Only on failure, so that a retry need not repeat a write. */
+  calls?: CallCount[]
+  /** On failure, the writes that started, in that order. At most 8 KiB. */
+  writes?: WriteRecord[]
+  /** How many more there were. */
+  writesOmitted?: number
+  /** With a store, when the run is paused or can be retried. */
+  runId?: string
+  /** The calls for which a paused run waits. */
+  pending?: PendingCall[]
+  /** In a retry, the calls that got their recorded reply. */
+  replayed?: { tool: string; count: number }[]
+  /** By function name, the types that replies were seen to have. */
+  shapes?: Record<string, string>
+}
+
+export interface TracedCall {
+  id: number
+  tool: string
+  /** Since the run began. */
+  startMs: number
+  durationMs: number
+  argumentBytes: number
+  resultBytes: number
+  status: CallStatus
+}
+
+export interface CodeModeTrace {
+  runId: string
+  durationMs: number
+  calls: TracedCall[]
+}

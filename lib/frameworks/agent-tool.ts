@@ -1,0 +1,11 @@
+import { isObject } from '../base/objects.js'
+import { wrongOption } from '../base/options.js'
+import { isAgentSchema } from '../tools/agent-schema.js'
+import type { AgentTool } from '../tools/types.js'
+
+/** Throws unless `tool` is a code mode's `tool` or `searchTool`. Gives its input's JSON Schema. */
+export function parametersOf(owner: string, tool: AgentTool<unknown, unknown>): Record<string, unknown> {
+  if (isObject(tool) && isAgentSchema(tool.inputSchema))
+    return tool.inputSchema['~standard'].jsonSchema.input()
+  throw wrongOption(owner, 'the argument', 'the `tool` or `searchTool` that createCodeMode returns', tool)
+}

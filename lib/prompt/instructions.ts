@@ -1,0 +1,151 @@
+// What the model is told. The same input always gives the same bytes, so prompt caches hold.
+import type { Limits } from '../base/limits.js'
+import type { TransportTraits } from '../base/traits.js'
+import { renderDeclarations } from './declarations/index.js'
+import type { ShownTool } from './declarations/shown-tool.js'
+
+export interface InstructionsInput {
+  /** Of the code tool. The search tool's is `<id>_search`. */
+  id: string
+  tools: readonly ShownTool[]
+  discovery: 'inline' | 'search'
+  timeout: number
+  limits: Limits
+  /** Absent for someone else's transport, of which nothing is known. */
+  traits?: TransportTraits
+  /** The program runs in a `LocalSandbox`, which isolates nothing. */
+  unisolated: boolean
+}
+
+const MAX_GROUPS_SHOWN = 30
+const MAX_GROUP_NAME = 24
+/** Up to this many characters, the search instructions list every function's name. */
+const MAX_NAME_LIST = 900
+
+const MCP_RULE =
+  'A tool from an MCP server returns its data, not the MCP envelope: `structuredContent` if there is any, else ' +
+  'the text, already parsed when it is a JSON object or array. A reply with other kinds of block, such as ' +
+  'images, arrives as `{ content }`. An `isError` reply throws. To see an image, return its ' +
+  "`{ type: 'image', data, mimeType }` block."
+
+/** Someone else's transport defines only `external_…` functions, which take one argument. */
+function searchDeclarations({ traits }: InstructionsInput): string {
+  const [search, describe] = traits
+    ? ['searchTools(query: string, options?: { limit?: number })', 'describeTools(names: string[])']
+    : [
+        'external_searchTools(input: { query: string; limit?: number })',
+        'external_describeTools(input: { names: string[] })',
+      ]
+  return `type FoundTool = { name: string; description: string; signature: string };
+/** Best match first. Say in plain words what you want to do. */
+declare function ${search}: Promise<FoundTool[]>;
+declare function ${describe}: Promise<FoundTool[]>;`
+}
+
+function formatBytes(bytes: number): string {
+  if (bytes > 0 && bytes % 2 ** 20 === 0) return `${bytes / 2 ** 20} MiB`
+  return bytes > 0 && bytes % 1024 === 0 ? `${bytes / 1024} KiB` : `${bytes} bytes`
+}
+
+function formatDuration(ms: number): string {
+  return ms % 1000 === 0 ? `${ms / 1000} s` : `${ms} ms`
+}
+
+function environmentRule({ traits, unisolated }: InstructionsInput): string {
+  if (unisolated) {
+    return "The program runs in Node.js on the user's machine, without isolation. Act only through the tools."
+  }
+  if (!traits) return 'Use only standard JavaScript and the tools.'
+  if (traits.engine === 'node') return 'The program runs in Node.js in a sandbox. Act only through the tools.'
+  return (
+    'There is no `import`, `require`, `fetch`, `process`, file system or network: only the tools reach outside. ' +
+    'Timers, `URL`, `TextEncoder`, `Buffer`, `structuredClone` and `crypto.randomUUID` work.' +
+    (traits.engine === 'quickjs' ? ' There is no `Intl`.' : '')
+  )
+}
+
+/** Someone else's transport is held to the timeout and the call limits only. */
+function limitsRule({ timeout, limits, traits }: InstructionsInput): string {
+  const parts = [
+    `${formatDuration(timeout)} in all`,
+    traits && limits.cpuTimeMs < timeout && `${formatDuration(limits.cpuTimeMs)} of CPU time`,
+    traits?.memoryLimitMb && `${traits.memoryLimitMb} MB of memory`,
+    `${limits.maxCalls} tool calls (${limits.maxConcurrentCalls} at once; the rest wait)`,
+    traits && `a result of ${formatBytes(limits.maxResultBytes)}`,
+    traits && `${limits.maxLogLines} log lines or ${formatBytes(limits.maxLogBytes)} of logs`,
+  ]
+  return `Limits per run: ${parts.filter(Boolean).join(', ')}.`
+}
+
+function rules(input: InstructionsInput): string[] {
+  const { tools, traits } = input
+  return [
+    'Write the body of an async function: `await` at the top level, and `return` the answer as JSON data.',
+    'Each tool is an async `external_…` function that takes one argument. These exist only inside the program.',
+    'Do the whole task in one program. Run independent calls with `Promise.all`. Filter and total in code: ' +
+      'you see only the returned value and `console.log` output.',
+    'A failed call throws; catch it to carry on. ' +
+      (traits ? 'A failed run lists the `calls` that it made: do not repeat writes that succeeded. ' : '') +
+      'No variable survives between runs.',
+    environmentRule(input),
+    limitsRule(input),
+    tools.some((tool) => tool.mayNeedApproval) &&
+      "Some calls need a person's approval. Without it they throw `ApprovalError`: do not retry those.",
+    tools.some((tool) => tool.fromMcp) && MCP_RULE,
+  ].filter((rule) => rule !== false)
+}
+
+/** A hint at what can be found: every name if they are few, else the commonest first words of the ids. */
+function overview(tools: readonly ShownTool[]): string {
+  const names = tools.map((tool) => tool.name).join(', ')
+  if (names.length <= MAX_NAME_LIST) return names && ` They are: ${names}.`
+  const counts = new Map<string, number>()
+  for (const { name } of tools) {
+    const group = /^external_[_$]*.[a-z0-9]*/.exec(name)?.[0] ?? name
+    counts.set(group, (counts.get(group) ?? 0) + 1)
+  }
+  const groups = [...counts]
+    .filter(([group, count]) => count > 1 && group.length <= 'external_'.length + MAX_GROUP_NAME)
+    .sort((a, b) => b[1] - a[1])
+    .slice(0, MAX_GROUPS_SHOWN)
+    .map(([group, count]) => `${group.slice('external_'.length)} (${count})`)
+  return groups.length > 1 ? ` Their names mostly start with: ${groups.join(', ')}.` : ''
+}
+
+function toolSection(input: InstructionsInput): string {
+  const { id, tools, discovery } = input
+  if (discovery === 'inline') {
+    return tools.length === 0 ? 'There are no tools.' : `\`\`\`ts\n${renderDeclarations(tools)}\n\`\`\``
+  }
+  return (
+    `The catalog holds ${tools.length} ${tools.length === 1 ? 'tool' : 'tools'}.${overview(tools)}\n\n` +
+    `Read a tool's signature before you call it, and never guess a name. Find tools with the \`${id}_search\` ` +
+    `tool, or inside a program:\n\n\`\`\`ts\n${searchDeclarations(input)}\n\`\`\``
+  )
+}
+
+/** For the agent's system prompt. */
+export function renderInstructions(input: InstructionsInput): string {
+  return [
+    '# Code mode',
+    `The \`${input.id}\` tool runs a TypeScript program, given as \`code\`, that calls other tools.`,
+    rules(input)
+      .map((rule) => `- ${rule}`)
+      .join('\n'),
+    `## Tools inside \`${input.id}\``,
+    toolSection(input),
+  ].join('\n\n')
+}
+
+/** The code tool's own description. It stays short, since some providers cap it. */
+export function renderToolDescription({ id, discovery, traits }: InstructionsInput): string {
+  const search = traits ? 'searchTools(query)' : 'external_searchTools({ query })'
+  const where =
+    discovery === 'search'
+      ? `Find them with \`${id}_search\`, or with \`${search}\` in a program.`
+      : 'The instructions declare them.'
+  return (
+    'Run a TypeScript program that calls tools as async `external_…` functions, and get back what it returns ' +
+    `and logs. ${where} Use top-level \`await\`, and \`return\` only the data that you need.`
+  )
+}

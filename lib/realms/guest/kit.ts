@@ -1,0 +1,65 @@
+// What the runtime shares with the modules that it loads on first need. The program never sees any of it.
+import type { ProgramFacts } from '../prepare/contract.js'
+import type { GuestOptions, GuestPort } from './contract.js'
+import type { Failures, Formatter, Timers, Values } from './module-types.js'
+
+export interface Modules {
+  failures: Failures
+  formatter: Formatter
+  timers: Timers
+  values: Values
+}
+
+/** A module either returns the globals that it supplies, or has defined them itself. */
+export interface GlobalsModule {
+  globals?: Record<string, unknown>
+}
+
+/** The first time that the program used a promise as if it were its value. */
+export interface PromiseMisuse {
+  key: string | symbol
+  site: Error
+}
+
+export interface Kit {
+  port: GuestPort
+  options: GuestOptions
+  /** The globals as they were before the program ran. A module's code sees these in place of the present ones. */
+  builtins: typeof builtins
+  facts: Omit<ProgramFacts, 'error' | 'warnings'>
+  /** The prepared program's text. */
+  source: string
+  misuse: PromiseMisuse | undefined
+  /** Set once the program has touched a timer. */
+  timers: Timers | undefined
+  /** Each module is evaluated once. */
+  load<Name extends string>(name: Name): Name extends keyof Modules ? Modules[Name] : GlobalsModule
+  warn(warning: string): void
+  /** Ends the run with what was thrown. */
+  fail(thrown: unknown): void
+  /** Ends the run with an error that the program cannot catch. */
+  stop(reason: number, cause: string): void
+}
+
+/** scripts/embed/guest.js binds each of these names around every module. */
+export const builtins = {
+  Array,
+  ArrayBuffer,
+  Error,
+  JSON: { parse: JSON.parse, stringify: JSON.stringify },
+  Map,
+  Number,
+  Object,
+  Promise,
+  RangeError,
+  Reflect,
+  RegExp,
+  Set,
+  String,
+  Symbol,
+  TypeError,
+  Uint8Array,
+  WeakMap,
+}
+
+export type ModuleScript = (kit: Kit) => unknown

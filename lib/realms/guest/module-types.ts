@@ -1,0 +1,45 @@
+// What the runtime expects of the modules that it loads on first need.
+import type { Place, Rules, Walk } from '../../values/walk.js'
+import type { CallSite } from './call-site.js'
+import type { OtherMethod } from './console.js'
+
+export interface Failures {
+  /** These three end the run. */
+  report(thrown: unknown): void
+  reportUnhandled(reason: unknown): void
+  reportAt(error: unknown, codeLine: number, codeColumn: number): void
+  warnOfMisuse(): void
+  /** The error that a failed call rejects with. */
+  toolError(json: string, site: CallSite): Error
+  /** Returns `thrown`, which from now on points at `site` unless it has a position of its own. */
+  blame(thrown: unknown, site: CallSite): unknown
+}
+
+export interface Formatter {
+  format(values: unknown[]): string
+  /** Each returns its entry, if it has one. */
+  methods: Record<OtherMethod, (values: unknown[]) => string | undefined>
+}
+
+export interface Timers {
+  /** How many are still to fire. */
+  readonly count: number
+  /** Runs the next timer if it is due. Returns how long to wait before asking again. */
+  runNext(): number
+  warnOfLeftovers(): void
+  globals: {
+    setTimeout(callback: unknown, delay?: unknown, ...args: unknown[]): { unref(): unknown }
+    [name: string]: unknown
+  }
+}
+
+export interface LateValues {
+  pending: number
+  /** Returns a stand-in that JSON.stringify writes as the promise's value, once nothing is pending. */
+  add(promise: Promise<unknown>, place: Place, walk: Walk): unknown
+}
+
+export interface Values {
+  rules: Rules
+  createLateValues(): LateValues
+}

@@ -1,0 +1,109 @@
+// The public types of approval and of durable runs.
+import type { CodeModeOutcome, PendingCall, WriteRecord } from '../base/outcome.js'
+import type { RunStatus } from '../stores/store.js'
+import type { ToolContext } from '../tools/types.js'
+
+export interface ApprovalRequest {
+  runId: string
+  callId: string
+  /** The tool's id. */
+  tool: string
+  /** After validation: what the tool will get. */
+  args: unknown
+  context: ToolContext
+  /** Fires when the answer no longer matters: the run has ended, or another answer covers this call. */
+  abortSignal: AbortSignal
+}
+
+export type ApprovalDecision =
+  | boolean
+  | {
+      approved: boolean
+      /** The program's error carries it. */
+      reason?: string
+      /** The same answer holds for this tool for the rest of the run. */
+      remaining?: boolean
+    }
+
+/** `'pause'` needs a store. */
+export type ApprovalAnswer = ApprovalDecision | 'pause'
+
+export type Approver = (request: ApprovalRequest) => ApprovalAnswer | Promise<ApprovalAnswer>
+
+export interface RunSummary {
+  runId: string
+  conversation: string
+  status: RunStatus
+  createdAt: Date
+  updatedAt: Date
+}
+
+export interface RecordedCall {
+  callId: string
+  tool: string
+  args: unknown
+  write: boolean
+  /** `pending` waits for a decision. `skipped` never reached its tool. */
+  state: WriteRecord['state'] | 'pending' | 'skipped'
+  /** Its reply came from an earlier run of the chain. */
+  replayed?: boolean
+  result?: unknown
+  error?: { name: string; message: string }
+  /** On the run's clock, which stands still during a pause. */
+  startMs: number
+  durationMs: number
+}
+
+export interface RunRecord extends RunSummary {
+  code: string
+  /** The run before it in its chain. */
+  retryOf?: string
+  calls: RecordedCall[]
+  pending: PendingCall[]
+  /** Once it has paused or ended. */
+  outcome?: CodeModeOutcome
+}
+
+/** `context` is what `conversation` is given, as for the code tool. */
+export interface CodeModeRuns {
+  /** Newest first, at most `limit` (100). `all` spans conversations. */
+  list(query?: { status?: RunStatus; limit?: number; all?: boolean }, context?: object): Promise<RunSummary[]>
+  get(runId: string, context?: object): Promise<RunRecord | undefined>
+  /** False when there is no such run. Rejects with `BusyError` while it runs. */
+  delete(runId: string, context?: object): Promise<boolean>
+}
+
+export interface CodeModeValues {
+  /** Undefined when the conversation has no such value. */
+  get(key: string, context?: object): Promise<unknown>
+}
+
+/** What a code mode with a `store` has. */
+export interface DurableRuns {
+  /** Goes on with a paused or interrupted run. `decisions` is by `callId`. */
+  resume(
+    runId: string,
+    decisions: Record<string, ApprovalDecision>,
+    context?: object,
+  ): Promise<CodeModeOutcome>
+  runs: CodeModeRuns
+  values: CodeModeValues
+}
+
+/**
+ * @internal In the context of `execute`: names the framework's own call. If a stored run of the conversation has
+ * this key, `execute` continues it, as `resume(runId, {})` would, and begins no other.
+ */
+export const CALL_KEY: unique symbol = Symbol.for('codemode-isolate.call-key')
+
+/** @internal In the context of `execute` or `resume`: the conversation, for a config that has no `conversation`. */
+export const CONVERSATION: unique symbol = Symbol.for('codemode-isolate.conversation')
+
+/** @internal In the same context: an `(event) => void` that hears the run's events, beside `onEvent`. */
+export const EVENT_LISTENER: unique symbol = Symbol.for('codemode-isolate.events')
+
+/** @internal In the same context: the `Approver` of a caller, such as an MCP server, for a config that has none. */
+export const CALLER_APPROVAL: unique symbol = Symbol.for('codemode-isolate.approval')
+
+/** @internal On a code tool whose code mode has a store: its `DurableRuns`. */
+export const DURABLE_RUNS: unique symbol = Symbol.for('codemode-isolate.durable')

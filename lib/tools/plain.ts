@@ -1,7 +1,8 @@
 // Tools whose `execute` validates nothing: ours, the AI SDK's, TanStack AI's and plain objects.
 import { andThen, type Fields } from '../base/objects.js'
 import { approvalTestOf } from './approval-rule.js'
-import type { CallScope, HostTool } from './host-tool.js'
+import { type CallScope, callScopeOf, type HostTool } from './host-tool.js'
+import { readReply } from './reply.js'
 import { readSchema } from './schemas/read-schema.js'
 import type { ToolContext } from './types.js'
 import { contextCheck, inputCheck, outputCheck } from './validation.js'
@@ -11,40 +12,17 @@ type Execute = (input: unknown, context: ToolContext) => unknown
 /** On the `execute` of a tool from `createTool`: the author's function, without the validation around it. */
 export const BARE_EXECUTE = Symbol.for('codemode-isolate.execute')
 
-async function lastValueOf(stream: AsyncIterable<unknown>, signal: AbortSignal): Promise<unknown> {
-  const iterator = stream[Symbol.asyncIterator]()
-  let last: unknown
-  for (;;) {
-    const step = await iterator.next()
-    if (step.done) return last === undefined ? step.value : last
-    last = step.value
-    if (signal.aborted) {
-      await iterator.return?.()
-      throw signal.reason
-    }
-  }
-}
-
-/** The reply of a tool that streams is the last value that it yields. */
+/** For mastra-tool.ts, until it calls `readReply`. */
 export function finalReply(reply: unknown, context: ToolContext): unknown {
-  const streams = typeof reply === 'object' && reply !== null && Symbol.asyncIterator in reply
-  return streams ? lastValueOf(reply as AsyncIterable<unknown>, context.abortSignal) : reply
+  const scope = callScopeOf(context) ?? { context, maxReplyBytes: 2 ** 25, warn() {}, returned() {} }
+  return readReply('The tool', reply, scope)
 }
 
 function emitNothing(): void {}
 
-const snapshots = new WeakMap<ToolContext, ToolContext>()
-
-/** A run's context has a getter, and copying that takes longer than the rest of a call. */
-function withoutGetters(context: ToolContext): ToolContext {
-  let snapshot = snapshots.get(context)
-  if (!snapshot) snapshots.set(context, (snapshot = { ...context }))
-  return snapshot
-}
-
 /** TanStack AI's tools count on these, whichever framework made the outer call. */
 function tanStackContext({ context, callId }: CallScope): ToolContext {
-  return { toolCallId: callId, emitCustomEvent: emitNothing, ...withoutGetters(context) }
+  return { toolCallId: callId, emitCustomEvent: emitNothing, ...context }
 }
 
 /** And the AI SDK's on these, which Mastra keeps under `agent`. */
@@ -52,7 +30,7 @@ function aiSdkContext(scope: CallScope): ToolContext {
   const { context } = scope
   if (context.toolCallId && context.messages) return context
   const { toolCallId = scope.callId, messages = [] } = (context.agent ?? {}) as Fields
-  return { toolCallId, messages, ...withoutGetters(context) }
+  return { toolCallId, messages, ...context }
 }
 
 /** Undefined when the run's own context will do. The function may give a promise. */
@@ -76,9 +54,9 @@ export function readPlainTool(id: string, tool: Fields): HostTool {
   const approvalTest = approvalTestOf(id, tool)
   const contextFor = contextMaker(id, tool)
 
-  function execute(value: unknown, context: ToolContext): unknown {
-    const reply = finalReply(bare.call(tool, value, context), context)
-    return checkReply ? andThen(reply, checkReply) : reply
+  function execute(value: unknown, scope: CallScope, context = scope.context): unknown {
+    const reply = readReply(id, bare.call(tool, value, context), scope)
+    return checkReply && !scope.raw ? andThen(reply, (whole) => checkReply(whole, scope)) : reply
   }
 
   return {
@@ -91,7 +69,8 @@ export function readPlainTool(id: string, tool: Fields): HostTool {
     parse: inputCheck(id, input),
     needsApproval: approvalTest && ((value, scope) => approvalTest(value, scope.context)),
     execute: contextFor
-      ? (value, scope) => andThen(contextFor(scope), (context) => execute(value, context as ToolContext))
-      : (value, scope) => execute(value, scope.context),
+      ? (value, scope) =>
+          andThen(contextFor(scope), (context) => execute(value, scope, context as ToolContext))
+      : execute,
   }
 }

@@ -1,7 +1,9 @@
 // Runs a tool's own validators, and words their complaints as the core does.
 import { type Fields, isThenable, messageOf, namedError } from '../base/objects.js'
 import { describeValue } from '../base/options.js'
+import { serialize } from '../values/serialize.js'
 import { CallRefusal } from './endings.js'
+import type { CallScope } from './host-tool.js'
 import type { ReadSchema, Validator } from './schemas/read-schema.js'
 import type { SchemaIssue, SchemaVerdict } from './schemas/standard-schema.js'
 
@@ -65,12 +67,36 @@ export function inputCheck(toolId: string, schema: ReadSchema | undefined): Chec
   return reviver ? (args) => check(reviver.revive(args), args) : check
 }
 
-export function outputCheck(toolId: string, schema: ReadSchema | undefined): Check | undefined {
-  return schema?.validate && checker(schema.validate, (problem) => invalidReply(toolId, problem))
+/** A reply that fails as it is gets a second try as the program would see it, where a Date is a string. */
+export function outputCheck(toolId: string, schema: ReadSchema | undefined) {
+  if (!schema?.validate) return undefined
+  const check = checker(schema.validate, (problem) => invalidReply(toolId, problem))
+  return (reply: unknown, scope?: CallScope): unknown => {
+    function checkAsJson(refusal: unknown): unknown {
+      let data: unknown
+      try {
+        const warn = (warning: string): void => scope?.warn(warning)
+        const hooks = { subject: "a tool's reply", maxLength: scope?.maxReplyBytes, warn }
+        data = JSON.parse(serialize(reply, hooks) ?? 'null')
+      } catch {
+        throw refusal
+      }
+      return check(schema?.reviver ? schema.reviver.revive(data) : data, reply)
+    }
+    try {
+      const checked = check(reply)
+      return isThenable(checked) ? checked.then(undefined, checkAsJson) : checked
+    } catch (refusal) {
+      return checkAsJson(refusal)
+    }
+  }
 }
 
 export function contextCheck(toolId: string, schema: ReadSchema | undefined): Check | undefined {
   const refuse = (problem: string): Error =>
-    new Error(`${toolId} did not run: the host's context breaks its contextSchema: ${problem}`)
+    new CallRefusal(
+      'invalid',
+      `${toolId} did not run: the host's context breaks its contextSchema: ${problem}`,
+    )
   return schema?.validate && checker(schema.validate, refuse)
 }

@@ -11,6 +11,18 @@ export interface ErrorFields {
   [field: string]: unknown
 }
 
+/** What programs and the run itself decide by. */
+const KEY_FIELDS = [
+  'status',
+  'statusCode',
+  'code',
+  'retryable',
+  'retryAfterMs',
+  'unknownOutcome',
+  'cause',
+  'errors',
+]
+
 function isPlainData(value: unknown, above: readonly unknown[], budget: { values: number }): boolean {
   if (--budget.values < 0) return false
   if (typeof value !== 'object' || value === null)
@@ -28,7 +40,7 @@ function isPlainData(value: unknown, above: readonly unknown[], budget: { values
   return true
 }
 
-function read(object: object, key: string): unknown {
+export function read(object: object, key: string): unknown {
   try {
     return (object as Record<string, unknown>)[key]
   } catch {
@@ -36,9 +48,9 @@ function read(object: object, key: string): unknown {
   }
 }
 
-function isPlainField(value: unknown, error: object): boolean {
+function isPlainField(value: unknown, error: object, budget = { values: MAX_FIELD_VALUES }): boolean {
   try {
-    return isPlainData(value, [error], { values: MAX_FIELD_VALUES })
+    return isPlainData(value, [error], budget)
   } catch {
     return false
   }
@@ -53,21 +65,34 @@ function textOf(message: unknown, error: object): string {
   }
 }
 
+function keysOf(error: object, max: number): string[] {
+  try {
+    const keys = Object.keys(error)
+    const kept = keys.filter((key, index) => index < max || KEY_FIELDS.includes(key))
+    // The language makes the first two non-enumerable, and a class may have a getter for the third.
+    for (const key of ['cause', 'errors', 'status']) if (key in error && !kept.includes(key)) kept.push(key)
+    return kept
+  } catch {
+    return KEY_FIELDS
+  }
+}
+
+/** `checked` counts the values that were looked at. A field `isLarge` when all of those were plain. */
+type OnLeftOut = (key: string, checked: number, isLarge: boolean) => void
+
 /** A subclass that sets no name of its own is still named `Error`, as in the language. */
-export function errorFields(error: object, onLeftOut?: (key: string) => void): ErrorFields {
+export function errorFields(error: object, onLeftOut?: OnLeftOut, maxFields = Infinity): ErrorFields {
   const name = read(error, 'name')
   const message = read(error, 'message')
   const fields = Object.create(null) as ErrorFields
   fields.name = typeof name === 'string' && name !== '' ? name : 'Error'
   fields.message = typeof message === 'string' ? message : textOf(message, error)
-  const keys = Object.keys(error)
-  // The language makes these two non-enumerable.
-  for (const key of ['cause', 'errors']) if (Object.hasOwn(error, key) && !keys.includes(key)) keys.push(key)
-  for (const key of keys) {
+  for (const key of keysOf(error, maxFields)) {
     if (key === 'name' || key === 'message' || key === 'stack') continue
     const value = read(error, key)
-    if (isPlainField(value, error)) fields[key] = value
-    else onLeftOut?.(key)
+    const budget = { values: MAX_FIELD_VALUES }
+    if (isPlainField(value, error, budget)) fields[key] = value
+    else onLeftOut?.(key, MAX_FIELD_VALUES - Math.max(budget.values, 0), budget.values < 0)
   }
   return fields
 }

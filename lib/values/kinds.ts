@@ -12,6 +12,15 @@ export function isError(value: unknown): value is Error {
   return value instanceof Error || tagOf(value) === 'Error' || tagOf(value) === 'DOMException'
 }
 
+/** `instanceof` for what a tool threw, which may be a proxy that throws in turn. */
+export function isInstance<T>(value: unknown, type: new (...args: never[]) => T): value is T {
+  try {
+    return value instanceof type
+  } catch {
+    return false
+  }
+}
+
 export function isPlainObject(value: object): boolean {
   const prototype: unknown = Object.getPrototypeOf(value)
   return prototype === null || (Object.getPrototypeOf(prototype) === null && tagOf(value) === 'Object')
@@ -19,6 +28,11 @@ export function isPlainObject(value: object): boolean {
 
 export function isTypedArray(value: unknown): value is Uint8Array {
   return ArrayBuffer.isView(value) && tagOf(value) !== 'DataView'
+}
+
+/** One of Node's or of the web's. */
+export function isStream(value: object): value is AsyncIterable<unknown> {
+  return tagOf(value) === 'ReadableStream' || (Symbol.asyncIterator in value && 'pipe' in value)
 }
 
 /** The bytes of an ArrayBuffer or a DataView. */

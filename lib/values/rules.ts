@@ -1,6 +1,15 @@
 // How each kind of value that is not plain data crosses as JSON.
 import { errorFields } from './error-fields.js'
-import { bytesOf, classNameOf, isBoxed, isError, isPlainObject, isTypedArray, tagOf } from './kinds.js'
+import {
+  bytesOf,
+  classNameOf,
+  isBoxed,
+  isError,
+  isPlainObject,
+  isStream,
+  isTypedArray,
+  tagOf,
+} from './kinds.js'
 import {
   type Key,
   MAX_DEPTH,
@@ -64,6 +73,15 @@ function reject(walk: Walk, position: Position, what: string, advice: string): n
   throw notSerializable(walk, `${pathOf(position) || 'it'} is ${what}. ${advice}`)
 }
 
+export function rejectPromise(walk: Walk, place: Place): never {
+  reject(
+    walk,
+    place,
+    'a Promise',
+    'Add the missing `await`, or `await Promise.all(...)` for an array of them.',
+  )
+}
+
 function refuse(walk: Walk, why: 'cycle' | 'depth' | 'size', place: Place): never {
   if (why === 'depth')
     throw new ValueLimitError(why, `More than ${MAX_DEPTH} levels of nesting in ${subjectOf(walk)}`)
@@ -98,12 +116,13 @@ function convertPrimitive(walk: Walk, value: unknown, position: Position): unkno
   return undefined
 }
 
-function listOf(walk: Walk, iterable: Iterable<unknown>, place: Place): unknown[] {
-  const items: unknown[] = []
+/** Each item is counted as it comes, since the next may never be the last. */
+function convertIterable(walk: Walk, iterable: Iterable<unknown>, place: Place): unknown[] {
+  const items: unknown[] = walk.polluted ? Object.setPrototypeOf([], null) : []
   for (const item of iterable) {
-    if (items.length > walk.room || items.length > MAX_ITERATOR_ITEMS)
-      walk.rules().refuse(walk, 'size', place)
-    items[items.length] = item
+    const index = items.length
+    items[index] = visit(walk, item, index, place)
+    if (--walk.room < 0 || index > MAX_ITERATOR_ITEMS) walk.rules().refuse(walk, 'size', place)
   }
   return items
 }
@@ -129,9 +148,7 @@ export function mapAsObject(map: Map<unknown, unknown>): object | undefined {
 
 function convertMap(walk: Walk, map: Map<unknown, unknown>, place: Place): unknown {
   const fields = mapAsObject(map)
-  return fields === undefined
-    ? visitItems(walk, listOf(walk, map, place), place)
-    : visitFields(walk, fields, place)
+  return fields === undefined ? convertIterable(walk, map, place) : visitFields(walk, fields, place)
 }
 
 function convertError(walk: Walk, error: Error, place: Place): unknown {
@@ -154,7 +171,9 @@ function convertInstance(walk: Walk, object: object, place: Place): unknown {
   const { next, [Symbol.iterator]: iterate } = object as Partial<IterableIterator<unknown>>
   const isEmpty = Object.keys(object).length === 0
   if (typeof iterate === 'function' && (isEmpty || typeof next === 'function'))
-    return visitItems(walk, listOf(walk, object as Iterable<unknown>, place), place)
+    return convertIterable(walk, object as Iterable<unknown>, place)
+  if (isStream(object))
+    reject(walk, place, `a stream (${classNameOf(object)})`, 'Read it first, or make it the whole reply.')
   if (isEmpty && Symbol.asyncIterator in object)
     reject(walk, place, 'an async iterator', 'Collect its items with `for await` first.')
   if (isEmpty && !isPlainObject(object))
@@ -191,17 +210,12 @@ function convertObject(walk: Walk, object: object, place: Place): unknown {
 
   if (Array.isArray(object)) return convertArrayLike(walk, object, place)
   if (tag === 'Map') return convertMap(walk, object as Map<unknown, unknown>, place)
-  if (tag === 'Set') return visitItems(walk, listOf(walk, object as Set<unknown>, place), place)
+  if (tag === 'Set') return convertIterable(walk, object as Set<unknown>, place)
   if (tag === 'RegExp' || tag === 'URLSearchParams') return visit(walk, String(object), SAME_PLACE, place)
   if (isBoxed(tag)) return visit(walk, object.valueOf(), SAME_PLACE, place)
   if (tag === 'Promise') {
     if (walk.defer !== undefined) return walk.defer(object as Promise<unknown>, place, walk)
-    reject(
-      walk,
-      place,
-      'a Promise',
-      'Add the missing `await`, or `await Promise.all(...)` for an array of them.',
-    )
+    rejectPromise(walk, place)
   }
   const bytes = bytesOf(object)
   return bytes === undefined ? convertInstance(walk, object, place) : convertArrayLike(walk, bytes, place)

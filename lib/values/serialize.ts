@@ -1,8 +1,7 @@
-// Values as JSON, by the same rules in the guest and on the host. It uses nothing but the language.
-import { errorFields } from './error-fields.js'
-import { isError } from './kinds.js'
-import { rules } from './rules.js'
-import { type SerializeHooks, startWalk, visit } from './walk.js'
+// Values as JSON, on the host, by the rules that the guest follows too.
+import { rejectPromise, rules } from './rules.js'
+import { cutCopy, CUTS, MAX_ERROR_BYTES } from './thrown.js'
+import { type Place, type SerializeHooks, startWalk, visit } from './walk.js'
 
 export { ValueLimitError } from './rules.js'
 export type { SerializeHooks } from './walk.js'
@@ -16,31 +15,28 @@ const NO_HOOKS: SerializeHooks = {}
  * for a value too deep or too large, and whatever a getter or `toJSON` throws.
  */
 export function serialize(value: unknown, hooks: SerializeHooks = NO_HOOKS): string | undefined {
-  return stringify(visit(startWalk(getRules, hooks), value, '', undefined))
-}
-
-function describeThrown(thrown: unknown): object {
-  if (typeof thrown !== 'object' || thrown === null) return { name: 'Error', message: String(thrown) }
-  const fields = Array.isArray(thrown) ? { name: 'Error', message: '' } : errorFields(thrown)
-  if (fields.message === '' && !isError(thrown)) {
-    const data = Array.isArray(thrown)
-      ? thrown
-      : { ...fields, name: (thrown as Error).name, message: undefined }
-    fields.message = serialize(data) ?? ''
+  const walk = startWalk(getRules, hooks)
+  let promised: Place | undefined
+  // Nobody else will await these, and one that rejected unhandled would end the process.
+  walk.defer = (promise, place) => {
+    promise.catch(() => {})
+    promised ??= place
   }
-  return fields
+  const plain = visit(walk, value, '', undefined)
+  if (promised) rejectPromise(walk, promised)
+  return stringify(plain)
 }
 
-/** `{name, message, ...plainFields}` for anything that was thrown. Never throws. */
+/** `{name, message, ...plainFields}` for anything that was thrown, in at most 256 KiB. Never throws. */
 export function serializeError(thrown: unknown): string {
-  try {
-    return serialize(describeThrown(thrown)) as string
-  } catch {
+  const toJson = (data: unknown): string => serialize(data, { maxLength: MAX_ERROR_BYTES }) as string
+  for (const cut of CUTS) {
     try {
-      const { name, message } = errorFields(thrown as object)
-      return stringify({ __proto__: null, name, message })
+      const json = toJson(cutCopy(thrown, cut, toJson))
+      if (new TextEncoder().encode(json).length <= MAX_ERROR_BYTES) return json
     } catch {
-      return '{"name":"Error","message":"A value that cannot be read was thrown"}'
+      // Too large, or unreadable in a part that the next cut may leave out.
     }
   }
+  return '{"name":"Error","message":"A value that cannot be read was thrown"}'
 }

@@ -215,3 +215,37 @@ test('a BigInt default is shown as text, and reaches the tool as it is', async (
     assert.deepEqual(await received(inputSchema, '{}'), { n: 5n })
   }
 })
+
+test('a reply that passes its schema as JSON passes under a library schema too', async () => {
+  const reply = () => ({
+    day: DAY,
+    text: DAY,
+    id: 2n ** 64n,
+    tags: new Set(['a']),
+    counts: new Map([['a', 1]]),
+    price: { toJSON: () => '1.50' },
+    mean: NaN,
+  })
+  const withZod = (zod) =>
+    zod.object({
+      day: zod.date(),
+      text: zod.string(),
+      id: zod.string(),
+      tags: zod.array(zod.string()),
+      counts: zod.record(zod.string(), zod.number()),
+      price: zod.string(),
+      mean: zod.nullable(zod.number()),
+    })
+  const schemas = [
+    ...[z, z3, mini, v].map(withZod),
+    withZod(z).refine(async () => true),
+    type({ day: 'Date', text: 'string', id: 'string', tags: 'string[]', counts: 'object', price: 'string', mean: 'number | null' }),
+  ]
+  const expected = { day: ISO, text: ISO, id: '18446744073709551616', tags: ['a'], counts: { a: 1 }, price: '1.50', mean: null }
+  for (const outputSchema of schemas) {
+    const tools = { good: { outputSchema, execute: reply }, bad: { outputSchema, execute: () => ({ ...reply(), id: 1 }) } }
+    const [good, bad] = await resultOf({ tools }, 'return [await external_good(), await external_bad().catch((e) => e.message)]')
+    assert.deepEqual(good, expected)
+    assert.match(bad, /^bad: the tool ran, but [^/]*\/id [^/]*$/)
+  }
+})

@@ -98,7 +98,7 @@ function readLibrarySchema(schema: Fields, side: Side, convert: Converter): Read
   const text = schemaText(node)
   if (!text.includes(`"${REVIVE}"`)) return { json: JSON.parse(text) as JsonSchema, validate }
   const json = JSON.parse(text, (key, value: unknown) => (key === REVIVE ? undefined : value)) as JsonSchema
-  return { json, validate, reviver: side === 'input' ? new Reviver(node) : undefined }
+  return { json, validate, reviver: new Reviver(node) }
 }
 
 function copyJsonSchema(schema: unknown): JsonSchema {

@@ -1,0 +1,3 @@
+import { valueSuite } from './suite.js'
+
+valueSuite('process')

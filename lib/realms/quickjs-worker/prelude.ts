@@ -39,8 +39,33 @@ function warnOfIgnoredLocales(warn: (warning: string) => void): void {
   watch(String.prototype, 'localeCompare', 1)
 }
 
+/** V8 says "JSON" whenever `JSON.parse` fails, and programs and readers look for that. */
+function nameJsonInErrors(): void {
+  const original = JSON.parse
+  JSON.parse = function parse(text, reviver): unknown {
+    try {
+      return original(text, reviver)
+    } catch (thrown) {
+      if (thrown instanceof SyntaxError && !/JSON|stack overflow/.test(thrown.message))
+        thrown.message += ' in JSON'
+      throw thrown
+    }
+  }
+}
+
+/** Keeping the last match would take every regular expression off the engine's fast path. */
+function warnOfLastMatch(warn: (warning: string) => void): void {
+  const names = ['input', 'lastMatch', 'lastParen', 'leftContext', 'rightContext']
+  for (const name of [...names, ...Array.from("123456789_&+`'", (sign) => `$${sign}`)]) {
+    const get = (): void => warn(`This engine has no RegExp.${name}. Use what match() or exec() returns.`)
+    Object.defineProperty(RegExp, name, { get, set() {}, configurable: true })
+  }
+}
+
 export default function prelude(port: { warn(warning: string): void }): void {
   alignErrors()
+  nameJsonInErrors()
+  warnOfLastMatch(port.warn)
   installCollation()
   warnOfIgnoredLocales(port.warn)
 }

@@ -8,6 +8,7 @@ export type HostFunction = (...args: Value[]) => Value | void
 const VALUE_BYTES = 8
 const POINTER_BYTES = 4
 const MAX_ARGUMENTS = 4
+const LONE_SURROGATE = /(\p{Surrogate})/u
 
 export class Realm {
   /** Called every few thousand steps of a program. It stops the program by throwing. */
@@ -141,11 +142,23 @@ export class Realm {
   }
 
   private withText(text: string, use: (pointer: number, length: number) => Value): Value {
-    const { pointer, length } = this.machine.heap.write(text)
+    const { heap } = this.machine
+    const { pointer, length } = LONE_SURROGATE.test(text) ? heap.writeBytes(toWtf8(text)) : heap.write(text)
     const result = use(pointer, length)
     this.api._free(pointer)
     return owned(result)
   }
+}
+
+/** UTF-8 that also holds lone surrogates, which TextEncoder would replace. */
+function toWtf8(text: string): Uint8Array {
+  const parts = text.split(LONE_SURROGATE).flatMap((part, index) => {
+    const unit = part.charCodeAt(0)
+    return index % 2
+      ? [0xed, 0x80 | ((unit >> 6) & 0x3f), 0x80 | (unit & 0x3f)]
+      : [...new TextEncoder().encode(part)]
+  })
+  return Uint8Array.from(parts)
 }
 
 function owned(pointer: number): Value {

@@ -1,11 +1,10 @@
 // Failures that lead to the repair.
-import { IsolatedVmCodeModeTransport } from 'codemode-isolate'
-import { fails, gives, testCases } from '../support/cases.js'
+import { fails, gives } from '../support/cases.js'
 
 const SUGGESTS_LIST = 'Did you mean external_list_items\\?'
 const NO_SUGGESTION = { errorNotMatch: 'Did you mean' }
 
-testCases(new IsolatedVmCodeModeTransport(), [
+export const errorCases = [
   fails(
     'a tool called from one place',
     'const a: number = 1\nconst r: unknown = await external_fail({ message: "x" })',
@@ -245,4 +244,4 @@ testCases(new IsolatedVmCodeModeTransport(), [
     return [p.label, p instanceof Object, typeof p.then, p.hasOwnProperty("x"), p]`,
     ['a', true, 'function', false, {}],
   ),
-])
+]

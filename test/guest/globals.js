@@ -1,9 +1,4 @@
-import assert from 'node:assert/strict'
-import { test } from 'node:test'
-import { IsolatedVmCodeModeTransport } from 'codemode-isolate'
-import { fails, gives, runProgram, testCases } from '../support/cases.js'
-
-const transport = new IsolatedVmCodeModeTransport()
+import { fails, gives } from '../support/cases.js'
 
 /** Each is evaluated by the guest and by Node itself, and must give the same. */
 const AS_IN_NODE = [
@@ -23,14 +18,12 @@ const AS_IN_NODE = [
     return [seen, any.reason.name, AbortSignal.abort(1).reason] })()`,
 ]
 
-for (const expression of AS_IN_NODE) {
-  test(`as in Node: ${expression.slice(0, 60)}`, async () => {
-    const { outcome } = await runProgram(transport, `return ${expression}`)
-    assert.deepEqual(outcome.error ?? outcome.result, (0, eval)(expression))
-  })
-}
-
-testCases(transport, [
+export const globalCases = [
+  gives(
+    'as in Node',
+    `return [${AS_IN_NODE.join(',')}]`,
+    AS_IN_NODE.map((expression) => (0, eval)(expression)),
+  ),
   gives(
     'a global can be assigned before its library loads',
     'atob = () => "mine"; return [btoa("a"), atob("")]',
@@ -85,6 +78,24 @@ testCases(transport, [
     'setTimeout(() => {}, 1e4).unref(); clearTimeout(undefined); return 1',
     1,
   ),
+  gives(
+    'a failed JSON.parse says JSON',
+    `return ['{', '', 'nope', '[1,]', '{"a":1}x', '"\\n', undefined].map((text) => { try { JSON.parse(text) } catch (e) { return e instanceof SyntaxError && /JSON/.test(e.message) } })`,
+    Array(7).fill(true),
+  ),
+  fails(
+    'an uncaught one too, on its line',
+    'const text = "<html>"\nJSON.parse(text)',
+    'SyntaxError',
+    'JSON',
+    2,
+  ),
+  gives(
+    'a lone surrogate in the source stays',
+    'return ["\ud800é", `😀\udfff`, /\udc00/.source, String.raw`\ud83d`]',
+    ['\ud800é', '😀\udfff', '\udc00', '\ud83d'],
+  ),
+  gives('the last match', '/id-(\\d+)/.test("id-42"); return [RegExp.$1, RegExp.lastMatch]', ['42', 'id-42']),
   fails(
     'an abort listener that throws',
     'const c = new AbortController()\nc.signal.onabort = () => { throw new Error("heard") }\nc.abort(); return 1',
@@ -92,4 +103,4 @@ testCases(transport, [
     '^heard$',
     2,
   ),
-])
+]

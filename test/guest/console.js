@@ -1,7 +1,6 @@
-import { IsolatedVmCodeModeTransport } from 'codemode-isolate'
-import { gives, prints, testCases } from '../support/cases.js'
+import { gives, prints } from '../support/cases.js'
 
-testCases(new IsolatedVmCodeModeTransport(), [
+export const consoleCases = [
   prints('no arguments and odd primitives', 'console.log(); console.log(1n, Symbol("s"), "")', [
     '',
     '1 Symbol(s) ',
@@ -76,4 +75,4 @@ testCases(new IsolatedVmCodeModeTransport(), [
     1,
     { logsMatch: ['268435456 characters.*268435456 characters', '^\\[', 'truncated'] },
   ),
-])
+]

@@ -1,0 +1,3 @@
+import { guestSuite } from './suite.js'
+
+guestSuite('process')

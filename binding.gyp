@@ -1,9 +1,10 @@
-# Build with `node scripts/build-addon.js`, which puts cjson/ and UnifiedSource.cc into the build folder.
+# Build with `node scripts/build-addon.js`, which puts cJSON and UnifiedSource.cc into the build folder.
 {
+  'variables': {'sanitizer%': ''},
   'targets': [{
     'target_name': 'codemode_isolate',
     'sources': [
-      'cjson/cJSON.c',
+      'cJSON.c',
       'UnifiedSource.cc',
       '<!@(find csrc/ -name "*.c" -not -path "*/wasm/*")',
     ],
@@ -33,6 +34,15 @@
           '-Wl,--exclude-libs,ALL',
           '-Wl,--gc-sections',
         ],
+      }],
+      # scripts/sanitize-binding.js
+      ['sanitizer!=""', {
+        'cflags!': ['-O2'],
+        'cflags': ['-O1', '-g1', '-fno-omit-frame-pointer', '-fsanitize=<(sanitizer)'],
+        'cflags_cc': ['-include', 'test/sanitize/planted.h'],
+        # The sanitizer has to see the calls into libstdc++.
+        'ldflags!': ['-static-libstdc++'],
+        'ldflags': ['-fsanitize=<(sanitizer)'],
       }],
     ],
     'xcode_settings': {

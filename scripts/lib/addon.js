@@ -44,6 +44,7 @@ function links() {
     'binding.gyp': join(root, 'binding.gyp'),
     binding: join(root, 'binding'),
     csrc: join(root, 'csrc'),
+    test: join(root, 'test'),
     cjson: cjsonSourceDirectory(),
     'node-addon-api': dirname(require.resolve('node-addon-api/package.json')),
     // A Node that links to a shared libuv, as conda-forge's does, has uv.h here and not in include/node.
@@ -54,8 +55,9 @@ function links() {
 /**
  * Writes the Makefile, unless nothing that it depends on has changed.
  * @param {string} folder
+ * @param {string} sanitizer
  */
-function configure(folder) {
+function configure(folder, sanitizer) {
   const prefix = nodePrefix()
   const sources = listFiles('csrc', /\.c$/, { recursive: true })
   const inputs = JSON.stringify([
@@ -75,18 +77,28 @@ function configure(folder) {
   }
   // npm's own `nodedir` setting would win over a flag, and may name another Node's headers.
   const env = { ...process.env, npm_config_nodedir: prefix, npm_package_config_node_gyp_nodedir: prefix }
-  capture(process.execPath, [require.resolve('node-gyp/bin/node-gyp.js'), 'configure'], { cwd: folder, env })
+  const args = [require.resolve('node-gyp/bin/node-gyp.js'), 'configure', '--', `-Dsanitizer=${sanitizer}`]
+  capture(process.execPath, args, { cwd: folder, env })
   publish(stamp, inputs)
 }
 
-/** Leaves the binary at prebuilds/<platform>-<arch>/node-<ABI>.node, where lib/core/addon.ts looks for it. */
-export function buildAddon() {
+/**
+ * Leaves the binary at prebuilds/<platform>-<arch>/node-<ABI>.node in `home`, where lib/core/addon.ts looks for it.
+ * @param {{ home?: string, sanitizer?: string }} [options]
+ */
+export function buildAddon({ home = '.', sanitizer = '' } = {}) {
   ensureSystemTools('compiler', 'make', 'python')
-  const folder = join(root, `build/addon-${abi}`)
-  const destination = `${prebuildFolder}/node-${abi}.node`
-  withLock(`addon-${abi}`, () => {
+  const folder = join(root, home, `build/addon-${abi}`)
+  const destination = join(home, `${prebuildFolder}/node-${abi}.node`)
+  withLock(`addon-${abi}${sanitizer}`, () => {
     writeUnifiedBinding(folder)
-    configure(folder)
+    // Every parse writes this variable, and our threads parse side by side.
+    const cjson = readFileSync(join(cjsonSourceDirectory(), 'cJSON.c'), 'utf8')
+    publish(
+      join(folder, 'cJSON.c'),
+      cjson.replace('static error global', 'static _Thread_local error global'),
+    )
+    configure(folder, sanitizer)
     const make = ['-C', join(folder, 'build'), 'BUILDTYPE=Release']
     if (/\b(CC|CXX)\(target\)/.test(capture('make', [...make, '--dry-run']))) {
       say(`Compiling the addon for Node ${process.version} into ${destination}`)

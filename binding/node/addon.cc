@@ -7,7 +7,7 @@
 #include "engine.h"
 #include "helper.h"
 #include "host_values.h"
-#include "hosted_run.h"
+#include "hosted_core.h"
 
 namespace codemode {
 namespace {
@@ -50,7 +50,7 @@ Napi::Object Export(Napi::Env env, Napi::Object exports) {
   exports.Set("abi", NODE_MODULE_VERSION);
   exports.Set("compileCatalog", Napi::Function::New<Compile>(env));
   exports.Set("createEngine", Napi::Function::New<CreateEngine>(env));
-  exports.Set("HostedRun", HostedRun::Class(env));
+  exports.Set("HostedCore", HostedCore::Class(env));
   exports.Set("serve", Napi::Function::New<Serve>(env));
   exports.Set("readFrames", Napi::Function::New<ReadFrames>(env));
   exports.Set("exhaustion", Napi::Function::New<Exhaustion>(env));

@@ -5,7 +5,6 @@
 #include "binding/threads/spin.h"
 #include "exit_hook.h"
 #include "host_values.h"
-#include "lookout.h"
 #include "loop_outbox.h"
 
 namespace codemode {
@@ -15,20 +14,12 @@ namespace {
 constexpr uint64_t kMaxVisitNs = 1000000;
 constexpr size_t kSmallBatchBytes = size_t{1} << 16;
 
-uv_loop_t *LoopOf(napi_env env) {
-  uv_loop_t *loop = nullptr;
-  napi_get_uv_event_loop(env, &loop);
-  return loop;
-}
-
 class Engine {
  public:
   Engine(Napi::Env env, std::shared_ptr<Pool> pool, Napi::Function on_frame)
-      : env_(env),
-        pool_(std::move(pool)),
-        outbox_(std::make_shared<LoopOutbox>(&wake_)),
-        lookout_(LoopOf(env)) {
-    uv_loop_t *loop = LoopOf(env);
+      : env_(env), pool_(std::move(pool)), outbox_(std::make_shared<LoopOutbox>(&wake_)) {
+    uv_loop_t *loop = nullptr;
+    napi_get_uv_event_loop(env, &loop);
     napi_create_reference(env, on_frame, 1, &on_frame_);
     napi_async_init(env, on_frame, Napi::String::New(env, "CodeModeEngine"), &async_context_);
     wake_.data = this;
@@ -46,25 +37,21 @@ class Engine {
   void Start(const Napi::CallbackInfo &info) {
     const uint32_t id = info[0].As<Napi::Number>();
     auto job = std::make_shared<Job>(id, UnwrapCatalog(info[1]), SettingsOf(info[3]), outbox_);
-    if (!job->ended()) {
-      job->program = info[2].As<Napi::String>().Utf16Value();
-      pool_->Submit(job);
-    }
+    job->program = info[2].As<Napi::String>().Utf16Value();
+    pool_->Submit(job);
     jobs_.emplace(id, std::move(job));
     uv_ref(handle());
-    lookout_.Start();
   }
 
   void Send(const Napi::CallbackInfo &info) {
     const auto found = jobs_.find(info[0].As<Napi::Number>());
     if (found == jobs_.end()) return;
     Job &job = *found->second;
-    WithFrame(info, 1, job.run(), [&job](const cm_frame &frame) { job.FeedFromHost(frame); });
+    WithFrame(info, 1, cm_gate_text_cap(job.gate(), info[1].As<Napi::Number>()),
+              [&job](const cm_frame &frame) { job.FeedFromHost(frame); });
     replied_ = true;
-    if (!outbox_->attended()) lookout_.Start();
   }
 
-  void Alert(const Napi::CallbackInfo &) { pool_->Alert(); }
   void WarmUp(const Napi::CallbackInfo &) { pool_->WarmUp(); }
   void Trim(const Napi::CallbackInfo &) { pool_->Trim(); }
 
@@ -91,11 +78,6 @@ class Engine {
     outbox_->Release();
     if (batch_.capacity() > kSmallBatchBytes) std::string().swap(batch_);
     if (jobs_.empty()) uv_unref(handle());
-    if (jobs_.empty() || !replied_) {
-      lookout_.Stop();
-    } else {
-      lookout_.Start();
-    }
   }
 
   // Closing the callback scope runs the microtasks, so quick tools have replied when this returns.
@@ -109,7 +91,7 @@ class Engine {
     cm_frame frame{};
     const size_t before = unread_.length;
     while (before - unread_.length < kSmallBatchBytes && cm_frame_read(&unread_, &frame)) {
-      if (frame.type == CM_FRAME_DONE) jobs_.erase(frame.run);
+      if (IsLastOfGate(frame)) jobs_.erase(frame.run);
       if (!CallWithFrame(env_, on_frame, frame)) ReportException();
     }
     napi_close_callback_scope(env_, callbacks);
@@ -128,7 +110,6 @@ class Engine {
     outbox_->Close();
     pool_->ShutDown();
     jobs_.clear();
-    lookout_.Close();
     napi_async_destroy(env_, async_context_);
     napi_delete_reference(env_, on_frame_);
     uv_close(handle(), [](uv_handle_t *closed) {
@@ -141,7 +122,6 @@ class Engine {
   const std::shared_ptr<Pool> pool_;
   uv_async_t wake_{};
   const std::shared_ptr<LoopOutbox> outbox_;
-  Lookout lookout_;
   napi_ref on_frame_ = nullptr;
   napi_async_context async_context_ = nullptr;
   napi_async_cleanup_hook_handle cleanup_ = nullptr;
@@ -164,7 +144,6 @@ Napi::Value CreateEngine(const Napi::CallbackInfo &info) {
   auto methods = Napi::Object::New(env);
   methods.Set("start", Napi::Function::New<Dispatch<&Engine::Start>>(env, "start", engine));
   methods.Set("send", Napi::Function::New<Dispatch<&Engine::Send>>(env, "send", engine));
-  methods.Set("alert", Napi::Function::New<Dispatch<&Engine::Alert>>(env, "alert", engine));
   methods.Set("warmUp", Napi::Function::New<Dispatch<&Engine::WarmUp>>(env, "warmUp", engine));
   methods.Set("trim", Napi::Function::New<Dispatch<&Engine::Trim>>(env, "trim", engine));
   return methods;

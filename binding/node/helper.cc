@@ -22,25 +22,8 @@ class SocketOutbox final : public Outbox {
 
   void Send(const cm_frame &frame) override {
     const std::lock_guard lock(mutex_);
-    AppendFrame(unsent_, frame);
-    if (!gathering_ || frame.type != CM_FRAME_CALL || unsent_.size() > kReadBytes) Flush();
-  }
-
-  // Each reply frees a slot for a waiting call. The calls that `work` starts leave in one write.
-  template <typename Work>
-  void GatherCalls(Work work) {
-    gathering_ = true;
-    work();
-    gathering_ = false;
-    const std::lock_guard lock(mutex_);
-    Flush();
-  }
-
-  void GuestGone(uint32_t run) override { Send({CM_FRAME_HELPER_READY, run, 0, 0, cm_text_of("")}); }
-
- private:
-  void Flush() {
-    const std::string bytes = std::exchange(unsent_, {});
+    std::string bytes;
+    AppendFrame(bytes, frame);
     for (size_t sent = 0; sent < bytes.size();) {
       const ssize_t count = write(socket_, bytes.data() + sent, bytes.size() - sent);
       if (count < 0 && errno != EINTR) _exit(0);
@@ -48,12 +31,11 @@ class SocketOutbox final : public Outbox {
     }
   }
 
-  // The guest's own calls are never held back, since it may crash the process next.
-  static inline thread_local bool gathering_ = false;
+  void GuestGone(uint32_t run) override { Send({CM_FRAME_HELPER_READY, run, 0, 0, cm_text_of("")}); }
 
+ private:
   const int socket_;
   std::mutex mutex_;
-  std::string unsent_;
 };
 
 class Helper {
@@ -73,11 +55,9 @@ class Helper {
       if (count <= 0) _exit(0);
       pending.append(chunk.data(), count);
       cm_text rest = TextOf(pending);
-      outbox_->GatherCalls([&] {
-        for (cm_frame frame{}; cm_frame_read(&rest, &frame);) {
-          if (!Handle(frame)) _exit(kBrokenProtocol);
-        }
-      });
+      for (cm_frame frame{}; cm_frame_read(&rest, &frame);) {
+        if (!Handle(frame)) _exit(kBrokenProtocol);
+      }
       const size_t used = pending.size() - rest.length;
       pending.erase(0, used);
       if (used > kReadBytes) pending.shrink_to_fit();
@@ -88,7 +68,7 @@ class Helper {
   bool Handle(const cm_frame &frame) {
     if (frame.type == CM_FRAME_HELPER_CATALOG) return frame.id < CM_HELPER_SLOTS && Compile(frame);
     if (frame.type == CM_FRAME_HELPER_START) return frame.id < CM_HELPER_SLOTS && Start(frame);
-    if (frame.type < CM_FRAME_HOST_RESULT || frame.type > CM_FRAME_STOP) return false;
+    if (frame.type < CM_FRAME_STOP || frame.type > CM_FRAME_EVENT_SYNC) return false;
     if (job_ && frame.run == run_) job_->FeedFromHost(frame);
     return true;
   }

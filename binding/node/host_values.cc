@@ -95,12 +95,12 @@ std::shared_ptr<Pool> NewPool(Napi::Value scripts, Napi::Value memory_bytes) {
   return std::make_shared<Pool>(platform, std::move(compiled), memory_bytes.As<Napi::Number>().Int64Value());
 }
 
-void WithFrame(const Napi::CallbackInfo &info, size_t first, const cm_run *run,
+void WithFrame(const Napi::CallbackInfo &info, size_t first, size_t cap,
                const std::function<void(const cm_frame &)> &feed) {
   const auto text = StringOf(info[first + 3]);
   const size_t units = text->Length();
-  InboundFrame inbound(run, WordAt(info, first), WordAt(info, first + 1), WordAt(info, first + 2), units);
-  inbound.Append(
+  InboundFrame inbound(cap, WordAt(info, first), WordAt(info, first + 1), WordAt(info, first + 2), units);
+  inbound.Write(
       [&](char *out, size_t room) { return compat::WriteUtf8(v8::Isolate::GetCurrent(), text, out, room); });
   feed(inbound.frame());
 }

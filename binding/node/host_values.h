@@ -33,7 +33,7 @@ cm_settings SettingsOf(Napi::Value value);
 std::shared_ptr<Pool> NewPool(Napi::Value scripts, Napi::Value memory_bytes);
 
 // Reads (type, id, detail, text) from the arguments, starting at `first`, and hands the frame to `feed`.
-void WithFrame(const Napi::CallbackInfo &info, size_t first, const cm_run *run,
+void WithFrame(const Napi::CallbackInfo &info, size_t first, size_t cap,
                const std::function<void(const cm_frame &)> &feed);
 
 // Calls `callback(run, type, id, detail, text)`. False if that threw, or the environment is ending.

@@ -23,8 +23,6 @@ class LoopOutbox final : public Outbox {
     if (!filled_.exchange(true) && !attended_) uv_async_send(wake_);
   }
 
-  bool attended() const override { return attended_; }
-
   // The rest is for the loop's thread. From Take until Release it needs no waking.
   void Take(std::string &bytes) {
     bytes.clear();
@@ -52,7 +50,7 @@ class LoopOutbox final : public Outbox {
   uv_async_t *wake_;
   std::string bytes_;
   std::atomic<bool> filled_{false};
-  std::atomic<bool> attended_{false};
+  bool attended_ = false;
 };
 
 }  // namespace codemode

@@ -61,15 +61,6 @@ void Pool::AwaitWarm() {
   while (building_ > 0) changed_.wait_for(lock, std::chrono::milliseconds(1));
 }
 
-void Pool::Alert() {
-  if (!CoreIsFree()) return;
-  host_side.IsHere();
-  const std::lock_guard lock(mutex_);
-  if (spares_.empty()) return;
-  spares_.back()->alerted = true;
-  spares_.back()->wake.notify_one();
-}
-
 void Pool::Submit(const std::shared_ptr<Job> &job) {
   const char *refusal = Exhaustion();
   if (refusal == nullptr && !Watchdog::Get().Watch(job)) refusal = kNoThread;
@@ -81,7 +72,6 @@ void Pool::Submit(const std::shared_ptr<Job> &job) {
     } else if (!spares_.empty() && queue_.empty() && live_.size() < CM_MAX_LIVE_RUNS) {
       live_.insert(job);
       spares_.back()->job = job;
-      spares_.back()->has_job = true;
       spares_.back()->wake.notify_one();
       spares_.pop_back();
     } else {
@@ -105,7 +95,7 @@ std::shared_ptr<Job> Pool::TakeQueued() {
 }
 
 void Pool::Sleep(Spare &spare, std::unique_lock<std::mutex> &lock) {
-  const auto woken = [&] { return Called(spare) || spare.alerted; };
+  const auto woken = [&] { return Called(spare); };
   const AsleepScope asleep;
   if (!spare.wake.wait_for(lock, kExtraSpareLife, woken) && spares_.size() <= kRestingSpares) {
     spare.wake.wait(lock, woken);
@@ -124,13 +114,6 @@ std::shared_ptr<Job> Pool::AwaitJob() {
     more = preparers_.Rehearse();
   }
   Sleep(spare, lock);
-  while (!Called(spare) && std::exchange(spare.alerted, false)) {
-    lock.unlock();
-    SpinUntil(
-        host_side, [&] { return spare.has_job.load(); }, [] { return true; });
-    LockSoon(lock);
-    Sleep(spare, lock);
-  }
   if (!spare.job) std::erase(spares_, &spare);
   return spare.job;
 }

@@ -25,8 +25,6 @@ class Pool : public std::enable_shared_from_this<Pool> {
   void WarmUp();
   // Waits until a run would start at once.
   void AwaitWarm();
-  // A job is about to come. The spare that will get it wakes up meanwhile.
-  void Alert();
   void Submit(const std::shared_ptr<Job> &job);
   // Keeps no spares until the next job.
   void Trim();
@@ -37,8 +35,6 @@ class Pool : public std::enable_shared_from_this<Pool> {
   struct Spare {
     std::condition_variable wake;
     std::shared_ptr<Job> job;
-    std::atomic<bool> has_job{false};  // for looking without the lock
-    bool alerted = false;
   };
 
   void Work();
@@ -49,7 +45,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
   bool FinishJob(const std::shared_ptr<Job> &job);
   // These want the lock held.
   bool Called(const Spare &spare) const { return spare.job || !keeps_spares_ || shut_down_; }
-  // Until it is called or alerted, or has been surplus for long enough.
+  // Until it is called, or has been surplus for long enough.
   void Sleep(Spare &spare, std::unique_lock<std::mutex> &lock);
   void StartThreads(size_t wanted_spares);
   std::shared_ptr<Job> TakeQueued();

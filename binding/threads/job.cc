@@ -1,8 +1,5 @@
 #include "job.h"
 
-#include <algorithm>
-#include <chrono>
-
 #include "spin.h"
 #include "watchdog.h"
 
@@ -26,17 +23,17 @@ Job::Job(uint32_t id, SharedCatalog catalog, const cm_settings &settings, std::s
       .unlock = [](void *context) { AsJob(context)->mutex_.unlock(); },
       .context = this,
   };
-  run_ = cm_run_new(&carrier, catalog_.get(), &settings);
-  if (run_ == nullptr) throw std::bad_alloc();
+  gate_ = cm_gate_new(&carrier, catalog_.get(), &settings);
+  if (gate_ == nullptr) throw std::bad_alloc();
 }
 
-Job::~Job() { cm_run_free(run_); }
+Job::~Job() { cm_gate_free(gate_); }
 
 void Job::Emit(const cm_frame &frame) {
   cm_frame addressed = frame;
   addressed.run = id_;
   outbox_->Send(addressed);
-  if (frame.type != CM_FRAME_DONE) return;
+  if (!IsLastOfGate(frame)) return;
   stop_ = frame.detail;
   if (frame.detail == CM_STOP_NONE) return;  // The guest has said its last word, and returns by itself.
   if (isolate_ != nullptr) isolate_->TerminateExecution();
@@ -46,11 +43,7 @@ void Job::Emit(const cm_frame &frame) {
 
 void Job::FeedFromHost(const cm_frame &frame) {
   host_side.IsHere();
-  cm_run_feed(run_, &frame, nullptr);
-  if (frame.type == CM_FRAME_HOST_RESUME) {
-    due_ns_ = 0;
-    Watchdog::Get().LookNow();
-  }
+  cm_gate_feed(gate_, &frame, nullptr);
   host_frames_++;
   if (!sleeping_.exchange(false)) return;
   { const std::lock_guard between_check_and_wait(mutex_); }
@@ -59,7 +52,7 @@ void Job::FeedFromHost(const cm_frame &frame) {
 
 void Job::Stop(cm_stop reason, const char *cause) {
   const cm_frame frame{CM_FRAME_STOP, 0, 0, reason, cm_text_of(cause)};
-  cm_run_feed(run_, &frame, nullptr);
+  cm_gate_feed(gate_, &frame, nullptr);
 }
 
 uint64_t Job::UsedCpuNs() {
@@ -73,7 +66,7 @@ void Job::Enter() {
   {
     const std::lock_guard lock(mutex_);
     thread_ = thread;
-    uncounted_cpu_ns_ = cpu_ns;
+    cpu_before_ns_ = cpu_ns;
   }
   awake_ = true;
   Watchdog::Get().KeepAwake();
@@ -102,32 +95,14 @@ void Job::Detach() {
   isolate_ = nullptr;
 }
 
-bool Job::SpinForHost(uint32_t seen) {
-  const auto heard = [&] { return Heard(seen); };
+void Job::WaitForHost(uint32_t seen) {
   guest_side.IsHere();
-  if (SpinUntil(host_side, heard)) return true;
-  if (!outbox_->attended() || !MaySpin(host_side)) return false;
-
-  // A tool is at work on the host's thread. That time is not the program's.
-  const system::Thread thread = system::Thread::Current();
-  const uint64_t before_ns = thread.CpuNs();
-  const bool arrived = SpinUntil(host_side, heard, [this] { return outbox_->attended(); });
-  const uint64_t spun_ns = thread.CpuNs() - before_ns;
-  const std::lock_guard lock(mutex_);
-  // Overdue counts on from the end, so the count must not go back after that.
-  if (!cpu_at_end_ns_) uncounted_cpu_ns_ += spun_ns;
-  return arrived;
-}
-
-void Job::WaitForHost(uint32_t seen, double timeout_ms) {
-  if (SpinForHost(seen)) return;
-  constexpr double kLongestWaitMs = 1e9;
-  const std::chrono::duration<double, std::milli> timeout(std::min(timeout_ms, kLongestWaitMs));
+  if (SpinUntil(host_side, [&] { return Heard(seen); })) return;
   awake_ = false;
   {
     const AsleepScope asleep;
     std::unique_lock lock(mutex_);
-    wake_.wait_for(lock, timeout, [&] {
+    wake_.wait(lock, [&] {
       sleeping_ = true;
       return Heard(seen);
     });
@@ -152,14 +127,9 @@ void Job::Abandon() {
   if (thread_ && !abandoned_.exchange(true)) abandonment_.emplace(*thread_, meter_.bytes);
 }
 
-uint64_t Job::CheckDeadlines(uint64_t now_ns) {
-  uint64_t due_ns = due_ns_;
-  if (now_ns < due_ns) return due_ns;
-  const uint64_t cpu_ns = UsedCpuNs();
-  // Never 0 while we look, so that a resume which comes meanwhile is noticed and not overwritten.
-  due_ns_ = due_ns = 1;
-  const uint64_t next_ns = cm_run_check(run_, cpu_ns);
-  return due_ns_.compare_exchange_strong(due_ns, next_ns) ? next_ns : now_ns;
+uint64_t Job::CheckCpuTime(uint64_t now_ns) {
+  if (now_ns >= due_ns_) due_ns_ = cm_gate_check(gate_, UsedCpuNs());
+  return due_ns_;
 }
 
 void Job::CheckMemory(uint64_t resident_bytes) {

@@ -55,26 +55,18 @@ void LockSoon(Lockable &mutex) {
   mutex.lock();
 }
 
-inline bool CoreIsFree() { return awake_threads < system::CoreCount(); }
-inline bool MaySpin(const Side &other) { return CoreIsFree() && !other.SharesThisCore(); }
-
-inline constexpr uint64_t kShortSpinNs = 60000;
-// While the other side is known to be at work.
-inline constexpr uint64_t kLongSpinNs = 1000000;
-
-template <typename Arrived, typename AtWork>
-bool SpinUntil(const Side &other, Arrived arrived, AtWork at_work) {
-  const uint64_t since_ns = system::NowNs();
-  while (!arrived()) {
-    if (!MaySpin(other)) return false;
-    if (system::NowNs() - since_ns > (at_work() ? kLongSpinNs : kShortSpinNs)) return false;
-  }
-  return true;
+inline bool MaySpin(const Side &other) {
+  return awake_threads < system::CoreCount() && !other.SharesThisCore();
 }
 
 template <typename Arrived>
 bool SpinUntil(const Side &other, Arrived arrived) {
-  return SpinUntil(other, arrived, [] { return false; });
+  constexpr uint64_t kSpinNs = 60000;
+  const uint64_t since_ns = system::NowNs();
+  while (!arrived()) {
+    if (!MaySpin(other) || system::NowNs() - since_ns > kSpinNs) return false;
+  }
+  return true;
 }
 
 }  // namespace codemode

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "run/run.h"
+#include "base/frame.h"
 
 namespace codemode {
 
@@ -27,13 +27,13 @@ inline std::u16string DecodeWtf8(cm_text text) {
   return units;
 }
 
-// A frame whose text is copied out of an engine's strings, unless it is past the core's cap.
+// A frame whose text is copied out of an engine's strings, unless it is past the `cap` of its type.
 class InboundFrame {
  public:
-  // `units` is the length of all the strings that will be appended, in UTF-16.
-  InboundFrame(const cm_run *run, uint32_t type, uint32_t id, uint32_t detail, size_t units)
+  // `units` is the length of the string, in UTF-16.
+  InboundFrame(size_t cap, uint32_t type, uint32_t id, uint32_t detail, size_t units)
       : frame_{type, 0, id, detail, {small_.data(), 0}} {
-    if (units > std::max<size_t>(cm_run_text_cap(run, type), CM_PREVIEW_BYTES)) {
+    if (units > std::max<size_t>(cap, CM_PREVIEW_BYTES)) {
       if (type != CM_FRAME_STOP) frame_.detail = static_cast<uint32_t>(units);
       room_ = CM_PREVIEW_BYTES;
     } else if (units * 3 + 1 > small_.size()) {
@@ -47,10 +47,8 @@ class InboundFrame {
 
   // `write(out, room)` returns the bytes that it wrote.
   template <typename Writer>
-  void Append(Writer write) {
-    const size_t used = frame_.text.length;
-    if (used < room_)
-      frame_.text.length += write((large_ ? large_.get() : small_.data()) + used, room_ - used);
+  void Write(Writer write) {
+    frame_.text.length = write(large_ ? large_.get() : small_.data(), room_);
   }
 
   const cm_frame &frame() const { return frame_; }

@@ -49,7 +49,7 @@ uint64_t Watchdog::Look(std::vector<std::shared_ptr<Job>> &jobs) {
   uint64_t next_ns = now_ns + kLongestSleepNs;
   std::optional<uint64_t> resident_bytes;
   for (const auto &job : jobs) {
-    next_ns = std::min(next_ns, job->CheckDeadlines(now_ns));
+    next_ns = std::min(next_ns, job->CheckCpuTime(now_ns));
     if (!job->awake()) continue;
     last_active_ns_ = now_ns;
     if (!resident_bytes) resident_bytes = system::ResidentBytes(0);

@@ -1,5 +1,5 @@
-// One thread for the whole process that shows each run the time and its memory use, whatever the host's loop
-// is doing. It ticks while a guest has lately been awake, and otherwise sleeps until the next deadline.
+// One thread for the whole process that shows each run its CPU time and its memory use, whatever the host's
+// loop is doing. It ticks while a guest has lately been awake, and otherwise sleeps until the next deadline.
 #pragma once
 
 #include <atomic>
@@ -18,11 +18,11 @@ class Watchdog {
 
   // Until the job's guest has left. False when the thread cannot be started.
   bool Watch(std::shared_ptr<Job> job);
-  void LookNow();
   // A guest has woken up. Costs no system call while the watchdog ticks.
   void KeepAwake();
 
  private:
+  void LookNow();
   [[noreturn]] void Loop();
   // Returns when to look again.
   uint64_t Look(std::vector<std::shared_ptr<Job>> &jobs);

@@ -29,8 +29,8 @@ Guest::Guest(node::MultiIsolatePlatform *platform, const Scripts &scripts, size_
 }
 
 bool Guest::Install(const Scripts &scripts, size_t memory_bytes) {
-  static constexpr std::array<const char *, kMethodCount> kNames{"start",    "failToCompile", "reply",
-                                                                 "rejected", "handled",       "idle"};
+  static constexpr std::array<const char *, kMethodCount> kNames{"load", "failToCompile", "rejected",
+                                                                 "handled", "step"};
   v8::Isolate *isolate = isolate_.get();
   const v8::HandleScope handles(isolate);
   const auto context = isolate_.context();
@@ -92,30 +92,13 @@ void Guest::Start(const PreparedProgram &program) {
                                                           : v8::ScriptCompiler::kNoCompileOptions;
   if (v8::ScriptCompiler::Compile(context, &source, options).ToLocal(&script) &&
       script->Run(context).ToLocal(&function)) {
-    Call(kStart, {function, facts});
+    Call(kLoad, {function, facts});
   } else if (!job_->ended()) {
     const auto message = caught.Message();
     const int line = message.IsEmpty() ? 0 : message->GetLineNumber(context).FromMaybe(0);
     const int column = message.IsEmpty() ? 0 : message->GetStartColumn() + 1;
     Call(kFailToCompile,
          {caught.Exception(), v8::Integer::New(isolate, line), v8::Integer::New(isolate, column), facts});
-  }
-}
-
-void Guest::DeliverReplies() {
-  v8::Isolate *isolate = isolate_.get();
-  cm_frame reply{};
-  while (cm_run_next_reply(job_->run(), port_.engine(), &reply)) {
-    const v8::HandleScope handles(isolate);
-    const bool ok = reply.type == CM_FRAME_REPLY_RESULT;
-    v8::Local<v8::String> json;
-    if (!NewString(isolate, std::string_view(reply.text.data, reply.text.length)).ToLocal(&json)) {
-      job_->Stop(CM_STOP_MEMORY);
-      return;
-    }
-    Call(kReply, {v8::Integer::NewFromUnsigned(isolate, reply.id), v8::Boolean::New(isolate, ok), json});
-    replies_++;
-    unacknowledged_failure_ |= !ok;
   }
 }
 
@@ -127,21 +110,15 @@ void Guest::ReportRejections() {
   }
 }
 
-double Guest::Advance() {
+bool Guest::Step() {
   const v8::HandleScope handles(isolate_.get());
-  DeliverReplies();
   isolate_.RunDueTasks();
-  if (job_->ended()) return 0;
+  if (job_->ended()) return false;
   isolate_.get()->PerformMicrotaskCheckpoint();
   isolate_.CheckRefusedBuffer();
   ReportRejections();
-  v8::Local<v8::Value> wait;
-  if (!Call(kIdle, {}).ToLocal(&wait) || !wait->IsNumber()) return 0;
-  if (std::exchange(unacknowledged_failure_, false)) {
-    const cm_frame idle{CM_FRAME_GUEST_IDLE, 0, replies_, 0, cm_text_of("")};
-    cm_run_feed(job_->run(), &idle, port_.engine());
-  }
-  return wait.As<v8::Number>()->Value();
+  v8::Local<v8::Value> goes_on;
+  return Call(kStep, {}).ToLocal(&goes_on) && goes_on->IsTrue();
 }
 
 void Guest::Run(Job &job, const PreparedProgram &program) {
@@ -152,11 +129,7 @@ void Guest::Run(Job &job, const PreparedProgram &program) {
   if (!job.ended()) Start(program);
   while (!job.ended()) {
     const uint32_t seen = job.host_frames();
-    const double wait_ms = Advance();
-    // A call that the core has just refused has its reply ready, and no frame from the host announces that.
-    const auto delivered = replies_;
-    DeliverReplies();
-    if (wait_ms > 0 && replies_ == delivered) job.WaitForHost(seen, wait_ms);
+    if (!Step()) job.WaitForHost(seen);
   }
 }
 

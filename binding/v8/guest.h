@@ -19,7 +19,7 @@ class Guest {
 
  private:
   // `Guest` in lib/realms/guest/contract.ts.
-  enum Method { kStart, kFailToCompile, kReply, kRejected, kHandled, kIdle, kMethodCount };
+  enum Method { kLoad, kFailToCompile, kRejected, kHandled, kStep, kMethodCount };
 
   struct Rejection {
     v8::Global<v8::Promise> promise;
@@ -30,10 +30,9 @@ class Guest {
   // Ends the job, and returns nothing, if the runtime throws.
   v8::MaybeLocal<v8::Value> Call(Method method, std::initializer_list<v8::Local<v8::Value>> arguments);
   void Start(const PreparedProgram &program);
-  void DeliverReplies();
   void ReportRejections();
-  // Runs the program until it can only wait. Returns for how many milliseconds.
-  double Advance();
+  // Returns false when only an event can move the program on.
+  bool Step();
 
   Isolate isolate_;
   Port port_;
@@ -42,8 +41,6 @@ class Guest {
   std::array<v8::Global<v8::Function>, kMethodCount> methods_;
   std::vector<Rejection> rejections_;
   Job *job_ = nullptr;
-  uint32_t replies_ = 0;
-  bool unacknowledged_failure_ = false;
   bool installed_ = false;
   // Last, so that it is left before any of the above is destroyed.
   Isolate::Scope scope_;

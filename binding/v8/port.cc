@@ -1,7 +1,5 @@
 #include "port.h"
 
-#include <uv.h>
-
 #include <vector>
 
 #include "binding/threads/text.h"
@@ -36,18 +34,14 @@ void Port::Dispatch(Info info) {
 }
 
 v8::MaybeLocal<v8::Object> Port::Create() {
-  static constexpr std::array<std::pair<const char *, v8::FunctionCallback>, 11> kFunctions{{
-      {"call", Dispatch<&Port::Call>},
-      {"log", Dispatch<&Port::Log>},
-      {"warn", Dispatch<&Port::Warn>},
-      {"succeed", Dispatch<&Port::Succeed>},
-      {"fail", Dispatch<&Port::Fail>},
-      {"stop", Dispatch<&Port::Stop>},
+  static constexpr std::array<std::pair<const char *, v8::FunctionCallback>, 7> kFunctions{{
+      {"send", Dispatch<&Port::Send>},
+      {"hasRoomForLogs", Dispatch<&Port::HasRoomForLogs>},
+      {"nextEvent", Dispatch<&Port::NextEvent>},
       {"hasTool", Dispatch<&Port::HasTool>},
       {"toolNames", Dispatch<&Port::ToolNames>},
       {"load", Dispatch<&Port::Load>},
       {"now", Dispatch<&Port::Now>},
-      {"random", Dispatch<&Port::Random>},
   }};
   v8::Isolate *isolate = isolate_.get();
   const auto context = isolate_.context();
@@ -64,40 +58,38 @@ v8::MaybeLocal<v8::Object> Port::Create() {
   return port;
 }
 
-void Port::Feed(uint32_t type, uint32_t id, uint32_t detail, v8::Local<v8::Value> text,
-                v8::Local<v8::Value> name) {
-  if (job_ == nullptr) return;
+void Port::Send(Info info) {
+  if (job_ == nullptr || !info[3]->IsString()) return;
   isolate_.CheckRefusedBuffer();
   if (job_->ended()) return;
   v8::Isolate *isolate = isolate_.get();
-  const auto as_string = [&](v8::Local<v8::Value> value) {
-    return !value.IsEmpty() && value->IsString() ? value.As<v8::String>() : v8::String::Empty(isolate);
-  };
-  const auto writer = [&](v8::Local<v8::Value> value) {
-    return [&, value](char *out, size_t room) {
-      return compat::WriteUtf8(isolate, as_string(value), out, room);
-    };
-  };
-  const size_t name_units = name.IsEmpty() ? 0 : as_string(name)->Length() + 1;
-  InboundFrame inbound(job_->run(), type, id, detail, name_units + as_string(text)->Length());
-  if (name_units > 0) {
-    inbound.Append(writer(name));
-    inbound.Append([](char *out, size_t) { return *out = '\n', 1; });
-  }
-  inbound.Append(writer(text));
-  cm_run_feed(job_->run(), &inbound.frame(), &engine_);
+  const uint32_t type = WordOf(info[0]);
+  const auto text = info[3].As<v8::String>();
+  InboundFrame inbound(cm_gate_text_cap(job_->gate(), type), type, WordOf(info[1]), WordOf(info[2]),
+                       text->Length());
+  inbound.Write([&](char *out, size_t room) { return compat::WriteUtf8(isolate, text, out, room); });
+  cm_gate_feed(job_->gate(), &inbound.frame(), &engine_);
   // Matching a pattern may have caught the request.
   if (type == CM_FRAME_GUEST_CALL && job_->ended()) isolate->TerminateExecution();
 }
 
-void Port::Call(Info info) { Feed(CM_FRAME_GUEST_CALL, WordOf(info[0]), 0, info[2], info[1]); }
-
-void Port::Log(Info info) {
-  Feed(CM_FRAME_GUEST_LOG, 0, 0, info[0]);
-  info.GetReturnValue().Set(job_ != nullptr && cm_run_text_cap(job_->run(), CM_FRAME_GUEST_LOG) > 0);
+void Port::HasRoomForLogs(Info info) {
+  info.GetReturnValue().Set(job_ != nullptr && cm_gate_text_cap(job_->gate(), CM_FRAME_GUEST_LOG) > 0);
 }
 
-void Port::Stop(Info info) { Feed(CM_FRAME_STOP, 0, WordOf(info[0]), info[1]); }
+void Port::NextEvent(Info info) {
+  v8::Isolate *isolate = isolate_.get();
+  cm_frame event{};
+  if (job_ == nullptr || !cm_gate_next_event(job_->gate(), &engine_, &event)) return;
+  v8::Local<v8::String> text;
+  if (!NewString(isolate, std::string_view(event.text.data, event.text.length)).ToLocal(&text)) {
+    job_->Stop(CM_STOP_MEMORY);
+    return;
+  }
+  const auto word = [&](uint32_t value) { return v8::Integer::NewFromUnsigned(isolate, value); };
+  std::array<v8::Local<v8::Value>, 4> fields{word(event.type), word(event.id), word(event.detail), text};
+  info.GetReturnValue().Set(v8::Array::New(isolate, fields.data(), fields.size()));
+}
 
 void Port::HasTool(Info info) {
   if (job_ == nullptr) return;
@@ -129,14 +121,6 @@ void Port::Load(Info info) {
 void Port::Now(Info info) {
   const uint64_t whole_us = system::NowNs() / 1000;
   info.GetReturnValue().Set(static_cast<double>(whole_us) / 1000);
-}
-
-void Port::Random(Info info) {
-  uint32_t word = 0;
-  if (uv_random(nullptr, nullptr, &word, sizeof word, 0, nullptr) != 0 && job_ != nullptr) {
-    job_->Stop(CM_STOP_ENGINE, "the system gave no random numbers");
-  }
-  info.GetReturnValue().Set(word);
 }
 
 }  // namespace codemode

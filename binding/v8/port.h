@@ -17,26 +17,17 @@ class Port {
   // The object for the runtime, in the current context. Empty on failure.
   v8::MaybeLocal<v8::Object> Create();
   void Serve(Job &job) { job_ = &job; }
-  const cm_engine *engine() const { return &engine_; }
 
  private:
   using Info = const v8::FunctionCallbackInfo<v8::Value> &;
 
-  // Sends `text`, after `name` and a line break if there is a name.
-  void Feed(uint32_t type, uint32_t id, uint32_t detail, v8::Local<v8::Value> text,
-            v8::Local<v8::Value> name = {});
-
-  void Call(Info info);
-  void Log(Info info);
-  void Warn(Info info) { Feed(CM_FRAME_GUEST_WARN, 0, 0, info[0]); }
-  void Succeed(Info info) { Feed(CM_FRAME_GUEST_RESULT, 0, 0, info[0]); }
-  void Fail(Info info) { Feed(CM_FRAME_GUEST_ERROR, 0, 0, info[0]); }
-  void Stop(Info info);
+  void Send(Info info);
+  void HasRoomForLogs(Info info);
+  void NextEvent(Info info);
   void HasTool(Info info);
   void ToolNames(Info info);
   void Load(Info info);
   void Now(Info info);
-  void Random(Info info);
 
   template <void (Port::*kMethod)(Info)>
   static void Dispatch(Info info);

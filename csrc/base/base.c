@@ -42,3 +42,45 @@ cm_text cm_text_prefix(cm_text text, size_t limit) {
   while (limit > 0 && ((unsigned char)text.data[limit] & 0xC0) == 0x80) limit--;
   return (cm_text){text.data, limit};
 }
+
+void *cm_grow(const cm_allocator *allocator, void *list, uint32_t count, uint32_t *capacity, size_t size) {
+  if (count < *capacity) return list;
+  if (*capacity > INT32_MAX / 2 / size) return NULL;
+  const uint32_t larger = *capacity > 0 ? *capacity * 2 : 8;
+  list = allocator->resize(allocator->context, list, larger * size);
+  if (list != NULL) *capacity = larger;
+  return list;
+}
+
+bool cm_own(const cm_allocator *allocator, cm_text text, cm_owned *owned) {
+  char *copy = NULL;
+  if (text.length > 0) {
+    copy = cm_allocate(allocator, text.length);
+    if (copy == NULL) return false;
+    memcpy(copy, text.data, text.length);
+  }
+  cm_release(allocator, owned->data);
+  *owned = (cm_owned){copy, text.length};
+  return true;
+}
+
+void cm_disown(const cm_allocator *allocator, cm_owned *owned) {
+  cm_release(allocator, owned->data);
+  *owned = (cm_owned){NULL, 0};
+}
+
+cm_text cm_owned_text(cm_owned owned) {
+  return (cm_text){owned.data != NULL ? owned.data : "", owned.length};
+}
+
+bool cm_take_number(cm_text *text, uint64_t *number) {
+  size_t digits = 0;
+  *number = 0;
+  for (; digits < text->length && text->data[digits] >= '0' && text->data[digits] <= '9'; digits++) {
+    if (digits == 19) return false;
+    *number = *number * 10 + (uint64_t)(text->data[digits] - '0');
+  }
+  if (digits == 0 || digits == text->length) return false;
+  *text = (cm_text){text->data + digits + 1, text->length - digits - 1};
+  return true;
+}

@@ -53,6 +53,24 @@ typedef struct cm_engine {
 void *cm_allocate(const cm_allocator *allocator, size_t size);
 void cm_release(const cm_allocator *allocator, void *block);
 
+/* Room for one more element in a list of `count`: the same list, a larger one with `*capacity` raised, or
+ * NULL, which leaves the list as it was. */
+void *cm_grow(const cm_allocator *allocator, void *list, uint32_t count, uint32_t *capacity, size_t size);
+
+/* Text that belongs to an allocator. Zeroed, it is empty. */
+typedef struct cm_owned {
+  char *data;
+  size_t length;
+} cm_owned;
+
+/* Replaces what `owned` held. False, with nothing changed, when out of memory. */
+bool cm_own(const cm_allocator *allocator, cm_text text, cm_owned *owned);
+void cm_disown(const cm_allocator *allocator, cm_owned *owned);
+cm_text cm_owned_text(cm_owned owned);
+
+/* Takes a decimal number of at most 19 digits, and the one byte that ends it, off the front of `text`. */
+bool cm_take_number(cm_text *text, uint64_t *number);
+
 cm_text cm_text_of(const char *terminated);
 bool cm_text_equal(cm_text a, cm_text b);
 bool cm_text_is_ascii(cm_text text);

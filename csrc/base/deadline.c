@@ -10,16 +10,13 @@ cm_deadline cm_deadline_after(uint64_t now_ns, uint64_t span_ns) {
   return (cm_deadline){.at_ns = cm_add_saturating(now_ns, span_ns)};
 }
 
-void cm_deadline_pause(cm_deadline *deadline, uint64_t now_ns) {
-  if (deadline->pauses++ == 0) deadline->paused_at_ns = now_ns;
-}
-
-void cm_deadline_resume(cm_deadline *deadline, uint64_t now_ns) {
-  if (deadline->pauses == 0 || --deadline->pauses > 0) return;
-  deadline->at_ns = cm_add_saturating(deadline->at_ns, now_ns - deadline->paused_at_ns);
+void cm_deadline_set_paused(cm_deadline *deadline, bool paused, uint64_t now_ns) {
+  if (deadline->paused) deadline->at_ns = cm_add_saturating(deadline->at_ns, now_ns - deadline->paused_at_ns);
+  deadline->paused = paused;
+  deadline->paused_at_ns = now_ns;
 }
 
 uint64_t cm_deadline_left_ns(const cm_deadline *deadline, uint64_t now_ns) {
-  if (deadline->pauses > 0) now_ns = deadline->paused_at_ns;
+  if (deadline->paused) now_ns = deadline->paused_at_ns;
   return now_ns < deadline->at_ns ? deadline->at_ns - now_ns : 0;
 }

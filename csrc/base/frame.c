@@ -28,3 +28,8 @@ bool cm_frame_read(cm_text *input, cm_frame *frame) {
   input->length -= CM_FRAME_HEADER_BYTES + length;
   return true;
 }
+
+size_t cm_frame_value_bytes(const cm_frame *frame, cm_text value) {
+  const size_t header = frame->text.length - value.length;
+  return frame->detail > frame->text.length ? frame->detail - header : value.length;
+}

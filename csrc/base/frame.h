@@ -1,4 +1,4 @@
-/* The one message format between guest, core and host. lib/core/frames.ts mirrors it.
+/* The one message format between guest, gate, run and host. lib/core/frames.ts mirrors it.
  * On a byte stream a frame is five little-endian 32-bit words (type, run, id, detail, length), then text. */
 #ifndef CM_FRAME_H
 #define CM_FRAME_H
@@ -11,36 +11,68 @@ extern "C" {
 
 #define CM_FRAME_HEADER_BYTES 20
 
-/* In a frame that carries a value into the core, a non-zero `detail` is the value's size in bytes (or a lower
- * bound) when the sender cut the text short at cm_run_text_cap. */
-#define CM_FRAME_TYPES(X)                                                                        \
-  /* guest to core */                                                                            \
-  X(GUEST_CALL)   /* id counts from 1; text: function name, "\n", arguments */                   \
-  X(GUEST_LOG)    /* text: one entry */                                                          \
-  X(GUEST_WARN)   /* text: one warning */                                                        \
-  X(GUEST_IDLE)   /* id: how many replies the guest has acted on */                              \
-  X(GUEST_RESULT) /* text: JSON, or empty for no result */                                       \
-  X(GUEST_ERROR)  /* text: {name, message, line?, column?, wanted?} */                           \
-  /* host to core */                                                                             \
-  X(HOST_RESULT)  /* id; text: JSON, or empty for undefined */                                   \
-  X(HOST_ERROR)   /* id; text: {name, message, ...fields} */                                     \
-  X(HOST_INVALID) /* id; text: why the tool's own validator refused the arguments */             \
-  X(HOST_DENIED)  /* id; text: why the call was not approved */                                  \
-  X(HOST_PAUSE)   /* a person is deciding; pauses nest */                                        \
-  X(HOST_RESUME)  /* ends one pause */                                                           \
-  X(STOP)         /* from host or engine. detail: a cm_stop; text: its cause, or empty */        \
-  /* core to host */                                                                             \
-  X(CALL)    /* id; detail: the tool's index; text: arguments */                                 \
-  X(REFUSED) /* id; detail: the tool's index, or CM_NO_TOOL; text: {name, message, tool} */      \
-  X(LOG)     /* text: one entry; only with CM_REPORT_LOGS */                                     \
-  X(TRACE)   /* text: {durationMs, calls}; only with CM_REPORT_TRACE, just before DONE */        \
-  X(DONE)    /* text: the outcome; detail: the cm_stop, if any. Sent once, and last */           \
-  /* core to guest */                                                                            \
-  X(REPLY_RESULT) /* id; text: JSON, or empty for undefined */                                   \
-  X(REPLY_ERROR)  /* id; text: {name, message, ...fields} */                                     \
-  /* between a host and its helper process */                                                    \
-  X(HELPER_CATALOG) /* to it. id: a slot below CM_HELPER_SLOTS; text: a catalog's description */ \
-  X(HELPER_START)   /* to it. id: the catalog's slot; text: see cm_start_read */                 \
+/* How much of an oversized text a sender copies. It then gives the size in bytes, or a lower bound, in
+ * `detail`. */
+#define CM_PREVIEW_BYTES 1024
+
+/* A turn is what a program does from one event to the next. Turns, calls and timers each count from 1. */
+#define CM_FRAME_TYPES(X)                                                                                    \
+  /* guest to gate */                                                                                        \
+  X(GUEST_FACTS)  /* text: what the preparer found */                                                        \
+  X(GUEST_CALL)   /* id: the turn; text: function name, "\n", arguments */                                   \
+  X(GUEST_RESULT) /* text: JSON, or empty for no result */                                                   \
+  X(GUEST_ERROR)  /* text: {name, message, line?, column?, wanted?, fields?} */                              \
+  /* guest to run, through the gate */                                                                       \
+  X(GUEST_LOG)    /* text: one entry */                                                                      \
+  X(GUEST_WARN)   /* text: one warning */                                                                    \
+  X(GUEST_TIMERS) /* text: delays in milliseconds, each followed by a comma. They count from the next IDLE   \
+                   */                                                                                        \
+  X(GUEST_CLOCK)  /* id: the turn; text: more of what it read from the clock */                              \
+  X(GUEST_IDLE)   /* id: the turn that is over */                                                            \
+  /* gate to run */                                                                                          \
+  X(GATE_COMPLAINT) /* about the next call. detail: 1 if no own validator can overrule it; text: why */      \
+  X(GATE_CALL)    /* id: the turn; detail: the tool's index | CM_RAW, or CM_NO_TOOL; text: arguments, or the \
+                     name */                                                                                 \
+  X(GATE_REFUSAL) /* id: the call whose reply was refused; text: the error that took its place */            \
+  X(GATE_SHAPES)  /* for the host. text: what replies looked like */                                         \
+  X(GATE_OVERSIZED) /* for the host. text: a result that is too large, just before GATE_FAILURE */           \
+  X(GATE_RESULT)    /* its last. id: milliseconds since it opened; text: JSON, or empty */                   \
+  X(GATE_FAILURE)   /* its last. id: the same; detail: a cm_stop; text: the outcome's error */               \
+  /* to a gate or a run */                                                                                   \
+  X(STOP) /* detail: a cm_stop; text: its cause, or empty */                                                 \
+  /* run to guest, through the gate. In those that begin a turn, detail is its stream of random numbers */   \
+  X(EVENT_START)  /* text: the seed, then the names of the builtins, with spaces between */                  \
+  X(EVENT_RESULT) /* id: the call; text: JSON, or empty for undefined */                                     \
+  X(EVENT_ERROR)  /* id: the call; text: {name, message, ...fields} */                                       \
+  X(EVENT_TIMER)  /* id: the timer */                                                                        \
+  X(EVENT_CLOCK)  /* text: what the next turn is to read from the clock */                                   \
+  X(EVENT_SYNC)   /* asks for GUEST_IDLE */                                                                  \
+  /* host to run. id is the call's, where there is one */                                                    \
+  X(HOST_ATTACH)   /* an engine is ready. text: for EVENT_START */                                           \
+  X(HOST_TICK)     /* the time that RUN_WAKE asked for has come */                                           \
+  X(HOST_WAIT)     /* detail: the cm_wait of the call from now on, or without an id, of the run */           \
+  X(HOST_START)    /* asks whether the tool may be reached now. The answer is a cm_start */                  \
+  X(HOST_RETURNED) /* the tool has returned, and RESULT or ERROR follows */                                  \
+  X(HOST_RESULT)   /* text: JSON, or empty for undefined */                                                  \
+  X(HOST_ERROR)    /* detail: 1 if its outcome is unknown; text: {name, message, ...fields} */               \
+  X(HOST_INVALID)  /* text: why the tool's own validator refused the arguments */                            \
+  X(HOST_DENIED)   /* text: why the call was not approved */                                                 \
+  X(HOST_FAILURE)  /* ends the run. text: the outcome's error */                                             \
+  /* run to host */                                                                                          \
+  X(RUN_IDENTITY)  /* of the next RUN_CALL, if unusual. id: its serial number; detail: cm_call_marks */      \
+  X(RUN_CALL)      /* id; detail: the tool's index; text: arguments */                                       \
+  X(RUN_MAY_START) /* id: HOST_START is worth asking again */                                                \
+  X(RUN_BACKLOG)   /* detail: whether the host is to hold results back, as the guest has much to read */     \
+  X(RUN_WAKE)      /* id: milliseconds until HOST_TICK */                                                    \
+  X(RUN_SKIPPED)   /* as RUN_CALL, for one that the host never got. These three need CM_REPORTS_EVENTS */    \
+  X(RUN_SETTLED)   /* id; detail: its cm_call_status; text: its error, if any */                             \
+  X(RUN_LOG)       /* text: one entry */                                                                     \
+  X(RUN_RELEASE)   /* the engine is no longer needed. detail: the cm_stop */                                 \
+  X(RUN_TRACE)     /* text: {durationMs, calls}; only with CM_REPORTS_TRACE */                               \
+  X(RUN_DONE)      /* detail: the cm_stop; text: the outcome */                                              \
+  /* between a host and its helper process */                                                                \
+  X(HELPER_CATALOG) /* to it. id: a slot below CM_HELPER_SLOTS; text: a catalog's description */             \
+  X(HELPER_START)   /* to it. id: the catalog's slot; text: see cm_start_read */                             \
   X(HELPER_READY)   /* from it: it has started, or the guest of a stopped run is gone */
 
 #define CM_FRAME_ENUMERATOR(name) CM_FRAME_##name,
@@ -48,13 +80,14 @@ typedef enum cm_frame_type { CM_FRAME_TYPES(CM_FRAME_ENUMERATOR) CM_FRAME_TYPE_C
 #undef CM_FRAME_ENUMERATOR
 
 /* Why a run was ended from outside the program. */
-#define CM_STOPS(X) X(NONE) X(TIMEOUT) X(CPU_TIME) X(ABORT) X(MEMORY) X(LIMIT) X(ENGINE) X(TOO_DEEP)
+#define CM_STOPS(X) X(NONE) X(TIMEOUT) X(CPU_TIME) X(ABORT) X(MEMORY) X(LIMIT) X(ENGINE) X(TOO_DEEP) X(BUSY)
 
 #define CM_STOP_ENUMERATOR(name) CM_STOP_##name,
 typedef enum cm_stop { CM_STOPS(CM_STOP_ENUMERATOR) CM_STOP_COUNT } cm_stop;
 #undef CM_STOP_ENUMERATOR
 
 #define CM_NO_TOOL UINT32_MAX
+#define CM_RAW 0x80000000U
 #define CM_HELPER_SLOTS 16
 
 typedef struct cm_frame {
@@ -64,6 +97,9 @@ typedef struct cm_frame {
   uint32_t detail;
   cm_text text;
 } cm_frame;
+
+/* The size of `value`, which ends the text of `frame`, before the sender cut it short. */
+size_t cm_frame_value_bytes(const cm_frame *frame, cm_text value);
 
 void cm_frame_write_header(const cm_frame *frame, char header[CM_FRAME_HEADER_BYTES]);
 

@@ -6,10 +6,16 @@
 
 #include "schema/schema.h"
 
+typedef struct function {
+  cm_text name;
+  uint32_t tool;
+} function;
+
 struct cm_catalog {
   cm_arena arena; /* owns everything below */
   cm_tool *tools;
-  const cm_tool **by_name; /* sorted */
+  function *functions; /* sorted */
+  uint32_t function_count;
   uint32_t size;
 };
 
@@ -18,8 +24,12 @@ static int compare_names(cm_text a, cm_text b) {
   return a.length == 0 ? 0 : memcmp(a.data, b.data, a.length);
 }
 
-static int compare_tools(const void *a, const void *b) {
-  return compare_names((*(const cm_tool *const *)a)->name, (*(const cm_tool *const *)b)->name);
+static int compare_functions(const void *a, const void *b) {
+  return compare_names(((const function *)a)->name, ((const function *)b)->name);
+}
+
+static bool is_set(const cm_json *entry, const char *flag) {
+  return cJSON_IsTrue(cm_json_member(entry, flag));
 }
 
 static cm_status read_text(cm_arena *arena, const cm_json *string, cm_text *text) {
@@ -57,7 +67,14 @@ static cm_status read_tool(cm_arena *arena, const cm_json *entry, const cm_engin
     cm_buffer_add_string(problem, "Every tool needs an id and a name");
     return CM_INVALID;
   }
-  *tool = (cm_tool){.has_own_validator = cJSON_IsTrue(cm_json_member(entry, "hasOwnValidator")),
+  *tool = (cm_tool){.output_document = cm_json_member(
+                        entry, cm_json_member(entry, "output") != NULL ? "output" : "shownOutput"),
+                    .write = is_set(entry, "write"),
+                    .idempotent = is_set(entry, "idempotent"),
+                    .builtin = is_set(entry, "builtin"),
+                    .raw = is_set(entry, "raw"),
+                    .lenient = is_set(entry, "lenient"),
+                    .has_own_validator = is_set(entry, "hasOwnValidator"),
                     .lane = cJSON_IsNumber(lane) ? (uint32_t)lane->valueint : 0};
   cm_status status = read_text(arena, id, &tool->id);
   if (status == CM_OK) status = read_text(arena, name, &tool->name);
@@ -68,18 +85,30 @@ static cm_status read_tool(cm_arena *arena, const cm_json *entry, const cm_engin
 }
 
 static cm_status index_names(cm_catalog *catalog, cm_buffer *problem) {
-  qsort(catalog->by_name, catalog->size, sizeof(const cm_tool *), compare_tools);
-  for (uint32_t at = 1; at < catalog->size; at++) {
-    const cm_tool *first = catalog->by_name[at - 1];
-    const cm_tool *second = catalog->by_name[at];
-    if (!cm_text_equal(first->name, second->name)) continue;
+  qsort(catalog->functions, catalog->function_count, sizeof(function), compare_functions);
+  for (uint32_t at = 1; at < catalog->function_count; at++) {
+    if (!cm_text_equal(catalog->functions[at - 1].name, catalog->functions[at].name)) continue;
+    const cm_tool *first = &catalog->tools[catalog->functions[at - 1].tool];
+    const cm_tool *second = &catalog->tools[catalog->functions[at].tool];
     cm_buffer_add_string(problem, "Tools ");
     cm_buffer_add_quoted(problem, (first < second ? first : second)->id);
     cm_buffer_add_string(problem, " and ");
     cm_buffer_add_quoted(problem, (first < second ? second : first)->id);
     cm_buffer_add_string(problem, " would both be called as ");
-    cm_buffer_add(problem, first->name);
+    cm_buffer_add(problem, catalog->functions[at].name);
     return CM_INVALID;
+  }
+  return CM_OK;
+}
+
+/* For the tool that has just been read. */
+static cm_status add_functions(cm_catalog *catalog, const cm_json *aliases) {
+  catalog->functions[catalog->function_count++] =
+      (function){catalog->tools[catalog->size].name, catalog->size};
+  for (const cm_json *alias = aliases != NULL ? aliases->child : NULL; alias != NULL; alias = alias->next) {
+    function *added = &catalog->functions[catalog->function_count++];
+    added->tool = catalog->size;
+    if (read_text(&catalog->arena, alias, &added->name) != CM_OK) return CM_NOMEM;
   }
   return CM_OK;
 }
@@ -99,13 +128,15 @@ static cm_status read_tools(cm_catalog *catalog, cm_text description, const cm_e
   }
   const size_t room = (size_t)cJSON_GetArraySize(entries) + 1;
   catalog->tools = cm_arena_take(&catalog->arena, room * sizeof(cm_tool));
-  catalog->by_name = cm_arena_take(&catalog->arena, room * sizeof(const cm_tool *));
-  if (catalog->tools == NULL || catalog->by_name == NULL) return CM_NOMEM;
-  for (const cm_json *entry = entries->child; entry != NULL; entry = entry->next) {
-    cm_tool *tool = &catalog->tools[catalog->size];
-    status = read_tool(&catalog->arena, entry, engine, tool, problem);
+  size_t function_room = room;
+  for (const cm_json *entry = entries->child; entry != NULL; entry = entry->next)
+    function_room += (size_t)cJSON_GetArraySize(cm_json_member(entry, "aliases"));
+  catalog->functions = cm_arena_take(&catalog->arena, function_room * sizeof(function));
+  if (catalog->tools == NULL || catalog->functions == NULL) return CM_NOMEM;
+  for (const cm_json *entry = entries->child; entry != NULL; entry = entry->next, catalog->size++) {
+    status = read_tool(&catalog->arena, entry, engine, &catalog->tools[catalog->size], problem);
+    if (status == CM_OK) status = add_functions(catalog, cm_json_member(entry, "aliases"));
     if (status != CM_OK) return status;
-    catalog->by_name[catalog->size++] = tool;
   }
   return index_names(catalog, problem);
 }
@@ -135,17 +166,12 @@ uint32_t cm_catalog_size(const cm_catalog *catalog) { return catalog->size; }
 const cm_tool *cm_catalog_tool(const cm_catalog *catalog, uint32_t index) { return &catalog->tools[index]; }
 
 uint32_t cm_catalog_find(const cm_catalog *catalog, cm_text name) {
-  uint32_t low = 0;
-  uint32_t high = catalog->size;
-  while (low < high) {
-    const uint32_t middle = low + (high - low) / 2;
-    const int order = compare_names(name, catalog->by_name[middle]->name);
-    if (order == 0) return (uint32_t)(catalog->by_name[middle] - catalog->tools);
-    if (order < 0) {
-      high = middle;
-    } else {
-      low = middle + 1;
-    }
-  }
-  return CM_NO_TOOL;
+  const cm_text suffix = cm_text_of(".raw");
+  const bool raw = name.length > suffix.length &&
+                   memcmp(name.data + name.length - suffix.length, suffix.data, suffix.length) == 0;
+  const function wanted = {{name.data, raw ? name.length - suffix.length : name.length}, 0};
+  const function *found =
+      bsearch(&wanted, catalog->functions, catalog->function_count, sizeof wanted, compare_functions);
+  if (found == NULL || (raw && !catalog->tools[found->tool].raw)) return CM_NO_TOOL;
+  return raw ? found->tool | CM_RAW : found->tool;
 }

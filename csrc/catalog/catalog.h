@@ -11,16 +11,22 @@ extern "C" {
 
 typedef struct cm_tool {
   cm_text id;
-  cm_text name;                   /* of its function in the program */
-  const struct cm_schema *input;  /* NULL takes any value */
-  const struct cm_schema *output; /* NULL takes any value */
-  bool has_own_validator;         /* which then has the last word on arguments */
-  uint32_t lane;                  /* calls that share a non-zero lane run one at a time */
+  cm_text name;                        /* of its function in the program */
+  const struct cm_schema *input;       /* NULL takes any value */
+  const struct cm_schema *output;      /* NULL takes any value */
+  const struct cJSON *output_document; /* the schema that the model is shown, checked or not */
+  bool write;
+  bool idempotent;
+  bool builtin;
+  bool raw;               /* its function has `raw` */
+  bool lenient;           /* a reply that breaks its schema arrives, with a warning */
+  bool has_own_validator; /* which then has the last word on arguments */
+  uint32_t lane;          /* calls that share a non-zero lane run one at a time */
 } cm_tool;
 
 typedef struct cm_catalog cm_catalog;
 
-/* `description` is a JSON array of {id, name, input?, output?, hasOwnValidator?, lane?} and is copied.
+/* `description` is a JSON array of `CatalogTool`s (lib/core/catalog.ts), and is copied.
  * `allocator` must outlive the catalog. Fails with CM_INVALID (culprit added to `problem`) or CM_NOMEM. */
 cm_status cm_catalog_new(const cm_allocator *allocator, cm_text description, const cm_engine *engine,
                          cm_catalog **catalog, cm_buffer *problem);
@@ -28,7 +34,7 @@ void cm_catalog_free(cm_catalog *catalog);
 
 uint32_t cm_catalog_size(const cm_catalog *catalog);
 const cm_tool *cm_catalog_tool(const cm_catalog *catalog, uint32_t index);
-/* The index of the tool whose function is `name`, or CM_NO_TOOL. */
+/* The index of the tool whose function is `name`, with CM_RAW for `<function>.raw`, or CM_NO_TOOL. */
 uint32_t cm_catalog_find(const cm_catalog *catalog, cm_text name);
 
 #ifdef __cplusplus

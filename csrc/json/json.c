@@ -72,8 +72,7 @@ cm_status cm_json_parse(cm_text text, size_t max_depth, cm_arena *arena, const c
   return *value != NULL ? CM_OK : CM_NOMEM;
 }
 
-/* The closing quote of the string whose text starts at `at`, or the last byte. */
-static const char *find_string_end(const char *at, const char *end) {
+const char *cm_json_string_end(const char *at, const char *end) {
   for (;;) {
     const char *quote = memchr(at, '"', (size_t)(end - at));
     if (quote == NULL) return end - 1;
@@ -90,7 +89,7 @@ bool cm_json_deeper_than(cm_text text, size_t max_depth) {
   size_t depth = 0;
   for (const char *at = text.data; at < end; at++) {
     if (*at == '"') {
-      at = find_string_end(at + 1, end);
+      at = cm_json_string_end(at + 1, end);
     } else if (*at == '[' || *at == '{') {
       if (++depth > max_depth) return true;
     } else if ((*at == ']' || *at == '}') && depth > 0) {

@@ -28,6 +28,10 @@ cm_status cm_json_parse(cm_text text, size_t max_depth, cm_arena *arena, const c
 /* Whether text that is known to be JSON nests deeper than `max_depth`. Much faster than the pre-pass. */
 bool cm_json_deeper_than(cm_text text, size_t max_depth);
 
+/* Adds text that is known to be JSON, cut down to about `limit` bytes and still JSON. An ellipsis marks each
+ * cut. Long strings give way first, so that the keys and short values after them stay. */
+void cm_json_add_shortened(cm_buffer *out, cm_text json, size_t limit);
+
 /* Case-sensitive. NULL when `object` is NULL, is no object or lacks the key. */
 const cm_json *cm_json_member(const cm_json *object, const char *key);
 

@@ -17,6 +17,9 @@ int cm_hex_digit(char byte);
  * it is malformed. */
 size_t cm_json_read_escape(const char *at, const char *end, uint32_t *code_point);
 
+/* The closing quote of the string whose text starts at `at`, or the last byte. */
+const char *cm_json_string_end(const char *at, const char *end);
+
 /* NUL and lone surrogates, whose escapes cJSON cuts short or refuses. */
 bool cm_json_is_misread(uint32_t code_point);
 

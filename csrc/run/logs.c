@@ -1,54 +1,91 @@
-/* Logs and warnings, kept within their budgets and ready to be spliced into the outcome. */
+/* Logs and warnings, kept within their budgets. */
 #include "state.h"
 
 #define MAX_WARNING_BYTES 600
 
-static void add_entry(cm_buffer *list, cm_text entry) {
-  if (list->length > 0) cm_buffer_add_string(list, ",");
-  cm_buffer_add_quoted(list, entry);
+static const char TRUNCATED[] = "[code mode logs truncated]";
+
+/* An empty entry is not free, so that the bytes also bound the lines. */
+static uint64_t cost_of(size_t bytes) { return bytes > 0 ? bytes : 1; }
+
+static bool has_room(const cm_run *run, uint32_t lines, uint64_t bytes) {
+  return run->logs.count + lines <= run->settings.max_log_lines &&
+         run->logs.bytes + bytes <= run->settings.max_log_bytes;
 }
 
-static void keep_log(cm_run *run, cm_text entry) {
-  add_entry(&run->journal.logs, entry);
-  run->journal.log_lines++;
-  run->journal.log_bytes += entry.length;
-  if (run->settings.reports & CM_REPORT_LOGS) cm_run_emit(run, CM_FRAME_LOG, 0, 0, entry);
-}
-
-void cm_journal_log(cm_run *run, const cm_frame *frame) {
-  cm_journal *journal = &run->journal;
-  if (atomic_load(&journal->logs_full)) return;
-  const uint64_t bytes = cm_frame_value_bytes(frame, frame->text);
-  const uint64_t room = run->settings.max_log_bytes - journal->log_bytes;
-  const bool has_line = journal->log_lines < run->settings.max_log_lines;
-  if (has_line && bytes <= room) {
-    keep_log(run, frame->text);
+static void keep(cm_run *run, cm_text entry) {
+  cm_logs *logs = &run->logs;
+  cm_owned *entries = cm_grow(run->allocator, logs->entries, logs->count, &logs->capacity, sizeof *entries);
+  if (entries != NULL) logs->entries = entries;
+  cm_owned copy = {NULL, 0};
+  if (entries == NULL || !cm_own(run->allocator, entry, &copy)) {
+    cm_run_out_of_memory(run);
     return;
   }
-  /* An entry that could never fit still shows how it starts. */
-  if (has_line && bytes > run->settings.max_log_bytes && room > 0) {
-    keep_log(run, cm_text_prefix(frame->text, room < CM_PREVIEW_BYTES ? (size_t)room : CM_PREVIEW_BYTES));
-  }
-  keep_log(run, cm_text_of("[code mode logs truncated]"));
-  atomic_store(&journal->logs_full, true);
+  entries[logs->count++] = copy;
+  logs->bytes += cost_of(entry.length);
+  if (cm_run_has(run, CM_REPORTS_EVENTS)) cm_run_emit(run, CM_FRAME_RUN_LOG, 0, 0, entry);
 }
 
-void cm_journal_warn(cm_journal *journal, cm_text warning) {
-  if (journal->warning_count == CM_MAX_WARNINGS) return;
-  if (journal->warning_count == CM_MAX_WARNINGS - 1) warning = cm_text_of("Further warnings were left out.");
-  cm_buffer *list = &journal->warnings;
-  const size_t mark = list->length;
-  add_entry(list, cm_text_prefix(warning, MAX_WARNING_BYTES));
-  if (list->failed) return;
-
-  size_t start = 0;
-  for (size_t at = 0; at < journal->warning_count; at++) {
-    const cm_text earlier = {list->data + start, journal->warning_ends[at] - start};
-    if (cm_text_equal(earlier, (cm_text){list->data + mark + 1, list->length - mark - 1})) {
-      list->length = mark;
-      return;
-    }
-    start = journal->warning_ends[at] + 1;
+/* The marker counts towards both limits, so the last entries give way to it. */
+static void truncate_logs(cm_run *run, cm_text entry, uint64_t bytes) {
+  cm_logs *logs = &run->logs;
+  const cm_text marker = cm_text_of(TRUNCATED);
+  logs->full = true;
+  /* An entry that could never fit still shows how it starts. */
+  if (bytes > run->settings.max_log_bytes && has_room(run, 2, marker.length + 4)) {
+    const uint64_t room = run->settings.max_log_bytes - logs->bytes - marker.length;
+    keep(run, cm_text_prefix(entry, room < CM_PREVIEW_BYTES ? (size_t)room : CM_PREVIEW_BYTES));
   }
-  journal->warning_ends[journal->warning_count++] = list->length;
+  while (logs->count > 0 && !has_room(run, 1, marker.length)) {
+    logs->bytes -= cost_of(logs->entries[--logs->count].length);
+    cm_disown(run->allocator, &logs->entries[logs->count]);
+  }
+  if (has_room(run, 1, marker.length)) keep(run, marker);
+}
+
+void cm_logs_add(cm_run *run, const cm_frame *frame) {
+  if (run->logs.full) return;
+  const uint64_t bytes = cm_frame_value_bytes(frame, frame->text);
+  if (has_room(run, 1, cost_of(bytes))) {
+    keep(run, frame->text);
+  } else {
+    truncate_logs(run, frame->text, bytes);
+  }
+}
+
+void cm_logs_warn(cm_run *run, cm_text warning) {
+  cm_logs *logs = &run->logs;
+  if (logs->warning_count == CM_MAX_WARNINGS) return;
+  warning = cm_text_prefix(warning, MAX_WARNING_BYTES);
+  for (uint32_t at = 0; at < logs->warning_count; at++) {
+    if (cm_text_equal(cm_owned_text(logs->warnings[at]), warning)) return;
+  }
+  if (logs->warning_count == CM_MAX_WARNINGS - 1) warning = cm_text_of("Further warnings were left out.");
+  if (cm_own(run->allocator, warning, &logs->warnings[logs->warning_count])) {
+    logs->warning_count++;
+  } else {
+    cm_run_out_of_memory(run);
+  }
+}
+
+static void add_list(cm_buffer *out, const char *opening, const cm_owned *entries, uint32_t count) {
+  cm_buffer_add_string(out, opening);
+  for (uint32_t at = 0; at < count; at++) {
+    if (at > 0) cm_buffer_add_string(out, ",");
+    cm_buffer_add_quoted(out, cm_owned_text(entries[at]));
+  }
+  cm_buffer_add_string(out, "]");
+}
+
+void cm_logs_write(cm_buffer *outcome, const cm_logs *logs) {
+  add_list(outcome, ",\"logs\":[", logs->entries, logs->count);
+  if (logs->warning_count > 0) add_list(outcome, ",\"warnings\":[", logs->warnings, logs->warning_count);
+}
+
+void cm_logs_clear(cm_run *run) {
+  cm_logs *logs = &run->logs;
+  while (logs->count > 0) cm_disown(run->allocator, &logs->entries[--logs->count]);
+  while (logs->warning_count > 0) cm_disown(run->allocator, &logs->warnings[--logs->warning_count]);
+  cm_release(run->allocator, logs->entries);
 }

@@ -1,80 +1,109 @@
-/* Ends a run: writes its trace and its outcome as JSON, once. */
+/* Ends a run: decides how, and writes its trace and its outcome as JSON, once. */
 #include "state.h"
 
-static const char OUT_OF_MEMORY[] =
-    "{\"success\":false,\"error\":{\"name\":\"EngineError\",\"message\":\"The host ran out of memory.\"},"
-    "\"logs\":[]}";
+static const char OUT_OF_MEMORY[] = "{\"success\":false,\"error\":" CM_OUT_OF_MEMORY_ERROR ",\"logs\":[]}";
 
-static void emit_trace(cm_run *run, cm_buffer *outcome) {
-  cm_buffer trace;
-  cm_buffer_init(&trace, run->carrier.allocator);
-  cm_add_trace(&trace, run, cm_run_now(run));
+/* False when the ending has been decided already. */
+static bool decide(cm_run *run, cm_stop stop) {
+  if (run->stage != CM_STAGE_RUNNING) return false;
+  run->stage = CM_STAGE_CLOSING;
+  run->stop = stop;
+  return true;
+}
+
+void cm_run_succeed(cm_run *run, cm_text result) {
+  if (!decide(run, CM_STOP_NONE)) return;
+  run->succeeded = true;
+  cm_buffer_add(&run->ending, result);
+}
+
+void cm_run_fail(cm_run *run, cm_stop stop, cm_text error) {
+  if (decide(run, stop)) cm_buffer_add(&run->ending, error);
+}
+
+void cm_run_stop(cm_run *run, uint32_t stop, cm_text cause) {
+  if (decide(run, CM_STOP_ENGINE)) run->stop = cm_add_stop_error(&run->ending, &run->settings, stop, cause);
+}
+
+void cm_run_pass_limit(cm_run *run, cm_limit limit, uint64_t amount, cm_text subject) {
+  if (decide(run, CM_STOP_LIMIT)) cm_add_limit_error(&run->ending, &run->settings, limit, amount, subject);
+}
+
+void cm_run_out_of_memory(cm_run *run) {
+  decide(run, CM_STOP_ENGINE);
+  run->ending.failed = true;
+}
+
+void cm_run_protocol_broken(cm_run *run) { cm_run_stop(run, CM_STOP_ENGINE, cm_text_of(CM_BROKEN_PROTOCOL)); }
+
+static void report_unfinished(cm_run *run) {
+  const cm_text cut_short = cm_text_of("{\"name\":\"AbortError\",\"message\":\"the run ended first\"}");
+  for (uint32_t id = 1; id <= run->record.call_count; id++) {
+    const cm_call *call = cm_run_call(run, id);
+    if (call->phase == CM_PHASE_ANSWERED || call->tool == CM_NO_TOOL) continue;
+    if (call->phase == CM_PHASE_QUEUED)
+      cm_run_emit(run, CM_FRAME_RUN_SKIPPED, id, call->tool, cm_owned_text(call->arguments));
+    cm_run_emit(run, CM_FRAME_RUN_SETTLED, id, call->status, cut_short);
+  }
+}
+
+static void report_trace(cm_run *run) {
+  cm_buffer trace = {.allocator = run->allocator};
+  cm_add_trace(&trace, run);
   if (trace.failed) {
-    outcome->failed = true;
+    cm_run_out_of_memory(run);
   } else {
-    cm_run_emit(run, CM_FRAME_TRACE, 0, 0, cm_buffer_text(&trace));
+    cm_run_emit(run, CM_FRAME_RUN_TRACE, 0, 0, cm_buffer_text(&trace));
   }
   cm_buffer_clear(&trace);
 }
 
-/* Closes the object that `outcome` has opened, sends it and frees it. */
-static void end(cm_run *run, cm_buffer *outcome, cm_stop stop) {
-  const cm_journal *journal = &run->journal;
-  cm_buffer_add_string(outcome, ",\"logs\":[");
-  cm_buffer_add(outcome, cm_buffer_text(&journal->logs));
-  if (journal->warning_count > 0) {
-    cm_buffer_add_string(outcome, "],\"warnings\":[");
-    cm_buffer_add(outcome, cm_buffer_text(&journal->warnings));
+static bool has_unanswered_calls(const cm_run *run) {
+  for (uint32_t id = 1; id <= run->record.call_count; id++) {
+    if (cm_run_call(run, id)->phase != CM_PHASE_ANSWERED) return true;
   }
-  cm_buffer_add_string(outcome, "]}");
+  return false;
+}
 
-  atomic_store(&run->ended, true);
-  if (run->settings.reports & CM_REPORT_TRACE) emit_trace(run, outcome);
-  if (outcome->failed || journal->logs.failed || journal->warnings.failed) {
-    cm_run_emit(run, CM_FRAME_DONE, 0, CM_STOP_ENGINE, cm_text_of(OUT_OF_MEMORY));
+static void write_outcome(cm_buffer *out, cm_run *run) {
+  if (!run->succeeded) {
+    cm_buffer_add_string(out, "{\"success\":false,\"error\":");
+    cm_buffer_add(out, cm_buffer_text(&run->ending));
+    cm_add_call_counts(out, run);
+    cm_add_writes(out, run);
   } else {
-    cm_run_emit(run, CM_FRAME_DONE, 0, stop, cm_buffer_text(outcome));
+    cm_buffer_add_string(out, run->ending.length > 0 ? "{\"success\":true,\"result\":" : "{\"success\":true");
+    cm_buffer_add(out, cm_buffer_text(&run->ending));
+    cm_warn_of_caught_failures(run);
+    if (run->ending.length == 0 && run->logs.count == 0 && !run->logs.full) {
+      cm_logs_warn(
+          run, cm_text_of("The program returned nothing and logged nothing. End it with `return <answer>`."));
+    }
   }
-  cm_buffer_clear(outcome);
+  cm_logs_write(out, &run->logs);
+  cm_buffer_add_string(out, "}");
 }
 
-void cm_end_out_of_memory(cm_run *run) {
-  end(run, &(cm_buffer){run->carrier.allocator, .failed = true}, CM_STOP_ENGINE);
-}
-
-void cm_end_with_result(cm_run *run, cm_text result) {
-  cm_buffer outcome;
-  cm_buffer_init(&outcome, run->carrier.allocator);
-  cm_buffer_add_string(&outcome, "{\"success\":true");
-  if (result.length > 0) {
-    cm_buffer_add_string(&outcome, ",\"result\":");
-    cm_buffer_add(&outcome, result);
-  } else if (run->journal.log_lines == 0) {
-    cm_journal_warn(
-        &run->journal,
-        cm_text_of("The program returned nothing and logged nothing. End it with `return <answer>`."));
+void cm_run_close(cm_run *run) {
+  if (run->succeeded && has_unanswered_calls(run)) {
+    /* Our guests wait for every call, so this is a sandbox that does not keep to that. */
+    run->succeeded = false;
+    run->ending.length = 0;
+    run->stop = cm_add_stop_error(&run->ending, &run->settings, CM_STOP_ENGINE,
+                                  cm_text_of("it gave a result while calls were unfinished"));
   }
-  end(run, &outcome, CM_STOP_NONE);
-}
+  if (!run->released) cm_run_signal(run, CM_FRAME_RUN_RELEASE, 0, run->stop);
+  run->released = true;
 
-static void add_position(cm_buffer *outcome, const char *key, uint32_t position) {
-  if (position == 0) return;
-  cm_buffer_add_string(outcome, key);
-  cm_buffer_add_integer(outcome, position);
-}
-
-void cm_end_with_failure(cm_run *run, const cm_failure *failure) {
-  cm_buffer outcome;
-  cm_buffer_init(&outcome, run->carrier.allocator);
-  cm_buffer_add_string(&outcome, "{\"success\":false,\"error\":{\"name\":");
-  cm_buffer_add_quoted(&outcome, failure->name);
-  cm_buffer_add_string(&outcome, ",\"message\":");
-  cm_buffer_add_quoted(&outcome, failure->message);
-  add_position(&outcome, ",\"line\":", failure->line);
-  add_position(&outcome, ",\"column\":", failure->column);
-  cm_buffer_add_string(&outcome, "},\"calls\":");
-  if (!cm_add_call_counts(&outcome, run)) {
-    cm_journal_warn(&run->journal, cm_text_of("The program called more tools than `calls` can list."));
+  if (cm_run_has(run, CM_REPORTS_EVENTS)) report_unfinished(run);
+  if (cm_run_has(run, CM_REPORTS_TRACE)) report_trace(run);
+  cm_buffer outcome = {.allocator = run->allocator};
+  write_outcome(&outcome, run);
+  run->stage = CM_STAGE_ENDED;
+  if (outcome.failed || run->ending.failed) {
+    cm_run_emit(run, CM_FRAME_RUN_DONE, 0, CM_STOP_ENGINE, cm_text_of(OUT_OF_MEMORY));
+  } else {
+    cm_run_emit(run, CM_FRAME_RUN_DONE, 0, run->stop, cm_buffer_text(&outcome));
   }
-  end(run, &outcome, failure->stop);
+  cm_buffer_clear(&outcome);
 }

@@ -11,6 +11,7 @@ export type {
   CodeModeOutcome as CodeModeToolResult,
   CodeModeTrace,
   TracedCall,
+  WriteRecord,
 } from '../base/outcome.js'
 export type { FoundTool } from '../prompt/search/index.js'
 export type { PlainTool, Tool, ToolContext, ToolDefinition, ToolSchema, ToolsInput } from '../tools/types.js'

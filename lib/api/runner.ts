@@ -1,13 +1,19 @@
 // Takes a program from the code tool to a transport.
-import { type Fields, isObject } from '../base/objects.js'
+import { type Fields, isObject, messageOf } from '../base/objects.js'
 import { describeValue, wrongOption } from '../base/options.js'
 import type { CodeModeOutcome } from '../base/outcome.js'
 import type { Core } from '../core/core.js'
+import { Stop, Wait } from '../core/frames.js'
 import { Run } from '../run/run.js'
 import type { CodeModeTransport } from '../transports/contract.js'
-import { runOnForeignTransport } from '../transports/foreign.js'
 import type { Settings } from './config.js'
 import type { Toolset } from './toolset.js'
+import { drive } from '../transports/drive.js'
+import { MIB } from '../base/limits.js'
+import type { RunPlan } from '../run/plan.js'
+
+/** What the host holds at most for a guest that has no memory limit of its own. */
+const FOREIGN_MEMORY_MB = 256
 
 interface Workspace {
   sandbox?: unknown
@@ -42,48 +48,36 @@ async function workspaceSandbox(id: string, context: Fields | undefined): Promis
   )
 }
 
-/** Every transport gets a plan, or a dispatcher made from it, so this one only fills the contract. */
-function dispatch(toolId: string): Promise<never> {
-  return Promise.reject(new Error(`${toolId} must be called through the run's plan`))
-}
-
 function abortSignalOf(id: string, context: Fields | undefined): AbortSignal | undefined {
   const signal = (context?.abortSignal ?? undefined) as AbortSignal | undefined
   if (signal === undefined || typeof signal.addEventListener === 'function') return signal
   throw wrongOption(id, 'abortSignal', 'an AbortSignal', signal)
 }
 
-export function createRunner(
-  settings: Settings,
-  toolset: Toolset,
-  { transport, core, needsWorkspace }: Route,
-) {
-  const { id, timeout, limits } = settings
+/** Under the run's timeout and abort. Undefined when the run has ended first. */
+async function sandboxFor(id: string, run: Run): Promise<unknown> {
+  run.waitsFor(Wait.SANDBOX)
+  try {
+    return await Promise.race([workspaceSandbox(id, run.request.context), run.outcome.then(() => undefined)])
+  } catch (thrown) {
+    run.stop(Stop.ENGINE, messageOf(thrown))
+    throw thrown
+  }
+}
+
+export function createRunner(settings: Settings, toolset: Toolset, { transport, core, needsWorkspace }: Route) {
+  const { id, timeout, limits, onApproval } = settings
+  const plan: RunPlan = { core, catalog: toolset.catalog, members: toolset.members, onApproval, observers: settings }
+  const memoryBytes = (transport.traits?.memoryLimitMb ?? FOREIGN_MEMORY_MB) * MIB
   return async (input: unknown, given?: object): Promise<CodeModeOutcome> => {
     const problem = programProblem(input)
     if (problem !== undefined) {
-      return {
-        success: false,
-        logs: [],
-        error: { name: 'ValidationError', message: `${id}: ${problem}` },
-        calls: [],
-      }
+      return { success: false, logs: [], error: { name: 'ValidationError', message: `${id}: ${problem}` }, calls: [] }
     }
-    transport.alertEngine?.()
     const program = (input as { code: string }).code
     const context = isObject(given) ? given : undefined
-    const abortSignal = abortSignalOf(id, context)
-    const sandbox = needsWorkspace ? await workspaceSandbox(id, context) : settings.sandbox
-    const plan = new Run(settings, toolset, context, program)
-    const options = { program, toolIds: toolset.ids, dispatch, timeout, sandbox, abortSignal, limits, plan }
-    let outcome: CodeModeOutcome | undefined
-    try {
-      const running = transport.traits
-        ? transport.run(options)
-        : runOnForeignTransport(transport, options, core)
-      return (outcome = (await running) as CodeModeOutcome)
-    } finally {
-      plan.finish(outcome)
-    }
+    const run = new Run(plan, { program, timeout, limits, memoryBytes, context, abortSignal: abortSignalOf(id, context) })
+    const sandbox = needsWorkspace && !run.ended ? await sandboxFor(id, run) : settings.sandbox
+    return drive(transport, run, { toolIds: toolset.ids, sandbox })
   }
 }

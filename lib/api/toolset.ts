@@ -6,18 +6,11 @@ import { Catalog, type CatalogTool } from '../core/catalog.js'
 import { readTool } from '../frameworks/read-tool.js'
 import type { ShownTool } from '../prompt/declarations/shown-tool.js'
 import { type SearchBuiltin, searchBuiltins, ToolSearch } from '../prompt/search/index.js'
-import { descriptionOf, serialOf } from '../tools/fields.js'
-import type { HostTool } from '../tools/host-tool.js'
+import { descriptionOf, effectsOf, serialOf } from '../tools/fields.js'
+import type { Member } from '../run/plan.js'
+import { builtinEntry, builtinMember, searchBuiltin } from './builtins.js'
 
 const FROM_MCP = Symbol.for('codemode-isolate.mcp')
-
-export interface Member {
-  id: string
-  description?: string
-  tool: HostTool
-  /** Names the lock of a serial tool: its group, or the tool itself. */
-  turn?: string | object
-}
 
 export interface Toolset {
   /** In the catalog's order. */
@@ -64,10 +57,6 @@ function clash(owner: string, first: Entry, second: Entry, name: string): TypeEr
   return new TypeError(`${owner}: tool id collision: ${both} would both be called ${name}. Rename one`)
 }
 
-function builtinMember({ name, run }: SearchBuiltin): Member {
-  return { id: name, tool: { hasOwnValidator: false, mayNeedApproval: false, execute: (args) => run(args) } }
-}
-
 export function readToolset(owner: string, tools: unknown, discovery: 'inline' | 'search'): Toolset {
   const members: Member[] = []
   const shown: ShownTool[] = []
@@ -85,19 +74,19 @@ export function readToolset(owner: string, tools: unknown, discovery: 'inline' |
     const tool = readTool(id, source)
     const description = descriptionOf(id, source)
     const serial = serialOf(id, source)
-    const turn = serial === true ? source : serial || undefined
-    if (turn && !lanes.has(turn)) lanes.set(turn, lanes.size + 1)
+    const serialGroup = serial === true ? source : serial || undefined
+    if (serialGroup && !lanes.has(serialGroup)) lanes.set(serialGroup, lanes.size + 1)
     const { input, output, mayNeedApproval, hasOwnValidator } = tool
-    members.push({ id, description, tool, turn })
+    members.push({ id, description, tool, serialGroup })
     shown.push({ id, name, description, input, output, mayNeedApproval, fromMcp: source[FROM_MCP] === true })
-    const lane = turn ? lanes.get(turn) : undefined
-    checked.push({ id, name, input: tool.checkedInput, output: tool.checkedOutput, hasOwnValidator, lane })
+    const lane = serialGroup ? lanes.get(serialGroup) : undefined
+    checked.push({ id, name, input: tool.checkedInput, output: tool.checkedOutput, hasOwnValidator, lane, ...effectsOf(id, source, tool.hints) })
   }
 
   const builtins = discovery === 'search' ? searchBuiltins(new ToolSearch(shown)) : []
-  for (const builtin of builtins) {
+  for (const builtin of builtins.map(searchBuiltin)) {
     members.push(builtinMember(builtin))
-    checked.push({ id: builtin.name, name: builtin.name, input: builtin.input })
+    checked.push(builtinEntry(builtin))
   }
   const ids = Object.freeze(members.map((member) => member.id))
   return { members, ids, shown, catalog: new Catalog(checked), builtins }

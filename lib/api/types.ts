@@ -5,6 +5,7 @@ import type { CodeModeOutcome, CodeModeTrace } from '../base/outcome.js'
 import type { FoundTool } from '../prompt/search/index.js'
 import type { ApprovalAnswer, ApprovalRequest } from '../run/types.js'
 import type { AgentTool, ToolsInput } from '../tools/types.js'
+import type { CallerContext } from '../tools/types.js'
 
 export interface CodeModeConfig {
   tools: ToolsInput
@@ -17,10 +18,11 @@ export interface CodeModeConfig {
   limits?: CodeModeLimits
   /** `search` keeps the declarations out of the instructions, and lets the model look tools up. Default `inline`. */
   discovery?: 'inline' | 'search'
-  /** Only `true` lets the call run. */
+  /** Only `true` or `{ approved: true }` lets the call run. */
   onApproval?(request: ApprovalRequest): ApprovalAnswer | Promise<ApprovalAnswer>
-  onEvent?(event: CodeModeEvent): unknown
-  onTrace?(trace: CodeModeTrace): unknown
+  /** `context` is what the code tool was given, here and for `onTrace`. */
+  onEvent?(event: CodeModeEvent, context: CallerContext): unknown
+  onTrace?(trace: CodeModeTrace, context: CallerContext): unknown
   telemetry?: {
     /** Puts the program and each call's arguments on OpenTelemetry spans. Default false. */
     recordArguments?: boolean

@@ -2,20 +2,12 @@ import { isThenable } from './objects.js'
 
 function ignore(): void {}
 
-/** Whoever only watches a run cannot disturb it, by throwing or by rejecting. */
-export function callHook<Argument>(hook: (argument: Argument) => unknown, argument: Argument): void {
+/** Calls someone who only watches a run, and so cannot disturb it by throwing or rejecting. Undefined if it threw. */
+export function quietly<Result>(action: () => Result): Result | undefined {
   try {
-    const returned = hook(argument)
+    const returned = action()
     if (isThenable(returned)) returned.then(undefined, ignore)
-  } catch {
-    // As above.
-  }
-}
-
-/** The same for a tracer's code. Undefined if it threw. */
-export function attempt<Result>(action: () => Result): Result | undefined {
-  try {
-    return action()
+    return returned
   } catch {
     return undefined
   }

@@ -16,6 +16,7 @@ export type CallStatus =
   /** The run ended before the call started. */
   | 'skipped'
 
+/** It also has the plain fields of what was thrown, such as `status`. */
 export interface CodeModeError {
   name: string
   message: string

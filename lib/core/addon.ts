@@ -17,22 +17,25 @@ export type FrameListener = (run: number, type: number, id: number, detail: numb
 export interface NativeEngine {
   start(run: number, catalog: CompiledCatalog, program: string, settings: Float64Array): void
   send: FrameListener
-  /** Wakes a spare for a run that is about to start. */
-  alert(): void
   /** Builds spare isolates in the background. */
   warmUp(): void
   /** Frees spare isolates and their threads. The engine stays usable. */
   trim(): void
 }
 
-/** binding/node/hosted_run.h */
-export interface NativeRun {
-  feed(type: number, id: number, detail: number, text: string, match: PatternMatcher): void
-  nextReply(match: PatternMatcher): Frame | undefined
-  check(cpuMs: number): number
+/** binding/node/hosted_core.h. Only a gate takes `match`. */
+export interface NativeCore {
+  feed(
+    type: number,
+    id: number,
+    detail: number,
+    text: string,
+    listener: FrameListener,
+    match?: PatternMatcher,
+  ): number
+  nextEvent(listener: FrameListener, match?: PatternMatcher): Frame | undefined
+  check(cpuMs: number, listener: FrameListener): number
   textCap(type: number): number
-  /** Hands over the frames that have gathered for the host. */
-  drain(listener: FrameListener): void
   free(): void
 }
 
@@ -40,7 +43,7 @@ export interface Addon {
   abi: number
   compileCatalog(description: string, match: PatternMatcher): CompiledCatalog
   createEngine(scripts: EngineScripts, memoryBytes: number, listener: FrameListener): NativeEngine
-  HostedRun: new (catalog: CompiledCatalog, settings: Float64Array) => NativeRun
+  HostedCore: new (isGate: boolean, catalog: CompiledCatalog, settings: Float64Array) => NativeCore
   /** Turns this process into a helper. */
   serve(scripts: EngineScripts, memoryBytes: number, socket: number): never
   /** Decodes the whole frames at the start of `bytes`, and returns how many bytes they took. */

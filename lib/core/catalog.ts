@@ -6,12 +6,31 @@ export interface CatalogTool {
   id: string
   /** Of its function in the program. */
   name: string
+  /** Further names that call it. */
+  aliases?: readonly string[]
   input?: unknown
   /** Only when the core is to check replies. */
   output?: unknown
+  /** Otherwise, what the tool declares. */
+  shownOutput?: unknown
   hasOwnValidator?: boolean
   /** Calls that share a non-zero lane run one at a time within a run. */
   lane?: number
+  write?: boolean
+  idempotent?: boolean
+  /** It is ours, and its function takes any number of arguments, which arrive as an array. */
+  builtin?: boolean
+  /** Its function has `raw`. */
+  raw?: boolean
+  /** A reply that breaks its schema arrives, with a warning. */
+  lenient?: boolean
+}
+
+/** Every name that the core takes in a call. */
+export function callableNames(tools: readonly CatalogTool[]): string[] {
+  return tools.flatMap(({ name, aliases = [], raw }) =>
+    [name, ...aliases].flatMap((each) => (raw ? [each, `${each}.raw`] : each)),
+  )
 }
 
 let catalogCount = 0
@@ -21,10 +40,12 @@ export class Catalog {
   /** Names it to a helper or worker that has compiled it before. */
   readonly key = ++catalogCount
   readonly description: string
+  readonly builtinNames: readonly string[]
   private readonly compiled = new Map<Core, CompiledCatalog>()
 
   constructor(readonly tools: readonly CatalogTool[]) {
     this.description = JSON.stringify(tools)
+    this.builtinNames = tools.filter((tool) => tool.builtin).map((tool) => tool.name)
   }
 
   /** Throws when a schema is broken, naming the tool. */

@@ -10,24 +10,26 @@ export type PatternMatcher = (pattern: string, subject: string | undefined) => n
 /** Opaque. Freed when it is collected. */
 export type CompiledCatalog = object
 
-/** See csrc/run/run.h. Time comes from the monotonic clock of the thread that holds the run. */
+/** See csrc/run/run.h. Time comes from the monotonic clock of this thread. */
 export interface CoreRun {
-  /** Cuts a text that is past its cap short before copying it. Frames for the host go out before it returns. */
-  feed: FrameSink
-  nextReply(): Frame | undefined
-  /** Ends the run if a deadline has passed. Milliseconds until the next check; Infinity once it has ended. */
-  check(cpuMs: number): number
-  textCap(type: number): number
+  /** Cuts a text that is past its cap short before copying it. Answers with a `Start`. */
+  feed(type: number, id: number, detail: number, text: string): number
   /** Safe inside `emit`. Every later call is ignored. */
   free(): void
 }
 
+/** See csrc/gate/gate.h. */
+export interface CoreGate extends CoreRun {
+  nextEvent(): Frame | undefined
+  /** Ends the gate if the CPU time is used up. Milliseconds until the next check; Infinity once it has ended. */
+  check(cpuMs: number): number
+  textCap(type: number): number
+}
+
+/** `emit` is called after the C function has returned, in order and never inside itself, so it may feed the core. */
 export interface Core {
   /** Throws an Error with the core's message when a tool or a schema is broken. */
   compileCatalog(description: string, match: PatternMatcher): CompiledCatalog
-  /**
-   * `emit` is called only after the C function has returned, in order, so it may call the run again. A run
-   * that ends as it opens emits its frames on the first `check`.
-   */
-  openRun(catalog: CompiledCatalog, settings: Float64Array, emit: FrameSink, match: PatternMatcher): CoreRun
+  openRun(catalog: CompiledCatalog, settings: Float64Array, emit: FrameSink): CoreRun
+  openGate(catalog: CompiledCatalog, settings: Float64Array, emit: FrameSink, match: PatternMatcher): CoreGate
 }

@@ -1,29 +1,53 @@
-// Mirrors csrc/base/frame.h, which documents each frame's fields.
+// Mirrors csrc/base/frame.h, which documents each frame's fields, and the lists of csrc/run/run.h.
 
 export const FrameType = {
-  GUEST_CALL: 0,
-  GUEST_LOG: 1,
-  GUEST_WARN: 2,
-  GUEST_IDLE: 3,
-  GUEST_RESULT: 4,
-  GUEST_ERROR: 5,
-  HOST_RESULT: 6,
-  HOST_ERROR: 7,
-  HOST_INVALID: 8,
-  HOST_DENIED: 9,
-  HOST_PAUSE: 10,
-  HOST_RESUME: 11,
-  STOP: 12,
-  CALL: 13,
-  REFUSED: 14,
-  LOG: 15,
-  TRACE: 16,
-  DONE: 17,
-  REPLY_RESULT: 18,
-  REPLY_ERROR: 19,
-  HELPER_CATALOG: 20,
-  HELPER_START: 21,
-  HELPER_READY: 22,
+  GUEST_FACTS: 0,
+  GUEST_CALL: 1,
+  GUEST_RESULT: 2,
+  GUEST_ERROR: 3,
+  GUEST_LOG: 4,
+  GUEST_WARN: 5,
+  GUEST_TIMERS: 6,
+  GUEST_CLOCK: 7,
+  GUEST_IDLE: 8,
+  GATE_COMPLAINT: 9,
+  GATE_CALL: 10,
+  GATE_REFUSAL: 11,
+  GATE_SHAPES: 12,
+  GATE_OVERSIZED: 13,
+  GATE_RESULT: 14,
+  GATE_FAILURE: 15,
+  STOP: 16,
+  EVENT_START: 17,
+  EVENT_RESULT: 18,
+  EVENT_ERROR: 19,
+  EVENT_TIMER: 20,
+  EVENT_CLOCK: 21,
+  EVENT_SYNC: 22,
+  HOST_ATTACH: 23,
+  HOST_TICK: 24,
+  HOST_WAIT: 25,
+  HOST_START: 26,
+  HOST_RETURNED: 27,
+  HOST_RESULT: 28,
+  HOST_ERROR: 29,
+  HOST_INVALID: 30,
+  HOST_DENIED: 31,
+  HOST_FAILURE: 32,
+  RUN_IDENTITY: 33,
+  RUN_CALL: 34,
+  RUN_MAY_START: 35,
+  RUN_BACKLOG: 36,
+  RUN_WAKE: 37,
+  RUN_SKIPPED: 38,
+  RUN_SETTLED: 39,
+  RUN_LOG: 40,
+  RUN_RELEASE: 41,
+  RUN_TRACE: 42,
+  RUN_DONE: 43,
+  HELPER_CATALOG: 44,
+  HELPER_START: 45,
+  HELPER_READY: 46,
 } as const
 
 export const Stop = {
@@ -35,10 +59,38 @@ export const Stop = {
   LIMIT: 5,
   ENGINE: 6,
   TOO_DEEP: 7,
+  BUSY: 8,
 } as const
 export type StopReason = (typeof Stop)[keyof typeof Stop]
 
-export const NO_TOOL = 0xffffffff
+export const Wait = {
+  NONE: 0,
+  PERSON: 1,
+  RATE: 2,
+  SERIAL: 3,
+  CONCURRENCY: 4,
+  RETRY: 5,
+  QUEUE: 6,
+  SANDBOX: 7,
+  CHECK: 8,
+} as const
+export const Start = { NEVER: 0, GO: 1, LATER: 2 } as const
+export const Mark = { RAW: 1, APPROVED: 2 } as const
+export const CALL_STATUSES = [
+  'skipped',
+  'aborted',
+  'ok',
+  'error',
+  'invalid',
+  'denied',
+  'not-allowed',
+] as const
+
+export const isEvent = (type: number): boolean =>
+  type >= FrameType.EVENT_START && type <= FrameType.EVENT_SYNC
+export const isLastOfGate = (type: number): boolean =>
+  type === FrameType.GATE_RESULT || type === FrameType.GATE_FAILURE
+
 export const HELPER_SLOTS = 16
 export const FRAME_HEADER_BYTES = 20
 
@@ -55,7 +107,11 @@ export type FrameSink = (type: number, id: number, detail: number, text: string)
 export const PREVIEW_LENGTH = 1024
 
 /** Passes a frame on, cutting its text short first when the core would refuse it for its size. */
-export function sendCapped(sink: FrameSink, cap: number, type: number, id: number, text: string): void {
-  if (text.length > Math.max(cap, PREVIEW_LENGTH)) sink(type, id, text.length, text.slice(0, PREVIEW_LENGTH))
-  else sink(type, id, 0, text)
+export function sendCapped<Answer>(
+  sink: (...frame: Parameters<FrameSink>) => Answer,
+  cap: number,
+  ...[type, id, detail, text]: Parameters<FrameSink>
+): Answer {
+  if (text.length <= Math.max(cap, PREVIEW_LENGTH)) return sink(type, id, detail, text)
+  return sink(type, id, type === FrameType.STOP ? detail : text.length, text.slice(0, PREVIEW_LENGTH))
 }

@@ -1,34 +1,28 @@
-// The core in the addon, for runs that keep it on this thread.
+// The core in the addon, for runs and gates on this thread.
 import type { Addon, FrameListener } from './addon.js'
-import type { Core } from './core.js'
+import type { CompiledCatalog, Core, CoreGate, PatternMatcher } from './core.js'
+import type { FrameSink } from './frames.js'
 
 export function nativeCore(addon: Addon): Core {
+  function open(
+    catalog: CompiledCatalog,
+    settings: Float64Array,
+    emit: FrameSink,
+    match?: PatternMatcher,
+  ): CoreGate {
+    const core = new addon.HostedCore(match !== undefined, catalog, settings)
+    const listener: FrameListener = (_run, type, id, detail, text) => emit(type, id, detail, text)
+    return {
+      feed: (type, id, detail, text) => core.feed(type, id, detail, text, listener, match),
+      nextEvent: () => core.nextEvent(listener, match),
+      check: (cpuMs) => core.check(cpuMs, listener),
+      textCap: (type) => core.textCap(type),
+      free: () => core.free(),
+    }
+  }
   return {
     compileCatalog: (description, match) => addon.compileCatalog(description, match),
-
-    openRun(catalog, settings, emit, match) {
-      const run = new addon.HostedRun(catalog, settings)
-      const listener: FrameListener = (_run, type, id, detail, text) => emit(type, id, detail, text)
-      let draining = false
-
-      function drained<T>(result: T): T {
-        if (draining) return result
-        draining = true
-        try {
-          run.drain(listener)
-        } finally {
-          draining = false
-        }
-        return result
-      }
-
-      return {
-        feed: (type, id, detail, text) => drained(run.feed(type, id, detail, text, match)),
-        nextReply: () => drained(run.nextReply(match)),
-        check: (cpuMs) => drained(run.check(cpuMs)),
-        textCap: (type) => run.textCap(type),
-        free: () => run.free(),
-      }
-    },
+    openRun: open,
+    openGate: open,
   }
 }

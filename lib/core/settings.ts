@@ -1,27 +1,29 @@
-// Mirrors CM_SETTINGS in csrc/run/run.h.
+// Mirrors csrc/base/settings.h.
 import type { Limits } from '../base/limits.js'
 
-const SETTING_COUNT = 16
-
-export const Report = { LOGS: 1, TRACE: 2 } as const
+export const Feature = {
+  REPORTS_EVENTS: 1,
+  REPORTS_TRACE: 2,
+  KEEPS_RECORD: 4,
+  DURABLE: 8,
+  SAVES_RESULT: 16,
+} as const
+export const Check = { ARGUMENTS: 1, ARGUMENTS_STRICTLY: 2, TEXT: 4, FIELDS: 8, SHAPES: 16 } as const
 
 export interface RunSettings {
   timeout: number
   memoryBytes: number
   programBytes?: number
-  /** Of the timeout, before the run reached the core. */
+  /** Of the timeout, before the run was opened. */
   spentMs?: number
-  /** `Report` flags. */
-  reports?: number
+  /** `Feature` flags. */
+  features?: number
+  /** `Check` flags. */
+  checks?: number
 }
 
-/** Making one takes longer than filling it, so a caller whose settings are read at once can use it again. */
-export function newSettings(): Float64Array {
-  return new Float64Array(SETTING_COUNT)
-}
-
-export function settingsFor(limits: Limits, run: RunSettings, into = newSettings()): Float64Array {
-  into.set([
+export function settingsFor(limits: Limits, run: RunSettings): Float64Array {
+  return Float64Array.of(
     run.timeout,
     limits.cpuTimeMs,
     run.memoryBytes,
@@ -35,9 +37,11 @@ export function settingsFor(limits: Limits, run: RunSettings, into = newSettings
     limits.maxResultBytes,
     limits.maxDepth,
     limits.maxImageBytes,
+    limits.maxJournalBytes,
+    limits.maxValueBytes,
     run.programBytes ?? 0,
     (run.spentMs ?? 0) * 1000,
-    run.reports ?? 0,
-  ])
-  return into
+    run.features ?? 0,
+    run.checks ?? 0,
+  )
 }

@@ -1,7 +1,8 @@
-import type { CompiledCatalog, Core, CoreRun, PatternMatcher } from './core.js'
+import type { CompiledCatalog, Core, CoreGate, CoreRun, PatternMatcher } from './core.js'
 import type { FrameSink } from './frames.js'
 import { CoreInstance } from './wasm-instance.js'
-import { type WasmCatalog, WasmRun } from './wasm-run.js'
+import { type WasmCatalog, WasmHosted } from './wasm-hosted.js'
+import { matchPattern } from './patterns.js'
 
 /** The core on a compiled module. After a trap it starts over with a new instance. */
 export class WasmCore implements Core {
@@ -27,15 +28,23 @@ export class WasmCore implements Core {
     return catalog
   }
 
-  openRun(
-    compiled: CompiledCatalog,
+  openRun(catalog: CompiledCatalog, settings: Float64Array, emit: FrameSink): CoreRun {
+    return new WasmHosted(this.usable(catalog), settings, emit)
+  }
+
+  openGate(
+    catalog: CompiledCatalog,
     settings: Float64Array,
     emit: FrameSink,
     match: PatternMatcher,
-  ): CoreRun {
+  ): CoreGate {
+    return new WasmHosted(this.usable(catalog), settings, emit, match)
+  }
+
+  private usable(compiled: CompiledCatalog): WasmCatalog {
     const catalog = compiled as WasmCatalog
-    if (catalog.instance.failure) this.compile(catalog, match)
-    return new WasmRun(catalog, settings, emit, match)
+    if (catalog.instance.failure) this.compile(catalog, matchPattern)
+    return catalog
   }
 
   private compile(catalog: WasmCatalog, match: PatternMatcher): void {

@@ -10,12 +10,12 @@ interface CoreExports {
   release(block: number): void
   catalog_new(description: number, length: number): number
   catalog_free(catalog: number): void
-  run_new(catalog: number, settings: number): number
-  run_free(run: number): void
-  run_feed(run: number, type: number, id: number, detail: number, text: number, length: number): void
-  run_next_reply(run: number): number
-  run_check(run: number, cpuMs: number): number
-  run_text_cap(run: number, type: number): number
+  open(isGate: boolean, catalog: number, settings: number): number
+  close(core: number): void
+  feed(core: number, type: number, id: number, detail: number, text: number, length: number): number
+  next_event(gate: number): number
+  check(gate: number, cpuMs: number): number
+  text_cap(core: number, type: number): number
 }
 
 /** For whom the core is working during one call into it. */

@@ -78,14 +78,14 @@ function limitsRule({ timeout, limits, traits }: InstructionsInput): string {
 }
 
 function rules(input: InstructionsInput): string[] {
-  const { tools, traits } = input
+  const { tools } = input
   return [
     'Write the body of an async function: `await` at the top level, and `return` the answer as JSON data.',
     'Each tool is an async `external_…` function that takes one argument. These exist only inside the program.',
     'Do the whole task in one program. Run independent calls with `Promise.all`. Filter and total in code: ' +
       'you see only the returned value and `console.log` output.',
     'A failed call throws; catch it to carry on. ' +
-      (traits ? 'A failed run lists the `calls` that it made: do not repeat writes that succeeded. ' : '') +
+      'A failed run lists its `writes`: never repeat a `done` one, and check an `unknown` one first. ' +
       'No variable survives between runs.',
     environmentRule(input),
     limitsRule(input),

@@ -1,125 +1,120 @@
-// One tool call on the host: the tool's own validator, approval, its turn, and the tool.
-import type { Settings } from '../api/config.js'
-import type { Member } from '../api/toolset.js'
-import { isThenable, messageOf, namedError } from '../base/objects.js'
-import { CallRefusal } from '../tools/endings.js'
-import type { CallScope } from '../tools/host-tool.js'
+// One call on the host: the tool's own validator, approval, its serial group, the core's leave, and the tool.
+import { isThenable, namedError } from '../base/objects.js'
+import { FrameType, Start, Wait } from '../core/frames.js'
+import { CALL_SCOPE, type CallScope } from '../tools/host-tool.js'
 import type { ToolContext } from '../tools/types.js'
-import type { RunControl } from '../transports/contract.js'
-import { passTurn, takeTurn } from './serial-groups.js'
-import { type Approver, CALLER_APPROVAL } from './types.js'
-
-/** The least time for which a call that ignores its abort signal keeps its turn. */
-const MIN_GRACE_MS = 1000
-
-/** What a call needs from its run. */
-export interface CallOwner {
-  readonly settings: Settings
-  readonly id: string
-  /** Called once the run has its outcome. */
-  readonly whenOver: Set<() => void>
-}
+import type { Calls } from './calls.js'
+import type { CallWatch } from './observe/watcher.js'
+import type { Member } from './plan.js'
+import type { Run } from './run.js'
+import { inSerialGroup } from './serial-groups.js'
 
 export class Call implements CallScope {
-  /** Whether the tool itself was reached. */
-  started = false
-  readonly raw = false
-  readonly maxReplyBytes = 2 ** 25
-  warn(): void {}
-  returned(): void {}
-  whileAsking<Answer>(ask: () => Promise<Answer>): Promise<Answer> {
-    return this.control.whilePaused(ask)
-  }
+  readonly callId: string
+  /** Those who trace it. */
+  watches: CallWatch[] | undefined
+  /** Set while the core has said "later". */
+  onMayStart: (() => void) | undefined
+  hasReturned = false
+  private readonly run: Run
+  private madeContext: ToolContext | undefined
+  private openQuestions = 0
 
   constructor(
-    private readonly owner: CallOwner,
-    private readonly control: RunControl,
+    private readonly owner: Calls,
     readonly member: Member,
     readonly id: number,
     readonly args: unknown,
-    public context: ToolContext,
-  ) {}
-
-  get callId(): string {
-    return `${this.owner.id}-${this.id}`
+    readonly raw: boolean,
+  ) {
+    this.run = owner.run
+    this.callId = `${this.run.id}-${id}`
   }
 
-  /** A tool that needs no waiting is called at once, and its own reply or promise is handed back. */
+  get context(): ToolContext {
+    if (this.madeContext) return this.madeContext
+    const codeMode = Object.defineProperty({ runId: this.run.id, callId: this.callId }, CALL_SCOPE, {
+      value: this,
+    })
+    this.madeContext = { ...this.owner.context, codeMode }
+    for (const { context } of this.watches ?? []) Object.assign(this.madeContext, context)
+    return this.madeContext
+  }
+
+  get maxReplyBytes(): number {
+    return this.run.request.limits.maxToolResultBytes
+  }
+
+  readonly warn = (warning: string): void => this.run.warn(warning)
+
+  returned(): void {
+    if (!this.hasReturned) this.tell(FrameType.HOST_RETURNED)
+    this.hasReturned = true
+  }
+
+  async whileAsking<Answer>(ask: () => Answer | Promise<Answer>): Promise<Answer> {
+    if (this.openQuestions++ === 0) this.tell(FrameType.HOST_WAIT, Wait.PERSON)
+    this.owner.countAsking(1)
+    try {
+      return await ask()
+    } finally {
+      this.owner.countAsking(-1)
+      if (--this.openQuestions === 0) this.tell(FrameType.HOST_WAIT, Wait.NONE)
+    }
+  }
+
+  /** Gives the reply, or a promise of it. A tool that needs no waiting is called at once. */
   perform(): unknown {
-    const { tool, turn } = this.member
-    const input = tool.parse ? tool.parse(this.args) : this.args
-    if (tool.needsApproval || turn || isThenable(input)) return this.performAfterWaits(input)
-    this.started = true
-    return tool.execute(input, this)
+    let perform = (): unknown => {
+      const { tool, serialGroup } = this.member
+      const input = tool.parse ? tool.parse(this.args) : this.args
+      return tool.needsApproval || serialGroup || isThenable(input)
+        ? this.performAfterWaits(input)
+        : this.start(input)
+    }
+    for (const { around } of this.watches ?? []) {
+      const inner = perform
+      if (around) perform = () => around(inner)
+    }
+    return perform()
   }
 
   private async performAfterWaits(parsed: unknown): Promise<unknown> {
-    const { tool, turn } = this.member
+    const { tool, serialGroup } = this.member
     const input = isThenable(parsed) ? await parsed : parsed
-    if (tool.needsApproval && (await tool.needsApproval(input, this))) await this.getApproval(input)
-    if (!turn) return this.start(input)
-    const wait = takeTurn(turn)
-    if (wait) await wait
-    return this.holdingTurn(turn, input)
+    if (tool.needsApproval && (await tool.needsApproval(input, this)))
+      await this.owner.approvals.get(this, input)
+    if (!serialGroup) return this.start(input)
+    const holder = {
+      signal: this.run.signal.signal,
+      timeoutMs: this.run.request.timeout,
+      onWait: (waits: boolean) => this.tell(FrameType.HOST_WAIT, waits ? Wait.SERIAL : Wait.NONE),
+    }
+    return inSerialGroup(serialGroup, holder, () => this.start(input))
   }
 
-  private throwIfOver(): void {
-    if (this.control.ended) throw namedError('AbortError', `${this.member.id} did not run: the run had ended`)
-  }
-
+  /** Nothing may come between the core's leave and the tool, or the record would not be true. */
   private start(input: unknown): unknown {
-    this.throwIfOver()
-    this.started = true
-    return this.member.tool.execute(input, this)
+    const answer = this.tell(FrameType.HOST_START)
+    if (answer === Start.GO) return this.member.tool.execute(input, this)
+    if (answer === Start.NEVER) return this.untilRunEnds()
+    return this.untilRunEnds(true).then(() => this.start(input))
   }
 
-  /** A call that outlives its run keeps its turn for another timeout, so that one that hangs cannot block for good. */
-  private async holdingTurn(turn: string | object, input: unknown): Promise<unknown> {
-    let held = true
-    let grace: ReturnType<typeof setTimeout> | undefined
-    function release(): void {
-      if (held) passTurn(turn)
-      held = false
-    }
-    const startGrace = (): void => {
-      grace = setTimeout(release, Math.max(this.owner.settings.timeout, MIN_GRACE_MS))
-      grace.unref?.()
-    }
-    this.owner.whenOver.add(startGrace)
-    try {
-      return await this.start(input)
-    } finally {
-      this.owner.whenOver.delete(startGrace)
-      clearTimeout(grace)
-      release()
-    }
+  /** Rejects once the core has written the call off, unless it `mayStart` before that. */
+  private untilRunEnds(mayStart = false): Promise<void> {
+    const { signal } = this.run.signal
+    return new Promise((resolve, reject) => {
+      const giveUp = (): void =>
+        reject(namedError('AbortError', `${this.member.id} did not run: the run had ended`))
+      if (signal.aborted) return giveUp()
+      signal.addEventListener('abort', giveUp)
+      if (mayStart) this.onMayStart = () => resolve(signal.removeEventListener('abort', giveUp))
+    })
   }
 
-  private async getApproval(args: unknown): Promise<void> {
-    const { context, control } = this
-    const onApproval =
-      this.owner.settings.onApproval ?? (context as { [CALLER_APPROVAL]?: Approver })[CALLER_APPROVAL]
-    const tool = this.member.id
-    const deny = (why: string): Error =>
-      new CallRefusal('denied', `${tool} needs approval and did not run: ${why}`)
-    if (!onApproval) throw deny('nobody can be asked, as this code mode has no onApproval')
-    this.throwIfOver()
-    let answer: unknown
-    try {
-      answer = await control.whilePaused(() =>
-        onApproval({
-          runId: this.owner.id,
-          callId: this.callId,
-          tool,
-          args,
-          context,
-          abortSignal: control.signal,
-        }),
-      )
-    } catch (thrown) {
-      throw deny(`asking failed (${messageOf(thrown)})`)
-    }
-    if (answer === false) throw deny('the call was denied. Do not try it again')
-    if (answer !== true) throw deny(`onApproval answered with ${typeof answer}, and only true approves`)
+  /** A tool may keep its scope and use it after its call has been answered. */
+  private tell(type: number, detail = 0): number {
+    return this.owner.isOpen(this) ? this.run.feed(type, this.id, detail, '') : Start.NEVER
   }
 }

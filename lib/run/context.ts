@@ -1,7 +1,6 @@
 // What a tool is given beside its input.
 import { type Fields, isObject } from '../base/objects.js'
 import type { ToolContext } from '../tools/types.js'
-import type { RunControl } from '../transports/contract.js'
 
 /** They belong to the outer call, and would make a Mastra tool skip its validation. */
 const WITHHELD = ['resumeData', 'suspendPayload']
@@ -26,7 +25,7 @@ function canSuspend(scope: unknown): scope is Fields {
 }
 
 /** The signal is an own, enumerable getter: it is made only for a tool that reads it, yet a spread keeps it. */
-export function toolContext(outer: Fields | undefined, run: RunControl): ToolContext {
+export function toolContext(outer: Fields | undefined, run: { readonly signal: AbortSignal }): ToolContext {
   let replacement: AbortSignal | undefined
   const context: ToolContext = {
     ...(canSuspend(outer) ? withoutSuspension(outer) : outer),

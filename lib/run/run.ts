@@ -1,66 +1,214 @@
-// One run of a code tool, as its transport's plan.
-import type { Settings } from '../api/config.js'
-import type { Toolset } from '../api/toolset.js'
-import { callHook } from '../base/hooks.js'
-import type { Fields } from '../base/objects.js'
-import type { CodeModeOutcome } from '../base/outcome.js'
-import type { Catalog } from '../core/catalog.js'
-import type { ToolContext } from '../tools/types.js'
-import type { RunPlan, ToolCall } from '../transports/contract.js'
-import { Call, type CallOwner } from './call.js'
-import { toolContext } from './context.js'
-import { type Observation, observe } from './observe/observation.js'
+// One run on the host. The core keeps its record and makes every decision; this carries frames between the core,
+// an engine and the calls, and outlives any engine.
+import { newId, randomHex } from '../base/ids.js'
+import { namedError } from '../base/objects.js'
+import type { CodeModeError, CodeModeOutcome } from '../base/outcome.js'
+import { utf8Length } from '../base/text.js'
+import type { CoreRun } from '../core/core.js'
+import { type FrameSink, FrameType, isEvent, isLastOfGate, Stop } from '../core/frames.js'
+import { Feature, settingsFor } from '../core/settings.js'
+import { serialize } from '../values/serialize.js'
+import { Calls } from './calls.js'
+import { observeRun } from './listeners.js'
+import { captureAsyncScope, currentRun } from './nesting.js'
+import type { Observation } from './observe/observation.js'
+import type { RunPlan, RunRequest, RunTerms } from './plan.js'
+import { RunSignal } from './signal.js'
+import { snippetAt } from './snippet.js'
 
-/** Works where `crypto.randomUUID` does not: on a page that is not served securely. */
-function newRunId(): string {
-  const bytes = crypto.getRandomValues(new Uint8Array(16))
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('')
+/** 32 for the key of the guest's `crypto`, and 12 for `Math.random`. */
+const SEED_BYTES = 44
+/** A host whose loop was blocked past the timeout first reads for this long what the engine said meanwhile. */
+const CATCH_UP_MS = 25
+
+const UNREADABLE: CodeModeError = { name: 'EngineError', message: 'The engine failed: it sent broken JSON' }
+
+function causeOfAbort(reason: unknown): string {
+  if (typeof reason === 'string') return reason
+  return reason instanceof Error && reason.name !== 'AbortError' ? reason.message : ''
 }
 
-export class Run implements RunPlan, CallOwner {
-  readonly catalog: Catalog
-  readonly limits: RunPlan['limits']
-  readonly onRefused: RunPlan['onRefused']
-  readonly onLog: RunPlan['onLog']
-  readonly onTrace: RunPlan['onTrace']
-  private readonly observation: Observation | undefined
-  private context?: ToolContext
-  private madeId?: string
-  private cleanUps?: Set<() => void>
+export class Run {
+  readonly id: string = newId()
+  /** Never rejects. */
+  readonly outcome: Promise<CodeModeOutcome>
+  /** The run whose tool has started this one, while that is under way. */
+  readonly parent: Run | undefined = currentRun()
+  readonly observation: Observation | undefined
+  readonly signal = new RunSignal()
+  /** How it ends is decided, and it needs its engine no longer. */
+  ended = false
+  /** Called once, when `ended` is set. An engine that was still at work has been sent STOP. */
+  onEnd: (() => void) | undefined
+  /** Called when `asking` changes. */
+  onAskingChange: (() => void) | undefined
+  /** Has the last word on the outcome. Must not reject. */
+  completeOutcome: ((outcome: CodeModeOutcome) => Promise<CodeModeOutcome>) | undefined
+  /** For the core, and for the gate that a transport opens. */
+  settings!: Float64Array
 
+  private readonly startedAt = performance.now()
+  private readonly scope = captureAsyncScope(this)
+  private readonly calls = new Calls(this)
+  private core!: CoreRun
+  private deliver!: (outcome: CodeModeOutcome) => void
+  private toEngine: FrameSink | undefined
+  private timer: ReturnType<typeof setTimeout> | undefined
+
+  /** The clock starts here. The run may have ended already when this returns. */
   constructor(
-    readonly settings: Settings,
-    private readonly toolset: Toolset,
-    private readonly outer: Fields | undefined,
-    program: string,
+    readonly plan: RunPlan,
+    public request: RunRequest,
   ) {
-    this.catalog = toolset.catalog
-    this.limits = settings.limits
-    const { onEvent, onTrace } = settings
-    const observation = (this.observation = observe(this, outer, program))
-    if (observation) this.onRefused = (id, tool, error) => observation.refused(id, tool, error)
-    if (onEvent) this.onLog = (message) => callHook(onEvent, { type: 'log', runId: this.id, message })
-    if (onTrace) this.onTrace = (trace) => callHook(onTrace, { runId: this.id, ...trace })
+    this.outcome = new Promise((resolve) => (this.deliver = resolve))
+    this.observation = plan.observers && observeRun(plan.observers, this.id, request)
+    this.open()
   }
 
-  get id(): string {
-    return (this.madeId ??= globalThis.crypto.randomUUID?.() ?? newRunId())
+  get elapsedMs(): number {
+    return performance.now() - this.startedAt
   }
 
-  get whenOver(): Set<() => void> {
-    return (this.cleanUps ??= new Set())
+  /** Whether a call waits for a person. */
+  get asking(): boolean {
+    return this.calls.asking > 0
   }
 
-  /** A function of its own, so that a transport may call it unbound. */
-  readonly invoke = ({ id, toolIndex, args, run }: ToolCall): unknown => {
-    const context = (this.context ??= toolContext(this.outer, run))
-    const call = new Call(this, run, this.toolset.members[toolIndex]!, id, args, context)
-    return this.observation ? this.observation.perform(call) : call.perform()
+  /** Only before `attach`. The clock goes on. */
+  amend(terms: RunTerms): void {
+    if (this.ended) return
+    this.request.abortSignal?.removeEventListener('abort', this)
+    this.core.free()
+    this.request = { ...this.request, ...terms }
+    this.open()
   }
 
-  /** `outcome` is absent when the transport itself failed. */
-  finish(outcome: CodeModeOutcome | undefined): void {
-    this.cleanUps?.forEach((cleanUp) => cleanUp())
+  /** An engine has opened a gate with `settings` and has the program. From now on it gets the run's events. */
+  attach(toEngine: FrameSink): void {
+    if (this.ended) return toEngine(FrameType.STOP, 0, Stop.ABORT, '')
+    this.toEngine = toEngine
+    this.feed(
+      FrameType.HOST_ATTACH,
+      0,
+      0,
+      [randomHex(SEED_BYTES), ...this.plan.catalog.builtinNames].join(' '),
+    )
+  }
+
+  /** Stops the engine, if it is still at work, and sends it nothing more. */
+  detach(): void {
+    const { toEngine } = this
+    this.toEngine = undefined
+    toEngine?.(FrameType.STOP, 0, Stop.ABORT, '')
+  }
+
+  /** Takes the gate's frames. */
+  readonly receive: FrameSink = (type, id, detail, text) => {
+    if (!this.toEngine) return
+    if (type >= FrameType.STOP)
+      return this.stop(Stop.ENGINE, `it sent a frame of type ${type}, which it may not`)
+    if (isLastOfGate(type)) this.toEngine = undefined
+    this.feed(type, id, detail, text)
+  }
+
+  /** `reason` is a `Stop`. No further tool starts. */
+  stop(reason: number, cause = ''): void {
+    this.feed(FrameType.STOP, 0, reason, cause)
+  }
+
+  /** Ends the run with an error that the program cannot catch. */
+  fail(error: CodeModeError): void {
+    this.feed(FrameType.HOST_FAILURE, 0, 0, serialize(error) as string)
+  }
+
+  warn(warning: string): void {
+    this.feed(FrameType.GUEST_WARN, 0, 0, warning)
+  }
+
+  /** Says what the run waits for while it has no engine: a `Wait`. At first that is a queue. */
+  waitsFor(wait: number): void {
+    this.feed(FrameType.HOST_WAIT, 0, wait, '')
+  }
+
+  feed(type: number, id: number, detail: number, text: string): number {
+    return this.core.feed(type, id, detail, text)
+  }
+
+  /** The caller's abort. */
+  handleEvent(): void {
+    this.stop(Stop.ABORT, causeOfAbort(this.request.abortSignal?.reason))
+  }
+
+  private open(): void {
+    const { core, catalog } = this.plan
+    const { program, timeout, limits, memoryBytes, abortSignal } = this.request
+    const features =
+      (this.observation ? Feature.REPORTS_EVENTS : 0) |
+      (this.plan.observers?.onTrace ? Feature.REPORTS_TRACE : 0)
+    this.settings = settingsFor(limits, {
+      timeout,
+      memoryBytes,
+      features,
+      programBytes: utf8Length(program),
+      spentMs: this.elapsedMs,
+    })
+    this.core = core.openRun(catalog.compiledBy(core), this.settings, this.fromCore)
+    if (abortSignal?.aborted) return this.handleEvent()
+    abortSignal?.addEventListener('abort', this)
+    this.feed(FrameType.HOST_TICK, 0, 0, '')
+  }
+
+  private readonly fromCore: FrameSink = (type, id, detail, text) => {
+    if (isEvent(type)) this.toEngine?.(type, id, detail, text)
+    else if (type === FrameType.RUN_WAKE) this.wakeIn(id)
+    else if (type === FrameType.RUN_RELEASE) this.release()
+    else this.scope.enter(() => this.act(type, id, detail, text))
+  }
+
+  private act(type: number, id: number, detail: number, text: string): void {
+    if (type === FrameType.RUN_DONE) void this.finish(text)
+    else if (type === FrameType.RUN_LOG) this.observation?.log(text)
+    else if (type === FrameType.RUN_TRACE) this.observation?.trace(text)
+    else this.calls.take(type, id, detail, text)
+  }
+
+  private wakeIn(delayMs: number): void {
+    const dueMs = this.elapsedMs + delayMs
+    const tick = (): void => void this.feed(FrameType.HOST_TICK, 0, 0, '')
+    clearTimeout(this.timer)
+    this.timer = setTimeout(() => {
+      const wasBlocked = this.elapsedMs > Math.max(dueMs + CATCH_UP_MS, this.request.timeout)
+      if (wasBlocked) this.timer = setTimeout(tick, CATCH_UP_MS)
+      else tick()
+    }, delayMs)
+  }
+
+  private release(): void {
+    this.ended = true
+    this.detach()
+    this.onEnd?.()
+  }
+
+  private async finish(json: string): Promise<void> {
+    let outcome: CodeModeOutcome
+    try {
+      outcome = JSON.parse(json) as CodeModeOutcome
+    } catch {
+      outcome = { success: false, logs: [], error: { ...UNREADABLE } }
+    }
+    const { error } = outcome
+    const snippet = error?.line && snippetAt(this.request.program, error.line, error.column)
+    if (error && snippet) error.snippet = snippet
+
+    if (!this.ended) this.release()
+    clearTimeout(this.timer)
+    this.request.abortSignal?.removeEventListener('abort', this)
+    this.core.free()
+    this.scope.close()
+    if (error)
+      this.signal.abort(namedError('AbortError', `The run ended with ${error.name}: ${error.message}`))
+    if (this.completeOutcome) outcome = await this.completeOutcome(outcome)
     this.observation?.finish(outcome)
+    this.deliver(outcome)
   }
 }

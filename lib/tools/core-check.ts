@@ -28,14 +28,14 @@ export function coreCheck(toolId: string, schema: JsonSchema): (value: unknown) 
     const call = `check\n${serialize(value) ?? 'null'}`
     let problem: string | undefined
     function onFrame(type: number, _id: number, _detail: number, text: string): void {
-      if (type === FrameType.REFUSED) problem = (JSON.parse(text) as Error).message.replace(`${toolId}: `, '')
-      else if (type === FrameType.DONE) problem ??= (JSON.parse(text) as { error: Error }).error.message
+      if (type === FrameType.GATE_COMPLAINT) problem = text.replace(`${toolId}: `, '')
+      else if (type === FrameType.GATE_FAILURE) problem ??= (JSON.parse(text) as Error).message
     }
-    const run = core.openRun(catalog.compiledBy(core), settings, onFrame, matchPattern)
+    const gate = core.openGate(catalog.compiledBy(core), settings, onFrame, matchPattern)
     try {
-      run.feed(FrameType.GUEST_CALL, 1, 0, call)
+      gate.feed(FrameType.GUEST_CALL, 1, 0, call)
     } finally {
-      run.free()
+      gate.free()
     }
     return problem
   }

@@ -7,7 +7,7 @@ import { agentSchema, isAgentSchema } from './agent-schema.js'
 import { approvalTestOf } from './approval-rule.js'
 import { coreCheck } from './core-check.js'
 import { CallRefusal } from './endings.js'
-import { descriptionOf, serialOf } from './fields.js'
+import { descriptionOf, effectsOf, serialOf } from './fields.js'
 import type { CallScope, HostTool } from './host-tool.js'
 import { BARE_EXECUTE, readPlainTool } from './plain.js'
 import type { StandardSchema } from './schemas/standard-schema.js'
@@ -111,6 +111,7 @@ export function createTool(definition: ToolDefinition<string, unknown, unknown, 
   if (!named) throw wrongOption(owner, 'id', 'a non-empty string', id)
   if (typeof fields.execute !== 'function') throw wrongOption(owner, 'execute', 'a function', fields.execute)
   serialOf(id, fields)
+  effectsOf(id, fields)
   approvalTestOf(id, fields)
 
   const bare = (fields.execute = inherited ?? (fields.execute.bind(definition) as unknown))

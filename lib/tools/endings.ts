@@ -16,8 +16,6 @@ export class RunEnding extends Error {
   constructor(
     override readonly name: string,
     message: string,
-    /** If given, the code tool throws it, once the run has ended, so that its framework sees it. */
-    readonly signal?: unknown,
   ) {
     super(message)
   }

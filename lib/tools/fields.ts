@@ -1,6 +1,7 @@
 // The fields that a tool of any framework may have.
-import type { Fields } from '../base/objects.js'
+import { type Fields, isObject } from '../base/objects.js'
 import { wrongOption } from '../base/options.js'
+import type { HostTool } from './host-tool.js'
 
 export function serialOf(id: string, tool: Fields): boolean | string {
   const { serial = false } = tool
@@ -21,4 +22,20 @@ export function descriptionOf(id: string, tool: Fields): string | undefined {
   if (description === undefined || description === null) return undefined
   if (typeof description === 'string') return description
   throw wrongOption(`Tool "${id}"`, 'description', 'a string', description)
+}
+
+/** The tool's own word comes first, then its framework's, then MCP's annotations. */
+export function effectsOf(
+  id: string,
+  tool: Fields,
+  hints?: HostTool['hints'],
+): { write: boolean; idempotent: boolean } {
+  const annotations = isObject(tool.annotations) ? tool.annotations : {}
+  function claims(name: 'readOnly' | 'idempotent'): boolean {
+    const own = tool[name] ?? undefined
+    if (own !== undefined && typeof own !== 'boolean')
+      throw wrongOption(`Tool "${id}"`, name, 'a boolean', own)
+    return own ?? hints?.[name] ?? annotations[`${name}Hint`] === true
+  }
+  return { write: !claims('readOnly'), idempotent: claims('idempotent') }
 }

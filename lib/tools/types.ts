@@ -28,6 +28,9 @@ export interface ToolContext {
   [key: string]: Untyped
 }
 
+/** What the code tool was given as its second argument, or an empty object. */
+export type CallerContext = Record<string, Untyped>
+
 export type ApprovalRule<Input> = boolean | ((input: Input, context: Untyped) => boolean | Promise<boolean>)
 
 export interface ToolDefinition<Id extends string, InputSchema, OutputSchema, Reply> {

@@ -1,117 +1,112 @@
-// Runs a program on someone else's transport. Its `dispatch` stands in for the guest, so the core still
-// decides the allowlist, validation and call limits, and keeps the trace.
+// A program whose calls reach us through Mastra's `dispatch`. That stands in for the guest, so the core still
+// decides the allowlist, validation and call limits, and keeps the record.
+import { messageOf, namedError } from '../base/objects.js'
 import type { CodeModeOutcome } from '../base/outcome.js'
 import { functionNameOf } from '../base/tool-id.js'
-import type { Core } from '../core/core.js'
 import { type Frame, FrameType, Stop } from '../core/frames.js'
+import type { Run } from '../run/run.js'
 import { serialize } from '../values/serialize.js'
-import type { CodeModeTransport, TransportRunOptions } from './contract.js'
-import { HostRun } from './host-run.js'
-import { HostedCore } from './hosted-core.js'
+import type { CodeModeTransport } from './contract.js'
+import { HostedGate } from './hosted-gate.js'
 
-type ForeignOutcome = Awaited<ReturnType<CodeModeTransport['run']>>
+export type ForeignOutcome = Awaited<ReturnType<CodeModeTransport['run']>>
 
 /** How long a transport gets to hand over its logs, once the core has ended the run. */
 const LAST_WORDS_MS = 250
 
-class Dispatcher {
-  readonly core: HostedCore
+const endedError = (): Error => namedError('AbortError', 'The run has ended')
+
+export class ForeignGuest {
+  private readonly gate: HostedGate
   private readonly waiting = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>()
   private callCount = 0
-  private replyCount = 0
+  private turn = 0
+  private answer: ForeignOutcome | undefined
+  private hasSaidLast = false
+  private onAnswer: (() => void) | undefined
 
+  /** `facts` are the preparer's, where the host has one. */
   constructor(
-    core: Core,
-    private readonly run: HostRun,
+    private readonly run: Run,
+    facts?: string,
   ) {
-    this.core = new HostedCore(core, run, this)
-    void run.outcome.then(() => {
-      for (const call of this.waiting.values()) call.reject(this.endedError())
-    })
+    this.gate = new HostedGate(run, (event) => this.take(event))
+    run.completeOutcome = (outcome) => this.complete(outcome)
+    this.gate.attach()
+    if (facts) this.gate.feed(FrameType.GUEST_FACTS, 0, 0, facts)
   }
 
-  readonly dispatch = (toolId: string, args: unknown): Promise<unknown> =>
-    new Promise((resolve, reject) => {
-      if (this.run.ended) throw this.endedError()
-      const known = this.run.catalog.tools.find((tool) => tool.id === toolId)
+  dispatch(toolId: string, args: unknown): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      if (this.run.ended || this.answer) throw endedError()
+      const known = this.run.plan.catalog.tools.find((tool) => tool.id === toolId)
       const text = `${known?.name ?? functionNameOf(String(toolId))}\n${serialize(args) ?? '{}'}`
       this.waiting.set(++this.callCount, { resolve, reject })
-      this.core.feed(FrameType.GUEST_CALL, this.callCount, 0, text)
+      this.gate.feed(FrameType.GUEST_CALL, this.turn, 0, text)
     })
-
-  reply({ type, id, text }: Frame): void {
-    const call = this.waiting.get(id)
-    const value: unknown = text === '' ? undefined : JSON.parse(text)
-    const replyCount = ++this.replyCount
-    this.waiting.delete(id)
-    if (type === FrameType.REPLY_RESULT) return call?.resolve(value)
-    call?.reject(Object.assign(new Error(), value))
-    setTimeout(() => this.core.feed(FrameType.GUEST_IDLE, replyCount, 0, ''))
   }
 
-  private endedError(): Error {
-    return Object.assign(new Error('The run has ended'), { name: 'AbortError' })
-  }
-}
-
-async function lastWords(answer: Promise<ForeignOutcome | undefined>): Promise<string[]> {
-  let timer: ReturnType<typeof setTimeout> | undefined
-  const silence = new Promise<undefined>(
-    (resolve) => (timer = setTimeout(() => resolve(undefined), LAST_WORDS_MS)),
-  )
-  const outcome = await Promise.race([answer, silence])
-  clearTimeout(timer)
-  return outcome?.logs ?? []
-}
-
-export async function runOnForeignTransport(
-  transport: CodeModeTransport,
-  options: TransportRunOptions,
-  core: Core,
-): Promise<CodeModeOutcome> {
-  const run = new HostRun(options)
-  const dispatcher = new Dispatcher(core, run)
-  if (run.ended) return run.outcome
-
-  let answeredFirst = false
-  const answer = (async (): Promise<ForeignOutcome | undefined> => {
-    try {
-      const outcome = await transport.run({
-        program: options.program,
-        toolIds: [...options.toolIds],
-        dispatch: dispatcher.dispatch,
-        timeout: run.timeout,
-        sandbox: options.sandbox,
-        abortSignal: run.signal,
-        maxLogLines: run.limits.maxLogLines,
-        maxLogBytes: run.limits.maxLogBytes,
-        limits: run.limits,
-      })
-      if (typeof outcome?.success !== 'boolean') throw new TypeError('it resolved to no outcome')
-      answeredFirst = !run.ended
-      // The value is the transport's business. This only closes the core's record of the run.
-      dispatcher.core.feed(outcome.success ? FrameType.GUEST_RESULT : FrameType.GUEST_ERROR, 0, 0, '0')
-      return outcome
-    } catch (thrown) {
-      run.stop(
-        Stop.ENGINE,
-        `the transport failed: ${thrown instanceof Error ? thrown.message : String(thrown)}`,
+  /** The transport's `run` has resolved. */
+  finish(answer: ForeignOutcome): void {
+    if (typeof answer?.success !== 'boolean') return this.fail(new TypeError('it resolved to no outcome'))
+    this.answer = answer
+    this.onAnswer?.()
+    for (const entry of Array.isArray(answer.logs) ? answer.logs : [])
+      this.gate.feed(FrameType.GUEST_LOG, 0, 0, String(entry))
+    for (const warning of Array.isArray(answer.warnings) ? answer.warnings : [])
+      this.run.warn(String(warning))
+    // As on our own transports, the calls that a successful program has made are all seen through.
+    if (answer.success && this.waiting.size > 0)
+      this.run.warn(
+        `The program returned with ${this.waiting.size} of its calls unfinished. They were completed, and the result does not reflect them. Await every call.`,
       )
-      return undefined
-    }
-  })()
+    this.sayLastIfDone()
+  }
 
-  const record = await run.outcome
-  const outcome = answeredFirst ? await answer : undefined
-  if (!outcome) return { ...record, logs: await lastWords(answer) }
-  const warnings = [...(outcome.warnings ?? []), ...(record.warnings ?? [])]
-  return {
-    ...outcome,
-    logs: outcome.logs ?? [],
-    ...(warnings.length > 0 && { warnings }),
-    ...(!outcome.success && {
-      error: { name: 'Error', message: 'The program failed', ...outcome.error },
-      calls: record.calls ?? [],
-    }),
+  /** The transport's `run` has rejected. */
+  fail(thrown: unknown): void {
+    this.answer = { success: false }
+    this.onAnswer?.()
+    this.run.stop(Stop.ENGINE, `the transport failed: ${messageOf(thrown)}`)
+  }
+
+  private take({ type, id, text }: Frame): void {
+    if (type === FrameType.EVENT_CLOCK) return
+    if (type === FrameType.EVENT_SYNC) {
+      const { turn } = this
+      return void setTimeout(() => this.gate.feed(FrameType.GUEST_IDLE, turn, 0, ''))
+    }
+    this.turn++
+    const call = this.waiting.get(id)
+    const value: unknown = call && text !== '' ? JSON.parse(text) : undefined
+    this.waiting.delete(id)
+    if (type === FrameType.EVENT_RESULT) call?.resolve(value)
+    else if (!this.answer) call?.reject(Object.assign(new Error(), value))
+    else if (call) this.run.fail(value as Error) // Nobody is left to catch it.
+    this.sayLastIfDone()
+  }
+
+  /** The value and the error are the transport's business. This only closes the record. */
+  private sayLastIfDone(): void {
+    const { answer } = this
+    if (!answer || this.run.ended || (answer.success && this.waiting.size > 0)) return
+    this.hasSaidLast = true
+    this.gate.feed(answer.success ? FrameType.GUEST_RESULT : FrameType.GUEST_ERROR, 0, 0, '0')
+  }
+
+  private async complete(record: CodeModeOutcome): Promise<CodeModeOutcome> {
+    if (!this.answer) {
+      for (const call of this.waiting.values()) call.reject(endedError())
+      const lastWords = await new Promise<ForeignOutcome | undefined>((resolve) => {
+        const timer = setTimeout(() => resolve(undefined), LAST_WORDS_MS)
+        this.onAnswer = () => (clearTimeout(timer), resolve(this.answer))
+      })
+      return { ...record, logs: lastWords?.logs ?? [] }
+    }
+    if (!this.hasSaidLast || record.success !== this.answer.success) return record
+    const { writes: _writes, writesOmitted: _omitted, ...own } = this.answer
+    const { result: _placeholder, ...recorded } = record
+    if (!own.success) recorded.error = { name: 'Error', message: 'The program failed', ...own.error }
+    return { ...own, ...recorded }
   }
 }

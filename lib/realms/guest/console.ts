@@ -1,4 +1,5 @@
 // `console`. Primitives and plain data are printed here; the formatter module is loaded for the rest.
+import { FrameType } from '../../core/frames.js'
 import { startWalk, visit } from '../../values/walk.js'
 import type { Kit } from './kit.js'
 
@@ -69,7 +70,9 @@ export function defineConsole(kit: Kit): void {
       }
     }
     kit.misuse = misuse
-    if (entry !== undefined) hasRoom = kit.port.log(entry)
+    if (entry === undefined) return
+    kit.port.send(FrameType.GUEST_LOG, 0, 0, entry)
+    hasRoom = kit.port.hasRoomForLogs()
   }
 
   const console: Record<string, (...values: unknown[]) => void> = {}

@@ -1,9 +1,10 @@
 // What the runtime shares with the modules that it loads on first need. The program never sees any of it.
 import type { ProgramFacts } from '../prepare/contract.js'
 import type { GuestOptions, GuestPort } from './contract.js'
-import type { Failures, Formatter, Timers, Values } from './module-types.js'
+import type { Clock, Failures, Formatter, Timers, Values } from './module-types.js'
 
 export interface Modules {
+  clock: Clock
   failures: Failures
   formatter: Formatter
   timers: Timers
@@ -21,6 +22,15 @@ export interface PromiseMisuse {
   site: Error
 }
 
+/** What the program does from one event to the next. Its time and its random numbers are its own. */
+export interface Turn {
+  number: number
+  /** With the seed, it decides the turn's random numbers. */
+  stream: number
+  /** What the clock said when this turn was recorded, or nothing. */
+  readings: string
+}
+
 export interface Kit {
   port: GuestPort
   options: GuestOptions
@@ -32,6 +42,13 @@ export interface Kit {
   misuse: PromiseMisuse | undefined
   /** Set once the program has touched a timer. */
   timers: Timers | undefined
+  /** Set once the program may read the time. */
+  clock: Clock | undefined
+  turn: Turn
+  /** The run's secret, in hexadecimal. */
+  seed: string
+  /** The time as the program sees it, in whole milliseconds since the epoch. */
+  now(): number
   /** Each module is evaluated once. */
   load<Name extends string>(name: Name): Name extends keyof Modules ? Modules[Name] : GlobalsModule
   warn(warning: string): void

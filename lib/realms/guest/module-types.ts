@@ -24,8 +24,9 @@ export interface Formatter {
 export interface Timers {
   /** How many are still to fire. */
   readonly count: number
-  /** Runs the next timer if it is due. Returns how long to wait before asking again. */
-  runNext(): number
+  /** Tells the run of those that were set since the last time. Returns whether there were any. */
+  announce(): boolean
+  fire(id: number): void
   warnOfLeftovers(): void
   globals: {
     setTimeout(callback: unknown, delay?: unknown, ...args: unknown[]): { unref(): unknown }
@@ -42,4 +43,13 @@ export interface LateValues {
 export interface Values {
   rules: Rules
   createLateValues(): LateValues
+}
+
+export interface Clock {
+  /** Milliseconds since the epoch, with a fraction. */
+  read(): number
+  /** Milliseconds since it was first asked. Never goes back. */
+  elapsed(): number
+  /** Sends the readings that the record does not have yet. */
+  flush(): void
 }

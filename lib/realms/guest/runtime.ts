@@ -2,6 +2,7 @@
 // isolate, so whatever a plain, successful run can do without belongs in ./modules.
 import type { Place, Walk } from '../../values/walk.js'
 import type { ProgramFacts } from '../prepare/contract.js'
+import { FrameType } from '../../core/frames.js'
 import { createCalls } from './calls.js'
 import { defineConsole } from './console.js'
 import type { InstallGuest } from './contract.js'
@@ -16,12 +17,15 @@ import { toPlain } from './to-plain.js'
 
 const { parse, stringify } = JSON
 const { apply } = Reflect
+const { floor } = Math
 const functionText = Function.prototype.toString
 
 const install: InstallGuest = (port, options) => {
   const modules = { __proto__: null } as Record<string, unknown>
   const warned = { __proto__: null } as Record<string, unknown>
-  let stage: 'running' | 'returned' | 'written' | 'ended' = 'running'
+  let stage: 'loaded' | 'running' | 'returned' | 'written' | 'ended' = 'loaded'
+  let program: () => unknown
+  let nextReadings = ''
   let result: unknown
   let late: LateValues | undefined
 
@@ -34,13 +38,17 @@ const install: InstallGuest = (port, options) => {
     source: '',
     misuse: undefined,
     timers: undefined,
+    clock: undefined,
+    turn: { number: 0, stream: 0, readings: '' },
+    seed: '',
+    now: () => floor(kit.load('clock').read()),
     load: (name) => (modules[name] ??= (port.load(name) as ModuleScript)(kit)) as never,
     warn(warning) {
-      if (!warned[warning]) port.warn(warning)
+      if (!warned[warning]) port.send(FrameType.GUEST_WARN, 0, 0, warning)
       warned[warning] = true
     },
     fail,
-    stop: (reason, cause) => fail(undefined, () => port.stop(reason, cause)),
+    stop: (reason, cause) => fail(undefined, () => port.send(FrameType.STOP, 0, reason, cause)),
   }
   const calls = createCalls(kit)
   const rejections = createRejections()
@@ -55,11 +63,11 @@ const install: InstallGuest = (port, options) => {
     try {
       report()
     } catch {
-      port.fail(bareFailure(thrown))
+      port.send(FrameType.GUEST_ERROR, 0, 0, bareFailure(thrown))
     }
   }
 
-  async function run(program: () => unknown): Promise<void> {
+  async function run(): Promise<void> {
     try {
       result = await program()
       if (stage === 'running') stage = 'returned'
@@ -77,31 +85,65 @@ const install: InstallGuest = (port, options) => {
     kit.timers?.warnOfLeftovers()
     if (kit.misuse !== undefined) kit.load('failures').warnOfMisuse()
     stage = 'ended'
-    port.succeed(json)
+    port.send(FrameType.GUEST_RESULT, 0, 0, json)
   }
 
-  function step(isStalled = options.engine !== 'node'): number {
-    if (stage === 'ended') return Infinity
-    if (calls.pending === 0) {
-      // With nothing left to wait for, a program that has not settled never will, and the rejection is the reason.
-      const isOver = stage !== 'running' || (isStalled && !kit.timers?.count)
-      const rejection = isOver ? rejections.first() : undefined
-      if (rejection !== undefined) {
-        fail(rejection.reason, () => kit.load('failures').reportUnhandled(rejection.reason))
-        return Infinity
-      }
-      if (stage === 'returned') {
-        stage = 'written'
-        if (result !== undefined && !isPlainAtAGlance(result))
-          result = toPlain(kit, result, 'the result', awaitInResult)
-        if (late !== undefined || calls.pending !== 0) return 0
-      }
-      if (stage === 'written' && !late?.pending) {
-        succeed()
-        return Infinity
+  /** Returns whether it has done something after which microtasks must drain. */
+  function finishIfOver(isStalled: boolean): boolean {
+    // With nothing left to wait for, a program that has not settled never will, and the rejection is the reason.
+    const isOver = stage !== 'running' || (isStalled && !kit.timers?.count)
+    const rejection = isOver ? rejections.first() : undefined
+    if (rejection !== undefined) {
+      fail(rejection.reason, () => kit.load('failures').reportUnhandled(rejection.reason))
+      return false
+    }
+    if (stage === 'returned') {
+      stage = 'written'
+      if (result !== undefined && !isPlainAtAGlance(result))
+        result = toPlain(kit, result, 'the result', awaitInResult)
+      if (late !== undefined || calls.pending !== 0) return true
+    }
+    if (stage === 'written' && !late?.pending) succeed()
+    return false
+  }
+
+  function start(text: string): void {
+    const [seed = '', ...builtinNames] = text.split(' ')
+    const mentions = (word: string): boolean => kit.facts.dynamic === true || kit.source.includes(word)
+    stage = 'running'
+    kit.seed = seed
+    if (options.engine !== 'node') {
+      if (mentions('Date') || mentions('performance')) kit.load('clock')
+      if (mentions('random')) kit.load('random')
+    }
+    provideGlobals(kit, missingGlobals)
+    calls.defineTools(builtinNames.filter(mentions))
+    void run()
+  }
+
+  function sayIdle(): void {
+    port.send(FrameType.GUEST_IDLE, kit.turn.number, 0, '')
+  }
+
+  function step(isStalled = options.engine !== 'node'): boolean {
+    if (stage !== 'loaded' && stage !== 'ended' && calls.pending === 0 && finishIfOver(isStalled)) return true
+    if (stage === 'ended') return false
+    kit.clock?.flush()
+    if (kit.timers?.announce()) sayIdle()
+    for (let event = port.nextEvent(); event !== undefined; event = port.nextEvent()) {
+      const { 0: type, 1: id, 2: stream, 3: text } = event
+      if (type === FrameType.EVENT_SYNC) sayIdle()
+      else if (type === FrameType.EVENT_CLOCK) nextReadings = text
+      else {
+        kit.turn = { number: kit.turn.number + 1, stream, readings: nextReadings }
+        nextReadings = ''
+        if (type === FrameType.EVENT_START) start(text)
+        else if (type === FrameType.EVENT_TIMER) kit.timers?.fire(id)
+        else calls.reply(id, type === FrameType.EVENT_RESULT, text)
+        return true
       }
     }
-    return kit.timers === undefined ? Infinity : kit.timers.runNext()
+    return false
   }
 
   /** False when preparation refused the program, which ends the run. */
@@ -113,18 +155,17 @@ const install: InstallGuest = (port, options) => {
     facts.dynamic = dynamic
     facts.shifts = shifts
     if (warnings !== undefined) for (const warning of warnings) kit.warn(warning)
-    if (error !== undefined) fail(error, () => port.fail(stringify(error)))
+    if (error !== undefined) fail(error, () => port.send(FrameType.GUEST_ERROR, 0, 0, stringify(error)))
     return error === undefined
   }
 
   return {
-    start(program, facts) {
+    load(compiled, facts) {
       try {
         if (!acceptFacts(facts)) return
+        port.send(FrameType.GUEST_FACTS, 0, 0, facts)
+        program = compiled as typeof program
         kit.source = apply(functionText, program, [])
-        provideGlobals(kit, missingGlobals)
-        calls.defineTools()
-        void run(program as () => unknown)
       } catch (thrown) {
         fail(thrown)
       }
@@ -136,15 +177,16 @@ const install: InstallGuest = (port, options) => {
         fail(thrown)
       }
     },
-    reply: calls.reply,
+    awaits: () =>
+      calls.pending > 0 || stage === 'loaded' ? 'call' : kit.timers?.count ? 'timer' : undefined,
     rejected: rejections.add,
     handled: rejections.remove,
-    idle(isStalled) {
+    step(isStalled) {
       try {
         return step(isStalled)
       } catch (thrown) {
         fail(thrown)
-        return Infinity
+        return false
       }
     },
   }

@@ -4,19 +4,19 @@ import type { PreparedProgram } from '../prepare/contract.js'
 import type { Machine, Value } from './machine.js'
 import type { EngineOptions, GuestScripts } from './messages.js'
 import { type HostFunction, Realm } from './realm.js'
+import type { Frame } from '../../core/frames.js'
 
 /** What a run supplies of the guest's port. Any method may throw, to end the program on the spot. */
-export interface RunPort extends Omit<GuestPort, 'load' | 'now' | 'random'> {
+export interface RunPort extends Pick<GuestPort, 'send' | 'hasRoomForLogs' | 'hasTool' | 'toolNames'> {
+  nextEvent(): Frame | undefined
   /** Called every few thousand steps. */
   poll(): void
 }
 
-const METHODS = ['start', 'failToCompile', 'reply', 'rejected', 'handled', 'idle'] as const
+const METHODS = ['load', 'failToCompile', 'rejected', 'handled', 'step'] as const
 type Method = (typeof METHODS)[number]
 
 const RUNTIME_FILE = 'runtime.js'
-
-const secureRandomWord = (): number => crypto.getRandomValues(new Uint32Array(1))[0] ?? 0
 
 export class QuickJsGuest {
   private readonly realm: Realm
@@ -53,23 +53,19 @@ export class QuickJsGuest {
     machine.save()
   }
 
-  start(run: RunPort, { code, facts }: PreparedProgram): void {
+  load(run: RunPort, { code, facts }: PreparedProgram): void {
     const { realm } = this
     this.run = run
     this.machine.seedRandom()
     const program = realm.evaluate(code, PROGRAM_FILE)
     const error = realm.takeException(program)
-    if (error === undefined) return this.tell('start', program, realm.from(facts))
+    if (error === undefined) return this.tell('load', program, realm.from(facts))
     const [, line = 0, column = 0] = /:(\d+):(\d+)$/m.exec(realm.toText(realm.get(error, 'stack'))) ?? []
     this.tell('failToCompile', error, realm.from(Number(line)), realm.from(Number(column)), realm.from(facts))
   }
 
-  reply(id: number, ok: boolean, json: string): void {
-    this.tell('reply', this.realm.from(id), this.realm.from(ok), this.realm.from(json))
-  }
-
   /** Drains microtasks and reports rejections. */
-  settle(): void {
+  private settle(): void {
     const { realm } = this
     realm.drainMicrotasks((thrown) => this.tell('rejected', realm.newObject({}), thrown))
     for (const [key, rejection] of this.unreported) {
@@ -79,11 +75,12 @@ export class QuickJsGuest {
     for (const promise of this.handledLate.splice(0)) this.tell('handled', promise)
   }
 
-  idle(): number {
-    const result = this.expect(this.realm.call(this.methods.idle, this.guest, []))
-    const waitMs = this.realm.toNumber(result)
+  step(): boolean {
+    this.settle()
+    const result = this.expect(this.realm.call(this.methods.step, this.guest, []))
+    const goesOn = this.realm.toNumber(result) !== 0
     this.realm.free(result)
-    return waitMs
+    return goesOn
   }
 
   /** Forgets the run, in whatever state it was left. */
@@ -107,21 +104,21 @@ export class QuickJsGuest {
     }
   }
 
-  private port(): Record<keyof GuestPort, HostFunction> {
+  private port(): Record<Exclude<keyof GuestPort, 'wake'>, HostFunction> {
     const { realm } = this
     const text = (value: Value) => realm.toText(value)
     return {
-      call: (id, name, json) => this.run?.call(realm.toNumber(id), text(name), text(json)),
-      log: (entry) => realm.from(this.run?.log(text(entry)) ?? false),
-      warn: (warning) => this.run?.warn(text(warning)),
-      succeed: (json) => this.run?.succeed(text(json)),
-      fail: (json) => this.run?.fail(text(json)),
-      stop: (reason, cause) => this.run?.stop(realm.toNumber(reason), text(cause)),
+      send: (type, id, detail, body) =>
+        this.run?.send(realm.toNumber(type), realm.toNumber(id), realm.toNumber(detail), text(body)),
+      hasRoomForLogs: () => realm.from(this.run?.hasRoomForLogs() ?? false),
+      nextEvent: () => {
+        const event = this.run?.nextEvent()
+        return event && realm.newObject({ 0: event.type, 1: event.id, 2: event.detail, 3: event.text })
+      },
       hasTool: (name) => realm.from(this.run?.hasTool(text(name)) ?? false),
       toolNames: () => realm.evaluate(JSON.stringify(this.run?.toolNames() ?? []), RUNTIME_FILE),
       load: (name) => realm.evaluate(this.scripts.guestModules[text(name)] ?? '', RUNTIME_FILE),
       now: () => realm.from(performance.now()),
-      random: () => realm.from(secureRandomWord()),
     }
   }
 

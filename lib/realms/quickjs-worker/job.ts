@@ -1,7 +1,6 @@
-// One run in a worker: the loop between the core and the guest.
-import { MAX_TIMER_MS } from '../../base/limits.js'
-import type { CompiledCatalog, Core, CoreRun } from '../../core/core.js'
-import { type FrameSink, FrameType, Stop } from '../../core/frames.js'
+// One run in a worker: its gate and its guest.
+import type { CompiledCatalog, Core, CoreGate } from '../../core/core.js'
+import { type Frame, type FrameSink, FrameType, isLastOfGate, Stop } from '../../core/frames.js'
 import { matchPattern } from '../../core/patterns.js'
 import type { Prepare } from '../prepare/contract.js'
 import type { QuickJsGuest, RunPort } from './guest.js'
@@ -21,20 +20,15 @@ export interface Engine {
 /** Thrown through QuickJS's frames once the run has its outcome. */
 class RunEnded extends Error {}
 
-/** A chain of due timers gives way after this long, so that replies can arrive. */
-const MAX_TURN_MS = 4
-
 const isThreadStackOverflow = (error: unknown): boolean =>
   error instanceof Error && /call stack size|too much recursion/i.test(error.message)
 
 export class Job implements RunPort {
-  private readonly run: CoreRun
+  private readonly gate: CoreGate
   private ended = false
-  private timer: ReturnType<typeof setTimeout> | undefined
-  private repliesSeen = 0
-  /** A thread has no portable CPU clock, so the time spent in turns stands in for it. */
+  /** A thread has no portable CPU clock, so the time spent at work stands in for it. */
   private busyMs = 0
-  private turnStart = 0
+  private workStart = 0
 
   /** `onFinished` is called when nothing of the run is left on the stack. */
   constructor(
@@ -45,44 +39,34 @@ export class Job implements RunPort {
     private readonly onFinished: () => void,
   ) {
     const emit: FrameSink = (type, id, detail, text) => {
-      if (type === FrameType.DONE) this.ended = true
+      if (isLastOfGate(type)) this.ended = true
       toHost(type, id, detail, text)
     }
-    this.run = engine.core.openRun(catalog.compiled, settings, emit, matchPattern)
+    this.gate = engine.core.openGate(catalog.compiled, settings, emit, matchPattern)
   }
 
   start(program: string): void {
-    this.turn(() => this.engine.guest.start(this, this.engine.prepare(program, 'quickjs')))
+    this.work(() => this.engine.guest.load(this, this.engine.prepare(program, 'quickjs')))
   }
 
   readonly fromHost: FrameSink = (type, id, detail, text) => {
-    this.run.feed(type, id, detail, text)
-    this.turn()
+    this.gate.feed(type, id, detail, text)
+    this.work()
   }
 
-  call(id: number, name: string, argumentsJson: string): void {
-    this.send(FrameType.GUEST_CALL, `${name}\n${argumentsJson}`, id)
+  send(type: number, id: number, detail: number, text: string): void {
+    this.gate.feed(type, id, detail, text)
+    if (this.ended) throw new RunEnded()
   }
 
-  log(entry: string): boolean {
-    this.send(FrameType.GUEST_LOG, entry)
-    return this.run.textCap(FrameType.GUEST_LOG) > 0
+  hasRoomForLogs(): boolean {
+    return this.gate.textCap(FrameType.GUEST_LOG) > 0
   }
 
-  warn(warning: string): void {
-    this.send(FrameType.GUEST_WARN, warning)
-  }
-
-  succeed(resultJson: string): void {
-    this.send(FrameType.GUEST_RESULT, resultJson)
-  }
-
-  fail(failureJson: string): void {
-    this.send(FrameType.GUEST_ERROR, failureJson)
-  }
-
-  stop(reason: number, cause: string): void {
-    this.send(FrameType.STOP, cause, 0, reason)
+  nextEvent(): Frame | undefined {
+    const event = this.gate.nextEvent()
+    this.poll()
+    return event
   }
 
   hasTool(name: string): boolean {
@@ -93,68 +77,37 @@ export class Job implements RunPort {
     return [...this.catalog.names]
   }
 
-  /** Returns the milliseconds until the next deadline. */
-  poll(): number {
-    const waitMs = this.run.check(this.busyMs + performance.now() - this.turnStart)
-    if (this.ended) throw new RunEnded()
-    return waitMs
-  }
-
-  private send(type: number, text: string, id = 0, detail = 0): void {
-    this.run.feed(type, id, detail, text)
+  poll(): void {
+    this.gate.check(this.busyMs + performance.now() - this.workStart)
     if (this.ended) throw new RunEnded()
   }
 
   /** Runs the program until it has to wait. */
-  private turn(first?: () => void): void {
-    clearTimeout(this.timer)
-    this.turnStart = performance.now()
+  private work(first?: () => void): void {
+    this.workStart = performance.now()
     try {
       this.poll()
       first?.()
-      const waitMs = Math.min(this.advance(), this.poll(), MAX_TIMER_MS)
-      this.timer = setTimeout(() => this.turn(), Math.ceil(waitMs))
-      this.busyMs += performance.now() - this.turnStart
+      while (this.engine.guest.step());
+      this.busyMs += performance.now() - this.workStart
     } catch (error) {
       if (!this.ended) this.endWith(error)
-      this.run.free()
+      this.gate.free()
       this.onFinished()
     }
   }
 
-  private advance(): number {
-    const { guest } = this.engine
-    for (;;) {
-      guest.settle()
-      const waitMs = guest.idle()
-      if (waitMs === 0) guest.settle()
-      if (!this.deliverReply() && (waitMs > 0 || performance.now() - this.turnStart > MAX_TURN_MS))
-        return waitMs
-      this.poll()
-    }
-  }
-
-  private deliverReply(): boolean {
-    // After an error reply, queued calls wait until the program has had its chance to fail.
-    this.send(FrameType.GUEST_IDLE, '', this.repliesSeen)
-    const reply = this.run.nextReply()
-    if (!reply || this.ended) return false
-    this.repliesSeen++
-    this.engine.guest.reply(reply.id, reply.type === FrameType.REPLY_RESULT, reply.text)
-    return true
-  }
-
   private endWith(error: unknown): void {
     if (error instanceof MemoryExhausted) {
-      this.run.feed(FrameType.STOP, 0, Stop.MEMORY, '')
+      this.gate.feed(FrameType.STOP, 0, Stop.MEMORY, '')
     } else if (isThreadStackOverflow(error)) {
       const failure = {
         name: 'RangeError',
         message: 'stack overflow',
       }
-      this.run.feed(FrameType.GUEST_ERROR, 0, 0, JSON.stringify(failure))
+      this.gate.feed(FrameType.GUEST_ERROR, 0, 0, JSON.stringify(failure))
     } else {
-      this.run.feed(FrameType.STOP, 0, Stop.ENGINE, `QuickJS stopped with ${String(error)}`)
+      this.gate.feed(FrameType.STOP, 0, Stop.ENGINE, `QuickJS stopped with ${String(error)}`)
     }
   }
 }

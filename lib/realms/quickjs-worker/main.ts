@@ -1,6 +1,6 @@
 // A QuickJS worker. It runs as a plain script, in node:worker_threads or a Web Worker.
 import { MIB } from '../../base/limits.js'
-import { type FrameSink, FrameType } from '../../core/frames.js'
+import { type FrameSink, isLastOfGate } from '../../core/frames.js'
 import { matchPattern } from '../../core/patterns.js'
 import { WasmCore } from '../../core/wasm-core.js'
 import type { Prepare } from '../prepare/contract.js'
@@ -9,6 +9,7 @@ import { type Engine, Job, type KnownCatalog } from './job.js'
 import { Machine } from './machine.js'
 import type { BootMessage, FromWorker, RunMessage, ToWorker } from './messages.js'
 import { fitStackToThread } from './thread-stack.js'
+import { callableNames, type CatalogTool } from '../../core/catalog.js'
 
 type Post = (message: FromWorker) => void
 
@@ -27,7 +28,7 @@ class Server {
   ) {}
 
   receive(message: Exclude<ToWorker, BootMessage>): void {
-    // A frame that crossed its run's DONE finds no job.
+    // A frame that crossed its gate's last finds no job.
     if (Array.isArray(message)) return this.job?.fromHost(...message)
     this.job = new Job(this.engine, this.catalogOf(message), message.settings, this.toHost, () => {
       this.job = undefined
@@ -38,7 +39,7 @@ class Server {
   }
 
   private readonly toHost: FrameSink = (type, id, detail, text) => {
-    if (type === FrameType.DONE && this.bytesTaken() > MAX_KEPT_BYTES) {
+    if (isLastOfGate(type) && this.bytesTaken() > MAX_KEPT_BYTES) {
       this.post({ kind: 'bloated' })
     }
     this.post([type, id, detail, text])
@@ -52,7 +53,7 @@ class Server {
     if (forget !== undefined) this.catalogs.delete(forget)
     let catalog = this.catalogs.get(catalogKey)
     if (!catalog) {
-      const names = new Set((JSON.parse(description) as { name: string }[]).map(({ name }) => name))
+      const names = new Set(callableNames(JSON.parse(description) as CatalogTool[]))
       catalog = { compiled: this.engine.core.compileCatalog(description, matchPattern), names }
       this.catalogs.set(catalogKey, catalog)
     }

@@ -1,4 +1,6 @@
 // Runs inside QuickJS, before the guest runtime. It removes differences from V8, or points them out.
+import { FrameType } from '../../core/frames.js'
+import type { GuestPort } from '../guest/contract.js'
 import { installCollation } from './collation.js'
 
 type Method = (this: unknown, ...args: unknown[]) => unknown
@@ -62,10 +64,11 @@ function warnOfLastMatch(warn: (warning: string) => void): void {
   }
 }
 
-export default function prelude(port: { warn(warning: string): void }): void {
+export default function prelude(port: Pick<GuestPort, 'send'>): void {
+  const warn = (warning: string): void => port.send(FrameType.GUEST_WARN, 0, 0, warning)
   alignErrors()
   nameJsonInErrors()
-  warnOfLastMatch(port.warn)
+  warnOfLastMatch(warn)
   installCollation()
-  warnOfIgnoredLocales(port.warn)
+  warnOfIgnoredLocales(warn)
 }

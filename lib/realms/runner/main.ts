@@ -5,7 +5,7 @@ import { Readable } from 'node:stream'
 import { clearTimeout, setImmediate, setTimeout } from 'node:timers'
 import { runInThisContext, Script, type ScriptOptions } from 'node:vm'
 import { Worker } from 'node:worker_threads'
-import { type Frame, FrameType, Stop } from '../../core/frames.js'
+import { FrameType, Stop } from '../../core/frames.js'
 import { type Guest, type InstallGuest, PROGRAM_FILE } from '../guest/contract.js'
 import type { PreparedProgram } from '../prepare/contract.js'
 import { Link } from './link.js'
@@ -30,7 +30,7 @@ function resetGlobals(): void {
   Object.defineProperty(process, 'stdin', { value: Readable.from([]) })
 }
 
-function start(guest: Guest, { code, facts }: PreparedProgram): void {
+function load(guest: Guest, { code, facts }: PreparedProgram): void {
   const importModuleDynamically = ((specifier: string) =>
     import(specifier)) as ScriptOptions['importModuleDynamically']
   let script: Script
@@ -42,54 +42,37 @@ function start(guest: Guest, { code, facts }: PreparedProgram): void {
     const line = place.startsWith(`${PROGRAM_FILE}:`) ? Number(place.slice(PROGRAM_FILE.length + 1)) : 0
     return guest.failToCompile(error, line, line && carets.indexOf('^') + 1, facts)
   }
-  guest.start(script.runInThisContext(), facts)
+  guest.load(script.runInThisContext(), facts)
 }
 
 export default function run(setup: RunnerSetup): void {
   const watchdog = new Worker(WATCHDOG_SCRIPT, { eval: true, workerData: setup.watch, execArgv: [], env: {} })
   const link = new Link(setup.watch.token)
-  let calls = 0
-  let replies = 0
-  let owesIdleReport = false
-  let turnIsDue = false
+  let stepIsDue = false
   let timer: NodeJS.Timeout | undefined
 
   /** Not at once, so that microtasks have drained and Node has reported the rejections. */
   function wake(): void {
-    if (!turnIsDue) setImmediate(turn)
-    turnIsDue = true
+    if (!stepIsDue) setImmediate(step)
+    stepIsDue = true
   }
 
-  function onCall(): void {
-    calls++
-    wake()
-  }
-
-  function turn(isStalled = false): void {
+  function step(isStalled = false): void {
     clearTimeout(timer)
-    const waitMs = guest.idle(isStalled)
-    turnIsDue = false
-    // After a failed call the core starts no other until it knows that the program has lived through it.
-    if (owesIdleReport) link.send(FrameType.GUEST_IDLE, replies, 0, '')
-    owesIdleReport = false
-    const longestMs = calls === replies ? POLL_MS : MAX_WAIT_MS
-    if (waitMs === 0) return wake()
-    timer = setTimeout(wake, waitMs < longestMs ? waitMs : longestMs)
+    stepIsDue = false
+    if (guest.step(isStalled)) return wake()
+    const awaited = guest.awaits()
+    timer = setTimeout(wake, awaited === 'call' ? MAX_WAIT_MS : POLL_MS)
     // With nothing of ours to wait for, 'beforeExit' tells when Node has nothing either.
-    if (waitMs === Infinity && calls === replies && !isStalled) timer.unref()
+    if (awaited === undefined && !isStalled) timer.unref()
   }
 
   resetGlobals()
   const install = runInThisContext(setup.guestRuntime, { filename: 'guest' }) as InstallGuest
-  const port = createPort(setup, link, { onCall, onClockRead: wake })
+  const port = createPort(setup, link, wake)
   const guest = install(port, { engine: 'node', memoryBytes: setup.watch.memoryBytes })
 
-  watchdog.on('message', ({ type, id, text }: Frame) => {
-    replies++
-    owesIdleReport ||= type === FrameType.REPLY_ERROR
-    guest.reply(id, type === FrameType.REPLY_RESULT, text)
-    wake()
-  })
+  watchdog.on('message', port.receive)
   watchdog.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code === 'ERR_WORKER_OUT_OF_MEMORY') link.finish(FrameType.STOP, Stop.MEMORY, 'in a tool reply')
     else link.finish(FrameType.STOP, Stop.ENGINE, `the runner's watchdog failed: ${error.message}`)
@@ -102,9 +85,9 @@ export default function run(setup: RunnerSetup): void {
   process.on('rejectionHandled', (promise) => guest.handled(promise))
   // Thrown in a callback of one of Node's modules. Without a position, the guest reads it from the stack.
   process.on('uncaughtException', (error) => guest.failToCompile(error, 0, 0, setup.program.facts))
-  process.on('beforeExit', () => turn(true))
+  process.on('beforeExit', () => step(true))
   process.on('exit', () => link.killOthers())
 
-  start(guest, setup.program)
+  load(guest, setup.program)
   wake()
 }

@@ -15,8 +15,6 @@ const PIECE = /^(\d{1,2}),(\d{1,10}),(\d{1,10}),(\d{1,10}),([A-Za-z0-9+/]*={0,2}
 
 const MAX_WORD = 0xffffffff
 
-/** The UTF-16 units that are sent of a text that is past its cap; CM_PREVIEW_BYTES in csrc/run/run.h. */
-export const PREVIEW_LENGTH = 1_024
 /** From the host, beside the frame types of the core: it is still there. */
 export const HEARTBEAT = 99
 

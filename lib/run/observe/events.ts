@@ -1,22 +1,24 @@
 import type { CodeModeEvent } from '../../base/events.js'
-import { callHook } from '../../base/hooks.js'
+import { quietly } from '../../base/hooks.js'
 import type { Watcher } from './watcher.js'
 
 export function eventWatcher(runId: string, onEvent: (event: CodeModeEvent) => unknown): Watcher {
+  const tell = (event: CodeModeEvent): void => void quietly(() => onEvent(event))
   return {
+    log: (message) => tell({ type: 'log', runId, message }),
     call({ id, tool, args }) {
       // A copy, so that a hook that redacts in place does not change the call.
-      callHook(onEvent, {
+      tell({
         type: 'call',
         runId,
         id,
         tool,
         args: args === undefined ? args : structuredClone(args),
       })
-      return { end: (end) => callHook(onEvent, { type: 'result', runId, id, tool, ...end }) }
+      return { end: (end) => tell({ type: 'result', runId, id, tool, ...end }) }
     },
     replyRefused(id, tool, error) {
-      callHook(onEvent, { type: 'result', runId, id, tool, status: 'error', durationMs: 0, error })
+      tell({ type: 'result', runId, id, tool, status: 'error', durationMs: 0, error })
     },
   }
 }

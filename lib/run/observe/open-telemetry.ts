@@ -68,8 +68,8 @@ export function openTelemetryWatcher({ trace, context: manager }: Registry, run:
   const runSpan = start(run.toolId, run.id, { code: run.program }, caller)
   const inRun = caller.setValue(CURRENT_SPAN, runSpan)
   return {
-    call({ id, tool, args }) {
-      const span = start(tool, `${run.id}-${id}`, args, inRun)
+    call({ callId, tool, args }) {
+      const span = start(tool, callId, args, inRun)
       return {
         around: manager && ((perform) => manager.with(inRun.setValue(CURRENT_SPAN, span), perform)),
         end({ status, error }) {
@@ -80,8 +80,7 @@ export function openTelemetryWatcher({ trace, context: manager }: Registry, run:
       }
     },
     finish(outcome) {
-      if (!outcome?.success)
-        markFailed(runSpan, outcome?.error ?? { name: 'Error', message: 'the run failed' })
+      if (!outcome.success) markFailed(runSpan, outcome.error ?? { name: 'Error', message: 'the run failed' })
       runSpan.end()
     },
   }

@@ -3,6 +3,7 @@ import type { CallStatus, CodeModeOutcome } from '../../base/outcome.js'
 
 export interface CallStart {
   id: number
+  callId: string
   tool: string
   description?: string
   args?: unknown
@@ -27,8 +28,9 @@ export interface Watcher {
   call(start: CallStart): CallWatch
   /** The core refused the reply of a call that has already ended. Must not throw. */
   replyRefused?(id: number, tool: string, error: CallEnd['error']): void
-  /** `outcome` is absent when the transport itself failed. */
-  finish?(outcome: CodeModeOutcome | undefined): void
+  /** Must not throw. */
+  log?(message: string): void
+  finish?(outcome: CodeModeOutcome): void
 }
 
 export interface WatchedRun {

@@ -1,12 +1,12 @@
-// The addon's engine for one memory limit. Transports share it, so making one for each request costs nothing.
+// The addon's guest threads for one memory limit. Transports share it, so making one for each request costs nothing.
 import { isMainThread } from 'node:worker_threads'
 import type { Addon, NativeEngine } from '../../core/addon.js'
 import { engineScripts } from '../../core/engine-scripts.js'
+import { isLastOfGate } from '../../core/frames.js'
+import type { Run } from '../../run/run.js'
 import { loadCore } from '../../core/load.js'
-import { newSettings } from '../../core/settings.js'
-import type { HostRun } from '../host-run.js'
 
-const engines = new Map<number, IsolateEngine>()
+const engines = new Map<number, IsolateThreads>()
 
 /** The addon has to exit in Node's place when a thread was abandoned. The last listener sees the final code. */
 function reportExitCode(addon: Addon): void {
@@ -15,26 +15,23 @@ function reportExitCode(addon: Addon): void {
   process.on('beforeExit', () => process.off('exit', report).on('exit', report))
 }
 
-export class IsolateEngine {
-  static shared(addon: Addon, memoryBytes: number): IsolateEngine {
+export class IsolateThreads {
+  static shared(addon: Addon, memoryBytes: number): IsolateThreads {
     if (engines.size === 0 && isMainThread) reportExitCode(addon)
     let engine = engines.get(memoryBytes)
-    if (!engine) engines.set(memoryBytes, (engine = new IsolateEngine(addon, memoryBytes)))
+    if (!engine) engines.set(memoryBytes, (engine = new IsolateThreads(addon, memoryBytes)))
     return engine
   }
 
   private readonly native: NativeEngine
-  private readonly runs = new Map<number, HostRun>()
-  private readonly settings = newSettings()
+  private readonly runs = new Map<number, Run>()
   private lastId = 0
   private users = 0
 
-  private constructor(
-    addon: Addon,
-    private readonly memoryBytes: number,
-  ) {
+  private constructor(addon: Addon, memoryBytes: number) {
     this.native = addon.createEngine(engineScripts, memoryBytes, (run, type, id, detail, text) => {
       this.runs.get(run)?.receive(type, id, detail, text)
+      if (isLastOfGate(type)) this.runs.delete(run)
     })
   }
 
@@ -47,24 +44,11 @@ export class IsolateEngine {
     if (--this.users === 0) this.native.trim()
   }
 
-  alert(): void {
-    this.native.alert()
-  }
-
-  start(run: HostRun, onEnd: () => void): void {
-    const { native, runs, memoryBytes } = this
+  start(run: Run): void {
+    const { native } = this
     const id = (this.lastId = (this.lastId + 1) >>> 0)
-    native.start(
-      id,
-      run.catalog.compiledBy(loadCore()),
-      run.options.program,
-      run.settings(memoryBytes, 0, this.settings),
-    )
-    runs.set(id, run)
-    run.onEnd = () => {
-      runs.delete(id)
-      onEnd()
-    }
-    run.connect((type, callId, detail, text) => native.send(id, type, callId, detail, text))
+    native.start(id, run.plan.catalog.compiledBy(loadCore()), run.request.program, run.settings)
+    this.runs.set(id, run)
+    run.attach((type, callId, detail, text) => native.send(id, type, callId, detail, text))
   }
 }

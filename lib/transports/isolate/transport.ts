@@ -6,10 +6,11 @@ import { requireAddon } from '../../core/addon.js'
 import { Stop } from '../../core/frames.js'
 import { loadCore } from '../../core/load.js'
 import type { CodeModeTransport, TransportRunOptions } from '../contract.js'
-import { HostRun } from '../host-run.js'
 import { memoryLimitOption } from '../memory-option.js'
 import { hasSnapshotFlag } from './snapshot-flag.js'
-import { IsolateEngine } from './threads.js'
+import { IsolateThreads } from './threads.js'
+import type { Run } from '../../run/run.js'
+import { claimRun } from '../handover.js'
 
 export interface IsolatedVmCodeModeTransportOptions {
   /** The memory of one run, at least 8. Default 128. */
@@ -23,11 +24,9 @@ export class IsolatedVmCodeModeTransport implements CodeModeTransport {
   readonly requiresSandbox = false
   /** @internal */
   readonly traits: TransportTraits
-  /** @internal */
-  readonly alertEngine = (): void => this.engine.alert()
   private readonly memoryBytes: number
-  private readonly engine: IsolateEngine
-  private readonly live = new Set<HostRun>()
+  private readonly threads: IsolateThreads
+  private readonly live = new Set<Run>()
   private joined = false
 
   constructor(options: IsolatedVmCodeModeTransportOptions = {}) {
@@ -41,20 +40,17 @@ export class IsolatedVmCodeModeTransport implements CodeModeTransport {
     }
     this.traits = { engine: 'v8', memoryLimitMb }
     this.memoryBytes = memoryLimitMb * MIB
-    this.engine = IsolateEngine.shared(requireAddon(OWNER), this.memoryBytes)
+    this.threads = IsolateThreads.shared(requireAddon(OWNER), this.memoryBytes)
     this.join()
   }
 
   async run(options: TransportRunOptions): Promise<CodeModeOutcome> {
-    const run = new HostRun(options)
-    if (options.abortSignal?.aborted) {
-      run.connect((_type, _id, reason, cause) =>
-        run.stopWithoutCore(loadCore(), this.memoryBytes, reason, cause),
-      )
-    } else {
+    const run = claimRun(options, { core: loadCore, memoryBytes: this.memoryBytes })
+    if (!run.ended) {
       this.join()
-      this.engine.start(run, () => this.live.delete(run))
       this.live.add(run)
+      run.onEnd = () => this.live.delete(run)
+      this.threads.start(run)
     }
     return await run.outcome
   }
@@ -63,13 +59,13 @@ export class IsolatedVmCodeModeTransport implements CodeModeTransport {
   async close(): Promise<void> {
     const runs = [...this.live]
     for (const run of runs) run.stop(Stop.ABORT, 'the transport was closed')
-    if (this.joined) this.engine.leave()
+    if (this.joined) this.threads.leave()
     this.joined = false
     await Promise.all(runs.map((run) => run.outcome))
   }
 
   private join(): void {
-    if (!this.joined) this.engine.join()
+    if (!this.joined) this.threads.join()
     this.joined = true
   }
 }

@@ -5,19 +5,17 @@ import { fileURLToPath } from 'node:url'
 import { type Limits, MIB } from '../../base/limits.js'
 import type { Addon } from '../../core/addon.js'
 import type { Catalog } from '../../core/catalog.js'
-import { FrameType, HELPER_SLOTS, Stop } from '../../core/frames.js'
-import type { RemoteRun } from '../remote-run.js'
+import { FrameType, HELPER_SLOTS, isLastOfGate, Stop } from '../../core/frames.js'
 import { FrameReader, FrameWriter } from './frame-stream.js'
+import type { Run } from '../../run/run.js'
 
 /** How long the guest of a stopped run gets to unwind. */
-const UNWIND_MS = 100
+const UNWIND_MS = 200
 /** Then it is replaced, since the V8 of Node 24 keeps a little of every isolate, and aborts in the end. */
 const MAX_RUNS = 20_000
 const STDERR_TAIL_LENGTH = 400
 /** On top of the guest's allowance: the parser, spare isolates, and the lag of the helper's own meter. */
 const HEADROOM_BYTES = 24 * MIB
-/** An entry of the trace, or a call count, without the tool's id. */
-const TRACED_CALL_BYTES = 512
 
 export interface HelperEvents {
   /** It can take a run. */
@@ -26,15 +24,21 @@ export interface HelperEvents {
   onGone(helper: Helper, cause: string | undefined): void
 }
 
-/** An escaped log takes up to six bytes for one. */
-function longestFrame(limits: Limits): number {
-  const outcome =
-    limits.maxResultBytes + limits.maxImageBytes + 6 * limits.maxLogBytes + 3 * limits.maxLogLines
-  return MIB + Math.max(limits.maxArgumentBytes, outcome, limits.maxCalls * TRACED_CALL_BYTES)
+function longestFrame({
+  maxArgumentBytes,
+  maxResultBytes,
+  maxImageBytes,
+  maxLogBytes,
+  maxValueBytes,
+}: Limits): number {
+  // A UTF-16 unit takes up to three bytes.
+  return (
+    3 * Math.max(MIB, maxLogBytes) + Math.max(maxArgumentBytes, maxResultBytes + maxImageBytes, maxValueBytes)
+  )
 }
 
 export class Helper {
-  run: RemoteRun | undefined
+  run: Run | undefined
   /** It has never been free yet. */
   starting = true
   readonly exited: Promise<void>
@@ -92,20 +96,22 @@ export class Helper {
     child.unref()
   }
 
-  start(run: RemoteRun): void {
+  start(run: Run): void {
     const { writer } = this
     const runId = ++this.runId
-    const { catalog, limits, options } = run.host
+    const { limits, program } = run.request
     this.run = run
     this.reader.maxTextBytes = longestFrame(limits)
-    const slot = this.slotOf(catalog)
-    const settings = run.attach({
-      send: (type, id, detail, text) => writer.send(runId, type, id, detail, text),
-      kill: () => this.kill(),
-    })
-    const start = Buffer.concat([new Uint8Array(settings.buffer), Buffer.from(options.program, 'utf16le')])
-    writer.send(runId, FrameType.HELPER_START, slot, 0, start)
+    const start = Buffer.concat([new Uint8Array(run.settings.buffer), Buffer.from(program, 'utf16le')])
+    writer.send(runId, FrameType.HELPER_START, this.slotOf(run.plan.catalog), 0, start)
+    run.attach((type, id, detail, text) => writer.send(runId, type, id, detail, text))
     writer.flush()
+  }
+
+  /** Its run has ended while the guest was at work. */
+  release(): void {
+    this.run = undefined
+    this.unwinding ??= setTimeout(() => this.kill(), UNWIND_MS)
   }
 
   /** The outside check, for when the helper's own has failed. */
@@ -113,7 +119,7 @@ export class Helper {
     const { run } = this
     if (!run || this.resident() <= this.residentCap) return
     this.kill()
-    run.lose(Stop.MEMORY)
+    run.stop(Stop.MEMORY)
   }
 
   /** The caller answers for the run, if there is one. */
@@ -161,12 +167,11 @@ export class Helper {
     const { run } = this
     if (this.gone || runId !== this.runId) return
     if (type === FrameType.HELPER_READY) return this.becomeReady()
+    if (!isLastOfGate(type)) return run?.receive(type, id, detail, text)
+    this.release()
     run?.receive(type, id, detail, text)
-    if (type !== FrameType.DONE || !run) return
-    this.run = undefined
     if (detail === Stop.MEMORY || detail === Stop.ENGINE || runId >= MAX_RUNS) this.kill()
-    else if (detail === Stop.NONE) this.events.onFree(this)
-    else this.unwinding = setTimeout(() => this.kill(), UNWIND_MS)
+    else if (detail === Stop.NONE) this.becomeReady()
   }
 
   private becomeReady(): void {
@@ -186,7 +191,7 @@ export class Helper {
     this.run = undefined
     clearTimeout(this.unwinding)
     this.child.kill('SIGKILL')
-    run?.lose(Stop.ENGINE, `the helper process ${cause}`)
+    run?.stop(Stop.ENGINE, `the helper process ${cause}`)
     this.events.onGone(this, cause)
   }
 }

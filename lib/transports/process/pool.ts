@@ -2,8 +2,8 @@
 import { availableParallelism } from 'node:os'
 import type { Addon } from '../../core/addon.js'
 import { Stop } from '../../core/frames.js'
-import type { RemoteRun } from '../remote-run.js'
 import { Helper, type HelperEvents } from './helper.js'
+import type { Run } from '../../run/run.js'
 
 /** A helper can touch about 20 MB in this time. */
 const WATCH_MS = 10
@@ -17,16 +17,10 @@ const MAX_WARM_POOLS = 16
 /** The most recently used is last. */
 const warmPools = new Set<HelperPool>()
 
-/** Stands for a run in the async context of its tools. */
-export interface Nest {
-  run?: RemoteRun
-  running: number
-}
-
 interface Ticket {
-  run: RemoteRun
+  run: Run
   /** The run whose tool has started this one. */
-  outer: Nest | undefined
+  outer: Run | undefined
 }
 
 export class HelperPool implements HelperEvents {
@@ -46,11 +40,12 @@ export class HelperPool implements HelperEvents {
     private readonly maxProcesses: number,
   ) {}
 
-  submit(run: RemoteRun, outer: Nest | undefined): void {
-    const ticket = { run, outer: outer?.run?.host.ended === false ? outer : undefined }
-    run.onPauseChange = () => this.schedule()
-    run.host.onEnd = () => {
-      if (this.running.delete(ticket) && ticket.outer) ticket.outer.running--
+  submit(run: Run): void {
+    const ticket = { run, outer: run.parent?.ended === false ? run.parent : undefined }
+    run.onAskingChange = () => this.schedule()
+    run.onEnd = () => {
+      this.running.delete(ticket)
+      for (const helper of this.helpers) if (helper.run === run) helper.release()
       this.dequeue(ticket)
       if (this.waiting.size > 0) queueMicrotask(() => this.schedule())
     }
@@ -59,7 +54,7 @@ export class HelperPool implements HelperEvents {
     this.keepsWarm = true
     this.watch ??= setInterval(() => this.checkMemory(), WATCH_MS)
     this.watch.ref()
-    void run.host.outcome.then(() => {
+    void run.outcome.then(() => {
       if (this.waiting.size + this.running.size === 0) this.watch?.unref()
     })
     this.schedule()
@@ -73,7 +68,7 @@ export class HelperPool implements HelperEvents {
     this.waiting.clear()
     this.nestedWaiting = 0
     for (const helper of helpers) helper.kill()
-    for (const { run } of tickets) run.lose(Stop.ABORT, cause)
+    for (const { run } of tickets) run.stop(Stop.ABORT, cause)
     await Promise.all(helpers.map((helper) => helper.awaitExit()))
   }
 
@@ -104,12 +99,14 @@ export class HelperPool implements HelperEvents {
   /** The waiting runs that may start now, at most `most`. */
   private admissible(most: number): Ticket[] {
     let room = this.maxProcesses
-    for (const { run, outer } of this.running) if (!outer && !run.paused) room--
+    for (const { run, outer } of this.running) if (!outer && !run.asking) room--
     const admitted: Ticket[] = []
     for (const ticket of this.waiting) {
       if (admitted.length >= most || (room <= 0 && this.nestedWaiting === 0)) break
       const { outer } = ticket
-      const siblings = outer ? outer.running + admitted.filter((other) => other.outer === outer).length : 0
+      const siblings = outer
+        ? [...this.running, ...admitted].filter((other) => other.outer === outer).length
+        : 0
       if (outer ? siblings < MAX_NESTED_RUNS : room-- > 0) admitted.push(ticket)
     }
     return admitted
@@ -133,7 +130,6 @@ export class HelperPool implements HelperEvents {
     this.idle.delete(helper)
     this.dequeue(ticket)
     this.running.add(ticket)
-    if (ticket.outer) ticket.outer.running++
     helper.start(ticket.run)
   }
 
@@ -148,7 +144,7 @@ export class HelperPool implements HelperEvents {
   /** Each failed start costs one run its answer, so a helper that can never start is not retried for ever. */
   private failOneRun(cause: string): void {
     const [first] = this.waiting
-    first?.run.lose(Stop.ENGINE, `the helper process ${cause}`)
+    first?.run.stop(Stop.ENGINE, `the helper process ${cause}`)
   }
 
   private checkMemory(): void {

@@ -1,4 +1,3 @@
-import { AsyncLocalStorage } from 'node:async_hooks'
 import { MIB } from '../../base/limits.js'
 import { checkOptionNames, integerOption } from '../../base/options.js'
 import type { CodeModeOutcome } from '../../base/outcome.js'
@@ -7,8 +6,8 @@ import { requireAddon } from '../../core/addon.js'
 import { loadCore } from '../../core/load.js'
 import type { CodeModeTransport, TransportRunOptions } from '../contract.js'
 import { memoryLimitOption } from '../memory-option.js'
-import { RemoteRun } from '../remote-run.js'
-import { HelperPool, type Nest } from './pool.js'
+import { HelperPool } from './pool.js'
+import { claimRun } from '../handover.js'
 
 export interface ProcessCodeModeTransportOptions {
   /** The memory of one run, at least 8. Default 128. */
@@ -18,7 +17,6 @@ export interface ProcessCodeModeTransportOptions {
 }
 
 const OWNER = 'ProcessCodeModeTransport'
-const nests = new AsyncLocalStorage<Nest>()
 
 /** Runs each program in a fresh V8 isolate, in a warm helper process that can be killed. Needs no flag. */
 export class ProcessCodeModeTransport implements CodeModeTransport {
@@ -38,16 +36,9 @@ export class ProcessCodeModeTransport implements CodeModeTransport {
   }
 
   async run(options: TransportRunOptions): Promise<CodeModeOutcome> {
-    const nest: Nest = { running: 0 }
-    // A run calls its tools in the context in which it was made.
-    const run = nests.run(nest, () => new RemoteRun(options, this.memoryBytes, loadCore))
-    if (run.host.ended) return run.host.outcome
-    run.host.catalog.compiledBy(loadCore()) // Throws here what would otherwise end a helper.
-    nest.run = run
-    this.pool.submit(run, nests.getStore())
-    const outcome = await run.host.outcome
-    nest.run = undefined // A timer or socket that a tool made may keep the context for long.
-    return outcome
+    const run = claimRun(options, { core: loadCore, memoryBytes: this.memoryBytes })
+    if (!run.ended) this.pool.submit(run)
+    return run.outcome
   }
 
   /** Ends the runs under way with `AbortError`, and the helpers. A later run starts a new one. */

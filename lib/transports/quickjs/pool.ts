@@ -1,8 +1,8 @@
 // Gives each run a worker of its own, so that a busy or killed program affects no other.
 import { Stop } from '../../core/frames.js'
 import type { EngineOptions } from '../../realms/quickjs-worker/messages.js'
-import type { RemoteRun } from '../remote-run.js'
 import { WorkerHandle, type WorkerOwner } from './worker-handle.js'
+import type { Run } from '../../run/run.js'
 
 /** Runs that await approval do not count towards either. */
 export interface PoolSize {
@@ -28,7 +28,7 @@ export class WorkerPool implements WorkerOwner {
   private readonly workers = new Set<WorkerHandle>()
   /** The most recently used comes last. */
   private idle: { worker: WorkerHandle; since: number }[] = []
-  private readonly waiting: RemoteRun[] = []
+  private readonly waiting: Run[] = []
   private stallTimer: Timer | undefined
   private idleTimer: Timer | undefined
 
@@ -37,11 +37,12 @@ export class WorkerPool implements WorkerOwner {
     private readonly size: PoolSize,
   ) {}
 
-  submit(run: RemoteRun): void {
-    run.onPauseChange = () => this.dispatch()
-    run.host.onEnd = () => {
+  submit(run: Run): void {
+    run.onAskingChange = () => this.dispatch()
+    run.onEnd = () => {
       const place = this.waiting.indexOf(run)
       if (place >= 0) this.waiting.splice(place, 1)
+      for (const worker of this.workers) if (worker.run === run) worker.release()
     }
     this.waiting.push(run)
     this.dispatch()
@@ -56,7 +57,7 @@ export class WorkerPool implements WorkerOwner {
     clearTimeout(this.idleTimer)
     this.idleTimer = undefined
     const ended = workers.map((worker) => worker.end())
-    for (const run of runs) run?.lose(Stop.ABORT, cause)
+    for (const run of runs) run?.stop(Stop.ABORT, cause)
     await Promise.all(ended)
   }
 
@@ -111,7 +112,7 @@ export class WorkerPool implements WorkerOwner {
   private failWaiting(cause: string): void {
     if (this.count(isBooting) < this.workers.size) return
     for (const run of this.waiting.splice(0))
-      run.lose(Stop.ENGINE, `a QuickJS worker could not start: ${cause}`)
+      run.stop(Stop.ENGINE, `a QuickJS worker could not start: ${cause}`)
   }
 
   private trimIdleLater(): void {
@@ -138,7 +139,7 @@ export class WorkerPool implements WorkerOwner {
 }
 
 const isBooting = (worker: WorkerHandle): boolean => worker.state === 'booting'
-const isCounted = (worker: WorkerHandle): boolean => !worker.run?.paused
+const isCounted = (worker: WorkerHandle): boolean => !worker.run?.asking
 
 /** A timer that does not keep the process alive. In a browser it is a number, and none does. */
 function background(callback: () => void, delayMs: number): Timer {

@@ -4,8 +4,8 @@ import type { CodeModeOutcome } from '../../base/outcome.js'
 import type { TransportTraits } from '../../base/traits.js'
 import { loadWasmCore } from '../../core/wasm.js'
 import type { CodeModeTransport, TransportRunOptions } from '../contract.js'
-import { RemoteRun } from '../remote-run.js'
 import { WorkerPool } from './pool.js'
+import { claimRun } from '../handover.js'
 
 export interface QuickJsCodeModeTransportOptions {
   /** The heap of one run, from 8 to 2,000. Default 128. */
@@ -37,9 +37,9 @@ export class QuickJsCodeModeTransport implements CodeModeTransport {
   }
 
   async run(options: TransportRunOptions): Promise<CodeModeOutcome> {
-    const run = new RemoteRun(options, this.memoryBytes, loadWasmCore)
-    if (!run.host.ended) this.pool.submit(run)
-    return run.host.outcome
+    const run = claimRun(options, { core: loadWasmCore, memoryBytes: this.memoryBytes })
+    if (!run.ended) this.pool.submit(run)
+    return run.outcome
   }
 
   /** Ends the runs under way with `AbortError`, and the workers. A later run starts a new worker. */

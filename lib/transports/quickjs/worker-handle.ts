@@ -1,12 +1,13 @@
 // The host's end of one QuickJS worker.
 import type { Catalog } from '../../core/catalog.js'
-import { FrameType, Stop } from '../../core/frames.js'
+import { isLastOfGate, Stop } from '../../core/frames.js'
 import type { EngineOptions, FromWorker, RunMessage } from '../../realms/quickjs-worker/messages.js'
-import type { RemoteRun } from '../remote-run.js'
 import { loadAssets } from './assets.js'
 import { startThread, type Thread } from './thread.js'
+import type { Run } from '../../run/run.js'
 
 const MAX_CATALOGS = 16
+const UNWIND_MS = 150
 
 export interface WorkerOwner {
   /** It has booted, or has finished a run. */
@@ -17,11 +18,12 @@ export interface WorkerOwner {
 
 export class WorkerHandle {
   state: 'booting' | 'idle' | 'busy' | 'gone' = 'booting'
-  run: RemoteRun | undefined
+  run: Run | undefined
   private thread: Thread | undefined
   /** The keys of the catalogs that it has compiled, least recently used first. */
   private readonly catalogs = new Set<number>()
   private bloated = false
+  private unwinding: ReturnType<typeof setTimeout> | undefined
 
   constructor(
     options: EngineOptions,
@@ -30,25 +32,32 @@ export class WorkerHandle {
     this.boot(options).catch((error: Error) => this.fail(error.message))
   }
 
-  start(run: RemoteRun): void {
+  start(run: Run): void {
     const { thread } = this
     if (!thread) return
     this.state = 'busy'
     this.run = run
-    const settings = run.attach({ send: (...frame) => thread.post(frame), kill: () => void this.end() })
     thread.hold(true)
     thread.post({
       kind: 'run',
-      program: run.host.options.program,
-      settings,
-      ...this.introduce(run.host.catalog),
+      program: run.request.program,
+      settings: run.settings,
+      ...this.introduce(run.plan.catalog),
     })
+    run.attach((...frame) => thread.post(frame))
+  }
+
+  /** Its run has ended. A program that is computing reads no STOP, so only ending the worker stops it. */
+  release(): void {
+    this.run = undefined
+    this.unwinding = setTimeout(() => void this.end(), UNWIND_MS)
   }
 
   /** Whoever ends a busy worker also ends its run. */
   async end(bootFailure?: string): Promise<void> {
     if (this.state === 'gone') return
     this.state = 'gone'
+    clearTimeout(this.unwinding)
     this.run = undefined
     const ended = this.thread?.terminate()
     this.owner.onGone(this, bootFailure)
@@ -67,7 +76,7 @@ export class WorkerHandle {
     if (Array.isArray(message)) {
       const { run } = this
       // Freed first, so that a run which the outcome leads to finds this worker.
-      if (message[0] === FrameType.DONE) this.free()
+      if (isLastOfGate(message[0])) this.free()
       run?.receive(...message)
     } else if (message.kind === 'ready') this.free()
     else if (message.kind === 'bloated') this.bloated = true
@@ -75,6 +84,7 @@ export class WorkerHandle {
   }
 
   private free(): void {
+    clearTimeout(this.unwinding)
     if (this.bloated) return void this.end()
     this.state = 'idle'
     this.run = undefined
@@ -85,7 +95,7 @@ export class WorkerHandle {
   private fail(cause: string): void {
     const { run } = this
     void this.end(this.state === 'booting' ? cause : undefined)
-    run?.lose(Stop.ENGINE, `the QuickJS worker broke down: ${cause}`)
+    run?.stop(Stop.ENGINE, `the QuickJS worker broke down: ${cause}`)
   }
 
   private introduce({

@@ -8,8 +8,6 @@ const OUT_OF_MEMORY =
 const NOT_FOUND = [127, 9009]
 const KILLED = 128 + 9
 
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error))
-
 /** Keeps the end of a runner's stderr, and whether V8 reported its death there. */
 export class ExitReport {
   private tail = ''

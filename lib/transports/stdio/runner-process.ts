@@ -2,14 +2,10 @@
 import { randomUUID } from 'node:crypto'
 import { MIB } from '../../base/limits.js'
 import { type Frame, FrameType, Stop, type StopReason } from '../../core/frames.js'
-import {
-  encodeFrame,
-  FrameDecoder,
-  HEARTBEAT,
-  PREVIEW_LENGTH,
-  ProtocolError,
-} from '../../realms/runner/protocol.js'
-import { ExitReport, messageOf } from './exit.js'
+import { encodeFrame, FrameDecoder, HEARTBEAT, ProtocolError } from '../../realms/runner/protocol.js'
+import { PREVIEW_LENGTH } from '../../core/frames.js'
+import { ExitReport } from './exit.js'
+import { messageOf } from '../../base/objects.js'
 import type { Launched, Launcher } from './launch.js'
 import { Outbox } from './outbox.js'
 

@@ -1,4 +1,4 @@
-// Runs in a sandbox: the core on the host, the runner over there. The stdio and E2B transports share all of it.
+// Runs in a sandbox: the gate on the host, the runner over there. The stdio and E2B transports share all of it.
 import { MAX_TIMER_MS, MIB } from '../../base/limits.js'
 import { checkOptionNames, integerOption } from '../../base/options.js'
 import type { CodeModeOutcome } from '../../base/outcome.js'
@@ -9,12 +9,14 @@ import { guestModules, guestRuntime } from '../../embedded/guest.js'
 import { runner } from '../../embedded/runner.js'
 import type { RunnerSetup } from '../../realms/runner/protocol.js'
 import type { TransportRunOptions } from '../contract.js'
-import { HostRun } from '../host-run.js'
-import { HostedCore } from '../hosted-core.js'
 import { prepareOffThread } from '../preparer-threads.js'
-import { messageOf } from './exit.js'
 import type { Launcher } from './launch.js'
 import { atMost, RunnerProcess } from './runner-process.js'
+import { messageOf } from '../../base/objects.js'
+import type { Run } from '../../run/run.js'
+import { claimRun } from '../handover.js'
+import { HostedGate } from '../hosted-gate.js'
+import { callableNames } from '../../core/catalog.js'
 
 export interface SandboxTransportOptions {
   /** The heap of the sandbox's Node, and what the host holds for a run's calls. Default 512. */
@@ -28,11 +30,12 @@ const CLEAN_UP_WAIT_MS = 1_000
 /** On top of the timeout, so that a host whose event loop is blocked for a while loses no run by it. */
 const LEASE_MARGIN_MS = 15_000
 
-const { GUEST_CALL, GUEST_LOG, GUEST_WARN, GUEST_IDLE, GUEST_RESULT, GUEST_ERROR, STOP } = FrameType
-const RUNNER_FRAMES = [GUEST_CALL, GUEST_LOG, GUEST_WARN, GUEST_IDLE, GUEST_RESULT, GUEST_ERROR, STOP]
+const RUNNER_FRAMES = Object.entries(FrameType).flatMap(([name, type]) =>
+  /^(GUEST_|STOP$)/.test(name) ? type : [],
+)
 
 /** These stand in for globals that Node has, and would be over half of every upload. */
-const NOT_FOR_NODE = ['abort', 'base64', 'buffer', 'clone', 'system', 'text', 'url']
+const NOT_FOR_NODE = ['abort', 'base64', 'buffer', 'clone', 'random', 'system', 'text', 'url']
 const nodeModules = Object.fromEntries(
   Object.entries(guestModules).filter(([name]) => !NOT_FOR_NODE.includes(name)),
 )
@@ -44,7 +47,7 @@ export class SandboxRuns {
   readonly traits: TransportTraits
   private readonly memoryLimitMb: number
   /** Until a run's sandbox has been cleared up. */
-  private readonly live = new Map<HostRun, Promise<void>>()
+  private readonly live = new Map<Run, Promise<void>>()
 
   constructor(owner: string, options: SandboxTransportOptions) {
     checkOptionNames(owner, options, ['memoryLimitMb'])
@@ -53,30 +56,30 @@ export class SandboxRuns {
   }
 
   async run(options: TransportRunOptions, launcher: Launcher): Promise<CodeModeOutcome> {
-    const run = new HostRun(options)
     const memoryBytes = this.memoryLimitMb * MIB
-    const core = new HostedCore(loadCore(), run, { memoryBytes, reply: (frame) => child.send(frame) })
+    const run = claimRun(options, { core: loadCore, memoryBytes })
     if (run.ended) return run.outcome
 
-    const textCaps = Object.fromEntries(RUNNER_FRAMES.map((type) => [type, core.textCap(type)]))
+    const gate = new HostedGate(run, (event) => child.send(event))
+    const textCaps = Object.fromEntries(RUNNER_FRAMES.map((type) => [type, gate.textCap(type)]))
     const child: RunnerProcess = new RunnerProcess(launcher, this.memoryLimitMb, {
       textCaps,
-      onFrame: ({ type, id, detail, text }) => core.feed(type, id, detail, text),
+      onFrame: ({ type, id, detail, text }) => gate.feed(type, id, detail, text),
       onFailure: (reason, cause) => run.stop(reason, cause),
     })
     const cleared = new Promise<void>((resolve) => (run.onEnd = () => resolve(child.end())))
     this.live.set(run, cleared)
     void cleared.then(() => this.live.delete(run))
 
-    const { cpuTimeMs, maxLogLines, maxLogBytes } = run.limits
-    const leaseMs = launcher.isLocal ? 0 : Math.min(run.timeout + LEASE_MARGIN_MS, MAX_TIMER_MS)
+    const { cpuTimeMs, maxLogLines, maxLogBytes } = run.request.limits
+    const leaseMs = launcher.isLocal ? 0 : Math.min(run.request.timeout + LEASE_MARGIN_MS, MAX_TIMER_MS)
     const script = prepareOffThread(options.program, child.signal).then((program) =>
       scriptFor({
         watch: { token: child.token, cpuTimeMs, memoryBytes, leaseMs },
         guestRuntime,
         guestModules: nodeModules,
         program,
-        toolNames: run.catalog.tools.map(({ name }) => name),
+        toolNames: callableNames(run.plan.catalog.tools),
         textCaps,
         maxLogLines,
         maxLogBytes,
@@ -86,6 +89,7 @@ export class SandboxRuns {
       run.stop(Stop.ENGINE, `the program could not be prepared: ${messageOf(error)}`),
     )
     child.start(script)
+    gate.attach()
 
     const outcome = await run.outcome
     if (child.launched) await atMost(CLEAN_UP_WAIT_MS, cleared)

@@ -1,4 +1,5 @@
 // Turns what was thrown into a failure that says where it happened and how to repair it.
+import { FrameType } from '../../../core/frames.js'
 import { errorFields } from '../../../values/error-fields.js'
 import { isError } from '../../../values/kinds.js'
 import type { CallSite } from '../call-site.js'
@@ -34,6 +35,24 @@ function describe(thrown: unknown): { name: string; message: string } {
   if (isError(thrown)) return { name, message: message || details }
   if (message === '') return { name, message: inspect(thrown, MAX_MESSAGE_LENGTH) }
   return { name, message: hasFields ? `${message} ${details}` : message }
+}
+
+/** The outcome's error has its own use for these, or its message quotes them. */
+const NOT_FIELDS = ['name', 'message', 'line', 'column', 'snippet', 'cause', 'errors', 'tool']
+const MAX_FIELDS_LENGTH = 100_000
+
+/** An error's plain fields, such as `status`, as JSON. The smallest come first, since the gate cuts the end off. */
+function fieldsOf(thrown: unknown): string | undefined {
+  if (!isError(thrown)) return undefined
+  const members = Object.entries(errorFields(thrown))
+    .filter(([key, value]) => value !== undefined && !NOT_FIELDS.includes(key))
+    .map(([key, value]) => {
+      const short = typeof value === 'string' ? cut(value, MAX_MESSAGE_LENGTH) : value
+      return `${JSON.stringify(key)}:${JSON.stringify(short, (_, inner: unknown) => (typeof inner === 'bigint' ? `${inner}` : inner))}`
+    })
+    .sort((a, b) => a.length - b.length)
+  let length = 0
+  return `{${members.filter((member) => (length += member.length) < MAX_FIELDS_LENGTH).join()}}`
 }
 
 /** The errors behind this one: those of an AggregateError, or the chain of `cause`. */
@@ -124,10 +143,11 @@ export default function failures(kit: Kit): Failures {
     }
     try {
       explain(thrown, failure, misuse)
+      Object.assign(failure, { fields: fieldsOf(thrown) })
     } catch {
       // The program broke a builtin that hints rely on. The failure stands without them.
     }
-    port.fail(JSON.stringify(failure))
+    port.send(FrameType.GUEST_ERROR, 0, 0, JSON.stringify(failure))
   }
 
   return {

@@ -33,7 +33,7 @@ function pickColumns(rows: unknown, columns: unknown): unknown {
     : rows
 }
 
-export default function formatter({ port }: Kit): Formatter {
+export default function formatter(kit: Kit): Formatter {
   const counts = new Map<string, number>()
   const startTimes = new Map<string, number>()
 
@@ -84,7 +84,10 @@ export default function formatter({ port }: Kit): Formatter {
     const label = labelOf(values)
     const startTime = startTimes.get(label)
     if (startTime === undefined) return `${label}: no such timer`
-    return [`${label}: ${(port.now() - startTime).toFixed(3)}ms`, ...values.slice(1).map(show)].join(' ')
+    return [
+      `${label}: ${(kit.load('clock').elapsed() - startTime).toFixed(3)}ms`,
+      ...values.slice(1).map(show),
+    ].join(' ')
   }
 
   const methods: Formatter['methods'] = {
@@ -101,7 +104,7 @@ export default function formatter({ port }: Kit): Formatter {
       return `${label}: ${count}`
     },
     countReset: (values) => void counts.delete(labelOf(values)),
-    time: (values) => void startTimes.set(labelOf(values), port.now()),
+    time: (values) => void startTimes.set(labelOf(values), kit.load('clock').elapsed()),
     timeLog,
     timeEnd(values) {
       const entry = timeLog([values[0]])

@@ -1,33 +1,51 @@
-// `crypto` and `performance`, on the engine's randomness and clock.
+// `crypto` and `performance`, on the run's seed and the recorded clock.
+import { chacha20 } from '@noble/ciphers/chacha.js'
+import { bytesToHex, hexToBytes } from '@noble/ciphers/utils.js'
 import { isTypedArray, tagOf } from '../../../values/kinds.js'
-import type { GlobalsModule, Kit } from '../kit.js'
+import type { GlobalsModule, Kit, Turn } from '../kit.js'
 
 /** As on the web. */
 const MAX_RANDOM_BYTES = 65_536
 
-export default function system({ port }: Kit): GlobalsModule {
+const KEY_DIGITS = 64
+
+export default function system(kit: Kit): GlobalsModule {
+  const key = hexToBytes(kit.seed.slice(0, KEY_DIGITS))
+  let turn: Turn | undefined
+  let draws = 0
+
+  /** Each draw of each stream has a nonce of its own. */
+  function randomBytes(length: number): Uint8Array {
+    if (turn !== kit.turn) [turn, draws] = [kit.turn, 0]
+    return chacha20(
+      key,
+      new Uint8Array(Uint32Array.of(turn.stream, draws++, 0).buffer),
+      new Uint8Array(length),
+    )
+  }
+
   function getRandomValues(array: unknown): Uint8Array {
     if (!isTypedArray(array) || tagOf(array).startsWith('Float'))
       throw new TypeError('crypto.getRandomValues takes an integer typed array, such as a Uint8Array')
     if (array.byteLength > MAX_RANDOM_BYTES)
       throw new RangeError(`crypto.getRandomValues fills at most ${MAX_RANDOM_BYTES} bytes at a time`)
-    const bytes = new Uint8Array(array.buffer, array.byteOffset, array.byteLength)
-    for (let index = 0, word = 0; index < bytes.length; index++, word >>>= 8) {
-      if (index % 4 === 0) word = port.random()
-      bytes[index] = word
-    }
+    new Uint8Array(array.buffer, array.byteOffset, array.byteLength).set(randomBytes(array.byteLength))
     return array
   }
 
   function randomUUID(): string {
-    const hex = (word: number): string => (word >>> 0).toString(16).padStart(8, '0')
-    const withVersion = hex((port.random() & ~0xf000) | 0x4000)
-    const withVariant = hex((port.random() & 0x3fffffff) | 0x80000000)
-    const middle = `${withVersion.slice(0, 4)}-${withVersion.slice(4)}-${withVariant.slice(0, 4)}-${withVariant.slice(4)}`
-    return `${hex(port.random())}-${middle}${hex(port.random())}`
+    const bytes = randomBytes(16)
+    bytes[6] = (bytes[6]! & 0x0f) | 0x40
+    bytes[8] = (bytes[8]! & 0x3f) | 0x80
+    return bytesToHex(bytes).replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-')
   }
 
-  const origin = port.now()
-  const performance = { timeOrigin: Date.now(), now: (): number => port.now() - origin }
+  let timeOrigin: number | undefined
+  const performance = {
+    get timeOrigin(): number {
+      return (timeOrigin ??= kit.load('clock').read() - performance.now())
+    },
+    now: (): number => kit.load('clock').elapsed(),
+  }
   return { globals: { crypto: { getRandomValues, randomUUID }, performance } }
 }

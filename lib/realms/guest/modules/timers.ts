@@ -1,7 +1,7 @@
-// Timers on the engine's clock. The runtime runs one at a time, so that microtasks drain between them.
+// Timers. The run decides when each fires, as an event among the replies.
+import { FrameType } from '../../../core/frames.js'
 import type { Kit } from '../kit.js'
 import type { Timers } from '../module-types.js'
-import { Heap } from '../support/heap.js'
 
 interface Timer {
   id: number
@@ -10,43 +10,41 @@ interface Timer {
   repeats: boolean
   /** An unreferenced timer fires like any other, but is dropped without a warning. */
   isReferenced: boolean
-  turn: Turn | undefined
+  /** Changes when the timer is cleared or set again, which makes its earlier waits stale. */
+  version: number
 }
 
-/** One wait of a timer. It is stale once the timer has been cleared or refreshed. */
-interface Turn {
+interface Wait {
   timer: Timer
-  dueAt: number
-  /** Counted from when the program last woke, so that a pause between two calls cannot change their order. */
-  rank: number
-  sequence: number
+  version: number
 }
+
+const MAX_DELAY_MS = 2 ** 32 - 1
+const MAX_FRAME_LENGTH = 16_384
+const { ceil, min } = Math
 
 export default function timers(kit: Kit): Timers {
   const { port } = kit
   const active = new Map<number, Timer>()
-  const queue = new Heap<Turn>((a, b) => a.rank - b.rank || a.sequence - b.sequence)
+  /** By the number that the run gives them, which is their place in the order of announcement. */
+  const announced = new Map<number, Wait>()
+  let unannounced: Wait[] = []
   let lastId = 0
-  let lastSequence = 0
-  let wokeAt: number | undefined
+  let lastAnnounced = 0
 
   function schedule(timer: Timer): void {
-    const now = port.now()
-    timer.turn = {
-      timer,
-      dueAt: now + timer.delay,
-      rank: (wokeAt ??= now) + timer.delay,
-      sequence: ++lastSequence,
-    }
     active.set(timer.id, timer)
-    queue.push(timer.turn)
+    unannounced[unannounced.length] = { timer, version: ++timer.version }
+    port.wake?.()
   }
 
   function clear(handle: unknown): void {
     const timer = active.get(Number(handle))
     if (timer === undefined) return
-    timer.turn = undefined
+    timer.version++
     active.delete(timer.id)
+    // So that a loop which sets and clears timers gathers nothing.
+    if (unannounced[unannounced.length - 1]?.timer === timer) unannounced.length--
   }
 
   /** Serves as Node's object and as a browser's number. */
@@ -92,10 +90,10 @@ export default function timers(kit: Kit): Timers {
     const timer: Timer = {
       id: ++lastId,
       run: () => Reflect.apply(run, undefined, args),
-      delay: ms >= 1 ? ms : repeats ? 1 : 0,
+      delay: ms >= 1 ? min(ceil(ms), MAX_DELAY_MS) : repeats ? 1 : 0,
       repeats,
       isReferenced: true,
-      turn: undefined,
+      version: 0,
     }
     schedule(timer)
     return new Timeout(timer)
@@ -110,18 +108,32 @@ export default function timers(kit: Kit): Timers {
     }
   }
 
-  function runNext(): number {
-    wokeAt = undefined
-    let turn = queue.peek()
-    for (; turn !== undefined && turn !== turn.timer.turn; turn = queue.peek()) queue.pop()
-    if (turn === undefined) return Infinity
-    const wait = turn.dueAt - port.now()
-    if (wait > 0) return wait
-    const { timer } = turn
+  function announce(): boolean {
+    const waits = unannounced
+    if (waits.length === 0) return false
+    unannounced = []
+    let delays = ''
+    for (let index = 0; index < waits.length; index++) {
+      const wait = waits[index] as Wait
+      if (wait.version === wait.timer.version) {
+        announced.set(++lastAnnounced, wait)
+        delays += `${wait.timer.delay},`
+      }
+      if (delays.length < MAX_FRAME_LENGTH && index < waits.length - 1) continue
+      port.send(FrameType.GUEST_TIMERS, 0, 0, delays)
+      delays = ''
+    }
+    return true
+  }
+
+  function fire(id: number): void {
+    const wait = announced.get(id)
+    announced.delete(id)
+    if (wait === undefined || wait.version !== wait.timer.version) return
+    const { timer } = wait
     if (timer.repeats) schedule(timer)
     else clear(timer.id)
     timer.run()
-    return 0
   }
 
   function warnOfLeftovers(): void {
@@ -145,7 +157,8 @@ export default function timers(kit: Kit): Timers {
     get count() {
       return active.size
     },
-    runNext,
+    announce,
+    fire,
     warnOfLeftovers,
     globals: {
       setTimeout,

@@ -1,7 +1,7 @@
-/* The errors that a program cannot catch. Each message names the limit and what to do instead. */
-#include <stddef.h>
+/* Each message names the limit and what to do instead. */
+#include "stops.h"
 
-#include "state.h"
+#include <stddef.h>
 
 #define MAX_CAUSE_BYTES 2000
 #define MAX_SUBJECT_BYTES 300
@@ -18,10 +18,7 @@ typedef struct form {
 #define SETTING(field) offsetof(cm_settings, field)
 
 static const form STOPS[CM_STOP_COUNT] = {
-    [CM_STOP_TIMEOUT] =
-        {"TimeoutError", SETTING(timeout_ms),
-         "The program timed out after @ms (timeout). Look for a loop that never ends or a promise "
-         "that never settles, run independent calls with Promise.all, or do less in one run."},
+    [CM_STOP_TIMEOUT] = {"TimeoutError", SETTING(timeout_ms), "The program timed out after @ms (timeout). $"},
     [CM_STOP_CPU_TIME] =
         {"TimeoutError", SETTING(cpu_time_ms),
          "The program timed out after @ms of CPU time (limits.cpuTimeMs). Look for a loop that "
@@ -35,6 +32,8 @@ static const form STOPS[CM_STOP_COUNT] = {
     [CM_STOP_ENGINE] = {"EngineError", NO_SETTING, "The engine failed[: $]"},
     [CM_STOP_TOO_DEEP] = {"LimitError", SETTING(max_depth),
                           "A value is nested more than @ levels deep (limits.maxDepth)[ in $]. Flatten it."},
+    [CM_STOP_BUSY] = {"BusyError", NO_SETTING,
+                      "Nothing ran, as the host is too busy[: $]. Send the same program again shortly."},
 };
 
 static const form LIMITS[] = {
@@ -63,9 +62,10 @@ static const form LIMITS[] = {
          "Return fewer or smaller images."},
 };
 
-static void fill_in(cm_buffer *out, const cm_run *run, const form *error, uint64_t amount, cm_text subject) {
+static void fill_in(cm_buffer *out, const cm_settings *settings, const form *error, uint64_t amount,
+                    cm_text subject) {
   const uint64_t setting =
-      error->setting == NO_SETTING ? 0 : *(const uint64_t *)((const char *)&run->settings + error->setting);
+      error->setting == NO_SETTING ? 0 : *(const uint64_t *)((const char *)settings + error->setting);
   bool skipping = false;
   for (const char *at = error->wording; *at != '\0'; at++) {
     if (*at == '[' || *at == ']') {
@@ -80,47 +80,38 @@ static void fill_in(cm_buffer *out, const cm_run *run, const form *error, uint64
   }
 }
 
-static void end_with(cm_run *run, const form *error, cm_stop stop, uint64_t amount, cm_text subject) {
+void cm_open_error(cm_buffer *out, cm_text name, cm_text message) {
+  cm_buffer_add_string(out, "{\"name\":");
+  cm_buffer_add_quoted(out, name);
+  cm_buffer_add_string(out, ",\"message\":");
+  cm_buffer_add_quoted(out, message);
+}
+
+void cm_add_refusal(cm_buffer *out, const char *name, cm_text tool, cm_text message) {
+  cm_open_error(out, cm_text_of(name), message);
+  cm_buffer_add_string(out, ",\"tool\":");
+  cm_buffer_add_quoted(out, tool);
+  cm_buffer_add_string(out, "}");
+}
+
+static void add_error(cm_buffer *out, const cm_settings *settings, const form *error, uint64_t amount,
+                      cm_text subject) {
   cm_buffer message;
-  cm_buffer_init(&message, run->carrier.allocator);
-  fill_in(&message, run, error, amount, subject);
-  if (message.failed) {
-    cm_end_out_of_memory(run);
-  } else {
-    cm_end_with_failure(run, &(cm_failure){cm_text_of(error->name), cm_buffer_text(&message), .stop = stop});
-  }
+  cm_buffer_init(&message, out->allocator);
+  fill_in(&message, settings, error, amount, subject);
+  cm_open_error(out, cm_text_of(error->name), cm_buffer_text(&message));
+  cm_buffer_add_string(out, "}");
+  out->failed |= message.failed;
   cm_buffer_clear(&message);
 }
 
-void cm_end_with_stop(cm_run *run, cm_stop stop, cm_text cause) {
-  end_with(run, &STOPS[stop], stop, 0, cm_text_prefix(cause, MAX_CAUSE_BYTES));
+cm_stop cm_add_stop_error(cm_buffer *out, const cm_settings *settings, uint32_t stop, cm_text cause) {
+  const cm_stop known = stop > CM_STOP_NONE && stop < CM_STOP_COUNT ? (cm_stop)stop : CM_STOP_ENGINE;
+  add_error(out, settings, &STOPS[known], 0, cm_text_prefix(cause, MAX_CAUSE_BYTES));
+  return known;
 }
 
-void cm_end_past_limit(cm_run *run, cm_limit limit, uint64_t amount, cm_text subject) {
-  end_with(run, &LIMITS[limit], CM_STOP_LIMIT, amount, cm_text_prefix(subject, MAX_SUBJECT_BYTES));
-}
-
-void cm_end_unchecked(cm_run *run, cm_status status, const char *what, cm_text tool) {
-  const cm_stop stop = status == CM_NOMEM      ? CM_STOP_MEMORY
-                       : status == CM_TOO_DEEP ? CM_STOP_TOO_DEEP
-                       : status == CM_STOPPED  ? CM_STOP_LIMIT
-                                               : CM_STOP_ENGINE;
-  cm_buffer cause;
-  cm_buffer_init(&cause, run->carrier.allocator);
-  if (status == CM_NOMEM) cm_buffer_add_string(&cause, "in checking ");
-  if (status == CM_STOPPED) cm_buffer_add_string(&cause, "a schema's pattern could not finish matching ");
-  if (status == CM_INVALID) cm_buffer_add_string(&cause, "the core got broken JSON as ");
-  cm_buffer_add_string(&cause, what);
-  cm_buffer_add(&cause, cm_text_prefix(tool, MAX_SUBJECT_BYTES));
-  if (status == CM_STOPPED) cm_buffer_add_string(&cause, ". Use shorter or simpler text.");
-  if (cause.failed) {
-    cm_end_out_of_memory(run);
-  } else {
-    cm_end_with_stop(run, stop, cm_buffer_text(&cause));
-  }
-  cm_buffer_clear(&cause);
-}
-
-void cm_end_protocol_broken(cm_run *run) {
-  cm_end_with_stop(run, CM_STOP_ENGINE, cm_text_of("the core got a message that breaks its protocol"));
+void cm_add_limit_error(cm_buffer *out, const cm_settings *settings, cm_limit limit, uint64_t amount,
+                        cm_text subject) {
+  add_error(out, settings, &LIMITS[limit], amount, cm_text_prefix(subject, MAX_SUBJECT_BYTES));
 }

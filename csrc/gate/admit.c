@@ -1,0 +1,78 @@
+/* The verdict on a call from the guest: allowed, within its size, and valid. */
+#include <string.h>
+
+#include "catalog/nearest.h"
+#include "state.h"
+
+#define MAX_UNKNOWN_NAME_BYTES 120
+
+static cm_text without_prefix(cm_text name) {
+  const cm_text prefix = cm_text_of("external_");
+  if (name.length <= prefix.length || memcmp(name.data, prefix.data, prefix.length) != 0) return name;
+  return (cm_text){name.data + prefix.length, name.length - prefix.length};
+}
+
+static void pass_on(cm_gate *gate, uint32_t turn, uint32_t found, cm_text text, const cm_buffer *complaint) {
+  uint32_t *called =
+      cm_grow(gate->carrier.allocator, gate->called, gate->call_count, &gate->call_capacity, sizeof *called);
+  if (called != NULL) gate->called = called;
+  if (called == NULL || complaint->failed) {
+    cm_gate_end_unchecked(gate, CM_NOMEM, "a call", cm_text_of(""));
+    return;
+  }
+  called[gate->call_count++] = found;
+  if (complaint->length > 0) cm_gate_emit(gate, CM_FRAME_GATE_COMPLAINT, 0, 0, cm_buffer_text(complaint));
+  cm_gate_emit(gate, CM_FRAME_GATE_CALL, turn, found, text);
+}
+
+static void refuse_unknown(cm_gate *gate, uint32_t turn, cm_text name, cm_buffer *message) {
+  name = cm_text_prefix(name, MAX_UNKNOWN_NAME_BYTES);
+  cm_buffer_add(message, name);
+  cm_buffer_add_string(message, " is not defined: no such tool is available or allowed here.");
+  if (!cm_add_suggestion(message, gate->catalog, name)) cm_add_tool_list(message, gate->catalog);
+  pass_on(gate, turn, CM_NO_TOOL, without_prefix(name), message);
+}
+
+static void check_arguments(cm_gate *gate, const cm_frame *frame, uint32_t found, cm_text arguments,
+                            const cm_engine *engine, cm_scratch *scratch) {
+  const cm_tool *tool = cm_catalog_tool(gate->catalog, found & ~CM_RAW);
+  const size_t bytes = cm_frame_value_bytes(frame, arguments);
+  if (bytes > gate->settings.max_argument_bytes) {
+    cm_gate_pass_limit(gate, CM_LIMIT_ARGUMENTS, bytes, tool->id);
+    return;
+  }
+  const cm_status status =
+      bytes != arguments.length ? CM_INVALID
+      : tool->input != NULL
+          ? cm_gate_validate(gate, tool, tool->input, arguments, ": ", engine, scratch)
+          : cm_json_check(arguments, (size_t)gate->settings.max_depth, &scratch->arena, &scratch->message);
+  if (status == CM_OK) {
+    pass_on(gate, frame->id, found, arguments, &scratch->message);
+  } else {
+    cm_gate_end_unchecked(gate, status, "the arguments of ", tool->id);
+  }
+}
+
+void cm_gate_admit_call(cm_gate *gate, const cm_frame *frame, const cm_engine *engine) {
+  const char *newline = frame->text.length > 0 ? memchr(frame->text.data, '\n', frame->text.length) : NULL;
+  if (newline == NULL) {
+    cm_gate_stop(gate, CM_STOP_ENGINE, cm_text_of(CM_BROKEN_PROTOCOL));
+    return;
+  }
+  const cm_text name = {frame->text.data, (size_t)(newline - frame->text.data)};
+  const uint32_t found = cm_catalog_find(gate->catalog, name);
+  cm_scratch scratch;
+  cm_scratch_init(&scratch, gate);
+  if (gate->call_count >= gate->settings.max_calls) {
+    /* The run counts them too. But a flood must end here, also while the host is not reading. */
+    cm_gate_pass_limit(
+        gate, CM_LIMIT_CALLS, 0,
+        found == CM_NO_TOOL ? without_prefix(name) : cm_catalog_tool(gate->catalog, found & ~CM_RAW)->id);
+  } else if (found == CM_NO_TOOL) {
+    refuse_unknown(gate, frame->id, name, &scratch.message);
+  } else {
+    check_arguments(gate, frame, found, (cm_text){newline + 1, frame->text.length - name.length - 1}, engine,
+                    &scratch);
+  }
+  cm_scratch_clear(&scratch);
+}

@@ -1,0 +1,113 @@
+/* The run's clock: its timeout, and what the time went to. */
+#include "state.h"
+
+/* `$` stands for a tool's id. */
+static const char *const WHERE_TIME_WENT[CM_WAIT_COUNT] = {
+    [CM_WAIT_NONE] =
+        "Look for a loop that never ends or a promise that never settles, run independent calls with "
+        "Promise.all, or do less in one run.",
+    [CM_WAIT_PERSON] = "It went on working while $ waited for a person.",
+    [CM_WAIT_RATE] = "Most of the time went to waiting for the rate limit of $. Make fewer calls in one run.",
+    [CM_WAIT_SERIAL] =
+        "Most of the time went to waiting for the serial group of $, which another run was using.",
+    [CM_WAIT_CONCURRENCY] = "Most of the time went to waiting for the concurrency limit of $.",
+    [CM_WAIT_RETRY] = "Most of the time went to waiting between attempts of $, which kept failing.",
+    [CM_WAIT_QUEUE] =
+        "Most of the time went to waiting in the host's queue, which is no fault of the program.",
+    [CM_WAIT_SANDBOX] = "Most of the time went to waiting for a sandbox, which is no fault of the program.",
+    [CM_WAIT_CHECK] = "Most of the time went to checking the program before it ran.",
+    [CM_WAIT_TOOL] =
+        "Most of the time went to calls of $. Ask it for less, run independent calls with Promise.all, or do "
+        "less in one run.",
+    [CM_WAIT_TIMER] =
+        "Most of the time went to the program's own timers. Wait less, and look for a loop that never ends.",
+};
+static const char SERIAL_TOOL[] =
+    "Most of the time went to calls of $, which run one at a time (serial). Do less in one run.";
+
+void cm_clock_start(cm_run *run) {
+  cm_clock *clock = &run->clock;
+  clock->now_ns = cm_scale_saturating(run->settings.spent_us, 1000);
+  /* Wraps around when the carrier's clock is younger than the run; only differences are ever taken. */
+  clock->origin_ns = run->carrier.now_ns(run->carrier.context) - clock->now_ns;
+  clock->deadline = cm_deadline_after(0, cm_scale_saturating(run->settings.timeout_ms, CM_NS_PER_MS));
+  clock->wake_ns = CM_NEVER;
+  clock->unattached = CM_WAIT_QUEUE;
+}
+
+static cm_wait present_wait(const cm_run *run) {
+  const cm_clock *clock = &run->clock;
+  if (!run->attached) return clock->unattached;
+  for (cm_wait wait = CM_WAIT_RATE; wait <= CM_WAIT_RETRY; wait++) {
+    if (clock->waiting[wait] > 0) return wait;
+  }
+  if (run->with_host > clock->waiting[CM_WAIT_PERSON]) return CM_WAIT_TOOL;
+  return run->timers.due.count > 0 && cm_guest_is_idle(run) ? CM_WAIT_TIMER : CM_WAIT_NONE;
+}
+
+void cm_clock_advance(cm_run *run) {
+  cm_clock *clock = &run->clock;
+  const uint64_t now_ns = run->carrier.now_ns(run->carrier.context) - clock->origin_ns;
+  if (!clock->deadline.paused) clock->spent_ns[present_wait(run)] += now_ns - clock->now_ns;
+  clock->now_ns = now_ns;
+}
+
+bool cm_clock_is_up(const cm_run *run) {
+  return cm_deadline_left_ns(&run->clock.deadline, run->clock.now_ns) == 0;
+}
+
+bool cm_clock_waits_only_for_people(const cm_run *run) {
+  return run->with_host > 0 && run->with_host == run->clock.waiting[CM_WAIT_PERSON];
+}
+
+void cm_clock_set_wait(cm_run *run, uint32_t id, cm_wait wait) {
+  cm_call *call = cm_run_call(run, id);
+  if (call->wait != CM_WAIT_NONE) run->clock.waiting[call->wait]--;
+  if (wait != CM_WAIT_NONE) run->clock.waiting[wait]++;
+  run->clock.latest_waiter[wait] = id;
+  call->wait = wait;
+}
+
+void cm_clock_arm(cm_run *run) {
+  cm_clock *clock = &run->clock;
+  const bool stands_still =
+      run->stage == CM_STAGE_RUNNING && cm_clock_waits_only_for_people(run) && cm_guest_is_idle(run);
+  cm_deadline_set_paused(&clock->deadline, stands_still, clock->now_ns);
+  uint64_t due_ns = cm_timers_next_ns(run);
+  if (!stands_still && clock->deadline.at_ns < due_ns) due_ns = clock->deadline.at_ns;
+  if (due_ns >= clock->wake_ns) return;
+  clock->wake_ns = due_ns;
+  const uint64_t wait_ms = due_ns > clock->now_ns ? (due_ns - clock->now_ns - 1) / CM_NS_PER_MS + 1 : 0;
+  cm_run_signal(run, CM_FRAME_RUN_WAKE, wait_ms < INT32_MAX ? (uint32_t)wait_ms : INT32_MAX, 0);
+}
+
+static const cm_call *slowest_tool(const cm_run *run) {
+  cm_tallies tallies;
+  cm_tally(run, false, cm_call_duration_ns, &tallies);
+  size_t slowest = 0;
+  for (size_t at = 1; at < tallies.count; at++) {
+    if (tallies.of[at].amount > tallies.of[slowest].amount) slowest = at;
+  }
+  return tallies.count > 0 ? tallies.of[slowest].first : NULL;
+}
+
+void cm_clock_time_out(cm_run *run) {
+  const cm_clock *clock = &run->clock;
+  cm_wait most = CM_WAIT_NONE;
+  for (cm_wait wait = CM_WAIT_NONE; wait < CM_WAIT_COUNT; wait++) {
+    if (clock->spent_ns[wait] > clock->spent_ns[most]) most = wait;
+  }
+  const cm_call *call = most == CM_WAIT_TOOL              ? slowest_tool(run)
+                        : clock->latest_waiter[most] != 0 ? cm_run_call(run, clock->latest_waiter[most])
+                                                          : NULL;
+  const bool is_serial = most == CM_WAIT_TOOL && call != NULL && call->tool != CM_NO_TOOL &&
+                         cm_catalog_tool(run->catalog, call->tool)->lane != 0;
+  cm_buffer cause = {.allocator = run->allocator};
+  for (const char *at = is_serial ? SERIAL_TOOL : WHERE_TIME_WENT[most]; *at != '\0'; at++) {
+    cm_buffer_add(&cause, *at != '$'     ? (cm_text){at, 1}
+                          : call != NULL ? cm_call_tool_id(run, call)
+                                         : cm_text_of("a tool"));
+  }
+  cm_run_stop(run, CM_STOP_TIMEOUT, cm_buffer_text(&cause));
+  cm_buffer_clear(&cause);
+}

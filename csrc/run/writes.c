@@ -1,0 +1,133 @@
+/* The outcome's `writes`: which writes started and how each ended, within a size that a model can read. */
+#include <stdlib.h>
+
+#include "state.h"
+
+#define MAX_WRITES_BYTES 8192
+/* Of an error's text. Its name and message come first, and the rest is not worth parsing. */
+#define ERROR_HEAD_BYTES 6144
+
+typedef struct detail {
+  size_t value_bytes;
+  bool with_results;
+} detail;
+
+/* Tried in turn, before any entry is dropped. */
+static const detail DETAILS[] = {
+    {CM_SHOWN_VALUE_BYTES, true}, {512, true}, {160, true}, {64, true}, {64, false}, {24, false}};
+#define DETAIL_COUNT (sizeof DETAILS / sizeof *DETAILS)
+
+static const char *const STATES[CM_EFFECT_COUNT] = {"skipped", "unknown", "done", "failed"};
+
+static void add_error_part(cm_buffer *out, cm_text error, const char *key, size_t limit, bool quoted) {
+  cm_buffer head = {.allocator = out->allocator};
+  cm_buffer part = {.allocator = out->allocator};
+  cm_arena arena;
+  cm_arena_init(&arena, out->allocator, SIZE_MAX, NULL, 0);
+  cm_json_add_shortened(&head, error, ERROR_HEAD_BYTES);
+  const cm_json *parsed = NULL;
+  const cm_status status = cm_json_parse(cm_buffer_text(&head), CM_JSON_MAX_DEPTH, &arena, &parsed, &part);
+  part.length = 0;
+  if (status == CM_OK) cm_json_add_text(&part, cm_json_member(parsed, key));
+  if (part.length > limit) {
+    part.length = cm_text_prefix(cm_buffer_text(&part), limit).length;
+    cm_buffer_add_string(&part, "...");
+  }
+  (quoted ? cm_buffer_add_quoted : cm_buffer_add)(out, cm_buffer_text(&part));
+  out->failed |= head.failed || part.failed || status == CM_NOMEM;
+  cm_arena_clear(&arena);
+  cm_buffer_clear(&head);
+  cm_buffer_clear(&part);
+}
+
+void cm_add_error_message(cm_buffer *out, cm_text error, size_t limit) {
+  add_error_part(out, error, "message", limit, false);
+}
+
+void cm_add_brief_error(cm_buffer *out, cm_text error, size_t limit) {
+  cm_buffer_add_string(out, "{\"name\":");
+  add_error_part(out, error, "name", limit, true);
+  cm_buffer_add_string(out, ",\"message\":");
+  add_error_part(out, error, "message", limit, true);
+  cm_buffer_add_string(out, "}");
+}
+
+static void add_write(cm_buffer *out, const cm_run *run, const cm_call *call, detail shown) {
+  cm_open_call(out, cm_call_tool_id(run, call));
+  cm_buffer_add_string(out, ",\"args\":");
+  cm_json_add_shortened(out, cm_owned_text(call->arguments), shown.value_bytes);
+  cm_buffer_add_string(out, ",\"state\":");
+  cm_buffer_add_quoted(out, cm_text_of(STATES[call->effect]));
+  if (call->status == CM_CALL_ERROR) {
+    cm_buffer_add_string(out, ",\"error\":");
+    cm_add_brief_error(out, cm_owned_text(call->rejects ? call->reply : call->complaint), shown.value_bytes);
+  } else if (call->status == CM_CALL_OK && call->reply.length > 0 && shown.with_results) {
+    cm_buffer_add_string(out, ",\"result\":");
+    cm_json_add_shortened(out, cm_owned_text(call->reply), shown.value_bytes);
+  }
+  cm_buffer_add_string(out, "}");
+}
+
+static int compare_starts(const void *a, const void *b) {
+  const uint32_t first = (*(const cm_call *const *)a)->start_order;
+  const uint32_t second = (*(const cm_call *const *)b)->start_order;
+  return (first > second) - (first < second);
+}
+
+/* Entries that are NULL have been dropped. Returns whether the list fits. */
+static bool write_list(cm_buffer *list, const cm_run *run, const cm_call **writes, size_t count,
+                       detail shown) {
+  list->length = 0;
+  cm_buffer_add_string(list, "[");
+  for (size_t at = 0; at < count && list->length < MAX_WRITES_BYTES; at++) {
+    if (writes[at] != NULL) add_write(list, run, writes[at], shown);
+  }
+  cm_buffer_add_string(list, "]");
+  return list->length <= MAX_WRITES_BYTES;
+}
+
+/* Keeps the unknown ones first, then the failed, and of each kind the latest, which show where it stopped. */
+static size_t drop_entries(cm_buffer *scratch, const cm_run *run, const cm_call **writes, size_t count,
+                           detail shown) {
+  static const cm_effect BY_WORTH[] = {CM_EFFECT_UNKNOWN, CM_EFFECT_FAILED, CM_EFFECT_DONE};
+  size_t bytes = sizeof "[]";
+  size_t dropped = 0;
+  for (size_t worth = 0; worth < 3; worth++) {
+    for (size_t at = count; at-- > 0;) {
+      if (writes[at] == NULL || writes[at]->effect != BY_WORTH[worth]) continue;
+      scratch->length = 0;
+      if (dropped == 0) add_write(scratch, run, writes[at], shown);
+      bytes += scratch->length + 1;
+      if (bytes <= MAX_WRITES_BYTES) continue;
+      writes[at] = NULL;
+      dropped++;
+    }
+  }
+  return dropped;
+}
+
+void cm_add_writes(cm_buffer *out, const cm_run *run) {
+  const cm_call **writes =
+      cm_allocate(run->allocator, (run->record.call_count + 1) * sizeof(const cm_call *));
+  size_t count = 0;
+  out->failed |= writes == NULL;
+  for (uint32_t id = 1; writes != NULL && id <= run->record.call_count; id++) {
+    const cm_call *call = cm_run_call(run, id);
+    if (call->write && call->effect != CM_EFFECT_NONE) writes[count++] = call;
+  }
+  if (count > 0) {
+    qsort(writes, count, sizeof(const cm_call *), compare_starts);
+    cm_buffer list = {.allocator = run->allocator};
+    size_t level = 0;
+    while (level < DETAIL_COUNT && !write_list(&list, run, writes, count, DETAILS[level])) level++;
+    const size_t dropped =
+        level < DETAIL_COUNT ? 0 : drop_entries(&list, run, writes, count, DETAILS[level - 1]);
+    if (level == DETAIL_COUNT) write_list(&list, run, writes, count, DETAILS[level - 1]);
+    cm_buffer_add_string(out, ",\"writes\":");
+    cm_buffer_add(out, cm_buffer_text(&list));
+    if (dropped > 0) cm_add_member(out, ",\"writesOmitted\":", dropped);
+    out->failed |= list.failed;
+    cm_buffer_clear(&list);
+  }
+  cm_release(run->allocator, writes);
+}

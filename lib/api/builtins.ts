@@ -1,0 +1,48 @@
+// Functions of our own that a program calls like tools. Each takes its arguments by position.
+import type { JsonSchema } from '../base/json-schema.js'
+import { isObject } from '../base/objects.js'
+import type { CatalogTool } from '../core/catalog.js'
+import type { SearchBuiltin } from '../prompt/search/index.js'
+import type { Member } from '../run/plan.js'
+import { coreCheck } from '../tools/core-check.js'
+import type { CallScope } from '../tools/host-tool.js'
+import { invalidArguments } from '../tools/validation.js'
+
+export interface Builtin {
+  name: string
+  input: JsonSchema
+  /** Gathers the arguments into the object that `input` describes. On a foreign transport that object is the first. */
+  gather(...args: unknown[]): unknown
+  run(input: unknown, scope: CallScope): unknown
+}
+
+/** Models also pass a bare limit, a single name, or the object that the top-level search tool takes. */
+const GATHER_FOR_SEARCH: Record<string, Builtin['gather']> = {
+  searchTools: (query, options) => ({
+    ...(isObject(options) ? options : options !== undefined && { limit: options }),
+    ...(isObject(query) ? query : query !== undefined && { query }),
+  }),
+  describeTools: (names) => (isObject(names) && 'names' in names ? names : { names: typeof names === 'string' ? [names] : names }),
+}
+
+export function searchBuiltin(search: SearchBuiltin): Builtin {
+  return { ...search, gather: GATHER_FOR_SEARCH[search.name]! }
+}
+
+export function builtinMember({ name, input, gather, run }: Builtin): Member {
+  const problemWith = coreCheck(name, input)
+  function parse(args: unknown): unknown {
+    const problem = problemWith(args)
+    if (problem !== undefined) throw invalidArguments(name, problem)
+    return args
+  }
+  return {
+    id: name,
+    readArguments: (list) => (Array.isArray(list) ? gather(...(list.slice(0, gather.length) as unknown[])) : gather(list)),
+    tool: { hasOwnValidator: false, mayNeedApproval: false, parse, execute: run },
+  }
+}
+
+export function builtinEntry({ name }: Builtin): CatalogTool {
+  return { id: name, name, builtin: true }
+}

@@ -1,0 +1,54 @@
+// What a run is made from.
+import type { CodeModeEvent } from '../base/events.js'
+import type { Limits } from '../base/limits.js'
+import type { Fields } from '../base/objects.js'
+import type { CodeModeTrace } from '../base/outcome.js'
+import type { Catalog } from '../core/catalog.js'
+import type { Core } from '../core/core.js'
+import type { HostTool } from '../tools/host-tool.js'
+import type { Approver } from './types.js'
+
+/** A function that programs can call: one of the user's tools, or a builtin. */
+export interface Member {
+  id: string
+  description?: string
+  tool: HostTool
+  /** Of a serial tool: the group's name, or the tool itself. */
+  serialGroup?: string | object
+  /** Of a builtin: turns the list of its arguments into its input. */
+  readArguments?(list: unknown): unknown
+}
+
+export interface Observers {
+  /** Of the code tool. */
+  id: string
+  recordArguments: boolean
+  onEvent?(event: CodeModeEvent, context: Fields): unknown
+  onTrace?(trace: CodeModeTrace, context: Fields): unknown
+}
+
+/** What all runs of a code mode share. */
+export interface RunPlan {
+  core: Core
+  catalog: Catalog
+  /** In the catalog's order. */
+  members: readonly Member[]
+  onApproval?: Approver
+  /** Absent when the code mode is someone else's, and only the transport is ours. */
+  observers?: Observers
+}
+
+/** What a transport's subclass may still change before the program starts. */
+export interface RunTerms {
+  program: string
+  timeout: number
+  limits: Limits
+  /** What the engine may take, and the host for the run's record. */
+  memoryBytes: number
+  abortSignal?: AbortSignal
+}
+
+export interface RunRequest extends RunTerms {
+  /** What the code tool was given. */
+  context?: Fields
+}

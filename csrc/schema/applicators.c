@@ -23,7 +23,7 @@ static cm_schema_list read_list(const cm_reading *reading, const cm_json *array,
   return list;
 }
 
-const cm_array_rules *cm_read_array_rules(const cm_reading *reading) {
+cm_array_rules *cm_read_array_rules(const cm_reading *reading) {
   const cm_json *const *keywords = reading->keywords;
   cm_array_rules *rules = cm_compiler_take(reading->compiler, 1, sizeof *rules);
   if (rules == NULL) return NULL;
@@ -52,11 +52,16 @@ const cm_array_rules *cm_read_array_rules(const cm_reading *reading) {
 }
 
 static bool check_names(cm_compiler *compiler, const cm_json *names) {
-  if (!cJSON_IsArray(names)) cm_refuse_value(compiler, names, "must be an array of property names");
-  for (const cm_json *name = names->child; name != NULL; name = name->next) {
-    if (!cJSON_IsString(name)) cm_refuse_value(compiler, name, "must be a property name");
+  if (!cJSON_IsArray(names)) {
+    cm_refuse_value(compiler, names, "must be an array of property names");
+    return false;
   }
-  return compiler->status == CM_OK;
+  for (const cm_json *name = names->child; name != NULL; name = name->next) {
+    if (cJSON_IsString(name)) continue;
+    cm_refuse_value(compiler, name, "must be a property name");
+    return false;
+  }
+  return true;
 }
 
 static cm_property *add_property(cm_compiler *compiler, cm_object_rules *rules, const char *name) {
@@ -78,7 +83,7 @@ static void read_properties(const cm_reading *reading, cm_object_rules *rules) {
   cm_compiler *compiler = reading->compiler;
   const cm_json *declared = reading->keywords[CM_KW_PROPERTIES];
   const cm_json *required = reading->keywords[CM_KW_REQUIRED];
-  if (cJSON_IsArray(required) && !check_names(compiler, required)) return;
+  if (cJSON_IsArray(required) && !check_names(compiler, required)) required = NULL;
   const size_t room = cm_child_count(declared) + cm_child_count(required);
   rules->properties = cm_compiler_take(compiler, room, sizeof(cm_property));
   if (rules->properties == NULL) return;
@@ -111,9 +116,12 @@ cm_object_rules *cm_read_object_rules(const cm_reading *reading) {
   if (patterns == NULL) return rules;
   rules->patterns = cm_compiler_take(compiler, cm_child_count(patterns), sizeof(cm_pattern_property));
   for (const cm_json *member = patterns->child; rules->patterns && member != NULL; member = member->next) {
-    cm_pattern_property *entry = &rules->patterns[rules->pattern_count++];
-    entry->pattern = cm_read_pattern(compiler, member->string, patterns);
-    entry->schema = subschema(reading, member);
+    const cm_pattern pattern = cm_read_pattern(compiler, member->string, patterns);
+    if (pattern.source == NULL) {
+      rules->additional = NULL; /* any key may be one that the pattern was meant for */
+      continue;
+    }
+    rules->patterns[rules->pattern_count++] = (cm_pattern_property){pattern, subschema(reading, member)};
   }
   return rules;
 }
@@ -130,7 +138,10 @@ static void read_dependencies(const cm_reading *reading, cm_logic_rules *rules) 
       cm_dependency *dependency = &rules->dependencies[rules->dependency_count++];
       dependency->name = member->string;
       if (ids[at] == CM_KW_DEPENDENT_REQUIRED || (ids[at] == CM_KW_DEPENDENCIES && cJSON_IsArray(member))) {
-        if (check_names(reading->compiler, member)) dependency->required = member;
+        if (check_names(reading->compiler, member))
+          dependency->required = member;
+        else
+          rules->dependency_count--;
       } else {
         dependency->schema = subschema(reading, member);
       }
@@ -143,6 +154,7 @@ static void read_reference(const cm_reading *reading, cm_keyword_id id, cm_logic
   if (reference == NULL || rules->all_of.at == NULL) return;
   const char *name = NULL;
   cm_schema *target = cm_follow_reference(reading, reference, &name);
+  if (target == NULL) return;
   /* Without a dynamic anchor of its own kind at the target, a dynamic reference is a plain one. */
   if (name == NULL || id != (name[0] == '\0' ? CM_KW_RECURSIVE_REF : CM_KW_DYNAMIC_REF)) {
     rules->all_of.at[rules->all_of.count++] = target;
@@ -160,7 +172,7 @@ static cm_schema_list read_alternatives(const cm_reading *reading, cm_keyword_id
   return read_list(reading, array, 0);
 }
 
-const cm_logic_rules *cm_read_logic_rules(const cm_reading *reading) {
+cm_logic_rules *cm_read_logic_rules(const cm_reading *reading) {
   const cm_json *const *keywords = reading->keywords;
   cm_logic_rules *rules = cm_compiler_take(reading->compiler, 1, sizeof *rules);
   if (rules == NULL) return NULL;

@@ -17,9 +17,13 @@ void *cm_compiler_take(cm_compiler *compiler, size_t count, size_t size) {
   return taken;
 }
 
-/* False when an earlier failure stands. */
+/* False when there is nothing to say: an earlier failure stands, or the part is skipped. */
 static bool begin_refusal(cm_compiler *compiler, const cm_json *place, const char *fault) {
   if (compiler->status != CM_OK) return false;
+  if (compiler->leniency != CM_STRICT) {
+    compiler->has_skipped = true;
+    return false;
+  }
   compiler->status = CM_INVALID;
   cm_buffer_add_string(compiler->problem, place == compiler->document ? "the schema" : "#");
   cm_add_path(compiler->problem, compiler->document, place);
@@ -86,7 +90,10 @@ static void pick_keywords(cm_reading *reading) {
     /* Go and Python write an unset field as null. */
     if (cJSON_IsNull(member) && keyword->id != CM_KW_CONST) continue;
     const char *fault = cm_shape_fault(keyword->shape, member);
-    if (fault != NULL) cm_refuse_value(reading->compiler, member, fault);
+    if (fault != NULL) {
+      cm_refuse_value(reading->compiler, member, fault);
+      continue;
+    }
     reading->keywords[keyword->id] = member;
     reading->groups |= 1U << keyword->group;
   }
@@ -94,11 +101,11 @@ static void pick_keywords(cm_reading *reading) {
 
 static void read_source(cm_compiler *compiler, cm_source source) {
   const char *fault = cm_shape_fault(CM_SHAPE_SCHEMA, source.json);
+  source.node->types = cJSON_IsFalse(source.json) ? 0 : CM_TYPE_ANY;
   if (fault != NULL) {
     cm_refuse_value(compiler, source.json, fault);
     return;
   }
-  source.node->types = cJSON_IsFalse(source.json) ? 0 : CM_TYPE_ANY;
   source.node->anchors = source.resource->anchors;
   reach_dynamic_anchors(compiler, source.resource);
   cm_reading reading = {.compiler = compiler, .resource = source.resource, .schema = source.json};
@@ -108,8 +115,14 @@ static void read_source(cm_compiler *compiler, cm_source source) {
 
 cm_status cm_schema_compile(const cm_json *document, const cm_engine *engine, cm_arena *arena,
                             const cm_schema **schema, cm_buffer *problem) {
+  return cm_schema_compile_with(CM_STRICT, document, engine, arena, schema, problem);
+}
+
+cm_status cm_schema_compile_with(cm_leniency leniency, const cm_json *document, const cm_engine *engine,
+                                 cm_arena *arena, const cm_schema **schema, cm_buffer *problem) {
   _Alignas(max_align_t) char local[LOCAL_BYTES];
-  cm_compiler compiler = {.document = document, .engine = engine, .arena = arena, .problem = problem};
+  cm_compiler compiler = {
+      .document = document, .engine = engine, .arena = arena, .problem = problem, .leniency = leniency};
   cm_arena_init(&compiler.temporary, arena->allocator, arena->cap, local, sizeof local);
 
   cm_index_document(&compiler);

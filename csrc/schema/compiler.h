@@ -28,6 +28,8 @@ typedef struct cm_compiler {
   cm_arena temporary;
   cm_buffer *problem;
   cm_status status;
+  cm_leniency leniency;
+  bool has_skipped; /* a lenient compiler has left a part out */
   cm_map resources; /* by root and by URI */
   cm_map anchors;   /* by resource and name, to JSON */
   cm_map members;   /* by object and key, for large objects that pointers pass through */
@@ -52,7 +54,8 @@ typedef struct cm_reading {
 bool cm_compiler_got(cm_compiler *compiler, bool succeeded);
 /* Zeroed, from the schema's arena. */
 void *cm_compiler_take(cm_compiler *compiler, size_t count, size_t size);
-/* Says `#/place fault`, followed by `, got …` with cm_refuse_value. */
+/* Says `#/place fault`, followed by `, got …` with cm_refuse_value. A lenient compiler only notes it, so
+ * each caller goes on as if the part were absent. */
 void cm_refuse(cm_compiler *compiler, const cm_json *place, const char *fault);
 void cm_refuse_value(cm_compiler *compiler, const cm_json *place, const char *fault);
 /* Says `#/place before"text"after`. */
@@ -81,10 +84,19 @@ cm_schema *cm_follow_reference(const cm_reading *reading, const cm_json *referen
 
 void cm_read_rules(const cm_reading *reading, cm_schema *node);
 cm_range cm_read_range(const cm_reading *reading, cm_keyword_id min, cm_keyword_id max);
+/* Its `source` is NULL when it is skipped. */
 cm_pattern cm_read_pattern(cm_compiler *compiler, const char *source, const cm_json *place);
-const cm_array_rules *cm_read_array_rules(const cm_reading *reading);
+cm_array_rules *cm_read_array_rules(const cm_reading *reading);
 cm_object_rules *cm_read_object_rules(const cm_reading *reading);
-const cm_logic_rules *cm_read_logic_rules(const cm_reading *reading);
+cm_logic_rules *cm_read_logic_rules(const cm_reading *reading);
+
+/* lenient.c */
+
+/* Whether the pattern has syntax that means something else in JavaScript than in PCRE, Python, Go or Java. */
+bool cm_is_foreign_pattern(cm_compiler *compiler, cm_text pattern);
+/* For a linked node: lets digits stand for its integers, and drops the rules that a skipped part elsewhere
+ * may have made stricter. */
+void cm_relax_node(const cm_compiler *compiler, cm_schema *node);
 
 /* link.c */
 

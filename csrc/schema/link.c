@@ -7,10 +7,14 @@
 
 enum { UNVISITED, VISITING, LINKED };
 
-static void refuse_node(cm_compiler *compiler, const cm_schema *node, const char *fault) {
+/* Takes away the node's subschemas, which is how a lenient compiler gets past the fault. */
+static unsigned refuse_node(cm_compiler *compiler, cm_schema *node, const char *fault) {
   size_t at = 0;
-  while (compiler->sources[at].node != node) at++;
+  while (compiler->leniency == CM_STRICT && compiler->sources[at].node != node) at++;
   cm_refuse(compiler, compiler->sources[at].json, fault);
+  node->logic = NULL;
+  node->only_all_of = node->only_union = false;
+  return CM_TYPE_ANY;
 }
 
 static unsigned link_node(cm_compiler *compiler, cm_schema *node, size_t depth);
@@ -58,18 +62,18 @@ static unsigned link_node(cm_compiler *compiler, cm_schema *node, size_t depth) 
   if (node == NULL || compiler->status != CM_OK) return 0;
   if (node->link_state == LINKED) return node->admits;
   if (node->link_state == VISITING) {
-    refuse_node(compiler, node,
-                "refers to itself without going into a property or an item, so checking it would never end");
-    return 0;
+    return refuse_node(
+        compiler, node,
+        "refers to itself without going into a property or an item, so checking it would never end");
   }
   if (depth > MAX_CHAIN) {
-    refuse_node(compiler, node, "is reached through a chain of over 1000 references and combinators");
-    return 0;
+    return refuse_node(compiler, node, "is reached through a chain of over 1000 references and combinators");
   }
   node->link_state = VISITING;
   unsigned admits = node->types;
   if (node->values != NULL) admits &= types_of_values(node->values);
-  if (node->logic != NULL) admits &= link_logic(compiler, node->logic, depth + 1);
+  const unsigned by_logic = node->logic != NULL ? link_logic(compiler, node->logic, depth + 1) : CM_TYPE_ANY;
+  if (node->logic != NULL) admits &= by_logic; /* a cycle may just have cost it its subschemas */
   node->admits = (uint8_t)(admits | (node->nullable ? CM_TYPE_NULL : 0));
   node->link_state = LINKED;
   if (node->logic != NULL) unwrap(node);
@@ -90,5 +94,6 @@ void cm_link_nodes(cm_compiler *compiler) {
   for (size_t at = 0; at < compiler->source_count; at++) link_node(compiler, sources[at].node, 0);
   for (size_t at = 0; at < compiler->source_count; at++) {
     if (sources[at].node->object != NULL) choose_tag(sources[at].node->object);
+    if (compiler->leniency != CM_STRICT) cm_relax_node(compiler, sources[at].node);
   }
 }

@@ -18,7 +18,7 @@ CM_NOINLINE bool cm_check_union(cm_validation *v, const cm_schema *node, const c
   for (uint32_t at = 0; at < branches->count; at++) {
     if (!cm_check_quietly(v, branches->at[at], value, marks, frames)) {
       if (v->reach > reach) reach = v->reach;
-    } else if (branches == &node->logic->any_of) {
+    } else if (branches == &node->logic->any_of || node->logic->may_overlap) {
       if (marks == 0) return true; /* otherwise every branch that passes adds its marks */
       match = at;
     } else if (match != UINT32_MAX) {

@@ -111,6 +111,7 @@ typedef struct cm_logic_rules {
   cm_schema_list all_of; /* a static reference is one of these */
   cm_schema_list any_of;
   cm_schema_list one_of;
+  bool may_overlap; /* `one_of` passes when several of its branches do */
   cm_schema *negated;
   const cm_json *negated_source;
   cm_schema *condition;
@@ -131,21 +132,25 @@ typedef struct cm_dynamic_anchor {
   struct cm_dynamic_anchor *next;
 } cm_dynamic_anchor;
 
+/* Which decimal strings count as the integer that they spell. */
+enum { CM_DIGITS_NONE, CM_DIGITS_LONG, CM_DIGITS_ANY };
+
 struct cm_schema {
   uint8_t types;  /* by `type`; 0 for the schema `false` */
   uint8_t admits; /* no value of another type can pass, going by subschemas too */
   bool nullable;
   bool only_all_of; /* nothing else constrains the value */
   bool only_union;  /* nothing but `type` and one `anyOf` or `oneOf` does */
+  uint8_t digits;
   uint8_t link_state;
   const cm_schema *identity; /* set when references lead here, so that verdicts are worth remembering */
   const cm_dynamic_anchor *anchors;
   const cm_value_set *values;
   const cm_number_rules *number;
   const cm_string_rules *string;
-  const cm_array_rules *array;
+  cm_array_rules *array;
   cm_object_rules *object;
-  const cm_logic_rules *logic;
+  cm_logic_rules *logic;
 };
 
 /* Exactly one CM_TYPE_ bit. */

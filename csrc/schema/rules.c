@@ -18,7 +18,7 @@ static unsigned read_type_name(cm_compiler *compiler, const cm_json *name) {
   cm_refuse_value(
       compiler, name,
       "must be \"object\", \"array\", \"string\", \"number\", \"integer\", \"boolean\" or \"null\"");
-  return 0;
+  return CM_TYPE_ANY;
 }
 
 static unsigned read_types(cm_compiler *compiler, const cm_json *type) {
@@ -80,9 +80,14 @@ cm_range cm_read_range(const cm_reading *reading, cm_keyword_id min, cm_keyword_
 cm_pattern cm_read_pattern(cm_compiler *compiler, const char *source, const cm_json *place) {
   const cm_pattern pattern = {source, cm_json_plain_text(source, compiler->arena)};
   if (!cm_compiler_got(compiler, pattern.text.data != NULL)) return pattern;
+  if (compiler->leniency != CM_STRICT && cm_is_foreign_pattern(compiler, pattern.text)) {
+    compiler->has_skipped = true;
+    return (cm_pattern){0};
+  }
   if (compiler->engine->match(compiler->engine->context, pattern.text, (cm_text){NULL, 0}) != CM_MATCH_YES) {
     cm_refuse_text(compiler, place, "has the pattern ", source,
                    ", which is not a valid JavaScript regular expression");
+    return (cm_pattern){0};
   }
   return pattern;
 }

@@ -1,5 +1,6 @@
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "json/json_text.h"
@@ -8,6 +9,8 @@
 /* A call to the regex engine costs about as much as this many steps. */
 #define MATCH_STEPS 16
 #define MAX_EXACT_INTEGER 9007199254740992.0
+/* Of a 256-bit integer. */
+#define MAX_DIGITS 78
 
 /* 19.99 is a multiple of 0.01 as written, though not in binary, so the quotient may be off by its rounding.
  */
@@ -31,6 +34,22 @@ bool cm_check_number(cm_validation *v, const cm_schema *node, const cm_json *val
     return cm_fail(v, CM_FAULT_NO_MULTIPLE, node, value, 0);
   }
   return true;
+}
+
+bool cm_passes_as_integer(cm_validation *v, const cm_schema *node, const cm_json *string, unsigned frames) {
+  const bool is_negative = string->valuestring[0] == '-';
+  const char *digits = string->valuestring + is_negative;
+  size_t length = 0;
+  while (length <= MAX_DIGITS && digits[length] >= '0' && digits[length] <= '9') length++;
+  if (length == 0 || length > MAX_DIGITS || digits[length] != '\0') return false;
+  if (digits[0] == '0' && (length > 1 || is_negative)) return false;
+  const double size = strtod(digits, NULL);
+  if (node->digits == CM_DIGITS_LONG && size < MAX_EXACT_INTEGER) return false;
+  /* Verdicts are remembered by address, so it must outlive this call. */
+  cm_json *number = cm_keep(v, 1, sizeof *number);
+  if (number == NULL) return false;
+  *number = (cm_json){.type = cJSON_Number, .valuedouble = is_negative ? -size : size};
+  return cm_check_quietly(v, node, number, 0, frames + 2);
 }
 
 bool cm_matches(cm_validation *v, const cm_pattern *pattern, const char *text) {

@@ -141,6 +141,9 @@ bool cm_check(cm_validation *v, const cm_schema *node, const cm_json *value, cm_
   if (!cm_spend(v, 1)) return false;
   const unsigned type = cm_type_of(value);
   if (type == CM_TYPE_NULL && node->nullable) return true;
+  if (type == CM_TYPE_STRING && node->digits != CM_DIGITS_NONE &&
+      cm_passes_as_integer(v, node, value, frames))
+    return true;
   if ((type & (v->quiet > 0 ? node->admits : node->types)) == 0) return fail_choice(v, node, value);
   if (node->values != NULL && !cm_is_listed(v, node->values, value)) return fail_choice(v, node, value);
   if (node->logic == NULL && (type & CM_TYPE_CONTAINER) == 0)

@@ -184,6 +184,8 @@ bool cm_fail(cm_validation *v, cm_fault fault, const cm_schema *node, const cm_j
 /* scalars.c, arrays.c, objects.c and logic.c */
 
 bool cm_check_number(cm_validation *v, const cm_schema *node, const cm_json *value);
+/* Whether the string spells an integer that the node takes. Reports nothing. */
+bool cm_passes_as_integer(cm_validation *v, const cm_schema *node, const cm_json *string, unsigned frames);
 bool cm_check_string(cm_validation *v, const cm_schema *node, const cm_json *value);
 bool cm_matches(cm_validation *v, const cm_pattern *pattern, const char *text);
 bool cm_check_array(cm_validation *v, const cm_schema *node, const cm_json *array, cm_marks marks,

@@ -1,5 +1,5 @@
 // One root schema, and what its references point at.
-import type { JsonSchema } from '../../base/json-schema.js'
+import type { JsonSchema } from './json-schema.js'
 
 export type SchemaObject = Record<string, unknown>
 

@@ -7,3 +7,15 @@ export function sanitizeToolId(id: string): string {
 export function functionNameOf(id: string): string {
   return `external_${sanitizeToolId(id)}`
 }
+
+/** As `functionNameOf`, but letters and digits of every script stay. */
+export function readableNameOf(id: string): string {
+  const kept = id.normalize('NFC').replace(/[^\p{ID_Continue}$]|\p{Cf}/gu, '_')
+  return `external_${kept.replace(/^\d/, '_$&')}`
+}
+
+/** On a tool: the name of its function, in place of `functionNameOf(id)`. */
+export const FUNCTION_NAME: unique symbol = Symbol.for('codemode-isolate.name')
+
+/** On a tool: further names that call it and are not listed. One that clashes is dropped. */
+export const ALIASES: unique symbol = Symbol.for('codemode-isolate.aliases')

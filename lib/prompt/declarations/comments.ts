@@ -1,5 +1,5 @@
 // What a schema says beyond its type, as doc comments.
-import { kindsOf, type SchemaObject } from './document.js'
+import { kindsOf, type SchemaObject } from '../../base/schema-document.js'
 
 /** Also bounds the depth, and ends a cycle. */
 const MAX_JSON_VALUES = 500

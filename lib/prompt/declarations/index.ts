@@ -1,6 +1,6 @@
 // The tools as TypeScript declarations.
 import { docComment } from './comments.js'
-import { SchemaDocument } from './document.js'
+import { SchemaDocument } from '../../base/schema-document.js'
 import { NamedTypes } from './named-types.js'
 import { acceptsEmptyObject, schemaType } from './schema-type.js'
 import type { ShownTool } from './shown-tool.js'
@@ -12,6 +12,7 @@ function declareFunction(tool: ShownTool, namedTypes: NamedTypes): string {
   const notes = [
     tool.description?.trim(),
     tool.mayNeedApproval && "@remarks May need a person's approval.",
+    tool.rate && `@remarks At most ${tool.rate.calls} calls per ${tool.rate.perMs} ms; the rest wait.`,
     input.notes.length > 0 && `@param input ${input.notes.join(' ')}`,
     output.notes.length > 0 && `@returns ${output.notes.join(' ')}`,
   ].filter(Boolean)
@@ -20,8 +21,25 @@ function declareFunction(tool: ShownTool, namedTypes: NamedTypes): string {
   return `${comment}declare function ${tool.name}(${parameter}): Promise<${output.text}>;`
 }
 
+/** Said once for all functions: a line for each would double the declarations of small tools. */
+function declareRaw(tools: readonly ShownTool[]): string[] {
+  const types = new Set(tools.flatMap((tool) => tool.rawType ?? []))
+  if (types.size === 0) return []
+  const method = `raw<A extends unknown[]>(this: (...input: A) => unknown, ...input: A): Promise<${[...types].join(' & ')}>`
+  return [`interface Function {\n  /** An MCP or HTTP tool's whole reply. */\n  ${method};\n}`]
+}
+
+function declareFunctions(tools: readonly ShownTool[]): string[] {
+  const namedTypes = new NamedTypes()
+  return namedTypes.print(tools.map((tool) => declareFunction(tool, namedTypes)))
+}
+
 /** The text of a `.d.ts` file: the named types that the tools use, each once, then a function per tool. */
 export function renderDeclarations(tools: readonly ShownTool[]): string {
-  const namedTypes = new NamedTypes()
-  return namedTypes.print(tools.map((tool) => declareFunction(tool, namedTypes))).join('\n\n')
+  return [...declareFunctions(tools), ...declareRaw(tools)].join('\n\n')
+}
+
+/** One tool's declaration and the named types that it uses, without its description. */
+export function renderSignature(tool: ShownTool): string {
+  return declareFunctions([{ ...tool, description: undefined }]).join('\n\n')
 }

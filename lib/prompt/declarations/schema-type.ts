@@ -1,7 +1,13 @@
 // From a JSON Schema to a TypeScript type. Each subschema is converted once and recursion is bounded, so
 // neither depth, cycles nor sharing can exhaust the stack or multiply the text.
 import { notesOf } from './comments.js'
-import { isSchemaObject, listOf, referenceOf, type SchemaDocument, type SchemaObject } from './document.js'
+import {
+  isSchemaObject,
+  listOf,
+  referenceOf,
+  type SchemaDocument,
+  type SchemaObject,
+} from '../../base/schema-document.js'
 import type { NamedTypes } from './named-types.js'
 import { hasShape, shapeOf } from './shapes.js'
 import { intersection, NEVER, plain, type TypeText, union, UNKNOWN, withNotes } from './type-text.js'

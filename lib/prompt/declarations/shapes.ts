@@ -1,6 +1,6 @@
 // The type that a schema's own keywords give, apart from references and combinations.
 import { boundedJson, docComment } from './comments.js'
-import { entriesOf, isSchemaObject, kindsOf, listOf, type SchemaObject } from './document.js'
+import { entriesOf, isSchemaObject, kindsOf, listOf, type SchemaObject } from '../../base/schema-document.js'
 import { mentionsNamedType } from './named-types.js'
 import {
   bracketed,

@@ -10,6 +10,10 @@ export interface ShownTool {
   output?: JsonSchema
   /** Its replies are unwrapped from an MCP envelope, by a rule that the instructions state. */
   fromMcp?: boolean
+  /** The TypeScript type of what its function's `raw` gives, if it has one. */
+  rawType?: string
+  /** How many of its calls may start in any `perMs` milliseconds. */
+  rate?: { calls: number; perMs: number }
   /** Some or all of its calls wait for a person's approval. */
   mayNeedApproval?: boolean
 }

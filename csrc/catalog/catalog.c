@@ -44,7 +44,8 @@ static cm_status read_text(cm_arena *arena, const cm_json *string, cm_text *text
 }
 
 static cm_status compile_side(cm_arena *arena, const cm_json *entry, const char *side, cm_text id,
-                              const cm_engine *engine, const cm_schema **schema, cm_buffer *problem) {
+                              cm_leniency if_lenient, const cm_engine *engine, const cm_schema **schema,
+                              cm_buffer *problem) {
   const cm_json *document = cm_json_member(entry, side);
   if (document == NULL) return CM_OK;
   const size_t mark = problem->length;
@@ -53,7 +54,8 @@ static cm_status compile_side(cm_arena *arena, const cm_json *entry, const char 
   cm_buffer_add_string(problem, " has a broken ");
   cm_buffer_add_string(problem, side);
   cm_buffer_add_string(problem, " schema: ");
-  const cm_status status = cm_schema_compile(document, engine, arena, schema, problem);
+  const cm_leniency leniency = is_set(entry, "lenient") ? if_lenient : CM_STRICT;
+  const cm_status status = cm_schema_compile_with(leniency, document, engine, arena, schema, problem);
   if (status == CM_OK) problem->length = mark;
   return status;
 }
@@ -78,9 +80,11 @@ static cm_status read_tool(cm_arena *arena, const cm_json *entry, const cm_engin
                     .lane = cJSON_IsNumber(lane) ? (uint32_t)lane->valueint : 0};
   cm_status status = read_text(arena, id, &tool->id);
   if (status == CM_OK) status = read_text(arena, name, &tool->name);
-  if (status == CM_OK) status = compile_side(arena, entry, "input", tool->id, engine, &tool->input, problem);
   if (status == CM_OK)
-    status = compile_side(arena, entry, "output", tool->id, engine, &tool->output, problem);
+    status =
+        compile_side(arena, entry, "input", tool->id, CM_LENIENT_ARGUMENTS, engine, &tool->input, problem);
+  if (status == CM_OK)
+    status = compile_side(arena, entry, "output", tool->id, CM_LENIENT_REPLY, engine, &tool->output, problem);
   return status;
 }
 

@@ -1,4 +1,5 @@
 // The `createCodeMode…` functions, for either entry.
+import { isObject } from '../base/objects.js'
 import { renderDeclarations } from '../prompt/declarations/index.js'
 import { type InstructionsInput, renderInstructions, renderToolDescription } from '../prompt/instructions.js'
 import { checkWithCore } from '../tools/core-check.js'
@@ -7,7 +8,8 @@ import { codeTool, searchTool } from './agent-tools.js'
 import { checkTransport, readConfig } from './config.js'
 import type { Platform } from './platform.js'
 import { createRunner } from './runner.js'
-import { readToolset } from './toolset.js'
+import { SERVED, type Served, WITH_SEARCH } from './served.js'
+import { readToolset, withSearch } from './toolset.js'
 import type { CodeMode, CodeModeConfig, CodeModeTool, SearchableCodeMode } from './types.js'
 
 export interface CodeModeApi {
@@ -36,7 +38,8 @@ export function createApi(platform: Platform): CodeModeApi {
   function read(owner: string, config: CodeModeConfig, transport: CodeModeTransport | undefined) {
     const settings = readConfig(owner, config)
     checkTransport(owner, transport)
-    const toolset = readToolset(owner, config.tools, settings.discovery)
+    const tools = readToolset(owner, config.tools, transport !== undefined && !transport.traits)
+    const toolset = settings.discovery === 'search' ? withSearch(tools) : tools
     const core = platform.core()
     toolset.catalog.compiledBy(core)
     return { settings, toolset, core }
@@ -56,11 +59,14 @@ export function createApi(platform: Platform): CodeModeApi {
       traits: transport.traits,
       unisolated: sandboxed && (sandbox as { provider?: unknown } | undefined)?.provider === 'local',
     }
-    const execute = createRunner(settings, toolset, {
-      transport,
-      core,
-      needsWorkspace: sandboxed && !sandbox,
-    })
+    const route = { transport, core, needsWorkspace: sandboxed && !sandbox }
+    const run = createRunner(settings, toolset, route)
+    let runWithSearch: typeof run | undefined
+    const execute: typeof run = (input, context) =>
+      isObject(context) && context[WITH_SEARCH]
+        ? (runWithSearch ??= createRunner(settings, withSearch(toolset), route))(input, context)
+        : run(input, context)
+    const served: Served = { names: toolset.shown.map(({ name }) => name), isForeign: !transport.traits }
     const search = toolset.builtins.find((builtin) => builtin.name === 'searchTools')
     let instructions: string | undefined
     return {
@@ -69,6 +75,7 @@ export function createApi(platform: Platform): CodeModeApi {
         return (instructions ??= renderInstructions(told))
       },
       ...(search && { searchTool: searchTool(id, search) }),
+      ...{ [SERVED]: served },
     }
   }
 

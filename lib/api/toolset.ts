@@ -1,16 +1,15 @@
 // A config's tools, read once.
 import { type Fields, isObject, isThenable } from '../base/objects.js'
 import { wrongOption } from '../base/options.js'
-import { functionNameOf } from '../base/tool-id.js'
+import { functionNameOf, readableNameOf } from '../base/tool-id.js'
 import { Catalog, type CatalogTool } from '../core/catalog.js'
 import { readTool } from '../frameworks/read-tool.js'
 import type { ShownTool } from '../prompt/declarations/shown-tool.js'
 import { type SearchBuiltin, searchBuiltins, ToolSearch } from '../prompt/search/index.js'
 import { descriptionOf, effectsOf, serialOf } from '../tools/fields.js'
+import { marksOf } from '../tools/marks.js'
 import type { Member } from '../run/plan.js'
 import { builtinEntry, builtinMember, searchBuiltin } from './builtins.js'
-
-const FROM_MCP = Symbol.for('codemode-isolate.mcp')
 
 export interface Toolset {
   /** In the catalog's order. */
@@ -18,7 +17,7 @@ export interface Toolset {
   ids: readonly string[]
   shown: readonly ShownTool[]
   catalog: Catalog
-  /** Only with `discovery: 'search'`. */
+  /** Only after `withSearch`. */
   builtins: readonly SearchBuiltin[]
 }
 
@@ -57,7 +56,30 @@ function clash(owner: string, first: Entry, second: Entry, name: string): TypeEr
   return new TypeError(`${owner}: tool id collision: ${both} would both be called ${name}. Rename one`)
 }
 
-export function readToolset(owner: string, tools: unknown, discovery: 'inline' | 'search'): Toolset {
+/** An alias counts only where it can mean nothing else. */
+function dropClashingAliases(tools: CatalogTool[]): void {
+  const uses = new Map<string, number>()
+  for (const { name, aliases = [] } of tools)
+    for (const each of new Set([name, ...aliases])) uses.set(each, (uses.get(each) ?? 0) + 1)
+  for (const tool of tools) tool.aliases &&= tool.aliases.filter((alias) => alias !== tool.name && uses.get(alias) === 1)
+}
+
+function toolsetOf(members: Member[], shown: readonly ShownTool[], checked: CatalogTool[], builtins: SearchBuiltin[]): Toolset {
+  const ids = Object.freeze(members.map((member) => member.id))
+  return { members, ids, shown, catalog: new Catalog(checked), builtins }
+}
+
+/** The same tools at the same places, and after them `searchTools` and `describeTools`. */
+export function withSearch(toolset: Toolset): Toolset {
+  const { members, shown, catalog } = toolset
+  if (toolset.builtins.length > 0) return toolset
+  const builtins = searchBuiltins(new ToolSearch(shown))
+  const added = builtins.map(searchBuiltin)
+  return toolsetOf([...members, ...added.map(builtinMember)], shown, [...catalog.tools, ...added.map(builtinEntry)], builtins)
+}
+
+/** Someone else's transport defines the functions itself: under their ASCII names, and without `raw`. */
+export function readToolset(owner: string, tools: unknown, isForeign: boolean): Toolset {
   const members: Member[] = []
   const shown: ShownTool[] = []
   const checked: CatalogTool[] = []
@@ -66,28 +88,24 @@ export function readToolset(owner: string, tools: unknown, discovery: 'inline' |
 
   for (const entry of entriesOf(owner, tools)) {
     const { id, source } = entry
-    const name = functionNameOf(id)
+    const tool = readTool(id, source)
+    const { fromMcp, lenient, rawType, serverInstructions, hasReadableName, aliases } = marksOf(id, source, tool)
+    const name = hasReadableName && !isForeign ? readableNameOf(id) : functionNameOf(id)
     const first = byName.get(name)
     if (first) throw clash(owner, first, entry, name)
     byName.set(name, entry)
 
-    const tool = readTool(id, source)
     const description = descriptionOf(id, source)
     const serial = serialOf(id, source)
     const serialGroup = serial === true ? source : serial || undefined
     if (serialGroup && !lanes.has(serialGroup)) lanes.set(serialGroup, lanes.size + 1)
     const { input, output, mayNeedApproval, hasOwnValidator } = tool
     members.push({ id, description, tool, serialGroup })
-    shown.push({ id, name, description, input, output, mayNeedApproval, fromMcp: source[FROM_MCP] === true })
+    shown.push({ id, name, description, input, output, mayNeedApproval, fromMcp, serverInstructions, rawType: isForeign ? undefined : rawType })
     const lane = serialGroup ? lanes.get(serialGroup) : undefined
-    checked.push({ id, name, input: tool.checkedInput, output: tool.checkedOutput, hasOwnValidator, lane, ...effectsOf(id, source, tool.hints) })
+    checked.push({ id, name, input: tool.checkedInput, output: tool.checkedOutput, hasOwnValidator, lane, aliases, lenient, raw: rawType ? true : undefined, ...effectsOf(id, source, tool.hints) })
   }
 
-  const builtins = discovery === 'search' ? searchBuiltins(new ToolSearch(shown)) : []
-  for (const builtin of builtins.map(searchBuiltin)) {
-    members.push(builtinMember(builtin))
-    checked.push(builtinEntry(builtin))
-  }
-  const ids = Object.freeze(members.map((member) => member.id))
-  return { members, ids, shown, catalog: new Catalog(checked), builtins }
+  dropClashingAliases(checked)
+  return toolsetOf(members, shown, checked, [])
 }

@@ -26,7 +26,8 @@ const MCP_RULE =
   'A tool from an MCP server returns its data, not the MCP envelope: `structuredContent` if there is any, else ' +
   'the text, already parsed when it is a JSON object or array. A reply with other kinds of block, such as ' +
   'images, arrives as `{ content }`. An `isError` reply throws. To see an image, return its ' +
-  "`{ type: 'image', data, mimeType }` block."
+  "`{ type: 'image', data, mimeType }` block. A 64-bit integer comes, and may go, as a string."
+const RAW_RULE = ' `external_x.raw(input)` gives the envelope.'
 
 /** Someone else's transport defines only `external_…` functions, which take one argument. */
 function searchDeclarations({ traits }: InstructionsInput): string {
@@ -91,7 +92,7 @@ function rules(input: InstructionsInput): string[] {
     limitsRule(input),
     tools.some((tool) => tool.mayNeedApproval) &&
       "Some calls need a person's approval. Without it they throw `ApprovalError`: do not retry those.",
-    tools.some((tool) => tool.fromMcp) && MCP_RULE,
+    tools.some((tool) => tool.fromMcp) && MCP_RULE + (tools.some((tool) => tool.rawType) ? RAW_RULE : ''),
   ].filter((rule) => rule !== false)
 }
 

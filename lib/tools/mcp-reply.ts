@@ -2,10 +2,13 @@
 import { type Fields, isObject } from '../base/objects.js'
 import { functionNameOf } from '../base/tool-id.js'
 import type { CallScope } from './host-tool.js'
-import { isLongInteger, parseExactJson, replaceNumbers } from './lenient/exact-json.js'
+import { isLongInteger, parseExactJson, withoutNonFinite } from './lenient/exact-json.js'
 
 /** Marks a tool whose replies follow this rule, which the instructions then state. */
 export const FROM_MCP: unique symbol = Symbol.for('codemode-isolate.mcp')
+
+/** On a tool: what its server says about using it, which the model is shown once. */
+export const SERVER_INSTRUCTIONS: unique symbol = Symbol.for('codemode-isolate.server-instructions')
 
 /** For `RAW_REPLY`. */
 export const MCP_ENVELOPE_TYPE =
@@ -32,7 +35,7 @@ function parsed(text: string, warn?: Warn): unknown {
     // Perhaps written by Python.
   }
   try {
-    const data = parseExactJson(replaceNumbers(json, (token) => (/\d/.test(token) ? token : 'null')))
+    const data = parseExactJson(withoutNonFinite(json))
     warn?.('has NaN or Infinity in its JSON, which arrived as null')
     return data
   } catch {

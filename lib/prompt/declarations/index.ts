@@ -29,17 +29,26 @@ function declareRaw(tools: readonly ShownTool[]): string[] {
   return [`interface Function {\n  /** An MCP or HTTP tool's whole reply. */\n  ${method};\n}`]
 }
 
-function declareFunctions(tools: readonly ShownTool[]): string[] {
-  const namedTypes = new NamedTypes()
-  return namedTypes.print(tools.map((tool) => declareFunction(tool, namedTypes)))
+/** The function gives a comment with a tool's `serverInstructions` the first time that it meets them. */
+export function serverNotes(): (tool: ShownTool) => string {
+  const shown = new Set<string>()
+  return ({ serverInstructions: text }) => {
+    if (!text || shown.has(text)) return ''
+    shown.add(text)
+    return docComment([text], '\n\n')
+  }
 }
 
 /** The text of a `.d.ts` file: the named types that the tools use, each once, then a function per tool. */
 export function renderDeclarations(tools: readonly ShownTool[]): string {
-  return [...declareFunctions(tools), ...declareRaw(tools)].join('\n\n')
+  const namedTypes = new NamedTypes()
+  const noteFor = serverNotes()
+  const functions = tools.map((tool) => noteFor(tool) + declareFunction(tool, namedTypes))
+  return [...namedTypes.print(functions), ...declareRaw(tools)].join('\n\n')
 }
 
 /** One tool's declaration and the named types that it uses, without its description. */
 export function renderSignature(tool: ShownTool): string {
-  return declareFunctions([{ ...tool, description: undefined }]).join('\n\n')
+  const namedTypes = new NamedTypes()
+  return namedTypes.print([declareFunction({ ...tool, description: undefined }, namedTypes)]).join('\n\n')
 }

@@ -12,6 +12,8 @@ export interface ShownTool {
   fromMcp?: boolean
   /** The TypeScript type of what its function's `raw` gives, if it has one. */
   rawType?: string
+  /** Its MCP server's own, which all that server's tools share. */
+  serverInstructions?: string
   /** How many of its calls may start in any `perMs` milliseconds. */
   rate?: { calls: number; perMs: number }
   /** Some or all of its calls wait for a person's approval. */

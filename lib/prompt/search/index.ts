@@ -2,8 +2,8 @@
 import { closest } from 'fastest-levenshtein'
 import type { JsonSchema } from '../../base/json-schema.js'
 import { describeValue, integerOption, wrongOption } from '../../base/options.js'
-import { functionNameOf } from '../../base/tool-id.js'
-import { renderDeclarations } from '../declarations/index.js'
+import { functionNameOf, readableNameOf } from '../../base/tool-id.js'
+import { renderSignature, serverNotes } from '../declarations/index.js'
 import type { ShownTool } from '../declarations/shown-tool.js'
 import { Ranking } from './ranking.js'
 import { mapInSlices } from './slices.js'
@@ -39,8 +39,7 @@ export class ToolSearch {
     if (typeof query !== 'string') throw wrongOption('searchTools', 'the query', 'a string', query)
     const limit = integerOption('searchTools', 'limit', options.limit, { fallback: DEFAULT_LIMIT, min: 1 })
     const text = query.slice(0, MAX_QUERY_LENGTH).trim()
-    if (text === '' || text === '*')
-      return mapInSlices(this.tools.slice(0, limit), (tool) => this.present(tool))
+    if (text === '' || text === '*') return mapInSlices(this.tools.slice(0, limit), this.presenter())
 
     const ranking = await (this.ranking ??= Ranking.of(this.tools))
     const ranked = (await ranking.rank(text.replaceAll('external_', ''))).map(
@@ -48,17 +47,18 @@ export class ToolSearch {
     )
     const named = this.find(text)
     const best = [...new Set(named ? [named, ...ranked] : ranked)].slice(0, limit)
-    return mapInSlices(best, (tool) => this.present(tool))
+    return mapInSlices(best, this.presenter())
   }
 
   /** Takes function names or tool ids. Rejects for one that the catalog lacks, naming the nearest. */
   describe(names: string | readonly string[]): Promise<FoundTool[]> {
+    const present = this.presenter()
     return mapInSlices(new Set([names].flat()), (name) => {
       if (typeof name !== 'string') throw wrongOption('describeTools', 'each name', 'a string', name)
       const tool = this.find(name)
-      if (tool) return this.present(tool)
+      if (tool) return present(tool)
       const known = this.tools.map((candidate) => candidate.name)
-      const wanted = functionNameOf(name.slice(0, MAX_NAME_LENGTH).replace(/^external_/, ''))
+      const wanted = readableNameOf(name.slice(0, MAX_NAME_LENGTH).replace(/^external_/, ''))
       const nearest = known.length > 0 ? ` The nearest is ${closest(wanted, known)}.` : ''
       throw new Error(
         `describeTools: there is no tool ${describeValue(name)}.${nearest} Search to find others.`,
@@ -68,13 +68,19 @@ export class ToolSearch {
 
   private find(name: string): ShownTool | undefined {
     this.byName ??= new Map(this.tools.map((tool) => [tool.name, tool]))
-    return this.byName.get(name) ?? this.byName.get(functionNameOf(name))
+    return (
+      this.byName.get(name) ?? this.byName.get(readableNameOf(name)) ?? this.byName.get(functionNameOf(name))
+    )
   }
 
-  private present(tool: ShownTool): FoundTool {
-    const signature = this.signatures.get(tool) ?? renderDeclarations([{ ...tool, description: undefined }])
-    this.signatures.set(tool, signature)
-    return { name: tool.name, description: tool.description ?? '', signature }
+  /** For one answer, in which a server's instructions go with the first of its tools. */
+  private presenter(): (tool: ShownTool) => FoundTool {
+    const noteFor = serverNotes()
+    return (tool) => {
+      const signature = this.signatures.get(tool) ?? renderSignature(tool)
+      this.signatures.set(tool, signature)
+      return { name: tool.name, description: tool.description ?? '', signature: noteFor(tool) + signature }
+    }
   }
 }
 

@@ -5,7 +5,7 @@ import { newId } from '../../base/ids.js'
 const TOKEN = /\\.|"|-?(?:\d[\d.eE+-]*|Infinity)|NaN/g
 
 /** Replaces the numbers outside strings, and Python's `NaN` and `Infinity`. */
-export function replaceNumbers(json: string, replace: (token: string) => string): string {
+function replaceNumbers(json: string, replace: (token: string) => string): string {
   let isInString = false
   return json.replace(TOKEN, (token) => {
     if (token === '"') isInString = !isInString
@@ -24,6 +24,11 @@ export function parseExactJson(json: string): unknown {
   const data: unknown = JSON.parse(json)
   if (!/\d{16}/.test(json)) return data
   return JSON.parse(replaceNumbers(json, (token) => (isLongInteger(token) ? `"${token}"` : token)))
+}
+
+/** Python writes `NaN` and `Infinity`, which JSON lacks. They become null, as in `JSON.stringify`. */
+export function withoutNonFinite(json: string): string {
+  return replaceNumbers(json, (token) => (/\d/.test(token) ? token : 'null'))
 }
 
 let mark: string | undefined

@@ -1,0 +1,131 @@
+// The limits that calls share across runs and code modes. Each is a queue with a number of slots. A call keeps a
+// slot of `concurrency` while it runs, and one of a rate for the rate's period.
+import PQueue from 'p-queue'
+import { Brake } from './brake.js'
+import { later, type Timer } from './timers.js'
+import type { PacedCall, Rate, Wait } from './types.js'
+
+/** The least time for which a call that ignores its abort signal keeps its slot. */
+const MIN_GRACE_MS = 1000
+/**
+ * A server counts a request when it arrives, which is some time between the call's start and its end. So the
+ * period counts from the end, but from no later than this share of itself after the start.
+ */
+const ARRIVAL_SHARE = 0.1
+
+type Release = () => void
+
+/** Aborting `signal` leaves the queue, or gives the slot back. */
+function takeSlot(queue: PQueue, priority: number, signal: AbortSignal): Promise<Release> {
+  return new Promise((resolve, reject) => {
+    queue.add(() => new Promise<void>((release) => resolve(release)), { priority, signal }).catch(reject)
+  })
+}
+
+export class Group {
+  readonly brake = new Brake()
+  private readonly running = new PQueue()
+  /** By period. */
+  private readonly rates = new Map<number, PQueue>()
+  private callCount = 0
+
+  /** Every limit that any of the group's tools states holds for all of them. */
+  restrict({ concurrency, rate }: { concurrency: number; rate?: Rate }): void {
+    this.running.concurrency = Math.min(this.running.concurrency, concurrency)
+    if (!rate) return
+    const queue = this.rates.get(rate.perMs) ?? new PQueue()
+    queue.concurrency = Math.min(queue.concurrency, rate.calls)
+    this.rates.set(rate.perMs, queue)
+  }
+
+  get slowestRate(): Rate | undefined {
+    const rates = [...this.rates].map(([perMs, queue]) => ({ calls: queue.concurrency, perMs }))
+    return rates.sort((a, b) => a.calls / a.perMs - b.calls / b.perMs)[0]
+  }
+
+  /** Earlier calls go first, also when they are repeated. */
+  nextPriority(): number {
+    return -++this.callCount
+  }
+
+  /** Waits until every limit allows a start. The caller must call what it gets, when the attempt has settled. */
+  async admit(call: PacedCall, priority: number): Promise<Release> {
+    const waiting = new AbortController()
+    const leave = (): void => waiting.abort(call.signal.reason)
+    async function take(queue: PQueue, wait: Wait): Promise<Release> {
+      const mustWait = queue.isPaused || queue.pending >= queue.concurrency
+      if (mustWait) call.waitsFor(wait)
+      try {
+        return await takeSlot(queue, priority, waiting.signal)
+      } finally {
+        if (mustWait) call.waitsFor(undefined)
+      }
+    }
+
+    call.signal.throwIfAborted()
+    call.signal.addEventListener('abort', leave)
+    try {
+      const releaseRunning = await take(this.running, 'concurrency')
+      const rateSlots: [number, Release][] = []
+      for (const [perMs, queue] of this.rates) rateSlots.push([perMs, await take(queue, 'rate')])
+      const releaseBrake = await take(this.brake.queue, 'rate')
+      call.signal.throwIfAborted()
+      const ends = [
+        keepWhileRunning(call, () => {
+          releaseRunning()
+          releaseBrake()
+        }),
+        ...rateSlots.map(([perMs, release]) => this.keepForPeriod(perMs, release)),
+      ]
+      return () => ends.forEach((end) => end())
+    } finally {
+      call.signal.removeEventListener('abort', leave)
+    }
+  }
+
+  private keepForPeriod(perMs: number, release: Release): Release {
+    let arrived = false
+    const startPeriod = (): void => {
+      if (arrived) return
+      arrived = true
+      clearTimeout(latestArrival)
+      // The timer holds the group, so that a rate outlasts tools that are made anew for each run.
+      later(perMs, release.bind(this))
+    }
+    const latestArrival = later(perMs * ARRIVAL_SHARE, startPeriod)
+    return startPeriod
+  }
+}
+
+/** A call that outlives its run keeps its slot for another timeout, so that one that hangs cannot block for good. */
+function keepWhileRunning({ signal, timeoutMs }: PacedCall, release: Release): Release {
+  let grace: Timer | undefined
+  function startGrace(): void {
+    grace = later(Math.max(timeoutMs, MIN_GRACE_MS), release)
+  }
+  signal.addEventListener('abort', startGrace)
+  return () => {
+    signal.removeEventListener('abort', startGrace)
+    clearTimeout(grace)
+    release()
+  }
+}
+
+const ofTools = new WeakMap<object, Group>()
+/** Weak, as a server may make a group for each of its users. */
+const named = new Map<string, WeakRef<Group>>()
+const unusedNames = new FinalizationRegistry<string>((name) => {
+  if (!named.get(name)?.deref()) named.delete(name)
+})
+
+/** `key` is a group's name, or a tool that names none. */
+export function groupOf(key: string | object): Group {
+  const known = typeof key === 'string' ? named.get(key)?.deref() : ofTools.get(key)
+  if (known) return known
+  const group = new Group()
+  if (typeof key === 'string') {
+    named.set(key, new WeakRef(group))
+    unusedNames.register(group, key)
+  } else ofTools.set(key, group)
+  return group
+}

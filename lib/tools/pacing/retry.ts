@@ -1,0 +1,101 @@
+// One call's attempts: which failures are tried again, and when.
+import { type Fields, isObject, messageOf } from '../../base/objects.js'
+import { errorFields } from '../../values/error-fields.js'
+import { CallRefusal, RunEnding } from '../endings.js'
+import type { Group } from './group.js'
+import { sleep } from './timers.js'
+import { type PacedCall, THROTTLED } from './types.js'
+
+const FIRST_BACKOFF_MS = 100
+const MAX_BACKOFF_MS = 5000
+/** A refusal for too many requests did nothing, so it is not one of the tool's `attempts`. */
+const MAX_REFUSALS = 6
+
+interface PacedTool {
+  id: string
+  group: Group
+  attempts: number
+}
+
+/** Between half and all of the doubled time, so that calls which failed together do not return together. */
+function backoffMs(failures: number): number {
+  return Math.min(FIRST_BACKOFF_MS * 2 ** (failures - 1), MAX_BACKOFF_MS) * (0.5 + Math.random() / 2)
+}
+
+function askedWaitMs({ retryAfterMs }: Fields): number | undefined {
+  return typeof retryAfterMs === 'number' && retryAfterMs >= 0 ? retryAfterMs : undefined
+}
+
+/** A copy, as the tool may throw one object for many calls. */
+function withUnknownOutcome(thrown: unknown): unknown {
+  if (thrown instanceof RunEnding || (isObject(thrown) && thrown.unknownOutcome === true)) return thrown
+  const message = `${messageOf(thrown)} (an earlier attempt may have taken effect)`
+  return Object.assign(new Error(), isObject(thrown) && errorFields(thrown), {
+    message,
+    unknownOutcome: true,
+  })
+}
+
+function heldTooLong(id: string, ms: number): Error {
+  const message = `${id} was not called: its API's rate limit allows no request for another ${Math.ceil(ms / 1000)} s`
+  return Object.assign(new Error(message), { status: 429, retryAfterMs: Math.ceil(ms) })
+}
+
+export async function runWithRetries(
+  { id, group, attempts }: PacedTool,
+  attempt: () => unknown,
+  runCall: PacedCall,
+): Promise<unknown> {
+  const { timeoutMs } = runCall
+  // A signal of its own: Node warns when the run's has more than ten listeners.
+  const signal = AbortSignal.any([runCall.signal])
+  const call: PacedCall = { signal, timeoutMs, waitsFor: (what) => runCall.waitsFor(what) }
+  const giveUpAt = performance.now() + timeoutMs
+  const priority = group.nextPriority()
+  let failures = 0
+  let refusals = 0
+  let mayHaveHappened = false
+  let last: unknown
+
+  /** Undefined if the failure is final. After a refusal it is the group that waits. */
+  function waitAfter(thrown: unknown): number | undefined {
+    const error = isObject(thrown) ? thrown : {}
+    const askedMs = askedWaitMs(error)
+    const fits = (ms: number): boolean => performance.now() + ms < giveUpAt
+    mayHaveHappened ||= error.unknownOutcome === true
+    if (error[THROTTLED]) {
+      group.brake.hold(askedMs, timeoutMs)
+      return ++refusals < MAX_REFUSALS && fits(group.brake.holdLeftMs) ? 0 : undefined
+    }
+    const isFinal = thrown instanceof CallRefusal || thrown instanceof RunEnding || error.retryable === false
+    if (++failures >= attempts || isFinal || runCall.hasReturned) return undefined
+    const ms = Math.max(askedMs ?? 0, backoffMs(failures))
+    return fits(ms) ? ms : undefined
+  }
+
+  if (group.brake.holdLeftMs >= timeoutMs) throw heldTooLong(id, group.brake.holdLeftMs)
+  for (;;) {
+    let release: () => void
+    try {
+      release = await group.admit(call, priority)
+    } catch (reason) {
+      if (failures + refusals === 0) throw reason
+      break
+    }
+    let waitMs: number | undefined
+    try {
+      return await attempt()
+    } catch (thrown) {
+      last = thrown
+      waitMs = waitAfter(thrown)
+    } finally {
+      release()
+    }
+    if (waitMs === undefined || signal.aborted) break
+    if (waitMs === 0) continue
+    call.waitsFor('retry')
+    await sleep(waitMs, signal)
+    call.waitsFor(undefined)
+  }
+  throw mayHaveHappened ? withUnknownOutcome(last) : last
+}

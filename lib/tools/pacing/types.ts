@@ -1,0 +1,29 @@
+export interface Rate {
+  calls: number
+  perMs: number
+}
+
+/** A wait that the other side asked for, with a 429, is one for the `rate`. */
+export type Wait = 'rate' | 'concurrency' | 'retry'
+
+/** What pacing needs from a call. */
+export interface PacedCall {
+  /** Fires when the run ends. A call that waits then rejects at once, with its last attempt's error if it has one. */
+  readonly signal: AbortSignal
+  /** The run's timeout. No longer wait is begun, and a call that outlives its run keeps its slot for this long. */
+  readonly timeoutMs: number
+  /** The tool has returned, so what was thrown is about its reply, and the call is not repeated. */
+  readonly hasReturned?: boolean
+  /** Undefined when the wait is over. */
+  waitsFor(what: Wait | undefined): void
+}
+
+export interface Pacing {
+  /** It may come from another tool of the group, so read it once all tools have been read. */
+  readonly rate?: Rate
+  /** `attempt` starts the tool. */
+  run(attempt: () => unknown, call: PacedCall): Promise<unknown>
+}
+
+/** Marks an error as the other side's "too many requests": nothing was done, and the whole group must slow down. */
+export const THROTTLED: unique symbol = Symbol.for('codemode-isolate.throttled')

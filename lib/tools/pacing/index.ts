@@ -1,9 +1,9 @@
 // A tool's `concurrency`, `rate`, `group` and `retry`.
+import { MAX_TIMER_MS } from '../../base/limits.js'
 import { type Fields, isObject } from '../../base/objects.js'
 import { checkOptionNames, integerOption, wrongOption } from '../../base/options.js'
 import { groupOf } from './group.js'
 import { runWithRetries } from './retry.js'
-import { MAX_TIMER_MS } from './timers.js'
 import type { Pacing, Rate } from './types.js'
 
 export type { PacedCall, Pacing, Rate, Wait } from './types.js'

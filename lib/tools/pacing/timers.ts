@@ -1,5 +1,4 @@
-/** `setTimeout` takes anything longer for 1 ms. */
-export const MAX_TIMER_MS = 2 ** 31 - 1
+import { MAX_TIMER_MS } from '../../base/limits.js'
 
 export type Timer = ReturnType<typeof setTimeout>
 

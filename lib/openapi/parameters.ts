@@ -71,8 +71,12 @@ export function parametersOf(definition: Fields, path: string): DeclaredParamete
     const key = claimed.has(name) ? uniqueName(`${place}_${name}`, taken) : name
     claimed.add(name)
     const [media] = mediaOf(source.content)
+    const { style, explode, allowReserved } = encodingOf(name, source)
     return {
-      ...encodingOf(name, source),
+      name,
+      style,
+      explode,
+      allowReserved,
       in: place,
       key,
       required: place === 'path' || source.required === true,

@@ -7,7 +7,7 @@ import { type ApiDocument, fieldsOf } from './document.js'
 import { idempotencyKeyOf } from './idempotency.js'
 import { mediaOf } from './media.js'
 import { definitionOf, type Operation } from './operations.js'
-import { type DeclaredParameter, parametersOf } from './parameters.js'
+import { brokenParametersOf, type DeclaredParameter, parametersOf } from './parameters.js'
 import { isSetByHost } from './request.js'
 import type { Converted } from './schemas.js'
 import type { Signatures } from './signature.js'
@@ -23,6 +23,7 @@ export interface ReadOperation {
   endpoint: Endpoint
   input: Converted
   output?: Converted
+  brokenParameters: string[]
 }
 
 /** What the host sets is not asked of the program. What a function of the host's may set is optional. */
@@ -70,6 +71,7 @@ export function readOperation(operation: Operation, reader: Reader): ReadOperati
   return {
     endpoint: { id, method, path, isRead, server, parameters, body, idempotencyKey, accept, expected },
     input: signatures.input(asked, fieldsOf(definition.requestBody), body),
+    brokenParameters: brokenParametersOf(definition).map((parameter) => `${parameter} of ${id}`),
     output: signatures.output(operation, definition.responses),
   }
 }

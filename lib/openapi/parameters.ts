@@ -1,5 +1,6 @@
 // An operation's parameters, and the names by which a program gives them.
 import type { Fields } from '../base/objects.js'
+import { describeValue } from '../base/options.js'
 import { listOf } from '../base/schema-document.js'
 import { textOf } from './document.js'
 import { mediaOf } from './media.js'
@@ -43,6 +44,13 @@ export function encodingOf(name: string, { style, explode, allowReserved }: Fiel
     explode: typeof explode === 'boolean' ? explode : undefined,
     allowReserved: allowReserved === true,
   }
+}
+
+/** Those that have no name or no place that is known. The host is told of them. */
+export function brokenParametersOf(definition: Fields): string[] {
+  return (listOf(definition.parameters) as Fields[])
+    .filter(({ name, in: place }) => !textOf(name) || !PLACES.includes(place as Parameter['in']))
+    .map(({ name, in: place }) => `${describeValue(name)} in ${describeValue(place)}`)
 }
 
 function canBeSent({ name, in: place }: Fields, variables: string[]): boolean {

@@ -52,7 +52,7 @@ export function fromSwagger(operation: Fields, parameters: Fields[], root: Field
   return {
     ...operation,
     servers: serversOf(operation, root),
-    parameters: parameters.map((parameter) => ({
+    parameters: parameters.filter((parameter) => parameter !== body && !fields.includes(parameter)).map((parameter) => ({
       ...parameter,
       ...encodingOf(parameter),
       schema: schemaOf(parameter),

@@ -9,7 +9,7 @@ import { bundle } from './bundle.js'
 import { type Api, callEndpoint, type Endpoint, RAW_REPLY_TYPE } from './call.js'
 import { keyNamesOf, readHeaders } from './credentials.js'
 import { ApiDocument } from './document.js'
-import { type Reader, readOperation } from './endpoint.js'
+import { type Reader, type ReadOperation, readOperation } from './endpoint.js'
 import { operationsOf } from './operations.js'
 import { checkOptions, OWNER, type ToolsFromOpenApiOptions } from './options.js'
 import { approvalOf, selectionOf } from './selection.js'
@@ -37,9 +37,16 @@ export interface OpenApiTool {
 const ATTEMPTS = 5
 const MAX_NAMED = 5
 
-function some(names: string[]): string {
-  const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : ''
-  return names.slice(0, MAX_NAMED).join(', ') + more
+function warningsOf(operations: ReadOperation[], { unresolved }: ApiDocument): string[] {
+  const flaws = {
+    'give a baseUrl, as the document names no server for these operations': operations.flatMap(({ endpoint }) => (endpoint.server ? [] : endpoint.id)),
+    'these parameters have no name or no known place, and are left out': operations.flatMap(({ brokenParameters }) => brokenParameters),
+    'these references lead nowhere or out of the document, and are not followed': [...unresolved],
+  }
+  return Object.entries(flaws).flatMap(([flaw, names]) => {
+    const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : ''
+    return names.length === 0 ? [] : `${flaw}: ${names.slice(0, MAX_NAMED).join(', ')}${more}`
+  })
 }
 
 /** A record of tools by id. `document` is OpenAPI 3 or Swagger 2: an object, or JSON or YAML text. */
@@ -84,13 +91,7 @@ export async function toolsFromOpenApi(
   const inputs = bundle(read.map(({ input }) => input))
   const outputs = bundle(read.map(({ output }) => output ?? { schema: undefined, uses: new Set() }))
 
-  const serverless = read.filter(({ endpoint }) => !endpoint.server).map(({ endpoint }) => endpoint.id)
-  if (serverless.length > 0) onWarning(`the document names no server for ${some(serverless)}. Give a baseUrl`)
-  if (source.unresolved.size > 0) {
-    onWarning(
-      `these references lead nowhere or out of the document, and are not followed: ${some([...source.unresolved])}`,
-    )
-  }
+  for (const warning of warningsOf(read, source)) onWarning(warning)
 
   const group = `openapi-${newId()}`
   return Object.fromEntries(

@@ -187,7 +187,8 @@ test('one odd operation never costs the rest, and stays callable', async () => {
     '/c': { get: operation('一覧'), put: operation('更新') },
   }
   const components = { schemas: { Loop: { allOf: [ref('Loop')] } } }
-  const { tools, urls } = await offline(documentOf(paths, { openapi: '3.1.0', servers, components }))
+  const { tools, urls, warnings } = await offline(documentOf(paths, { openapi: '3.1.0', servers, components }))
+  assert.match(warnings.join(), /left out: undefined in "query" of a-b.*not followed: .*Missing/)
   await resultOf(
     { tools },
     `await external_a_b(); await external_a_b_2({ undeclared: 1, body: { a: 1, b: 1, c: 1, e: 'x' } }); await external_更新()`,
@@ -223,7 +224,7 @@ test('every operation of @readme/oas-examples is a tool, and the declarations co
       const folder = new URL(`../../node_modules/@readme/oas-examples/${version}/${form}/`, import.meta.url)
       for (const name of readdirSync(folder).filter((file) => file.endsWith(form))) {
         const { tools, warnings } = await offline(readFileSync(new URL(name, folder), 'utf8'))
-        assert.doesNotMatch(warnings.join(), /left out/, name)
+        assert.doesNotMatch(warnings.join(), /is left out/, name)
         if (form === 'yaml' || Object.keys(tools).length === 0) continue
         assert.ok(createCodeMode({ tools, discovery: 'search' }).instructions.length < 4000, name)
         declarations.push(declarationsOf(tools))

@@ -97,7 +97,6 @@ async function toolsOf(t, ofClient = document) {
     const uploads = files.map((file) => [file.fieldname, file.originalname, file.mimetype, [...file.buffer]])
     response.json({ path: openapi.pathParams, query, header: headers, cookie: cookies, body, uploads })
   })
-  // eslint-disable-next-line no-unused-vars -- Express knows an error handler by its four parameters.
   app.use((error, _request, response, _next) => response.status(error.status ?? 400).json(error.message))
   return toolsFromOpenApi(ofClient, { baseUrl: await listen(t, app) })
 }

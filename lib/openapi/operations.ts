@@ -1,8 +1,7 @@
 // The operations of a document, each with a tool id of its own.
-import { prefixedId } from '../base/id-prefix.js'
 import { type Fields, isObject } from '../base/objects.js'
 import { entriesOf, listOf } from '../base/schema-document.js'
-import { sanitizeToolId } from '../base/tool-id.js'
+import { namer, prefixedId, type ToolNaming } from '../base/tool-names.js'
 import { type ApiDocument, fieldsOf, textOf } from './document.js'
 import type { OpenApiOperation } from './options.js'
 import { fromSwagger } from './swagger.js'
@@ -10,21 +9,14 @@ import { fromSwagger } from './swagger.js'
 const METHODS = new Set(['get', 'head', 'post', 'put', 'patch', 'delete', 'options', 'trace'])
 
 export interface Operation extends OpenApiOperation {
+  naming?: ToolNaming
   pathItem: Fields
   source: Fields
 }
 
-/** A name that no other has once it is a function's. */
-export function uniqueName(wanted: string, taken: Set<string>, keyOf = (name: string) => name): string {
-  let name = wanted
-  for (let count = 2; taken.has(keyOf(name)); count++) name = `${wanted}_${count}`
-  taken.add(keyOf(name))
-  return name
-}
-
 /** `GET /pets/{id}` is `get_pets_id`. */
 function idOfRoute({ method, path }: Operation): string {
-  return [method.toLowerCase(), ...(path.match(/[A-Za-z0-9]+/g) ?? [])].join('_')
+  return [method.toLowerCase(), ...(path.match(/[\p{L}\p{N}]+/gu) ?? [])].join('_')
 }
 
 export function operationsOf(document: ApiDocument, prefix: string): Operation[] {
@@ -50,10 +42,11 @@ export function operationsOf(document: ApiDocument, prefix: string): Operation[]
     }
   }
   // An `operationId` has the first claim on a name.
-  const taken = new Set<string>()
+  const name = namer()
   for (const operation of operations.toSorted((a, b) => Number(!a.operationId) - Number(!b.operationId))) {
     const wanted = prefixedId(prefix, operation.operationId ?? idOfRoute(operation))
-    operation.id = uniqueName(wanted, taken, sanitizeToolId)
+    operation.naming = name(wanted)
+    operation.id = operation.naming.id
   }
   return operations
 }

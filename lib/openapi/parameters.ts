@@ -2,9 +2,9 @@
 import type { Fields } from '../base/objects.js'
 import { describeValue } from '../base/options.js'
 import { listOf } from '../base/schema-document.js'
+import { firstFree } from '../base/tool-names.js'
 import { textOf } from './document.js'
 import { mediaOf } from './media.js'
-import { uniqueName } from './operations.js'
 
 /** In the order of their claim on a name. */
 const PLACES = ['path', 'query', 'header', 'cookie'] as const
@@ -76,7 +76,7 @@ export function parametersOf(definition: Fields, path: string): DeclaredParamete
   return sources.map((source) => {
     const name = source.name as string
     const place = source.in as Parameter['in']
-    const key = claimed.has(name) ? uniqueName(`${place}_${name}`, taken) : name
+    const key = claimed.has(name) ? firstFree(`${place}_${name}`, taken) : name
     claimed.add(name)
     const [media] = mediaOf(source.content)
     const { style, explode, allowReserved } = encodingOf(name, source)

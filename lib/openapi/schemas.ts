@@ -2,9 +2,9 @@
 // becomes a definition, which is converted once for all operations. What is broken is left for the core to skip.
 import { type Fields, isObject } from '../base/objects.js'
 import { entriesOf, listOf } from '../base/schema-document.js'
+import { firstFree } from '../base/tool-names.js'
 import { type ApiDocument, fieldsOf } from './document.js'
 import { FILE_SCHEMA, isFileSchema } from './files.js'
-import { uniqueName } from './operations.js'
 
 /** An `upload` is a request that can hold files. */
 export type Direction = 'request' | 'upload' | 'reply'
@@ -116,7 +116,7 @@ export class SchemaConverter {
         return { schema, uses: ownUses, size: JSON.stringify(schema).length }
       }
       let converted: ReturnType<typeof convert> | undefined
-      const name = uniqueName(label.replace(/[^\w.-]+/g, '_'), this.takenNames)
+      const name = firstFree(label.replace(/[^\w.-]+/g, '_'), this.takenNames)
       definition = { name, converted: () => (converted ??= convert()) }
       this.definitions.set(source, definition)
     }

@@ -52,11 +52,13 @@ export function fromSwagger(operation: Fields, parameters: Fields[], root: Field
   return {
     ...operation,
     servers: serversOf(operation, root),
-    parameters: parameters.filter((parameter) => parameter !== body && !fields.includes(parameter)).map((parameter) => ({
-      ...parameter,
-      ...encodingOf(parameter),
-      schema: schemaOf(parameter),
-    })),
+    parameters: parameters
+      .filter((parameter) => parameter !== body && !fields.includes(parameter))
+      .map((parameter) => ({
+        ...parameter,
+        ...encodingOf(parameter),
+        schema: schemaOf(parameter),
+      })),
     requestBody: body
       ? { ...body, content: contentOf(typesOf('consumes'), { schema: body.schema }) }
       : fields.length > 0

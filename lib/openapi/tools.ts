@@ -39,8 +39,12 @@ const MAX_NAMED = 5
 
 function warningsOf(operations: ReadOperation[], { unresolved }: ApiDocument): string[] {
   const flaws = {
-    'give a baseUrl, as the document names no server for these operations': operations.flatMap(({ endpoint }) => (endpoint.server ? [] : endpoint.id)),
-    'these parameters have no name or no known place, and are left out': operations.flatMap(({ brokenParameters }) => brokenParameters),
+    'give a baseUrl, as the document names no server for these operations': operations.flatMap(
+      ({ endpoint }) => (endpoint.server ? [] : endpoint.id),
+    ),
+    'these parameters have no name or no known place, and are left out': operations.flatMap(
+      ({ brokenParameters }) => brokenParameters,
+    ),
     'these references lead nowhere or out of the document, and are not followed': [...unresolved],
   }
   return Object.entries(flaws).flatMap(([flaw, names]) => {
@@ -81,6 +85,7 @@ export async function toolsFromOpenApi(
       return {
         ...readOperation(operation, reader),
         description: describeOperation(operation),
+        naming: operation.naming,
         requireApproval,
       }
     } catch (error) {
@@ -95,7 +100,7 @@ export async function toolsFromOpenApi(
 
   const group = `openapi-${newId()}`
   return Object.fromEntries(
-    read.map(({ endpoint, description, requireApproval }, index) => {
+    read.map(({ endpoint, description, naming, requireApproval }, index) => {
       const tool: OpenApiTool = {
         id: endpoint.id,
         description,
@@ -108,7 +113,7 @@ export async function toolsFromOpenApi(
         rate,
         retry: { attempts: ATTEMPTS },
         execute: executorOf(api, endpoint, inputs[index]!),
-        ...{ [LENIENT]: true, [RAW_REPLY]: RAW_REPLY_TYPE },
+        ...{ ...naming, [LENIENT]: true, [RAW_REPLY]: RAW_REPLY_TYPE },
       }
       return [tool.id, tool]
     }),

@@ -187,7 +187,9 @@ test('one odd operation never costs the rest, and stays callable', async () => {
     '/c': { get: operation('一覧'), put: operation('更新') },
   }
   const components = { schemas: { Loop: { allOf: [ref('Loop')] } } }
-  const { tools, urls, warnings } = await offline(documentOf(paths, { openapi: '3.1.0', servers, components }))
+  const { tools, urls, warnings } = await offline(
+    documentOf(paths, { openapi: '3.1.0', servers, components }),
+  )
   assert.match(warnings.join(), /left out: undefined in "query" of a-b.*not followed: .*Missing/)
   await resultOf(
     { tools },

@@ -8,6 +8,7 @@ import type { ShownTool } from '../prompt/declarations/shown-tool.js'
 import { type SearchBuiltin, searchBuiltins, ToolSearch } from '../prompt/search/index.js'
 import { descriptionOf, effectsOf, serialOf } from '../tools/fields.js'
 import { marksOf } from '../tools/marks.js'
+import { readPacing } from '../tools/pacing/index.js'
 import type { Member } from '../run/plan.js'
 import { builtinEntry, builtinMember, searchBuiltin } from './builtins.js'
 
@@ -100,12 +101,15 @@ export function readToolset(owner: string, tools: unknown, isForeign: boolean): 
     const serialGroup = serial === true ? source : serial || undefined
     if (serialGroup && !lanes.has(serialGroup)) lanes.set(serialGroup, lanes.size + 1)
     const { input, output, mayNeedApproval, hasOwnValidator } = tool
-    members.push({ id, description, tool, serialGroup })
+    const effects = effectsOf(id, source, tool.hints)
+    const pacing = readPacing(id, source, !effects.write || effects.idempotent)
+    members.push({ id, description, tool, serialGroup, pacing })
     shown.push({ id, name, description, input, output, mayNeedApproval, fromMcp, serverInstructions, rawType: isForeign ? undefined : rawType })
     const lane = serialGroup ? lanes.get(serialGroup) : undefined
-    checked.push({ id, name, input: tool.checkedInput, output: tool.checkedOutput, hasOwnValidator, lane, aliases, lenient, raw: rawType ? true : undefined, ...effectsOf(id, source, tool.hints) })
+    checked.push({ id, name, input: tool.checkedInput, output: tool.checkedOutput, hasOwnValidator, lane, aliases, lenient, raw: rawType ? true : undefined, ...effects })
   }
 
+  members.forEach(({ pacing }, index) => (shown[index]!.rate = pacing?.rate))
   dropClashingAliases(checked)
   return toolsetOf(members, shown, checked, [])
 }

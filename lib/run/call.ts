@@ -1,7 +1,9 @@
-// One call on the host: the tool's own validator, approval, its serial group, the core's leave, and the tool.
+// One call on the host: the tool's own validator, approval, its serial group, its pacing, the core's leave,
+// and the tool.
 import { isThenable, namedError } from '../base/objects.js'
 import { FrameType, Start, Wait } from '../core/frames.js'
 import { CALL_SCOPE, type CallScope } from '../tools/host-tool.js'
+import { NoMoreAttempts, type PacedCall } from '../tools/pacing/index.js'
 import type { ToolContext } from '../tools/types.js'
 import type { Calls } from './calls.js'
 import type { CallWatch } from './observe/watcher.js'
@@ -9,7 +11,9 @@ import type { Member } from './plan.js'
 import type { Run } from './run.js'
 import { inSerialGroup } from './serial-groups.js'
 
-export class Call implements CallScope {
+const PACING_WAITS = { rate: Wait.RATE, concurrency: Wait.CONCURRENCY, retry: Wait.RETRY }
+
+export class Call implements CallScope, PacedCall {
   readonly callId: string
   /** Those who trace it. */
   watches: CallWatch[] | undefined
@@ -19,6 +23,7 @@ export class Call implements CallScope {
   private readonly run: Run
   private madeContext: ToolContext | undefined
   private openQuestions = 0
+  private hasStarted = false
 
   constructor(
     private readonly owner: Calls,
@@ -43,6 +48,18 @@ export class Call implements CallScope {
 
   get maxReplyBytes(): number {
     return this.run.request.limits.maxToolResultBytes
+  }
+
+  get signal(): AbortSignal {
+    return this.run.signal.signal
+  }
+
+  get timeoutMs(): number {
+    return this.run.request.timeout
+  }
+
+  waitsFor(what: keyof typeof PACING_WAITS | undefined): void {
+    this.tell(FrameType.HOST_WAIT, what ? PACING_WAITS[what] : Wait.NONE)
   }
 
   readonly warn = (warning: string): void => this.run.warn(warning)
@@ -70,7 +87,7 @@ export class Call implements CallScope {
       const input = tool.parse ? tool.parse(this.args) : this.args
       return tool.needsApproval || serialGroup || isThenable(input)
         ? this.performAfterWaits(input)
-        : this.start(input)
+        : this.pace(input)
     }
     for (const { around } of this.watches ?? []) {
       const inner = perform
@@ -84,26 +101,36 @@ export class Call implements CallScope {
     const input = isThenable(parsed) ? await parsed : parsed
     if (tool.needsApproval && (await tool.needsApproval(input, this)))
       await this.owner.approvals.get(this, input)
-    if (!serialGroup) return this.start(input)
+    if (!serialGroup) return this.pace(input)
     const holder = {
-      signal: this.run.signal.signal,
-      timeoutMs: this.run.request.timeout,
+      signal: this.signal,
+      timeoutMs: this.timeoutMs,
       onWait: (waits: boolean) => this.tell(FrameType.HOST_WAIT, waits ? Wait.SERIAL : Wait.NONE),
     }
-    return inSerialGroup(serialGroup, holder, () => this.start(input))
+    return inSerialGroup(serialGroup, holder, () => this.pace(input))
+  }
+
+  private pace(input: unknown): unknown {
+    const { pacing } = this.member
+    return pacing ? pacing.run(() => this.start(input), this) : this.start(input)
   }
 
   /** Nothing may come between the core's leave and the tool, or the record would not be true. */
   private start(input: unknown): unknown {
     const answer = this.tell(FrameType.HOST_START)
-    if (answer === Start.GO) return this.member.tool.execute(input, this)
+    if (answer === Start.GO) {
+      this.hasStarted = true
+      return this.member.tool.execute(input, this)
+    }
+    // At once, as a run that is ending may wait to hear how its writes went.
+    if (this.hasStarted) throw new NoMoreAttempts()
     if (answer === Start.NEVER) return this.untilRunEnds()
     return this.untilRunEnds(true).then(() => this.start(input))
   }
 
   /** Rejects once the core has written the call off, unless it `mayStart` before that. */
   private untilRunEnds(mayStart = false): Promise<void> {
-    const { signal } = this.run.signal
+    const { signal } = this
     return new Promise((resolve, reject) => {
       const giveUp = (): void =>
         reject(namedError('AbortError', `${this.member.id} did not run: the run had ended`))

@@ -6,6 +6,7 @@ import type { CodeModeTrace } from '../base/outcome.js'
 import type { Catalog } from '../core/catalog.js'
 import type { Core } from '../core/core.js'
 import type { HostTool } from '../tools/host-tool.js'
+import type { Pacing } from '../tools/pacing/index.js'
 import type { Approver } from './types.js'
 
 /** A function that programs can call: one of the user's tools, or a builtin. */
@@ -15,6 +16,7 @@ export interface Member {
   tool: HostTool
   /** Of a serial tool: the group's name, or the tool itself. */
   serialGroup?: string | object
+  pacing?: Pacing
   /** Of a builtin: turns the list of its arguments into its input. */
   readArguments?(list: unknown): unknown
 }

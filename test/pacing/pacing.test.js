@@ -1,6 +1,7 @@
 // Only lower bounds on time are asserted, which a slow machine cannot break.
 import assert from 'node:assert/strict'
-import { test } from 'node:test'
+import { setMaxListeners } from 'node:events'
+import { after, test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { createCodeMode, createTool } from 'codemode-isolate'
 import { readPacing } from '../../dist/tools/pacing/index.js'
@@ -14,6 +15,10 @@ const callOf = (signal = new AbortController().signal, timeoutMs = 30_000) => ({
   timeoutMs,
   waitsFor() {},
 })
+
+// Pacing's timers keep no process alive, and some tests here have no run that would.
+const alive = setInterval(() => {}, 1000)
+after(() => clearInterval(alive))
 
 function watched() {
   const seen = { starts: [], running: 0, most: 0 }
@@ -81,6 +86,7 @@ test('the instructions state a rate, and a timeout says when it was the cause', 
 test('a call whose run ends while it waits never starts, and uses up nothing', async () => {
   const pacing = readPacing('a', { concurrency: 1, rate: { calls: 2, perMs: 60_000 } }, true)
   const ended = new AbortController()
+  setMaxListeners(0, ended.signal)
   const first = pacing.run(() => sleep(20), callOf())
   const waiting = Array.from({ length: 20 }, () => pacing.run(assert.fail, callOf(ended.signal)))
   ended.abort()
@@ -89,9 +95,7 @@ test('a call whose run ends while it waits never starts, and uses up nothing', a
   assert.equal(await pacing.run(() => 'second', callOf()), 'second')
 })
 
-test('a call that hangs keeps its slot for a while after its run, but not for good', async (t) => {
-  const alive = setInterval(() => {}, 1000)
-  t.after(() => clearInterval(alive))
+test('a call that hangs keeps its slot for a while after its run, but not for good', async () => {
   const pacing = readPacing('a', { concurrency: 1 }, true)
   const ended = new AbortController()
   await new Promise((started) => pacing.run(() => new Promise(started), callOf(ended.signal, 1)))
@@ -143,9 +147,18 @@ test('no attempt starts after the run has ended', async () => {
   assert.equal(attempts, 1)
 })
 
-test('after a refusal, a crowd of calls finds the limit again with few more', async (t) => {
-  const alive = setInterval(() => {}, 1000)
-  t.after(() => clearInterval(alive))
+test('once an attempt may have taken effect, no wait is told as one for the rate', async () => {
+  const refusal = failure({ [THROTTLED]: true, retryAfterMs: 1 })
+  const errors = [refusal, failure({ unknownOutcome: true }), refusal]
+  const waits = []
+  await readPacing('a', { retry: { attempts: 2 } }, true).run(
+    () => errors.length > 0 && Promise.reject(errors.shift()),
+    { ...callOf(), waitsFor: (what) => what && waits.push(what) },
+  )
+  assert.deepEqual(waits, ['rate', 'retry', 'retry'])
+})
+
+test('after a refusal, a crowd of calls finds the limit again with few more', async () => {
   const pacing = readPacing('a', { group: 'refusing' }, false)
   let [left, refusals] = [10, 0]
   const attempt = async () => {

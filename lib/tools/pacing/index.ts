@@ -6,7 +6,7 @@ import { groupOf } from './group.js'
 import { runWithRetries } from './retry.js'
 import type { Pacing, Rate } from './types.js'
 
-export type { PacedCall, Pacing, Rate, Wait } from './types.js'
+export { NoMoreAttempts, type PacedCall, type Pacing, type Rate } from './types.js'
 
 /** Leaves room in a timer for the margin that a rate adds to its period. */
 const MAX_PERIOD_MS = Math.floor(MAX_TIMER_MS / 2)

@@ -4,7 +4,7 @@ import { errorFields } from '../../values/error-fields.js'
 import { CallRefusal, RunEnding } from '../endings.js'
 import type { Group } from './group.js'
 import { sleep } from './timers.js'
-import { type PacedCall, THROTTLED } from './types.js'
+import { NoMoreAttempts, type PacedCall, THROTTLED } from './types.js'
 
 const FIRST_BACKOFF_MS = 100
 const MAX_BACKOFF_MS = 5000
@@ -46,16 +46,18 @@ export async function runWithRetries(
   attempt: () => unknown,
   runCall: PacedCall,
 ): Promise<unknown> {
-  const { timeoutMs } = runCall
-  // A signal of its own: Node warns when the run's has more than ten listeners.
-  const signal = AbortSignal.any([runCall.signal])
-  const call: PacedCall = { signal, timeoutMs, waitsFor: (what) => runCall.waitsFor(what) }
+  const { signal, timeoutMs } = runCall
   const giveUpAt = performance.now() + timeoutMs
   const priority = group.nextPriority()
   let failures = 0
   let refusals = 0
   let mayHaveHappened = false
   let last: unknown
+  const call: PacedCall = {
+    signal,
+    timeoutMs,
+    waitsFor: (what) => runCall.waitsFor(what && mayHaveHappened ? 'retry' : what),
+  }
 
   /** Undefined if the failure is final. After a refusal it is the group that waits. */
   function waitAfter(thrown: unknown): number | undefined {
@@ -86,6 +88,7 @@ export async function runWithRetries(
     try {
       return await attempt()
     } catch (thrown) {
+      if (thrown instanceof NoMoreAttempts) break
       last = thrown
       waitMs = waitAfter(thrown)
     } finally {

@@ -3,7 +3,10 @@ export interface Rate {
   perMs: number
 }
 
-/** A wait that the other side asked for, with a 429, is one for the `rate`. */
+/**
+ * A wait that the other side asked for, with a 429, is one for the `rate`. Once an attempt may have taken effect,
+ * every wait is one for a `retry`: the other two say that the call has done nothing so far.
+ */
 export type Wait = 'rate' | 'concurrency' | 'retry'
 
 /** What pacing needs from a call. */
@@ -24,6 +27,9 @@ export interface Pacing {
   /** `attempt` starts the tool. */
   run(attempt: () => unknown, call: PacedCall): Promise<unknown>
 }
+
+/** Thrown by a repeated attempt that may not start. The call then fails with the error of the one before. */
+export class NoMoreAttempts extends Error {}
 
 /** Marks an error as the other side's "too many requests": nothing was done, and the whole group must slow down. */
 export const THROTTLED: unique symbol = Symbol.for('codemode-isolate.throttled')

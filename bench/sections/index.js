@@ -6,6 +6,7 @@ import { floor } from './floor.js'
 import { idle } from './idle.js'
 import { loopDelay } from './loop-delay.js'
 import { modelBytes } from './model-bytes.js'
+import { openApi } from './openapi.js'
 import { runaway } from './runaway.js'
 import { scaling } from './scaling.js'
 import { waiting } from './waiting.js'
@@ -33,5 +34,6 @@ export const SECTIONS = {
   waiting,
   idle,
   'model-bytes': modelBytes,
+  openapi: openApi,
   runaway,
 }

@@ -1,5 +1,5 @@
 // A response's body as data.
-import { Buffer } from 'node:buffer'
+import { Buffer, isUtf8 } from 'node:buffer'
 import { parseExactJson } from '../tools/lenient/exact-json.js'
 import { binaryReply } from './files.js'
 import { BYTES, essenceOf, kindOfMedia } from './media.js'
@@ -57,7 +57,7 @@ export function dataOfBody(
   }
   const type = headers.get('content-type') ?? expected.type ?? '*/*'
   const kind = kindOfMedia(type)
-  if (kind === 'binary' || kind === 'multipart')
+  if (kind === 'binary' || kind === 'multipart' || (kind === 'any' && !isUtf8(bytes)))
     return binaryReply(bytes, type.includes('*') ? BYTES : essenceOf(type))
   const text = textOfBody(bytes, type)
   if (kind !== 'json' && kind !== 'any' && !expected.isStructured) return text

@@ -40,8 +40,11 @@ class SocketOutbox final : public Outbox {
 
 class Helper {
  public:
-  Helper(std::shared_ptr<Pool> pool, int socket)
-      : pool_(std::move(pool)), socket_(socket), outbox_(std::make_shared<SocketOutbox>(socket)) {}
+  Helper(std::shared_ptr<Pool> pool, int socket, Napi::Function match)
+      : pool_(std::move(pool)),
+        socket_(socket),
+        matcher_(match),
+        outbox_(std::make_shared<SocketOutbox>(socket)) {}
 
   [[noreturn]] void Loop() {
     pool_->WarmUp();
@@ -74,10 +77,8 @@ class Helper {
   }
 
   bool Compile(const cm_frame &frame) {
-    // The parent has compiled the same catalog, and so has checked its patterns.
-    const cm_engine trusting{[](void *, cm_text, cm_text) { return CM_MATCH_YES; }, nullptr, nullptr};
     std::string problem;
-    catalogs_[frame.id] = CompileCatalog(frame.text, &trusting, problem);
+    catalogs_[frame.id] = CompileCatalog(frame.text, matcher_.engine(), problem);
     return catalogs_[frame.id] != nullptr;
   }
 
@@ -95,6 +96,7 @@ class Helper {
 
   const std::shared_ptr<Pool> pool_;
   const int socket_;
+  const HostMatcher matcher_;
   const std::shared_ptr<SocketOutbox> outbox_;
   std::array<SharedCatalog, CM_HELPER_SLOTS> catalogs_;
   std::shared_ptr<Job> job_;
@@ -109,7 +111,7 @@ void Serve(const Napi::CallbackInfo &info) {
   // A crash here is expected now and then. Writing a core file would delay the answer and keep users' data.
   const rlimit none{0, 0};
   setrlimit(RLIMIT_CORE, &none);
-  Helper(NewPool(info[0], info[1]), socket).Loop();
+  Helper(NewPool(info[0], info[1]), socket, info[3].As<Napi::Function>()).Loop();
 }
 
 }  // namespace codemode

@@ -45,7 +45,7 @@ export interface Addon {
   createEngine(scripts: EngineScripts, memoryBytes: number, listener: FrameListener): NativeEngine
   HostedCore: new (isGate: boolean, catalog: CompiledCatalog, settings: Float64Array) => NativeCore
   /** Turns this process into a helper. */
-  serve(scripts: EngineScripts, memoryBytes: number, socket: number): never
+  serve(scripts: EngineScripts, memoryBytes: number, socket: number, match: PatternMatcher): never
   /** Decodes the whole frames at the start of `bytes`, and returns how many bytes they took. */
   readFrames(bytes: Buffer, listener: FrameListener): number
   /** Why this process must run no more guests: a sentence with the cause, then one with the remedies. */

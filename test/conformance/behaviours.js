@@ -2,25 +2,12 @@
 import assert from 'node:assert/strict'
 import { once } from 'node:events'
 import { setTimeout as delay } from 'node:timers/promises'
+import { assertFailure, assertResult, toolsOf } from './checks.js'
+import { writes } from './writes.js'
 
 const TRUNCATED = '[code mode logs truncated]'
 /** Also covers starting a process on a busy machine, so that the program gets to run. */
 const SHORT_TIMEOUT_MS = 1000
-
-const toolsOf = (functions, fields) =>
-  Object.fromEntries(
-    Object.entries(functions).map(([id, execute]) => [id, { id, description: id, execute, ...fields }]),
-  )
-
-function assertFailure({ outcome }, name, pattern) {
-  assert.equal(outcome.error?.name, name, JSON.stringify(outcome).slice(0, 1000))
-  assert.equal(outcome.success, false)
-  assert.match(outcome.error.message, pattern)
-}
-
-function assertResult({ outcome }, result) {
-  assert.deepEqual(outcome.error ?? outcome.result, result)
-}
 
 const uncaught = (code) => `try { ${code} } catch { return "caught" }`
 
@@ -139,16 +126,28 @@ const limits = {
   },
   async 'max-log-lines'(run) {
     const ran = await run('for (let i = 0; i < 5000; i++) console.log(i); return 1', {
-      limits: { maxLogLines: 2 },
+      limits: { maxLogLines: 3 },
     })
     assertResult(ran, 1)
     assert.deepEqual(ran.outcome.logs, ['0', '1', TRUNCATED])
+  },
+  async 'the-marker-counts-towards-the-log-limits'(run) {
+    const [a, b] = ['a'.repeat(30), 'é'.repeat(15)]
+    const code = `console.log("${a}"); console.log("${b}"); console.log(""); return 1`
+    for (const [limits, logs] of [
+      [{ maxLogLines: 3, maxLogBytes: 61 }, [a, b, '']],
+      [{ maxLogLines: 1 }, [TRUNCATED]],
+      [{ maxLogBytes: 30 + TRUNCATED.length }, [a, TRUNCATED]],
+      [{ maxLogBytes: TRUNCATED.length - 1 }, []],
+    ])
+      assert.deepEqual((await run(code, { limits })).outcome.logs, logs, JSON.stringify(limits))
   },
   async 'max-log-bytes'(run) {
     const ran = await run(
       'console.log("a"); console.log({ text: "x".repeat(5e6) }); console.log("b"); return 1',
     )
     assertResult(ran, 1)
+    assert.ok(Buffer.byteLength(ran.outcome.logs.join('')) <= 64 * 1024)
     assert.deepEqual(
       ran.outcome.logs.map((entry) => entry.slice(0, 11)),
       ['a', '{"text":"xx', TRUNCATED.slice(0, 11)],
@@ -203,6 +202,20 @@ const calls = {
       'paid',
     )
   },
+  async 'a-waiting-approval-does-not-stop-the-clock-for-other-work'(run) {
+    const tools = {
+      ...toolsOf({ pay: assert.fail }, { requireApproval: true }),
+      ...toolsOf({ hang: () => new Promise(() => {}) }),
+    }
+    const config = { tools, timeout: SHORT_TIMEOUT_MS, onApproval: () => new Promise(() => {}) }
+    const work = [
+      'await external_hang()',
+      'for (;;) await external_sleep({ ms: 5 })',
+      'for (;;) await new Promise((r) => setTimeout(r, 5))',
+    ]
+    for (const ran of await Promise.all(work.map((rest) => run(`external_pay(); ${rest}`, config))))
+      assertFailure(ran, 'TimeoutError', /timed out/)
+  },
   async 'trace-and-events'(run) {
     const events = []
     const traces = []
@@ -227,4 +240,4 @@ const calls = {
   },
 }
 
-export const behaviours = { ...endings, ...limits, ...calls }
+export const behaviours = { ...endings, ...limits, ...calls, ...writes }

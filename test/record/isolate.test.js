@@ -1,0 +1,3 @@
+import { recordSuite } from './suite.js'
+
+recordSuite('isolate', { scenarios: 40 })

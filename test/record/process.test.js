@@ -1,0 +1,3 @@
+import { recordSuite } from './suite.js'
+
+recordSuite('process', { scenarios: 40, hasProcesses: true })

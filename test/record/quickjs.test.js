@@ -1,0 +1,3 @@
+import { recordSuite } from './suite.js'
+
+recordSuite('quickjs', { scenarios: 30 })

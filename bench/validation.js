@@ -81,13 +81,14 @@ function time(shape, bytes) {
   const text = callText(shape, bytes)
   let best = Infinity
   for (let repeat = 0; repeat < REPEATS; repeat++) {
-    let verdict = -1
-    const run = core.openRun(catalog, settings, (type) => (verdict = type), matchPattern)
+    /** @type {number | undefined} */
+    let verdict
+    const gate = core.openGate(catalog, settings, (type) => (verdict ??= type), matchPattern)
     const start = cpuMs()
-    run.feed(FrameType.GUEST_CALL, 1, 0, text)
+    gate.feed(FrameType.GUEST_CALL, 1, 0, text)
     best = Math.min(best, cpuMs() - start)
-    run.free()
-    if (verdict !== (shape.last ? FrameType.REFUSED : FrameType.CALL))
+    gate.free()
+    if (verdict !== (shape.last ? FrameType.GATE_COMPLAINT : FrameType.GATE_CALL))
       throw new Error(`Wrong verdict: ${shape.name}`)
   }
   return best

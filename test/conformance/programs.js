@@ -189,6 +189,7 @@ const endings = [
     'refusal-after-an-await',
     'await external_echo({})\nreturn external_add({}).catch((e) => e.name)',
     'ValidationError',
+    { warningsMatch: ['1 of 1 call of add failed.*/a is required'] },
   ),
   gives(
     'tools-by-computed-name',
@@ -199,11 +200,13 @@ const endings = [
     'unknown-tool-is-catchable',
     'try { await external_nope({}) } catch (e) { return e.name }',
     'NotAllowedError',
+    { warningsMatch: ['1 of 1 call of nope failed'] },
   ),
   gives(
     'rejection-handled-later',
     'const p = external_fail({ message: "x" })\nawait external_sleep({ ms: 20 })\nreturn await p.catch((e) => e.message)',
     'x',
+    { warningsMatch: ['1 of 1 call of fail failed'] },
   ),
   fails(
     'rejection-in-async-foreach',

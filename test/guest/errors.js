@@ -182,6 +182,7 @@ export const errorCases = [
     "a tool's error given to JSON.stringify",
     'return external_fail({ message: "x" }).catch((error) => JSON.stringify(error))',
     '{"name":"UpstreamError","message":"x"}',
+    { warningsMatch: ['1 of 1 call of fail failed'] },
   ),
   fails('setTimeout as a sleep', 'await setTimeout(10)', 'TypeError', 'new Promise', 1),
 

@@ -3,8 +3,8 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { createCodeMode } from 'codemode-isolate/quickjs'
 import { loadWasmCore } from '../../dist/core/wasm.js'
+import { claimRun } from '../../dist/transports/handover.js'
 import { WorkerPool } from '../../dist/transports/quickjs/pool.js'
-import { RemoteRun } from '../../dist/transports/remote-run.js'
 
 const ENGINE = { memoryBytes: 2 ** 24, maxStackSizeBytes: 2 ** 18 }
 
@@ -12,9 +12,9 @@ function codeModeOn(t, size, config) {
   const pool = new WorkerPool(ENGINE, size)
   t.after(() => pool.close(''))
   const run = (options) => {
-    const remote = new RemoteRun(options, ENGINE.memoryBytes, loadWasmCore)
-    pool.submit(remote)
-    return remote.host.outcome
+    const claimed = claimRun(options, { core: loadWasmCore, memoryBytes: ENGINE.memoryBytes })
+    pool.submit(claimed)
+    return claimed.outcome
   }
   const { tool } = createCodeMode(config, { traits: { engine: 'quickjs' }, run })
   return (code, context) => tool.execute({ code }, context)

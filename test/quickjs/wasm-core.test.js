@@ -14,19 +14,25 @@ import { defaultLimits } from '../../dist/base/limits.js'
 const catalogOf = (core, input) =>
   core.compileCatalog(JSON.stringify([{ id: 't', name: 'external_t', input }]), matchPattern)
 
-function open(core, catalog, { match = matchPattern, limits, onFrame, programBytes } = {}) {
+const settingsWith = (limits, programBytes) =>
+  settingsFor({ ...defaultLimits(20_000), ...limits }, { timeout: 20_000, memoryBytes: 2 ** 26, programBytes })
+
+function open(core, catalog, { match = matchPattern, limits, onFrame } = {}) {
   const frames = []
-  const settings = settingsFor(
-    { ...defaultLimits(20_000), ...limits },
-    { timeout: 20_000, memoryBytes: 2 ** 26, programBytes },
-  )
   const emit = (type, id, detail, text) => {
     frames.push({ type, id, text })
-    onFrame?.(run, type, id)
+    onFrame?.(gate, type)
   }
-  const run = core.openRun(catalog, settings, emit, match)
-  const call = (json) => run.feed(FrameType.GUEST_CALL, 1, 0, `external_t\n${json}`)
-  return { run, frames, call, error: () => JSON.parse(frames.at(-1).text).error }
+  const gate = core.openGate(catalog, settingsWith(limits), emit, match)
+  const call = (json) => gate.feed(FrameType.GUEST_CALL, 1, 0, `external_t\n${json}`)
+  return { gate, frames, call, error: () => JSON.parse(frames.at(-1).text) }
+}
+
+function openRun(core, catalog, programBytes) {
+  const outcomes = []
+  const emit = (type, id, detail, text) => type === FrameType.RUN_DONE && outcomes.push(JSON.parse(text))
+  const run = core.openRun(catalog, settingsWith({}, programBytes), emit)
+  return { outcomes, tick: () => run.feed(FrameType.HOST_TICK, 0, 0, '') }
 }
 
 const core = loadWasmCore()
@@ -46,29 +52,29 @@ test('a broken schema throws the message of the core', () => {
   assert.throws(() => catalogOf(core, { pattern: '(' }), /\bt\b.*pattern/s)
 })
 
-test('the receiver of a frame may call the run again, and free it', () => {
-  const { frames, call, run } = open(core, catalogOf(core, true), {
-    onFrame(run, type, id) {
-      if (type === FrameType.DONE) return run.free()
-      run.feed(FrameType.HOST_RESULT, id, 0, '"pong"')
-      run.feed(FrameType.GUEST_RESULT, 0, 0, run.nextReply().text)
+test('the receiver of a frame may call the gate again, and free it', () => {
+  const { frames, call, gate } = open(core, catalogOf(core, true), {
+    onFrame(gate, type) {
+      if (type === FrameType.GATE_RESULT) return gate.free()
+      gate.feed(FrameType.EVENT_RESULT, 1, 0, '"pong"')
+      gate.feed(FrameType.GUEST_RESULT, 0, 0, gate.nextEvent().text)
     },
   })
   call('{}')
-  assert.equal(JSON.parse(frames.at(-1).text).result, 'pong')
+  assert.equal(frames.at(-1).text, '"pong"')
   call('{}')
-  assert.equal(run.check(0), Infinity)
+  assert.equal(gate.check(0), Infinity)
   assert.deepEqual(
     frames.map(({ type }) => type),
-    [FrameType.CALL, FrameType.DONE],
+    [FrameType.GATE_CALL, FrameType.GATE_RESULT],
   )
 })
 
-test('a run that ends as it opens says so on the first check', () => {
-  const { run, frames, error } = open(core, catalogOf(core, true), { programBytes: 2 ** 21 })
-  assert.deepEqual(frames, [])
-  assert.equal(run.check(0), Infinity)
-  assert.match(error().message, /maxProgramBytes/)
+test('a run that ends as it opens says so on the first tick', () => {
+  const { outcomes, tick } = openRun(core, catalogOf(core, true), 2 ** 21)
+  assert.deepEqual(outcomes, [])
+  tick()
+  assert.match(outcomes[0].error.message, /maxProgramBytes/)
 })
 
 test('an oversized text is refused without being copied in', () => {
@@ -83,21 +89,23 @@ test('the stack holds the deepest value against a recursive schema', () => {
   const tree = { anyOf: [{ type: 'number' }, { type: 'array', items: { $ref: '#' } }] }
   const { call, frames } = open(core, catalogOf(core, tree), { limits: { maxDepth: 1000 } })
   call(`${'['.repeat(1000)}1${']'.repeat(1000)}`)
-  assert.equal(frames[0].type, FrameType.CALL, frames[0].text)
+  assert.equal(frames[0].type, FrameType.GATE_CALL, frames[0].text)
 })
 
-test('an exception through the core fails its runs, and the next run is sound', () => {
+test('an exception through the core fails its gates and runs, and the next is sound', () => {
   const own = new WasmCore(coreModule())
   const catalog = catalogOf(own, { pattern: '^a' })
   const bystander = open(own, catalog)
+  const run = openRun(own, catalog)
   const broken = open(own, catalog, { match: () => assert.fail('unwound') })
   broken.call('"a"')
-  bystander.run.check(0)
-  for (const { error } of [broken, bystander]) assert.equal(error().name, 'EngineError')
+  bystander.gate.check(0)
+  run.tick()
+  for (const error of [broken.error(), bystander.error(), run.outcomes[0].error]) assert.equal(error.name, 'EngineError')
 
   const next = open(own, catalog)
   next.call('"b"')
-  assert.match(next.run.nextReply().text, /ValidationError/)
+  assert.equal(next.frames[0].type, FrameType.GATE_COMPLAINT)
 })
 
 test('catalogs are freed when they are collected', async () => {

@@ -45,7 +45,7 @@ async function failureOf(sandbox, options) {
 }
 
 test("frames that are the host's or the core's to send are refused", async () => {
-  for (const type of ['HOST_PAUSE', 'HOST_RESULT', 'CALL', 'DONE', 'REPLY_RESULT']) {
+  for (const type of ['HOST_WAIT', 'HOST_RESULT', 'GATE_CALL', 'GATE_RESULT', 'RUN_DONE', 'EVENT_RESULT']) {
     const sandbox = scripted(({ send }) => send(FrameType[type], '{"success":true,"logs":[]}'))
     assert.match(await failureOf(sandbox), /^EngineError: .*which it may not send/, type)
   }
@@ -55,7 +55,7 @@ test('a call outside the allowlist, or with broken arguments, reaches no tool', 
   const dispatched = []
   const sandbox = scripted(({ send }) => {
     send(FrameType.GUEST_CALL, 'external_other\n{}', 1)
-    send(FrameType.GUEST_CALL, 'external_echo\n{', 2)
+    send(FrameType.GUEST_CALL, 'external_echo\n{', 1)
   })
   assert.match(await failureOf(sandbox, { dispatch: async (id) => dispatched.push(id) }), /^EngineError/)
   assert.deepEqual(dispatched, [])

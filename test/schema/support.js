@@ -20,18 +20,18 @@ export function compileForText(schema, core = loadCore()) {
   const catalog = new Catalog([{ id: 'tool', name: 'tool', input: schema }]).compiledBy(core)
   return (json) => {
     const frames = []
-    const run = core.openRun(
+    const gate = core.openGate(
       catalog,
       settings,
       (type, id, detail, text) => frames.push({ type, text }),
       matchPattern,
     )
-    run.feed(FrameType.GUEST_CALL, 1, 0, `tool\n${json}`)
-    run.free()
+    gate.feed(FrameType.GUEST_CALL, 1, 0, `tool\n${json}`)
+    gate.free()
     const [{ type, text }] = frames
-    if (type === FrameType.CALL) return undefined
-    if (type === FrameType.REFUSED) return JSON.parse(text).message.replace(/^tool: /, '')
-    throw new Error(`The run ended: ${text}`)
+    if (type === FrameType.GATE_CALL) return undefined
+    if (type === FrameType.GATE_COMPLAINT) return text.replace(/^tool: /, '')
+    throw new Error(`The gate ended: ${text}`)
   }
 }
 

@@ -3,22 +3,29 @@ import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { test } from 'node:test'
 import { requireAddon } from '../../dist/core/addon.js'
-import { FrameType, Stop } from '../../dist/core/frames.js'
+import { CALL_STATUSES, FrameType, Start, Stop, Wait } from '../../dist/core/frames.js'
 import { settingsFor } from '../../dist/core/settings.js'
 import { FrameReader, FrameWriter } from '../../dist/transports/process/frame-stream.js'
 
 function tableIn(header, macro) {
   const text = readFileSync(new URL(`../../csrc/${header}`, import.meta.url), 'utf8')
   const [definition] = text.match(new RegExp(`#define ${macro}\\(X\\)(.*\\\\\\n)*.*`))
-  return [...definition.matchAll(/\bX\((\w+)\)/g)].map(([, name]) => name)
+  return [...definition.matchAll(/\bX\((\w+)[,)]/g)].map(([, name]) => name)
 }
 
-test('frame types, stops and settings match the core', () => {
+test('frame types, settings and the other lists match the core', () => {
   const numbered = (names) => Object.fromEntries(names.map((name, index) => [name, index]))
-  assert.deepEqual(FrameType, numbered(tableIn('frame.h', 'CM_FRAME_TYPES')))
-  assert.deepEqual(Stop, numbered(tableIn('frame.h', 'CM_STOPS')))
+  assert.deepEqual(FrameType, numbered(tableIn('base/frame.h', 'CM_FRAME_TYPES')))
+  assert.deepEqual(Stop, numbered(tableIn('base/frame.h', 'CM_STOPS')))
+  assert.deepEqual(Start, numbered(tableIn('run/run.h', 'CM_STARTS')))
+  const waits = tableIn('run/run.h', 'CM_WAITS')
+  assert.deepEqual(Wait, numbered(waits.slice(0, waits.indexOf('TOOL'))))
+  assert.deepEqual(
+    CALL_STATUSES.map((status) => status.toUpperCase().replace('-', '_')),
+    tableIn('run/run.h', 'CM_CALL_STATUSES'),
+  )
 
-  const names = tableIn('run.h', 'CM_SETTINGS').map((name) =>
+  const names = tableIn('base/settings.h', 'CM_SETTINGS').map((name) =>
     name.replace(/_(.)/g, (_, letter) => letter.toUpperCase()),
   )
   const values = numbered(names)

@@ -71,11 +71,13 @@ function checkWrites({ entries }, outcome, trace) {
     const { state, result, error } = outcome.writes[index]
     const { status } = trace.calls.find(({ id }) => id === entry.n)
     assert.ok(allowed(entry, [STATES[entry.fate]], 'unknown').includes(state), `write ${entry.n} is ${state}`)
-    assert.equal(
-      state,
-      status === 'aborted' ? 'unknown' : STATES[entry.fate],
-      `write ${entry.n} is ${state} and ${status}`,
-    )
+    // A tool may have returned just before the run ended, with its reply still on the way.
+    if (status !== 'aborted' || state !== 'done')
+      assert.equal(
+        state,
+        status === 'aborted' ? 'unknown' : STATES[entry.fate],
+        `write ${entry.n} is ${state} and ${status}`,
+      )
     if (status === 'ok' && entry.fate === 'ok') assert.deepEqual(result, { n: entry.n })
     if (state === 'failed') assert.deepEqual(error, { name: 'Error', message: `no ${entry.n}` })
   })

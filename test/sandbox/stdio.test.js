@@ -22,6 +22,13 @@ describe('stdio in a LocalSandbox', { concurrency: 3 }, () => {
     assert.deepEqual(outcome, { success: true, result: true, logs: ['kept'] })
   })
 
+  test('frames that reach a slow runner together with its script are not lost', async () => {
+    const local = new LocalSandbox()
+    const spawn = (command, options) => local.processes.spawn(`sleep 0.3; ${command}`, options)
+    const outcome = await runOn(transport, { processes: { spawn } }, 'return "é😀"', { timeout: 10_000 })
+    assert.equal(outcome.error ?? outcome.result, 'é😀')
+  })
+
   test("the program has Node's modules, and may wait for their work", async () => {
     const outcome = await run(`
       const { setTimeout: sleep } = await import('node:timers/promises')

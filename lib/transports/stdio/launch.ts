@@ -31,20 +31,28 @@ export interface Launcher {
 /** Sandboxes that keep a process's output need keep none for us. Not 0, which some take for "no limit". */
 const RETAINED_OUTPUT_BYTES = 1024
 
-/** Evaluates the first line of stdin. It has no character that sh or cmd.exe reads inside double quotes. */
+/** The script's size in bytes goes before it, in this many digits. */
+const SIZE_DIGITS = 10
+
+/**
+ * Evaluates the script on stdin, and reads not a byte further, since frames follow it. It has no character that sh or
+ * cmd.exe reads inside double quotes.
+ */
 const BOOTSTRAP = `{
-  const chunks = [];
-  for (let end = -1; end < 0; ) try {
-    const buffer = Buffer.allocUnsafe(65536);
-    const chunk = buffer.subarray(0, require('fs').readSync(0, buffer) || process.exit(1));
-    end = chunk.indexOf(10);
-    chunks.push(end < 0 ? chunk : chunk.subarray(0, end))
-  } catch (error) {
-    if (error.code == 'EAGAIN') continue;
-    throw error
-  }
-  eval(Buffer.concat(chunks).toString())
+  const read = (size) => {
+    const bytes = Buffer.alloc(size);
+    for (let at = 0; at < size; ) try {
+      at += require('fs').readSync(0, bytes, at, size - at) || process.exit(1)
+    } catch (error) {
+      if (error.code == 'EAGAIN') continue;
+      throw error
+    }
+    return bytes.toString()
+  };
+  eval(read(Number(read(${SIZE_DIGITS}))))
 }`.replace(/\s+/g, ' ')
+
+const withSize = (text: string): string => String(Buffer.byteLength(text)).padStart(SIZE_DIGITS, '0') + text
 
 /** Without the flag for modules, a script from node:vm cannot use `import()`. */
 const nodeCommand = (memoryLimitMb: number): string =>
@@ -78,7 +86,7 @@ export function stdinLauncher(sandbox: Sandbox): Launcher {
       const process = await sandbox.processes.spawn(command, options)
       return {
         process,
-        ready: script.then((text) => process.sendStdin(`${text}\n`)),
+        ready: script.then((text) => process.sendStdin(withSize(`${text}\n`))),
         cleanUp: () => process.pid !== undefined && sandbox.processes.release?.(process.pid),
       }
     },

@@ -11,6 +11,9 @@ import { main, run, runSteps, SetupError } from './lib/project.js'
 
 const jobs = availableParallelism()
 
+/** These make an isolate in their own process. All other files run on plain `node`, as most hosts do. */
+const NEEDS_ISOLATE = /\/isolate\.test\.js$|^test\/(soak\/|frameworks\/mastra)/
+
 /** @param {'plain' | 'sanitized'} variant */
 function testCore(variant) {
   const folder = buildCore(variant)
@@ -19,11 +22,11 @@ function testCore(variant) {
 
 /**
  * @param {string[]} files
- * @param {number} concurrency
+ * @param {{ concurrency?: number, flags?: string[] }} how
  */
-function testNode(files, concurrency) {
+function testNode(files, { concurrency = jobs, flags = [] }) {
   const options = ['--test-reporter=spec', `--test-concurrency=${concurrency}`, '--test-timeout=300000']
-  run(process.execPath, ['--no-node-snapshot', '--test', ...options, ...files])
+  run(process.execPath, [...flags, '--test', ...options, ...files])
 }
 
 /** @type {(prefixes: string[], file: string) => boolean} */
@@ -42,15 +45,22 @@ function nodeSteps(prefixes, skipped) {
   const files = all.filter((file) => isUnder(prefixes, file) && !isUnder(skipped, file))
   const runaway = files.filter((file) => file.startsWith('test/runaway/'))
   const ordinary = files.filter((file) => !runaway.includes(file))
-  const steps = []
-  if (ordinary.length > 0) {
-    steps.push({ name: `node:test on ${process.version}`, run: () => testNode(ordinary, jobs) })
-  }
-  // These fill the memory and the cores on purpose, so nothing runs beside them.
-  if (runaway.length > 0) {
-    steps.push({ name: `Runaway programs on ${process.version}`, run: () => testNode(runaway, 1) })
-  }
-  return steps
+  const groups = [
+    { name: 'node:test', group: ordinary.filter((file) => !NEEDS_ISOLATE.test(file)) },
+    {
+      name: 'node:test with --no-node-snapshot',
+      group: ordinary.filter((file) => NEEDS_ISOLATE.test(file)),
+      flags: ['--no-node-snapshot'],
+    },
+    // These fill the memory and the cores on purpose, so nothing runs beside them.
+    { name: 'Runaway programs', group: runaway, concurrency: 1 },
+  ]
+  return groups
+    .filter(({ group }) => group.length > 0)
+    .map(({ name, group, ...how }) => ({
+      name: `${name} on ${process.version}`,
+      run: () => testNode(group, how),
+    }))
 }
 
 await main(() => {

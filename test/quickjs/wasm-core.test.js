@@ -15,7 +15,10 @@ const catalogOf = (core, input) =>
   core.compileCatalog(JSON.stringify([{ id: 't', name: 'external_t', input }]), matchPattern)
 
 const settingsWith = (limits, programBytes) =>
-  settingsFor({ ...defaultLimits(20_000), ...limits }, { timeout: 20_000, memoryBytes: 2 ** 26, programBytes })
+  settingsFor(
+    { ...defaultLimits(20_000), ...limits },
+    { timeout: 20_000, memoryBytes: 2 ** 26, programBytes },
+  )
 
 function open(core, catalog, { match = matchPattern, limits, onFrame } = {}) {
   const frames = []
@@ -101,7 +104,8 @@ test('an exception through the core fails its gates and runs, and the next is so
   broken.call('"a"')
   bystander.gate.check(0)
   run.tick()
-  for (const error of [broken.error(), bystander.error(), run.outcomes[0].error]) assert.equal(error.name, 'EngineError')
+  for (const error of [broken.error(), bystander.error(), run.outcomes[0].error])
+    assert.equal(error.name, 'EngineError')
 
   const next = open(own, catalog)
   next.call('"b"')

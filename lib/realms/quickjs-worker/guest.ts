@@ -56,7 +56,6 @@ export class QuickJsGuest {
   load(run: RunPort, { code, facts }: PreparedProgram): void {
     const { realm } = this
     this.run = run
-    this.machine.seedRandom()
     const program = realm.evaluate(code, PROGRAM_FILE)
     const error = realm.takeException(program)
     if (error === undefined) return this.tell('load', program, realm.from(facts))

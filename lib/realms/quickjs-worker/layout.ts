@@ -1,5 +1,5 @@
-// Where things are in one exact build of QuickJS. quickjs-emscripten does not expose its rejection tracker, its
-// allocator or its random seed, so we set them in its memory. The build refuses any other binary, and
+// Where things are in one exact build of QuickJS. quickjs-emscripten does not expose its rejection tracker or its
+// allocator, so we set them in its memory. The build refuses any other binary, and
 // docs/quickjs.md says how to find these again for a new one.
 
 export const BINARY_SHA256 = '105c3bed22d457e43e3d1c3c1c6959fda62a8fe06f0fc8a985303c3a2be72232'
@@ -15,8 +15,6 @@ export const MAX_MEMORY_BYTES = 2048 * 1024 * 1024
 
 /** Offsets in a JSRuntime. */
 export const RUNTIME = { allocate: 0, release: 4, resize: 8, blockSize: 12, rejectionTracker: 160 } as const
-/** Offsets in a JSContext. */
-export const CONTEXT = { randomState: 224 } as const
 
 /** Minified exports. */
 export const SET_STACK_POINTER = 'Ma'

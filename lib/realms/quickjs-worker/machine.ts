@@ -156,13 +156,6 @@ export class Machine {
     ;(this.exports[layout.SET_STACK_POINTER] as (address: number) => void)(this.heapStart)
   }
 
-  /** Without this, `Math.random` would repeat itself in every run. */
-  seedRandom(): void {
-    const state = this.context + layout.CONTEXT.randomState
-    this.words.setUint32(state, (Math.random() * 2 ** 32) | 1, true) // The generator never leaves a state of zero.
-    this.words.setUint32(state + 4, Math.random() * 2 ** 32, true)
-  }
-
   /** See csrc/wasm/quickjs_hooks.c. */
   private installHooks(module: WebAssembly.Module): void {
     const table = this.exports[layout.TABLE_EXPORT] as WebAssembly.Table

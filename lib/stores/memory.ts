@@ -32,6 +32,7 @@ interface Journal extends Resident {
   runs: Set<Run>
   lease?: string
   leaseUntil: number
+  keptUntil: number
 }
 
 interface Run {
@@ -120,7 +121,9 @@ export class MemoryStore implements CodeModeStore {
     this.#grow(journal, bytes, growth)
     this.#journals.set(nameIn(scope, journalId), journal)
     for (const run of runs) this.#putRun(journal, run)
-    journal.expiresAt = Date.now() + this.#lifetimes[hasEnded(journal) ? 'keepEndedMs' : 'keepPausedMs']
+    if (create || runs.length > 0) {
+      journal.keptUntil = Date.now() + this.#lifetimes[hasEnded(journal) ? 'keepEndedMs' : 'keepPausedMs']
+    }
     this.#setLease(journal, release ? undefined : lease)
     return true
   }
@@ -220,6 +223,7 @@ export class MemoryStore implements CodeModeStore {
       runs: new Set(),
       lease,
       leaseUntil: 0,
+      keptUntil: 0,
       size: 0,
       expiresAt: 0,
       isSpare: () => journal.lease === undefined && hasEnded(journal),
@@ -239,7 +243,7 @@ export class MemoryStore implements CodeModeStore {
   #setLease(journal: Journal, lease: string | undefined): void {
     journal.lease = lease
     journal.leaseUntil = lease === undefined ? 0 : Date.now() + this.leaseMs
-    journal.expiresAt = Math.max(journal.expiresAt, journal.leaseUntil)
+    journal.expiresAt = Math.max(journal.keptUntil, journal.leaseUntil)
   }
 
   #putRun(journal: Journal, { runId, status, callKey }: JournalCommit['runs'][number]): void {

@@ -44,6 +44,22 @@ export function wasiSysroot() {
   )
 }
 
+/**
+ * The path of a server's program. Debian keeps those off an ordinary user's PATH.
+ * @param {'postgres' | 'pgbouncer'} name
+ */
+export function findServer(name) {
+  useUnpacked()
+  const debian = ['/usr', `${unpacked}/usr`].flatMap((prefix) => [
+    ...listFiles(`${prefix}/lib/postgresql`, /\/\d+$/)
+      .map((version) => `${version}/bin`)
+      .reverse(),
+    `${prefix}/sbin`,
+  ])
+  const folders = [...(process.env.PATH?.split(delimiter) ?? []), ...debian]
+  return folders.map((folder) => join(folder, name)).find(existsSync)
+}
+
 /** @satisfies {Record<string, Need>} */
 const NEEDS = {
   compiler: {
@@ -84,6 +100,12 @@ const NEEDS = {
   clangTidy: program('clang-tidy', { brew: ['llvm'] }),
   git: program('git'),
   chromium: program('chromium', { needsRoot: true, brew: ['chromium'] }),
+  postgresql: {
+    isMet: () => findServer('postgres') !== undefined,
+    apt: ['postgresql'],
+    brew: ['postgresql'],
+  },
+  pgbouncer: { isMet: () => findServer('pgbouncer') !== undefined, apt: ['pgbouncer'], brew: ['pgbouncer'] },
 }
 
 /**

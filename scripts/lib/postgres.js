@@ -61,7 +61,7 @@ async function serve([program, ...args], folder, url) {
   let log = ''
   child.stderr.on('data', (text) => (log = `${log}${text}`.slice(-2000)))
   const quit = () => child.kill('SIGQUIT')
-  process.on('exit', quit)
+  process.prependListener('exit', quit)
   const exited = new Promise((resolve) => child.once('exit', resolve)).then(() => process.off('exit', quit))
   const deadline = Date.now() + START_PATIENCE_MS
   while (!(await query(url, 'SELECT 1').catch(() => false))) {
@@ -85,6 +85,8 @@ export async function startPostgres({ settings = {}, parent = tmpdir() } = {}) {
   const postgres = realpathSync(findServer('postgres') ?? 'postgres')
   const user = unprivilegedUser()
   const folder = mkdtempSync(join(parent, 'codemode-postgres-'))
+  const remove = () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 })
+  process.on('exit', remove)
   if (user) chownSync(folder, user.uid, user.gid)
   const password = randomBytes(12).toString('hex')
   writeFileSync(join(folder, 'password'), password)
@@ -147,7 +149,8 @@ export async function startPostgres({ settings = {}, parent = tmpdir() } = {}) {
     /** Ends everything, and removes the data. */
     async stop() {
       await Promise.all([...poolers, stopServer].map((stop) => stop('SIGQUIT')))
-      rmSync(folder, { recursive: true, force: true })
+      process.off('exit', remove)
+      remove()
     },
   }
 }

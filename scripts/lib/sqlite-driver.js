@@ -6,11 +6,12 @@ import { nodePrefix } from './addon.js'
 import { readJson } from './dependencies.js'
 import { publish } from './files.js'
 import { withLock } from './lock.js'
-import { cache, capture, root, say } from './project.js'
+import { cache, capture, root, say, succeeds } from './project.js'
 import { ensureSystemTools } from './system-tools.js'
 
 const driver = join(root, 'node_modules/better-sqlite3')
 const BINARY = 'build/Release/better_sqlite3.node'
+const TRY_DRIVER = `new (require('better-sqlite3'))(':memory:')`
 
 /** @param {string} destination */
 function compile(destination) {
@@ -38,7 +39,7 @@ function compile(destination) {
 
 /** Makes `SqliteStore` work on the Node that is running. */
 export function ensureSqliteDriver() {
-  if (isBuiltin('node:sqlite')) return
+  if (isBuiltin('node:sqlite') || succeeds(process.execPath, ['-e', TRY_DRIVER])) return
   const { version } = readJson(join(driver, 'package.json'))
   const built = join(cache, `better-sqlite3/${version}-node-${process.versions.modules}.node`)
   withLock('better-sqlite3', () => {

@@ -1,9 +1,10 @@
 // The two tools that the agent gets, as plain objects that need no framework.
 
-import { isObject, namedError } from '../base/objects.js'
+import { type Fields, isObject, namedError } from '../base/objects.js'
 import { MASTRA_TOOL } from '../frameworks/mastra-tool.js'
 import { tanStackOutput, toModelOutput } from '../frameworks/model-output.js'
 import type { SearchBuiltin } from '../prompt/search/index.js'
+import { DURABLE_RUNS, type DurableRuns } from '../run/types.js'
 import { agentSchema } from '../tools/agent-schema.js'
 import { coreCheck } from '../tools/core-check.js'
 import { programProblem } from './runner.js'
@@ -18,14 +19,37 @@ const CODE_INPUT = {
   additionalProperties: false,
 }
 
-export function codeTool(id: string, description: string, run: CodeModeTool['execute']): CodeModeTool {
-  const inputSchema = agentSchema<{ code: string }>(() => CODE_INPUT, programProblem)
-  const execute: CodeModeTool['execute'] = (input, context) =>
-    isObject(context) && context.emitCustomEvent
-      ? run(input, context).then(tanStackOutput)
-      : run(input, context)
-  // With the mark, Mastra passes its whole context.
-  return { id, name: id, description, inputSchema, execute, toModelOutput, ...{ [MASTRA_TOOL]: true } }
+const DURABLE_CODE_INPUT = {
+  ...CODE_INPUT,
+  properties: {
+    ...CODE_INPUT.properties,
+    retryOf: {
+      type: 'string',
+      description: 'The `runId` of the failed run that this program mends. Its writes are not made again.',
+    },
+  },
+}
+
+type Execute = CodeModeTool['execute']
+
+/** A model in strict mode must send every key, and sends null for none. */
+function withoutNullRetry(input: Parameters<Execute>[0]): typeof input {
+  if (!isObject(input) || (input as Fields).retryOf !== null) return input
+  return { ...input, ...({ retryOf: undefined } as object) }
+}
+
+export function codeTool(id: string, description: string, run: Execute, durable?: DurableRuns): CodeModeTool {
+  const inputSchema = agentSchema<{ code: string }>(
+    () => (durable ? DURABLE_CODE_INPUT : CODE_INPUT),
+    (input) => programProblem(withoutNullRetry(input as { code: string })),
+  )
+  const execute: Execute = (input, context) => {
+    const running = run(withoutNullRetry(input), context)
+    return isObject(context) && context.emitCustomEvent ? running.then(tanStackOutput) : running
+  }
+  // With the first mark, Mastra passes its whole context.
+  const marks = { [MASTRA_TOOL]: true, ...(durable && { [DURABLE_RUNS]: durable }) }
+  return { id, name: id, description, inputSchema, execute, toModelOutput, ...marks }
 }
 
 export function searchTool(codeToolId: string, search: SearchBuiltin): CodeModeSearchTool {

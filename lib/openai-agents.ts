@@ -1,1 +1,1 @@
-export { toOpenAIAgentsTool } from './frameworks/openai-agents-adapter.js'
+export { type OpenAIAgentsToolOptions, toOpenAIAgentsTool } from './frameworks/openai-agents/adapter.js'

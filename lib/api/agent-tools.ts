@@ -1,8 +1,11 @@
 // The two tools that the agent gets, as plain objects that need no framework.
 
-import { type Fields, isObject, namedError } from '../base/objects.js'
-import { MASTRA_TOOL } from '../frameworks/mastra-tool.js'
-import { tanStackOutput, toModelOutput } from '../frameworks/model-output.js'
+import { nodeBuiltin } from '../base/node-builtin.js'
+import { isObject, namedError } from '../base/objects.js'
+import { executeForCaller } from '../frameworks/execute.js'
+import { MASTRA_TOOL } from '../frameworks/mastra/read.js'
+import { toModelOutput } from '../frameworks/model-output.js'
+import { TOOL_IDS } from '../frameworks/shared/agent-tool.js'
 import type { SearchBuiltin } from '../prompt/search/index.js'
 import { DURABLE_RUNS, type DurableRuns } from '../run/types.js'
 import { agentSchema } from '../tools/agent-schema.js'
@@ -30,31 +33,52 @@ const DURABLE_CODE_INPUT = {
   },
 }
 
-type Execute = CodeModeTool['execute']
+/** The longest name that OpenAI takes. */
+const MAX_ID_LENGTH = 64
 
-/** A model in strict mode must send every key, and sends null for none. */
-function withoutNullRetry(input: Parameters<Execute>[0]): typeof input {
-  if (!isObject(input) || (input as Fields).retryOf !== null) return input
-  return { ...input, ...({ retryOf: undefined } as object) }
+const warnedIds = new Set<string>()
+
+/** Once for a code tool, whichever of its names is at fault. */
+function warnOfName(codeToolId: string, name: string): void {
+  if ((/^[\w-]+$/.test(name) && name.length <= MAX_ID_LENGTH) || warnedIds.has(codeToolId)) return
+  warnedIds.add(codeToolId)
+  const message =
+    `Model providers will refuse the tool name ${JSON.stringify(name)}. ` +
+    `Choose an id for which it has only A-Z, a-z, 0-9, _ and -, and at most ${MAX_ID_LENGTH} of them`
+  if (nodeBuiltin) process.emitWarning(message, 'CodeModeWarning')
+  else console.warn(message)
 }
 
-export function codeTool(id: string, description: string, run: Execute, durable?: DurableRuns): CodeModeTool {
+/** A model in strict mode must send every key, and sends null for one that it leaves out. */
+function withoutNull<Input>(input: Input, optionalKey: string): Input {
+  if (!isObject(input) || input[optionalKey] !== null) return input
+  return Object.fromEntries(Object.entries(input).filter(([key]) => key !== optionalKey)) as Input
+}
+
+export function codeTool(
+  id: string,
+  description: string,
+  run: CodeModeTool['execute'],
+  durable?: DurableRuns,
+  toolIds: readonly string[] = [],
+): CodeModeTool {
+  warnOfName(id, id)
   const inputSchema = agentSchema<{ code: string }>(
     () => (durable ? DURABLE_CODE_INPUT : CODE_INPUT),
-    (input) => programProblem(withoutNullRetry(input as { code: string })),
+    (input) => programProblem(withoutNull(input, 'retryOf')),
   )
-  const execute: Execute = (input, context) => {
-    const running = run(withoutNullRetry(input), context)
-    return isObject(context) && context.emitCustomEvent ? running.then(tanStackOutput) : running
-  }
+  const execute: CodeModeTool['execute'] = (input, context) =>
+    executeForCaller(run, durable, withoutNull(input, 'retryOf'), context)
   // With the first mark, Mastra passes its whole context.
-  const marks = { [MASTRA_TOOL]: true, ...(durable && { [DURABLE_RUNS]: durable }) }
+  const marks = { [MASTRA_TOOL]: true, ...(durable && { [DURABLE_RUNS]: durable, [TOOL_IDS]: toolIds }) }
   return { id, name: id, description, inputSchema, execute, toModelOutput, ...marks }
 }
 
 export function searchTool(codeToolId: string, search: SearchBuiltin): CodeModeSearchTool {
   const id = `${codeToolId}_search`
-  const problemWith = coreCheck(id, search.input)
+  warnOfName(codeToolId, id)
+  const check = coreCheck(id, search.input)
+  const problemWith = (input: unknown): string | undefined => check(withoutNull(input, 'limit'))
   return {
     id,
     name: id,
@@ -63,7 +87,7 @@ export function searchTool(codeToolId: string, search: SearchBuiltin): CodeModeS
     execute(input) {
       const problem = problemWith(input)
       if (problem !== undefined) return Promise.reject(namedError('ValidationError', `${id}: ${problem}`))
-      return search.run(input)
+      return search.run(withoutNull(input, 'limit'))
     },
     ...{ [MASTRA_TOOL]: true },
   }

@@ -1,12 +1,13 @@
 // Recognises a tool by its shape, so that no framework need be loaded.
 import { distance } from 'fastest-levenshtein'
-import type { Fields } from '../base/objects.js'
+import { type Fields, isObject } from '../base/objects.js'
 import { describeValue } from '../base/options.js'
 import type { HostTool } from '../tools/host-tool.js'
 import { readPlainTool } from '../tools/plain.js'
-import { readLangChainTool } from './langchain-tool.js'
-import { MASTRA_TOOL, readMastraTool } from './mastra-tool.js'
-import { readOpenAIAgentsTool } from './openai-agents-tool.js'
+import { isAiSdkMcpTool, readAiSdkMcpTool } from './ai-sdk/read-mcp.js'
+import { readLangChainTool } from './langchain/read.js'
+import { MASTRA_TOOL, readMastraTool } from './mastra/read.js'
+import { readOpenAIAgentsTool } from './openai-agents/read.js'
 
 /** A slip in one of these would silently switch a check off. */
 const GUARDS = ['inputSchema', 'outputSchema', 'requireApproval', 'needsApproval']
@@ -20,8 +21,7 @@ function checkSpelling(id: string, tool: Fields): void {
   }
 }
 
-/** Throws a TypeError that names the tool when it cannot be called or shown. */
-export function readTool(id: string, tool: Fields): HostTool {
+function readByShape(id: string, tool: Fields): HostTool {
   if (typeof tool.invoke === 'function') {
     if (tool.type === 'function' && 'parameters' in tool) return readOpenAIAgentsTool(id, tool)
     if (Array.isArray(tool.lc_namespace)) return readLangChainTool(id, tool)
@@ -37,5 +37,21 @@ export function readTool(id: string, tool: Fields): HostTool {
   }
   if (MASTRA_TOOL in tool) return readMastraTool(id, tool)
   checkSpelling(id, tool)
-  return readPlainTool(id, tool)
+  return isAiSdkMcpTool(tool) ? readAiSdkMcpTool(id, tool) : readPlainTool(id, tool)
+}
+
+/** MCP's annotations, where Mastra, the AI SDK, LangChain and TanStack AI keep them. OpenAI Agents drops them. */
+function hintsOf({ mcp, metadata }: Fields): HostTool['hints'] {
+  const annotations = [mcp, metadata, (metadata as Fields | undefined)?.mcp]
+    .map((place) => (place as Fields | undefined)?.annotations)
+    .find(isObject)
+  if (!annotations) return undefined
+  return { readOnly: annotations.readOnlyHint === true, idempotent: annotations.idempotentHint === true }
+}
+
+/** Throws a TypeError that names the tool when it cannot be called or shown. */
+export function readTool(id: string, tool: Fields): HostTool {
+  const read = readByShape(id, tool)
+  const hints = hintsOf(tool)
+  return hints ? { ...read, hints } : read
 }

@@ -1,15 +1,17 @@
 // What a tool is given beside its input.
 import { type Fields, isObject } from '../base/objects.js'
+import { pauseEnding } from '../tools/pause-ending.js'
 import type { ToolContext } from '../tools/types.js'
+import { CALL_KEY, CONVERSATION, EVENT_LISTENER } from './types.js'
 
 /** They belong to the outer call, and would make a Mastra tool skip its validation. */
 const WITHHELD = ['resumeData', 'suspendPayload']
 
+/** Also the outer call's: TanStack AI's answer to its pause, and what a nested run must not take for its own. */
+const OUTER_ONLY = ['inputResponse', CALL_KEY, CONVERSATION, EVENT_LISTENER]
+
 function suspend(): never {
-  throw new Error(
-    'A tool cannot suspend inside code mode, because the program cannot be resumed. ' +
-      'Mark the tool requireApproval and pass onApproval, or give it to the agent directly',
-  )
+  throw pauseEnding("A tool called Mastra's suspend()")
 }
 
 /** A copy that keeps getters live, as a Mastra workflow's `state` is one. */
@@ -36,6 +38,7 @@ export function toolContext(outer: Fields | undefined, run: { readonly signal: A
       replacement = signal
     },
   }
+  if (outer) for (const key of OUTER_ONLY) if (key in outer) Reflect.deleteProperty(context, key)
   if (canSuspend(context.agent)) context.agent = withoutSuspension(context.agent)
   if (canSuspend(context.workflow)) context.workflow = withoutSuspension(context.workflow)
   return context

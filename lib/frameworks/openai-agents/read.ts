@@ -1,21 +1,21 @@
 // OpenAI Agents' function tools validate inside `invoke`, and turn failures into text for the model.
-import type { JsonSchema } from '../base/json-schema.js'
-import { type Fields, isObject, messageOf, namedError } from '../base/objects.js'
-import { approvalTestOf } from '../tools/approval-rule.js'
-import { coreCheck } from '../tools/core-check.js'
-import { CallRefusal } from '../tools/endings.js'
-import type { CallScope, HostTool } from '../tools/host-tool.js'
-import { readSchema } from '../tools/schemas/read-schema.js'
-import { invalidArguments } from '../tools/validation.js'
-
-interface Guardrail {
-  name: string
-  run(data: object): Promise<{ behavior?: { type: string; message?: string } }>
-}
+import type { JsonSchema } from '../../base/json-schema.js'
+import { type Fields, isObject, messageOf, namedError } from '../../base/objects.js'
+import { approvalTestOf } from '../../tools/approval-rule.js'
+import { coreCheck } from '../../tools/core-check.js'
+import { CallRefusal } from '../../tools/endings.js'
+import type { CallScope, HostTool } from '../../tools/host-tool.js'
+import { pauseEnding } from '../../tools/pause-ending.js'
+import { readReply } from '../../tools/reply.js'
+import { readSchema } from '../../tools/schemas/read-schema.js'
+import { invalidArguments } from '../../tools/validation.js'
+import { type Guardrail, objectionOf } from './guardrails.js'
 
 interface FunctionTool {
   name: string
   timeoutMs?: number
+  /** Only `agent.asTool()` has it. */
+  on?: unknown
   invoke(runContext: unknown, input: string, details: object): Promise<unknown>
   isEnabled?(runContext: unknown, agent: unknown): Promise<boolean>
   inputGuardrails?: Guardrail[]
@@ -45,22 +45,12 @@ function withOptionalKeys(schema: JsonSchema, isOptional: (property: unknown) =>
   }) as JsonSchema
 }
 
-/** Gives the objection of the first guardrail that has one. */
-async function objectionOf(guardrails: Guardrail[], data: object): Promise<string | undefined> {
-  for (const guardrail of guardrails) {
-    const { behavior } = await guardrail.run(data)
-    if (!behavior || behavior.type === 'allow') continue
-    return `guardrail "${guardrail.name}" ${behavior.message ? `says: ${behavior.message}` : 'was triggered'}`
-  }
-  return undefined
-}
-
 /**
  * The SDK tells its own runner how far a call got by reading private symbols from `details`. Watching those reads
  * is the only way to tell a custom `errorFunction`'s text from a reply. They decide nothing but that.
  */
 function watchedDetails(toolCall: object, signal: AbortSignal) {
-  const seen = { entered: false, parsed: false, failed: false, signalRead: false }
+  const seen = { entered: false, parsed: false, failed: false, refusedReply: false, signalRead: false }
   const watcher = new Proxy<Fields>(
     {},
     {
@@ -68,7 +58,8 @@ function watchedDetails(toolCall: object, signal: AbortSignal) {
         const name = typeof key === 'symbol' ? (key.description ?? '') : ''
         if (name.endsWith('TimeoutAlreadyEnforced')) seen.entered = true
         else if (name.endsWith('ParsedInputCallback')) seen.parsed = true
-        else if (/IncludeSensitiveData|InvalidOutputFailure/i.test(name)) seen.failed = true
+        else if (/InvalidOutputFailure/i.test(name)) seen.failed = seen.refusedReply = true
+        else if (/IncludeSensitiveData/i.test(name)) seen.failed = true
         return target[key]
       },
     },
@@ -82,6 +73,11 @@ function watchedDetails(toolCall: object, signal: AbortSignal) {
     },
   }
   return { seen, details }
+}
+
+/** The tool was left half-way, or is still running. */
+function unsettled<Failure extends object>(failure: Failure): Failure {
+  return Object.assign(failure, { unknownOutcome: true })
 }
 
 function runContextOf({ context }: CallScope): unknown {
@@ -106,10 +102,10 @@ export function readOpenAIAgentsTool(id: string, source: Fields): HostTool {
         : ownRule,
   })
 
-  async function admit(data: { context: unknown; agent: unknown }): Promise<void> {
+  async function admit(data: { context: unknown; agent: unknown }, scope: CallScope): Promise<void> {
     const enabled = (await tool.isEnabled?.(data.context, data.agent)) ?? true
     const objection = enabled
-      ? await objectionOf(tool.inputGuardrails ?? [], data)
+      ? await objectionOf('Input', tool.inputGuardrails, data, scope.context)
       : 'it is disabled for this run'
     if (objection === undefined) return
     throw new CallRefusal('denied', `${id} did not run: ${objection}`)
@@ -129,12 +125,19 @@ export function readOpenAIAgentsTool(id: string, source: Fields): HostTool {
     try {
       reply = await tool.invoke(runContext, toolCall.arguments, details)
     } catch (thrown) {
-      if (!isObject(thrown) || thrown.name !== 'InvalidToolInputError' || seen.parsed) throw thrown
+      if (!isObject(thrown)) throw thrown
+      if (thrown.name === 'InvalidToolOutputError') scope.returned()
+      if (thrown.name === 'ToolTimeoutError') throw unsettled(thrown)
+      if (thrown.name !== 'InvalidToolInputError' || seen.parsed) throw thrown
       throw refusal(scope.args, messageOf(thrown.originalError ?? thrown))
     }
+    // That is all that the SDK gives when the nested agent waits for approval.
+    if (reply === '' && typeof tool.on === 'function')
+      throw unsettled(pauseEnding(`The agent behind ${id} gave no answer, as when it pauses for approval`))
+    if (seen.refusedReply) scope.returned()
     const text = typeof reply === 'string' ? reply : ''
     if (text === `Tool '${tool.name}' timed out after ${tool.timeoutMs}ms.`)
-      throw namedError('ToolTimeoutError', text)
+      throw unsettled(namedError('ToolTimeoutError', text))
     // The SDK looks at the signal when it handles a failure. Releases without that field never report parsing.
     if (text && seen.entered && seen.signalRead && !seen.parsed && 'customDataExtractor' in tool) {
       throw refusal(
@@ -164,10 +167,15 @@ export function readOpenAIAgentsTool(id: string, source: Fields): HostTool {
       const { callId } = scope
       const toolCall = { type: 'function_call', callId, name: tool.name, arguments: JSON.stringify(args) }
       const data = { context: runContextOf(scope), agent: scope.context.agent as unknown, toolCall }
-      await admit(data)
+      await admit(data, scope)
       scope.context.abortSignal.throwIfAborted()
-      const reply = await invoke(scope, data.context, toolCall)
-      const objection = await objectionOf(tool.outputGuardrails ?? [], { ...data, output: reply })
+      const reply = await readReply(id, await invoke(scope, data.context, toolCall), scope)
+      const objection = await objectionOf(
+        'Output',
+        tool.outputGuardrails,
+        { ...data, output: reply },
+        scope.context,
+      )
       if (objection === undefined) return reply
       throw namedError('GuardrailError', `${id} ran, but its reply is withheld: ${objection}`)
     },

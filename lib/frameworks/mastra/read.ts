@@ -1,26 +1,37 @@
 // Mastra's tools validate inside `execute`, and return their complaints.
-import { type Fields, isObject, namedError } from '../base/objects.js'
-import { approvalTestOf } from '../tools/approval-rule.js'
-import { CallRefusal } from '../tools/endings.js'
-import type { CallScope, HostTool } from '../tools/host-tool.js'
-import { finalReply } from '../tools/plain.js'
-import { readSchema } from '../tools/schemas/read-schema.js'
-import type { ToolContext } from '../tools/types.js'
-import { inputCheck } from '../tools/validation.js'
-import { serialize } from '../values/serialize.js'
+import { type Fields, isObject, namedError } from '../../base/objects.js'
+import { approvalTestOf } from '../../tools/approval-rule.js'
+import { CallRefusal } from '../../tools/endings.js'
+import type { CallScope, HostTool } from '../../tools/host-tool.js'
+import { dataOfMcpReply } from '../../tools/mcp-reply.js'
+import { pauseEnding } from '../../tools/pause-ending.js'
+import { readReply } from '../../tools/reply.js'
+import { readSchema } from '../../tools/schemas/read-schema.js'
+import type { ToolContext } from '../../tools/types.js'
+import { inputCheck } from '../../tools/validation.js'
+import { serialize } from '../../values/serialize.js'
 
 type Verdict = { proceed?: boolean; output?: unknown } | undefined
 type BeforeApproval = (input: unknown, context: object) => Verdict | Promise<Verdict>
 
 export const MASTRA_TOOL = Symbol.for('mastra.core.tool.Tool')
 
-function throwReturnedFailure(id: string, reply: unknown): void {
+function throwReturnedFailure(id: string, reply: unknown, scope: CallScope): void {
   if (!isObject(reply) || reply.error !== true || !('validationErrors' in reply)) return
   const message = String(reply.message)
-  const refusedInput = message.startsWith(`Tool input validation failed for ${id}.`)
-  throw refusedInput
-    ? new CallRefusal('invalid', `${id}: ${message}`)
-    : namedError('ValidationError', `${id}: ${message}`)
+  if (message.startsWith(`Tool input validation failed for ${id}.`))
+    throw new CallRefusal('invalid', `${id}: ${message}`)
+  if (message.startsWith('Tool output validation failed')) scope.returned()
+  throw namedError('ValidationError', `${id}: ${message}`)
+}
+
+/** Under another framework there is no `suspend`, and `context.agent?.suspend()` would pass for a reply. */
+function withSuspend(id: string, context: ToolContext): ToolContext {
+  if (context.agent || context.workflow) return context
+  function suspend(): never {
+    throw pauseEnding(`${id} called suspend()`)
+  }
+  return { ...context, suspend, agent: { suspend } }
 }
 
 /** Mastra gives an approval rule the request context as a plain object. */
@@ -76,7 +87,8 @@ export function readMastraTool(id: string, tool: Fields): HostTool {
     // Without `observe`, Mastra makes one for the current span, which is then this call's.
     const traced = (shared.tracingContext as { currentSpan?: { isValid?: boolean } } | undefined)?.currentSpan
       ?.isValid
-    const context = traced ? { ...shared, observe: undefined } : shared
+    const observed = traced ? { ...shared, observe: undefined } : shared
+    const context = tool.suspendSchema ? withSuspend(id, observed) : observed
     const revived = input?.reviver ? input.reviver.revive(args) : args
     return parse
       ? withValidatedInput(tool, value, () => execute(revived, context))
@@ -92,9 +104,19 @@ export function readMastraTool(id: string, tool: Fields): HostTool {
     parse,
     needsApproval: approvalTest && needsApproval,
     async execute(value, scope) {
-      const reply = await start(value, scope)
-      throwReturnedFailure(id, reply)
-      return finalReply(reply, scope.context)
+      let reply: unknown
+      try {
+        reply = await start(value, scope)
+      } catch (thrown) {
+        if (isObject(thrown) && thrown.id === 'MCP_CLIENT_TOOL_CALL_OUTCOME_UNKNOWN')
+          thrown.unknownOutcome = true
+        throw thrown
+      }
+      throwReturnedFailure(id, reply, scope)
+      // An MCP client with `onToolError: 'return'` hands over the envelope.
+      if (tool.mcpMetadata && isObject(reply) && reply.isError === true && Array.isArray(reply.content))
+        return dataOfMcpReply(reply, id)
+      return readReply(id, reply, scope)
     },
   }
 }

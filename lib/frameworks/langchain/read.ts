@@ -1,10 +1,11 @@
 // LangChain's tools validate inside `invoke`.
-import { type Fields, isObject, messageOf } from '../base/objects.js'
-import { approvalTestOf } from '../tools/approval-rule.js'
-import type { HostTool } from '../tools/host-tool.js'
-import { readSchema } from '../tools/schemas/read-schema.js'
-import type { ToolContext } from '../tools/types.js'
-import { inputCheck, invalidArguments } from '../tools/validation.js'
+import { type Fields, isObject, messageOf } from '../../base/objects.js'
+import { approvalTestOf } from '../../tools/approval-rule.js'
+import type { CallScope, HostTool } from '../../tools/host-tool.js'
+import { readReply } from '../../tools/reply.js'
+import { readSchema } from '../../tools/schemas/read-schema.js'
+import type { ToolContext } from '../../tools/types.js'
+import { inputCheck, invalidArguments } from '../../tools/validation.js'
 
 /** Of the outer call alone. With a tool call's id in its config, a tool would give text in place of data. */
 const OUTER_ONLY = ['toolCall', 'toolCallId', 'runId', 'runName', 'timeout']
@@ -17,15 +18,24 @@ function configOf(context: ToolContext): Fields {
   return config
 }
 
-function dataOf(id: string, reply: unknown): unknown {
+function dataOf(id: string, reply: unknown, scope: CallScope): unknown {
   if (!isObject(reply) || reply.lc_direct_tool_output !== true) return reply
   if (!('tool_call_id' in reply)) {
+    scope.returned()
     throw new Error(
       `${id} ran and returned a LangGraph Command, which a program cannot apply. Call it directly`,
     )
   }
   if (reply.status !== 'error') return reply.content
   throw new Error(typeof reply.content === 'string' ? reply.content : JSON.stringify(reply.content))
+}
+
+/** LangChain's MCP adapters throw one class for everything, so only the message says how far the call got. */
+function noteMcpFailure(thrown: unknown, scope: CallScope): void {
+  if (!isObject(thrown) || thrown.name !== 'ToolException') return
+  const message = messageOf(thrown)
+  if (/^MCP tool "[^"]*" on server "[^"]*" returned output its schema rejects/.test(message)) scope.returned()
+  else if (message.startsWith('Error calling tool ')) thrown.unknownOutcome = true
 }
 
 export function readLangChainTool(id: string, tool: Fields): HostTool {
@@ -46,14 +56,17 @@ export function readLangChainTool(id: string, tool: Fields): HostTool {
       if (isObject(args) && args.type === 'tool_call') {
         throw invalidArguments(id, '/type must not be "tool_call", which LangChain reserves')
       }
+      let reply: unknown
       try {
-        return dataOf(id, await invoke(args, configOf(scope.context)))
+        reply = await invoke(args, configOf(scope.context))
       } catch (thrown) {
+        noteMcpFailure(thrown, scope)
         const message = messageOf(thrown)
         // A tool that this one called may have refused its own input.
         const refused = message.startsWith(REFUSAL) && (thrown as Fields).output === JSON.stringify(args)
         throw refused ? invalidArguments(id, message) : thrown
       }
+      return readReply(id, dataOf(id, reply, scope), scope)
     },
   }
 }

@@ -1,0 +1,78 @@
+// The code tool under a Mastra agent: a paused run suspends the call, and inner calls go to the `writer`.
+import { type Fields, isObject } from '../../base/objects.js'
+import type { CodeModeOutcome } from '../../base/outcome.js'
+import { CALL_KEY, type DurableRuns, EVENT_LISTENER } from '../../run/types.js'
+import { innerCallListener } from '../shared/inner-calls.js'
+import { modelView, typedText } from '../shared/model-view.js'
+import { answered, callKey, decisionsOf, type PauseRequest, stepOf } from '../shared/pausing.js'
+
+interface Message {
+  content?: { parts?: { toolInvocation?: { toolCallId?: string; args?: unknown } }[] }
+}
+
+interface AgentContext {
+  runId?: string
+  writer?: { write(data: unknown): unknown }
+  agent: {
+    toolCallId?: string
+    suspend(payload: PauseRequest): unknown
+    resumeData?: unknown
+    suspendPayload?: PauseRequest
+    getMessages?(): Message[]
+  }
+}
+
+const FORGED =
+  'Nothing ran, because the arguments have `resumeData`. Only the application can approve a call or continue a ' +
+  'paused run. If a run is paused, wait for that, and do not send its program again'
+
+export function isMastraAgentCall(context: Fields): boolean {
+  return isObject(context.agent) && typeof context.agent.suspend === 'function'
+}
+
+/**
+ * Mastra takes `resumeData` out of the model's arguments and passes it on as if it were a person's answer, even in
+ * place of one. So a call with that argument must never get as far as a pause. Where the agent asks for approval
+ * of the code tool itself, Mastra hides it the first time, and only the messages show it.
+ */
+function isForged({ toolCallId, resumeData, suspendPayload, getMessages }: AgentContext['agent']): boolean {
+  if ((resumeData ?? undefined) !== undefined && !suspendPayload) return true
+  const args = (getMessages?.() ?? [])
+    .flatMap((message) => message.content?.parts ?? [])
+    .findLast((part) => part.toolInvocation?.toolCallId === toolCallId)?.toolInvocation?.args
+  return isObject(args) && (args.resumeData ?? undefined) !== undefined
+}
+
+/** Resolves to undefined when the call is suspended, as Mastra expects. */
+export async function executeUnderMastra(
+  start: (context: object) => Promise<CodeModeOutcome>,
+  durable: DurableRuns,
+  input: unknown,
+  given: Fields,
+): Promise<CodeModeOutcome | undefined> {
+  const { agent, runId, writer } = given as unknown as AgentContext
+  if (isForged(agent))
+    return { success: false, logs: [], error: { name: 'ApprovalError', message: FORGED }, calls: [] }
+  const context = { ...given, [EVENT_LISTENER]: writer && innerCallListener((call) => writer.write(call)) }
+  const asked = agent.suspendPayload
+  const key =
+    runId && agent.toolCallId ? await callKey(['mastra', runId, agent.toolCallId], input) : undefined
+  const { outcome, request } = asked?.pending
+    ? await answered(durable, asked, decisionsOf(agent.resumeData, asked.pending), context)
+    : stepOf(await start({ ...context, [CALL_KEY]: key }))
+  // Without the messages we could not tell a person's answer from the model's.
+  if (!request || (outcome && !asked && !agent.getMessages)) return outcome
+  await agent.suspend(request)
+  return undefined
+}
+
+/** Mastra takes undefined for "as it is". */
+export function mastraOutput(output: unknown): unknown {
+  const { json, parts } = modelView(output, typedText, ({ data, mimeType }) => ({
+    type: 'media',
+    data,
+    mediaType: mimeType,
+  }))
+  if (parts) return { type: 'content', value: parts }
+  return json === output ? undefined : { type: 'json', value: json }
+}

@@ -1,0 +1,88 @@
+// What the frameworks' pauses have in common: the question, the answer, and finding the run again.
+import { type Fields, isObject } from '../../base/objects.js'
+import { describeValue } from '../../base/options.js'
+import type { CodeModeOutcome, PendingCall } from '../../base/outcome.js'
+import type { ApprovalDecision, DurableRuns } from '../../run/types.js'
+
+export type Decisions = Record<string, ApprovalDecision>
+
+/** What the application gets through its framework's pause. */
+export interface PauseRequest {
+  runId: string
+  pending: PendingCall[]
+  /** Why the last answer could not be used. */
+  problem?: string
+}
+
+/** Either the run has ended, or there is something to ask. */
+export type Step =
+  { outcome: CodeModeOutcome; request?: undefined } | { outcome?: CodeModeOutcome; request: PauseRequest }
+
+export function stepOf(outcome: CodeModeOutcome): Step {
+  const { runId, pending } = outcome
+  return runId !== undefined && pending ? { outcome, request: { runId, pending } } : { outcome }
+}
+
+function isDecision(value: unknown): value is ApprovalDecision {
+  return typeof value === 'boolean' || (isObject(value) && typeof value.approved === 'boolean')
+}
+
+/** Without what else a framework or a form sends along, and without the nulls that they write for nothing. */
+function bare(decision: ApprovalDecision): ApprovalDecision {
+  if (typeof decision === 'boolean') return decision
+  const { approved, reason, remaining } = decision
+  return { approved, ...(typeof reason === 'string' && { reason }), ...(remaining === true && { remaining }) }
+}
+
+export function approvesAll(answer: unknown): boolean {
+  return answer === true || (isObject(answer) && answer.approved === true)
+}
+
+/** An answer is one decision for all the calls that were `shown`, or one for each by `callId`. A string is a complaint. */
+export function decisionsOf(answer: unknown, shown: readonly PendingCall[]): Decisions | string {
+  if (isDecision(answer)) return Object.fromEntries(shown.map(({ callId }) => [callId, bare(answer)]))
+  const decision = 'true, false or { approved, reason }'
+  if (!isObject(answer))
+    return `The answer must be an object of decisions by callId, each ${decision}, got ${describeValue(answer)}`
+  const known = new Set(shown.map(({ callId }) => callId))
+  const decisions: Decisions = {}
+  for (const [callId, given] of Object.entries(answer)) {
+    if (!isDecision(given))
+      return `The decision for ${describeValue(callId)} must be ${decision}, got ${describeValue(given)}`
+    if (known.has(callId)) decisions[callId] = bare(given)
+  }
+  const [first] = Object.keys(answer)
+  if (first === undefined || Object.keys(decisions).length > 0) return decisions
+  return `${describeValue(first)} is not the callId of a pending call`
+}
+
+/**
+ * Goes on with a run. While that is not possible the question stands: an agent that went on would leave the run
+ * behind, and its model might begin the same work again.
+ */
+export async function answered(
+  durable: DurableRuns,
+  { runId, pending }: PauseRequest,
+  decisions: Decisions | string,
+  context: object,
+): Promise<Step> {
+  if (typeof decisions === 'string') return { request: { runId, pending, problem: decisions } }
+  const outcome = await durable.resume(runId, decisions, context)
+  const { error } = outcome
+  if (error?.name !== 'BusyError' && error?.name !== 'StoreError') return stepOf(outcome)
+  const hasEnded = await durable.runs.get(runId, context).then(
+    (run) => run === undefined || run.status === 'failed' || run.status === 'succeeded',
+    () => false,
+  )
+  return hasEnded
+    ? { outcome }
+    : { outcome, request: { runId, pending, problem: `${error.name}: ${error.message}` } }
+}
+
+/** Names one call of a framework. A call's id alone will not do, since some providers count from zero in each turn. */
+export async function callKey(place: unknown[], input: unknown): Promise<string> {
+  const { code, retryOf } = isObject(input) ? input : ({} as Fields)
+  const text = JSON.stringify([...place, code, retryOf])
+  const digest = await crypto.subtle.digest('SHA-256', new TextEncoder().encode(text))
+  return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, '0')).join('')
+}

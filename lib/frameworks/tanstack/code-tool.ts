@@ -1,0 +1,54 @@
+// The code tool in a TanStack AI chat: a paused run is an interrupt. Its tools are read as plain ones.
+import { type Fields, namedError } from '../../base/objects.js'
+import type { CodeModeOutcome, PendingCall } from '../../base/outcome.js'
+import { CALL_KEY, type DurableRuns } from '../../run/types.js'
+import { modelView } from '../shared/model-view.js'
+import { answered, approvesAll, callKey, type Decisions, decisionsOf, stepOf } from '../shared/pausing.js'
+
+interface ChatContext {
+  threadId?: string
+  toolCallId?: string
+  inputResponse?: { status: string; payload?: unknown }
+}
+
+export function isTanStackCall(context: Fields): boolean {
+  return Boolean(context.emitCustomEvent)
+}
+
+/** A tool is not told which interrupt is answered, so a "yes to all" that is sent twice would approve unseen calls. */
+function decisionsIn(
+  response: NonNullable<ChatContext['inputResponse']>,
+  pending: PendingCall[],
+): Decisions | string {
+  if (response.status !== 'resolved') return decisionsOf(false, pending)
+  if (approvesAll(response.payload)) return 'An approval must name its call: { [callId]: true }'
+  return decisionsOf(response.payload, pending)
+}
+
+export async function executeUnderTanStack(
+  start: (context: object) => Promise<CodeModeOutcome>,
+  durable: DurableRuns,
+  input: unknown,
+  context: Fields,
+): Promise<CodeModeOutcome> {
+  const { threadId, toolCallId, inputResponse } = context as ChatContext
+  // Outside a chat nothing would catch an interrupt.
+  if (threadId === undefined || toolCallId === undefined) return start(context)
+  const key = await callKey(['tanstack', threadId, toolCallId], input)
+  let step = stepOf(await start({ ...context, [CALL_KEY]: key }))
+  if (step.request && inputResponse)
+    step = await answered(durable, step.request, decisionsIn(inputResponse, step.request.pending), context)
+  if (!step.request) return step.outcome
+  const interrupt = namedError('MCPInputRequiredError', `Run ${step.request.runId} waits for approval`)
+  throw Object.assign(interrupt, { kind: 'form', request: step.request })
+}
+
+/** TanStack AI has no hook for what the model sees, and takes content parts in place of the output. */
+export function tanStackOutput(outcome: CodeModeOutcome): CodeModeOutcome {
+  const { json, parts } = modelView(
+    outcome,
+    (content) => ({ type: 'text', content }),
+    ({ data, mimeType }) => ({ type: 'image', source: { type: 'data', value: data, mimeType } }),
+  )
+  return (parts ?? json) as CodeModeOutcome
+}

@@ -10,6 +10,7 @@ import type { SearchBuiltin } from '../prompt/search/index.js'
 import { DURABLE_RUNS, type DurableRuns } from '../run/types.js'
 import { agentSchema } from '../tools/agent-schema.js'
 import { coreCheck } from '../tools/core-check.js'
+import type { AgentToolSchema } from '../tools/types.js'
 import { programProblem } from './runner.js'
 import type { CodeModeSearchTool, CodeModeTool } from './types.js'
 
@@ -55,6 +56,12 @@ function withoutNull<Input>(input: Input, optionalKey: string): Input {
   return Object.fromEntries(Object.entries(input).filter(([key]) => key !== optionalKey)) as Input
 }
 
+/** Also a JSON Schema itself, for the versions of Mastra and TanStack AI that know no Standard Schema. */
+function inputSchemaOf<Input>(json: object, problemWith: (input: unknown) => string | undefined): AgentToolSchema<Input> {
+  const value = agentSchema<Input>(() => json, problemWith)['~standard']
+  return Object.defineProperty(structuredClone(json), '~standard', { value }) as AgentToolSchema<Input>
+}
+
 export function codeTool(
   id: string,
   description: string,
@@ -63,8 +70,8 @@ export function codeTool(
   toolIds: readonly string[] = [],
 ): CodeModeTool {
   warnOfName(id, id)
-  const inputSchema = agentSchema<{ code: string }>(
-    () => (durable ? DURABLE_CODE_INPUT : CODE_INPUT),
+  const inputSchema = inputSchemaOf<{ code: string }>(
+    durable ? DURABLE_CODE_INPUT : CODE_INPUT,
     (input) => programProblem(withoutNull(input, 'retryOf')),
   )
   const execute: CodeModeTool['execute'] = (input, context) =>
@@ -83,7 +90,7 @@ export function searchTool(codeToolId: string, search: SearchBuiltin): CodeModeS
     id,
     name: id,
     description: `Finds the functions that a program for ${codeToolId} can call, and gives their TypeScript signatures.`,
-    inputSchema: agentSchema(() => search.input, problemWith),
+    inputSchema: inputSchemaOf(search.input as object, problemWith),
     execute(input) {
       const problem = problemWith(input)
       if (problem !== undefined) return Promise.reject(namedError('ValidationError', `${id}: ${problem}`))

@@ -10,6 +10,10 @@ export interface VmSettings {
   allowInternetAccess: boolean
 }
 
+const HOUR_MS = 3_600_000
+/** A VM gets no new program this long before the limit, so that those it has can finish. */
+const LAST_CALL_MS = 600_000
+
 async function loadSdk(): Promise<typeof Sdk> {
   try {
     return await import('e2b')
@@ -23,14 +27,18 @@ async function loadSdk(): Promise<typeof Sdk> {
 
 export class Vm {
   killed = false
-  private processCount = 0
+  private users = 0
+  private onIdle?: () => void
+  private renewalFailed = false
+  private renewal?: Promise<void>
+  private readonly startedAt: number
   private renewalTimer?: NodeJS.Timeout
 
   static async create(settings: VmSettings): Promise<Vm> {
     const apiKey = settings.apiKey ?? process.env.E2B_API_KEY
     if (!apiKey) throw new Error('E2BSandbox needs an API key: pass apiKey, or set E2B_API_KEY.')
     const sdk = await loadSdk()
-    const requestedAt = performance.now()
+    const requestedAt = Date.now()
     return new Vm(sdk, await sdk.Sandbox.create({ ...settings, apiKey }), settings.timeoutMs, requestedAt)
   }
 
@@ -39,10 +47,43 @@ export class Vm {
     private readonly remote: Sdk.Sandbox,
     private readonly lifetimeMs: number,
     private renewedAt: number,
-  ) {}
+  ) {
+    this.startedAt = renewedAt
+  }
 
   get id(): string {
     return this.remote.sandboxId
+  }
+
+  /**
+   * E2B ends a VM an hour after its start, or a day on its larger plans, however often it is renewed. It does not
+   * say which, but only the larger plans allow a lifetime of more than an hour.
+   */
+  async isNearItsEnd(): Promise<boolean> {
+    const limitMs = this.lifetimeMs > HOUR_MS ? 24 * HOUR_MS : HOUR_MS
+    if (Date.now() - this.startedAt > limitMs - LAST_CALL_MS) return true
+    await (this.renewalDueInMs() <= 0 ? this.renew() : this.renewal)
+    return this.renewalFailed
+  }
+
+  /** The VM is kept alive until `work` settles. */
+  async keptFor<T>(work: Promise<T>): Promise<T> {
+    if (this.users++ === 0) this.scheduleRenewal()
+    try {
+      return await work
+    } finally {
+      if (--this.users === 0) {
+        clearTimeout(this.renewalTimer)
+        this.onIdle?.()
+      }
+    }
+  }
+
+  /** Kills the VM once its programs have ended. */
+  async retire(): Promise<void> {
+    if (this.users > 0) await new Promise<void>((resolve) => (this.onIdle = resolve))
+    // If this fails, the VM expires by itself.
+    await this.remote.kill().catch(() => {})
   }
 
   /** Whether `error`, from a request to this VM, means that it has expired or was killed. */
@@ -74,8 +115,13 @@ export class Vm {
       onStdout: options.onStdout,
       onStderr: options.onStderr,
     })
-    if (this.processCount++ === 0) this.scheduleRenewal()
-    const ended = this.exitOf(handle)
+    if (typeof handle.sendStdin !== 'function') {
+      await handle.kill()
+      throw new Error(
+        'E2BSandbox needs version 2.30.1 or later of the "e2b" package: run "npm install e2b@latest"',
+      )
+    }
+    const ended = this.keptFor(this.exitOf(handle))
     // Its rejection is for those who wait.
     ended.catch(() => {})
     return {
@@ -99,20 +145,28 @@ export class Vm {
     } catch (error) {
       if (error instanceof this.sdk.CommandExitError) return { exitCode: error.exitCode }
       throw error
-    } finally {
-      if (--this.processCount === 0) clearTimeout(this.renewalTimer)
     }
   }
 
   /** A VM must not expire under a running program, so its life starts anew whenever half of it has passed. */
+  private renewalDueInMs(): number {
+    return this.renewedAt + this.lifetimeMs / 2 - Date.now()
+  }
+
+  /** If this fails and the VM does expire, its processes report that. */
+  private renew(): Promise<void> {
+    this.renewedAt = Date.now()
+    return (this.renewal = this.remote.setTimeout(this.lifetimeMs).then(
+      () => void (this.renewalFailed = false),
+      () => void (this.renewalFailed = true),
+    ))
+  }
+
   private scheduleRenewal(): void {
     const renew = (): void => {
-      this.renewedAt = performance.now()
-      // If this fails and the VM does expire, its processes report that.
-      this.remote.setTimeout(this.lifetimeMs).catch(() => {})
+      if (this.renewalDueInMs() <= 0) void this.renew()
       this.scheduleRenewal()
     }
-    const dueInMs = this.renewedAt + this.lifetimeMs / 2 - performance.now()
-    this.renewalTimer = setTimeout(renew, Math.max(0, dueInMs)).unref()
+    this.renewalTimer = setTimeout(renew, Math.max(0, this.renewalDueInMs())).unref()
   }
 }

@@ -21,7 +21,7 @@ const OWNER = 'E2BSandbox'
 /** E2B counts in seconds, and keeps no VM for more than a day. */
 const LIFETIME_MS = { fallback: 300_000, min: 1_000, max: 86_400_000 }
 
-/** A remote micro-VM that starts on first use, and again after it has expired. Its runs share its files. */
+/** A remote micro-VM that starts on first use, and is replaced when it has expired or nears its plan's limit. Its runs share its files. */
 export class E2BSandbox {
   readonly id: string = `e2b-${randomUUID()}`
   readonly name: string = OWNER
@@ -34,6 +34,8 @@ export class E2BSandbox {
   readonly #settings: VmSettings
   #starting?: Promise<Vm>
   #running?: Vm
+  /** Replaced, but still busy. */
+  readonly #retiring = new Set<Vm>()
 
   constructor(options: E2BSandboxOptions = {}) {
     checkOptionNames(OWNER, options, ['apiKey', 'timeout', 'template', 'env', 'allowInternetAccess'])
@@ -72,7 +74,7 @@ export class E2BSandbox {
     const starting = this.#starting
     this.forget()
     const vm = await starting?.catch(() => undefined)
-    await vm?.kill()
+    await Promise.all([vm, ...this.#retiring].map(async (each) => each?.kill()))
   }
 
   /** Mastra's name for the final `stop`. */
@@ -85,16 +87,28 @@ export class E2BSandbox {
 
   /** @internal If the VM turns out to have expired, `action` is repeated on a new one. */
   async use<T>(action: (vm: Vm) => Promise<T>): Promise<T> {
-    const vm = await this.vm()
+    const vm = await this.lastingVm()
     try {
-      return await action(vm)
+      return await vm.keptFor(action(vm))
     } catch (error) {
       // A run that `stop` cut short must not leave a new VM behind.
       if (!(await vm.isGone(error)) || vm.killed) throw error
       // Of several runs that notice it, only the first starts the next VM.
       if (this.#running === vm) this.forget()
-      return action(await this.vm())
+      const next = await this.vm()
+      return next.keptFor(action(next))
     }
+  }
+
+  private async lastingVm(): Promise<Vm> {
+    const vm = await this.vm()
+    if (!(await vm.isNearItsEnd()) || vm.killed) return vm
+    if (this.#running === vm) {
+      this.forget()
+      this.#retiring.add(vm)
+      void vm.retire().then(() => this.#retiring.delete(vm))
+    }
+    return this.vm()
   }
 
   private vm(): Promise<Vm> {

@@ -81,6 +81,37 @@ describe('AI SDK', needsNode22, async () => {
     }
   })
 
+  test("the SDK's toolApproval governs a program's calls", async () => {
+    const pay = (needsApproval) =>
+      tool({ inputSchema: z.object({ n: z.number() }), execute: () => 'paid', needsApproval })
+    const limit = ({ n }, { toolCallId }) => (toolCallId && n > 5 ? 'user-approval' : undefined)
+    const byName = ({ toolCall, runtimeContext }) => runtimeContext[toolCall.toolName]
+    for (const [toolApproval, flag, expected] of [
+      [{ pay: 'denied' }, false, /was denied/],
+      [{ pay: { type: 'denied', reason: 'frozen' } }, false, /denied \(frozen\)/],
+      [{ pay: 'user-approval' }, false, /^asked$/],
+      [{ pay: limit }, false, /^asked$/],
+      [{ pay: 'approved' }, true, /^paid$/],
+      [{ pay: 'not-applicable' }, true, /^asked$/],
+      [{ other: 'denied' }, false, /^paid$/],
+      [byName, false, /was denied/],
+      [() => 'aproved', false, /must answer one of .*got "aproved"/],
+      [() => Promise.reject(new Error('down')), false, /toolApproval failed \(down\)/],
+    ]) {
+      let asked
+      const config = { tools: { pay: pay(flag) }, toolApproval, onApproval: () => (asked = 'asked') && true }
+      const code = 'return external_pay({ n: 9 }).catch((error) => error.message)'
+      const result = await resultOf(config, code, { context: { pay: 'denied' } })
+      assert.match(asked ?? result, expected)
+    }
+    const keyed = { tools: { key: { id: 'pay', execute: assert.fail } }, toolApproval: { key: 'denied' } }
+    assert.deepEqual((await failureOf(keyed, 'await external_pay()')).statuses, ['denied'])
+    assert.throws(
+      () => createCodeMode({ ...keyed, toolApproval: { key: 'deny' } }),
+      /toolApproval.key must be/,
+    )
+  })
+
   test('a tool without execute is refused at set-up', () => {
     assert.throws(
       () => createCodeMode({ tools: { ask: tool({ inputSchema: z.object({}) }) } }),

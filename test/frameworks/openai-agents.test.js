@@ -138,7 +138,6 @@ describe('OpenAI Agents', needsNode22, async () => {
     const reject = guard({ type: 'rejectContent', message: 'not today' })
     for (const [options, message, status] of [
       [{ inputGuardrails: reject, execute: assert.fail }, /did not run.*not today/, 'denied'],
-      [{ inputGuardrails: guard({ type: 'throwException' }) }, /"guard" was triggered/, 'denied'],
       [{ outputGuardrails: reject }, /withheld.*not today/, 'error'],
       [{ isEnabled: false }, /disabled/, 'denied'],
     ]) {

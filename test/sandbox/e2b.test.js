@@ -5,6 +5,7 @@ import { after, afterEach, before, describe, test } from 'node:test'
 import { inspect, promisify } from 'node:util'
 import { createCodeMode, LocalSandbox } from 'codemode-isolate'
 import { E2BCodeModeTransport, E2BSandbox } from 'codemode-isolate/e2b'
+import { gate } from '../support/code-mode.js'
 import { API_KEY, E2B_SKIP, startE2BStandIn } from '../support/e2b-stand-in.js'
 import { assertAllEnd, eventually, runOn, runTree } from '../support/sandbox.js'
 
@@ -85,6 +86,50 @@ describe('E2B', { skip: E2B_SKIP }, () => {
     })
     assert.match(`${error.name}: ${error.message}`, /^EngineError: .*connection to the sandbox was lost/)
     assert.equal(standIn.vms[0].renewals[0], 1)
+  })
+
+  test("a VM near its plan's limit gets no new program, and is killed after its last", async (t) => {
+    const sandbox = newSandbox({ timeout: 3_600_000 })
+    const [called, answer] = [gate(), gate()]
+    const dispatch = () => (called.open(), answer.opened)
+    const slow = runOn(transport, sandbox, 'return external_echo()', { dispatch })
+    await called.opened
+    const { now } = Date
+    const clock = t.mock.method(Date, 'now', () => now() + 49 * 60_000)
+    await runOn(transport, sandbox, 'return 1')
+    assert.equal(standIn.vms.length, 1)
+
+    clock.mock.mockImplementation(() => now() + 51 * 60_000)
+    const outcomes = await Promise.all([1, 2].map((n) => runOn(transport, sandbox, `return ${n}`)))
+    assert.deepEqual(
+      outcomes.map(({ result }) => result),
+      [1, 2],
+    )
+    assert.deepEqual(
+      standIn.vms.map(({ alive, uploads }) => [alive, uploads.length]),
+      [
+        [true, 2],
+        [true, 2],
+      ],
+    )
+    answer.open('late')
+    assert.equal((await slow).result, 'late')
+    await eventually(() => !standIn.vms[0].alive)
+    assert.equal(standIn.vms[1].alive, true)
+  })
+
+  test('a VM whose renewal is refused is replaced before the next program', async (t) => {
+    const sandbox = newSandbox({ timeout: 60_000 })
+    await sandbox.start()
+    const { now } = Date
+    t.mock.method(Date, 'now', () => now() + 40_000)
+    standIn.intercept = (path) => path.endsWith('/timeout') && [400, { code: 400, message: 'past the limit' }]
+    assert.equal((await runOn(transport, sandbox, 'return 1')).result, 1)
+    assert.deepEqual(
+      standIn.vms.map(({ uploads }) => uploads.length),
+      [0, 1],
+    )
+    await eventually(() => !standIn.vms[0].alive)
   })
 
   test('a missing or refused key is named, and a failed start is tried again', async (t) => {

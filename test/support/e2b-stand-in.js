@@ -87,7 +87,8 @@ export async function startE2BStandIn() {
   function serveApi(request, path, body, response) {
     if (request.headers['x-api-key'] !== API_KEY)
       return reply(response, 401, { code: 401, message: 'Invalid API key' })
-    if (path === '/v2/sandboxes') {
+    // Older SDKs use the path without a version.
+    if (path === '/v2/sandboxes' || path === '/sandboxes') {
       const vm = new StandInVm(`vm${standIn.vms.length}`, JSON.parse(body))
       standIn.vms.push(vm)
       return reply(response, 201, { sandboxID: vm.id, envdVersion: '0.5.7', envdAccessToken: 'token' })

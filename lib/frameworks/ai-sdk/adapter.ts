@@ -1,6 +1,6 @@
 import type { ModelMessage, Tool } from 'ai'
 import { CALL_KEY, EVENT_LISTENER } from '../../run/types.js'
-import type { AgentTool } from '../../tools/types.js'
+import type { AgentTool, AgentToolSchema } from '../../tools/types.js'
 import { durableOf, parametersOf } from '../shared/agent-tool.js'
 import { callKey } from '../shared/pausing.js'
 import { aiSdkOutput, noteVersion } from './output.js'
@@ -26,8 +26,8 @@ async function keyOf(
 }
 
 /** Before version 6 the SDK takes every schema for zod's, and starts by reading its `_def`. */
-function refusingOldVersions(schema: object): object {
-  return Object.defineProperty({ ...schema }, '_def', {
+function refusingOldVersions(schema: AgentToolSchema<unknown>): object {
+  return Object.defineProperty({ '~standard': schema['~standard'] }, '_def', {
     get() {
       throw new Error(
         'toAiSdkTool needs version 6 or later of "ai". Tools of an older one work inside a code mode',

@@ -1,0 +1,43 @@
+import { Agent, run, RunState, setTracingDisabled, Usage } from '@openai/agents'
+import { assistantMessage, functionCall } from '@openai/agents/testing'
+import { toOpenAIAgentsTool } from 'codemode-isolate/openai-agents'
+import { CALL_ID, ID } from './shop.js'
+
+setTracingDisabled(true)
+
+export function drive(shop, options) {
+  async function getResponse({ input }) {
+    const args = shop.think(input.find?.(({ type }) => type === 'function_call_result')?.output.text)
+    return {
+      usage: new Usage(),
+      output: [args ? functionCall(ID, args, { callId: CALL_ID }) : assistantMessage('Done.')],
+    }
+  }
+  const agent = new Agent({
+    name: 'Shop',
+    model: { getResponse },
+    tools: [toOpenAIAgentsTool(shop.mode.tool, options)],
+  })
+
+  async function go(input) {
+    const { state, interruptions } = await run(agent, input)
+    shop.save('state', state.toString())
+    return interruptions.map((item) => ({
+      callId: item.rawItem.callId,
+      tool: item.name,
+      args: JSON.parse(item.arguments),
+    }))
+  }
+  return {
+    start: () => go('Refund'),
+    async answer(decisions, approval) {
+      const state = await RunState.fromString(agent, shop.load('state'))
+      for (const item of state.getInterruptions()) {
+        const decision = decisions[item.rawItem.callId]
+        if (decision === true) state.approve(item, approval)
+        else if (decision !== undefined) state.reject(item, { message: decision.reason })
+      }
+      return go(state)
+    },
+  }
+}

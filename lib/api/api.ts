@@ -38,7 +38,8 @@ export function createApi(platform: Platform): CodeModeApi {
   function read(owner: string, config: CodeModeConfig, transport: CodeModeTransport | undefined) {
     const settings = readConfig(owner, config)
     checkTransport(owner, transport)
-    const tools = readToolset(owner, config.tools, transport !== undefined && !transport.traits)
+    const isForeign = transport !== undefined && !transport.traits
+    const tools = readToolset(owner, config.tools, isForeign, config.toolApproval)
     const toolset = settings.discovery === 'search' ? withSearch(tools) : tools
     const core = platform.core()
     toolset.catalog.compiledBy(core)
@@ -70,7 +71,7 @@ export function createApi(platform: Platform): CodeModeApi {
     const search = toolset.builtins.find((builtin) => builtin.name === 'searchTools')
     let instructions: string | undefined
     return {
-      tool: codeTool(id, renderToolDescription(told), execute),
+      tool: codeTool(id, renderToolDescription(told), execute, undefined, toolset.ids),
       get instructions() {
         return (instructions ??= renderInstructions(told))
       },

@@ -14,7 +14,7 @@ export interface Settings extends Pick<CodeModeConfig, 'sandbox' | 'onApproval' 
 }
 
 const HOOKS = ['onApproval', 'onEvent', 'onTrace'] as const
-const OPTIONS = ['tools', 'timeout', 'id', 'sandbox', 'limits', 'discovery', 'telemetry', ...HOOKS]
+const OPTIONS = ['tools', 'timeout', 'id', 'sandbox', 'limits', 'discovery', 'telemetry', 'toolApproval', ...HOOKS]
 
 /** The longest that a timer can wait. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1

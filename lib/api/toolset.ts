@@ -3,6 +3,7 @@ import { type Fields, isObject, isThenable } from '../base/objects.js'
 import { wrongOption } from '../base/options.js'
 import { functionNameOf, readableNameOf } from '../base/tool-id.js'
 import { Catalog, type CatalogTool } from '../core/catalog.js'
+import { readToolApproval } from '../frameworks/ai-sdk/tool-approval.js'
 import { readTool } from '../frameworks/read-tool.js'
 import type { ShownTool } from '../prompt/declarations/shown-tool.js'
 import { type SearchBuiltin, searchBuiltins, ToolSearch } from '../prompt/search/index.js'
@@ -80,16 +81,18 @@ export function withSearch(toolset: Toolset): Toolset {
 }
 
 /** Someone else's transport defines the functions itself: under their ASCII names, and without `raw`. */
-export function readToolset(owner: string, tools: unknown, isForeign: boolean): Toolset {
+export function readToolset(owner: string, tools: unknown, isForeign: boolean, toolApproval?: unknown): Toolset {
   const members: Member[] = []
   const shown: ShownTool[] = []
   const checked: CatalogTool[] = []
   const byName = new Map<string, Entry>()
   const lanes = new Map<string | object, number>()
+  const entries = entriesOf(owner, tools)
+  const underApproval = readToolApproval(owner, toolApproval, tools as object)
 
-  for (const entry of entriesOf(owner, tools)) {
+  for (const entry of entries) {
     const { id, source } = entry
-    const tool = readTool(id, source)
+    const tool = underApproval(readTool(id, source), id, source)
     const { fromMcp, lenient, rawType, serverInstructions, hasReadableName, aliases } = marksOf(id, source, tool)
     const name = hasReadableName && !isForeign ? readableNameOf(id) : functionNameOf(id)
     const first = byName.get(name)

@@ -2,6 +2,7 @@
 import type { CodeModeEvent } from '../base/events.js'
 import type { CodeModeLimits } from '../base/limits.js'
 import type { CodeModeOutcome, CodeModeTrace } from '../base/outcome.js'
+import type { ToolApproval } from '../frameworks/ai-sdk/tool-approval.js'
 import type { FoundTool } from '../prompt/search/index.js'
 import type { ApprovalAnswer, ApprovalRequest } from '../run/types.js'
 import type { AgentTool, ToolsInput } from '../tools/types.js'
@@ -20,6 +21,8 @@ export interface CodeModeConfig {
   discovery?: 'inline' | 'search'
   /** Only `true` or `{ approved: true }` lets the call run. */
   onApproval?(request: ApprovalRequest): ApprovalAnswer | Promise<ApprovalAnswer>
+  /** What the AI SDK's calls take under this name. A tool cannot see it there, so it must be given here too. */
+  toolApproval?: ToolApproval
   /** `context` is what the code tool was given, here and for `onTrace`. */
   onEvent?(event: CodeModeEvent, context: CallerContext): unknown
   onTrace?(trace: CodeModeTrace, context: CallerContext): unknown

@@ -1,6 +1,7 @@
 // Asks whether a run's calls may go ahead, and remembers the answers that hold for the rest of it.
 import { isObject, messageOf } from '../base/objects.js'
 import { CallRefusal } from '../tools/endings.js'
+import { endingOf } from '../tools/signals.js'
 import type { Call } from './call.js'
 import type { Run } from './run.js'
 import { type Approver, CALLER_APPROVAL } from './types.js'
@@ -77,7 +78,8 @@ export class Approvals {
       })
       .then(
         (answer) => this.accept(call, answer, questions),
-        (thrown) => Promise.reject(denial(call, `asking failed (${messageOf(thrown)})`)),
+        (thrown) =>
+          Promise.reject(endingOf(thrown, context) ?? denial(call, `asking failed (${messageOf(thrown)})`)),
       )
     questions.first ??= new Promise((resolve) => {
       setTimeout(resolve)

@@ -1,7 +1,8 @@
 // The calls of one run that are with the host, and what the core and they say to each other.
 import { messageOf } from '../base/objects.js'
 import { CALL_STATUSES, FrameType, Mark, Stop } from '../core/frames.js'
-import { CallRefusal, RunEnding } from '../tools/endings.js'
+import { CallRefusal } from '../tools/endings.js'
+import { endingOf } from '../tools/signals.js'
 import type { ToolContext } from '../tools/types.js'
 import { read } from '../values/error-fields.js'
 import { isInstance } from '../values/kinds.js'
@@ -125,6 +126,7 @@ export class Calls {
   }
 
   private fail(call: Call, thrown: unknown): void {
+    const ending = endingOf(thrown, this.run.request.context)
     if (isInstance(thrown, CallRefusal)) {
       this.answer(
         call,
@@ -132,9 +134,9 @@ export class Calls {
         0,
         thrown.message,
       )
-    } else if (isInstance(thrown, RunEnding)) {
-      const { name, message } = thrown
-      this.endWith(call, thrown, () => this.run.fail({ name, message }))
+    } else if (ending) {
+      const { name, message } = ending
+      this.endWith(call, ending, () => this.run.fail({ name, message }))
     } else {
       this.answerWithError(call, thrown)
     }

@@ -1,6 +1,6 @@
 // What a tool is given beside its input.
 import { type Fields, isObject } from '../base/objects.js'
-import { pauseEnding } from '../tools/pause-ending.js'
+import { pauseEnding } from '../tools/signals.js'
 import type { ToolContext } from '../tools/types.js'
 import { CALL_KEY, CONVERSATION, EVENT_LISTENER } from './types.js'
 

@@ -105,5 +105,8 @@ export const EVENT_LISTENER: unique symbol = Symbol.for('codemode-isolate.events
 /** @internal In the same context: the `Approver` of a caller, such as an MCP server, for a config that has none. */
 export const CALLER_APPROVAL: unique symbol = Symbol.for('codemode-isolate.approval')
 
+/** @internal A key, not enumerable, of the outcome that `CALL_KEY` finds: the run has paused at some time. */
+export const HAS_PAUSED: unique symbol = Symbol.for('codemode-isolate.has-paused')
+
 /** @internal On a code tool whose code mode has a store: its `DurableRuns`. */
 export const DURABLE_RUNS: unique symbol = Symbol.for('codemode-isolate.durable')

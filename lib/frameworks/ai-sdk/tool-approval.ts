@@ -3,6 +3,7 @@ import { type Fields, isObject, messageOf } from '../../base/objects.js'
 import { describeValue, wrongOption } from '../../base/options.js'
 import { CallRefusal } from '../../tools/endings.js'
 import type { CallScope, HostTool } from '../../tools/host-tool.js'
+import { endingOf } from '../../tools/signals.js'
 
 /** What the AI SDK's `generateText` takes under this name: a status or a function for each tool, or one function. */
 export type ToolApproval = Readonly<Record<string, unknown>> | ((options: never) => unknown)
@@ -49,7 +50,7 @@ function governed(id: string, tool: HostTool, rule: Rule): HostTool['needsApprov
     try {
       answer = await rule(input, scope)
     } catch (thrown) {
-      throw deny(`toolApproval failed (${messageOf(thrown)})`)
+      throw endingOf(thrown, scope.context) ?? deny(`toolApproval failed (${messageOf(thrown)})`)
     }
     const status = statusOf(answer)
     if (!status) throw deny(`toolApproval must answer ${EXPECTED}, got ${describeValue(answer)}`)

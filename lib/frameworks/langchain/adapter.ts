@@ -5,7 +5,7 @@ import type { CodeModeOutcome } from '../../base/outcome.js'
 import type { AgentTool } from '../../tools/types.js'
 import { durableOf, parametersOf, withNullableKeys } from '../shared/agent-tool.js'
 import { modelView, typedText } from '../shared/model-view.js'
-import { SIGNALS } from '../shared/signals.js'
+import { SIGNALS } from '../../tools/signals.js'
 import { executeInGraph, nodeOf } from './pausing.js'
 
 interface Config {

@@ -2,10 +2,8 @@
 import type * as LangGraph from '@langchain/langgraph'
 import type { Fields } from '../../base/objects.js'
 import type { CodeModeOutcome } from '../../base/outcome.js'
-import { CALL_KEY, type DurableRuns } from '../../run/types.js'
+import { CALL_KEY, type DurableRuns, HAS_PAUSED } from '../../run/types.js'
 import { answered, callKey, decisionsOf, type Step, stepOf } from '../shared/pausing.js'
-
-const HAS_PAUSED = Symbol.for('codemode-isolate.has-paused')
 
 /** By node, the last of its code calls. They ask in the order in which they began, as LangGraph numbers its answers. */
 const lastCalls = new Map<string, Promise<unknown>>()

@@ -6,7 +6,7 @@ import type { AgentTool } from '../../tools/types.js'
 import { durableOf, parametersOf, TOOL_IDS, withNullableKeys } from '../shared/agent-tool.js'
 import { modelView, typedText } from '../shared/model-view.js'
 import { answered, stepOf } from '../shared/pausing.js'
-import { SIGNALS } from '../shared/signals.js'
+import { SIGNALS } from '../../tools/signals.js'
 import { approvalsFor } from './approvals.js'
 import { findSdk, type Sdk } from './sdk.js'
 

@@ -1,6 +1,6 @@
 // The SDK's runner applies a tool's guardrails, so in a program we do.
 import { type Fields, namedError } from '../../base/objects.js'
-import { tripwireEnding } from '../shared/signals.js'
+import { tripwireEnding } from '../../tools/signals.js'
 
 export interface Guardrail {
   name: string

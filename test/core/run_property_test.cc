@@ -10,12 +10,12 @@ namespace cm_test {
 namespace {
 
 void ExpectOneAnswerLast(const TestRun &run) {
-  ASSERT_EQ(run.Ids(CM_FRAME_DONE).size(), 1U);
-  EXPECT_EQ(run.sent.back().type, CM_FRAME_DONE);
+  ASSERT_EQ(run.Ids(CM_FRAME_RUN_DONE).size(), 1U);
+  EXPECT_EQ(run.sent.back().type, CM_FRAME_RUN_DONE);
   for (const Sent &frame : run.sent) {
     Arena arena;
     Buffer problem;
-    if (frame.type == CM_FRAME_LOG) continue;
+    if (frame.type == CM_FRAME_RUN_LOG || frame.text.empty()) continue;
     EXPECT_EQ(cm_json_check(Text(frame.text), 100, arena.get(), problem.get()), CM_OK) << frame.text;
   }
 }
@@ -28,10 +28,19 @@ void PlayEveryPath(TestRun &run, uint32_t last_type, const std::string &last_tex
   for (int call = 0; call < 9; call++) run.Call("write");
   run.Call("list_items", R"({"limit":500})");
   run.Call("nope");
+  run.Call("pay", '"' + std::string(9000, 'x') + '"');
+  run.Feed(CM_FRAME_GUEST_TIMERS, 0, "0,1,");
+  while (run.NextReply()) continue;
+  run.Idle();
+  run.Pass(1);
+  run.Feed(CM_FRAME_HOST_ERROR, 14, R"({"name":"E","message":"m"})");
   run.Feed(CM_FRAME_HOST_INVALID, 1, "no");
   run.Feed(CM_FRAME_HOST_RESULT, 2, "{}");
   run.Feed(CM_FRAME_HOST_DENIED, 3, "no");
-  while (run.NextReply()) run.Idle();
+  for (uint32_t id = 4; id <= 11; id++) {
+    while (run.NextReply()) continue;
+    run.Feed(CM_FRAME_HOST_RESULT, id, "1");
+  }
   run.Feed(last_type, 0, last_text, last_type == CM_FRAME_STOP ? CM_STOP_TIMEOUT : 0);
 }
 
@@ -43,11 +52,12 @@ TEST(RunSweep, AFailedAllocationFailsTheRunAndLeaksNothing) {
   for (const auto &ending : endings) {
     const size_t failed = FailEachAllocation([&](FailingAllocator &allocator) {
       TestRun run(Defaults(), allocator.get());
-      if (run.get() == nullptr) return;
+      if (!run.opened()) return;
       PlayEveryPath(run, ending.first, ending.second);
       ExpectOneAnswerLast(run);
       const bool blames_memory = Holds(run.Outcome(), {"memory"});
       EXPECT_EQ(blames_memory, allocator.has_failed()) << run.Outcome();
+      EXPECT_FALSE(Holds(run.Outcome(), {"protocol"}));
     });
     EXPECT_GT(failed, 20U);
   }
@@ -110,17 +120,15 @@ class RandomPlay {
 
   void Deliver() {
     while (const auto reply = run_.NextReply()) EXPECT_TRUE(answered_.insert(reply->id).second);
-    run_.Idle();
     NoteStarts();
   }
 
   void NoteStarts() {
-    for (; seen_ < run_.sent.size(); seen_++) {
-      const Sent &frame = run_.sent[seen_];
-      if (frame.type != CM_FRAME_CALL) continue;
-      EXPECT_FALSE(refused_.contains(frame.id));
-      EXPECT_TRUE(std::count(lane_.begin(), lane_.end(), frame.id) == 0 || lane_.front() == frame.id);
-      running_.push_back(frame.id);
+    for (; seen_ < run_.Started().size(); seen_++) {
+      const uint32_t id = run_.Started()[seen_];
+      EXPECT_FALSE(refused_.contains(id));
+      EXPECT_TRUE(std::count(lane_.begin(), lane_.end(), id) == 0 || lane_.front() == id);
+      running_.push_back(id);
       EXPECT_LE(running_.size(), cap_);
     }
   }

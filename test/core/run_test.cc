@@ -5,25 +5,18 @@ namespace {
 
 using Ids = std::vector<uint32_t>;
 
-template <typename Change>
-cm_settings With(Change change) {
-  cm_settings settings = Defaults();
-  change(settings);
-  return settings;
-}
-
 TEST(Calls, PassTheirTextOnUnchangedAndAreTraced) {
   TestRun run;
   run.now_ns += 2 * kMs;
   run.Call("echo", R"({"n":9007199254740991})");
-  EXPECT_EQ(run.Last(CM_FRAME_CALL), R"({"n":9007199254740991})");
+  EXPECT_EQ(run.Last(CM_FRAME_RUN_CALL), R"({"n":9007199254740991})");
   run.now_ns += 5 * kMs;
   run.Feed(CM_FRAME_HOST_RESULT, 1, "0.30000000000000004");
   EXPECT_EQ(run.NextReplyText(), "0.30000000000000004");
   EXPECT_FALSE(run.NextReply());
   run.Feed(CM_FRAME_GUEST_RESULT, 0, "[1]");
   EXPECT_EQ(run.Outcome(), R"({"success":true,"result":[1],"logs":[]})");
-  EXPECT_EQ(run.Last(CM_FRAME_TRACE),
+  EXPECT_EQ(run.Last(CM_FRAME_RUN_TRACE),
             R"({"durationMs":7000e-3,"calls":[{"tool":"echo","status":"ok","id":1,"startMs":2000e-3,)"
             R"("durationMs":5000e-3,"argumentBytes":22,"resultBytes":19}]})");
 }
@@ -74,10 +67,10 @@ TEST(Calls, WaitPastTheCapAndDoNotStartUntilAFailureHasBeenSeen) {
   EXPECT_EQ(run.Started(), (Ids{1, 2}));
   run.NextReply();
   run.Feed(CM_FRAME_HOST_ERROR, 2, R"({"message":"no"})");
-  run.Feed(CM_FRAME_GUEST_IDLE, 99);
   EXPECT_EQ(run.Started(), (Ids{1, 2}));
   run.NextReply();
-  run.Idle();
+  EXPECT_EQ(run.Started(), (Ids{1, 2}));
+  run.NextReply();
   EXPECT_EQ(run.Started(), (Ids{1, 2, 3}));
   run.Feed(CM_FRAME_STOP, 0, "", CM_STOP_ABORT);
   EXPECT_TRUE(Holds(run.Outcome(), {R"("ok","count":1)", R"("error","count":1)", R"("aborted","count":1)",
@@ -155,10 +148,11 @@ TEST(Limits, EndARunWhosePatternGaveNoVerdict) {
 
 TEST(Deadline, FiresAtTheTimeoutLessWhatWasSpent) {
   TestRun run(With([](auto &s) { s.spent_us = 100000; }));
-  EXPECT_EQ(cm_run_check(run.get(), 0), run.now_ns + 200 * kMs);
+  EXPECT_EQ(run.Ids(CM_FRAME_RUN_WAKE), Ids{200});
   run.Feed(CM_FRAME_GUEST_LOG, 0, "kept");
-  run.now_ns += 200 * kMs;
-  EXPECT_EQ(cm_run_check(run.get(), 0), CM_NEVER);
+  run.Pass(199);
+  EXPECT_EQ(run.Outcome(), "");
+  run.Pass(1);
   EXPECT_TRUE(Holds(run.Outcome(), {"TimeoutError", "timed out after 300ms", R"("logs":["kept"])"}));
 }
 
@@ -169,35 +163,95 @@ TEST(Deadline, BeatsALateResultEvenUnchecked) {
   EXPECT_TRUE(Holds(run.Outcome(), {"TimeoutError"}));
 }
 
-TEST(Deadline, StandsStillDuringNestedPausesButTheCpuBudgetDoesNot) {
+TEST(Deadline, SparesAResultThatTheHostOnlyReadLate) {
+  TestRun run;
+  run.now_ns += 900 * kMs;
+  run.Feed(CM_FRAME_GATE_RESULT, 299, "1");
+  EXPECT_TRUE(Holds(run.Outcome(), {R"("success":true)"}));
+}
+
+TEST(Deadline, StandsStillOnlyWhileNothingButPeopleIsAwaited) {
+  TestRun run;
+  run.starts_at_once = false;
+  run.Feed(CM_FRAME_HOST_WAIT, run.Call("pay"), "", CM_WAIT_PERSON);
+  run.Start(run.Call("echo"));
+  run.Pass(100);
+  run.Feed(CM_FRAME_HOST_RESULT, 2);
+  while (run.NextReply()) continue;
+  run.Pass(9000);
+  run.Feed(CM_FRAME_HOST_WAIT, 1, "", CM_WAIT_NONE);
+  run.Pass(199);
+  EXPECT_EQ(run.Outcome(), "");
+  run.Pass(1);
+  EXPECT_TRUE(Holds(run.Outcome(), {"TimeoutError", "calls of pay"}));
+}
+
+TEST(Deadline, LetsNoToolStartOnceItHasPassed) {
+  TestRun run;
+  run.starts_at_once = false;
+  run.Call("pay");
+  run.now_ns += 300 * kMs;
+  run.Start(1);
+  EXPECT_EQ(run.Started(), Ids{});
+  EXPECT_TRUE(Holds(run.Outcome(), {"TimeoutError", R"("skipped","count":1}],"logs")"}));
+}
+
+TEST(CpuBudget, EndsTheRunWhateverTheClockSays) {
   TestRun run(With([](auto &s) { s.cpu_time_ms = 1000; }));
-  run.now_ns += 100 * kMs;
-  for (const uint32_t type : {CM_FRAME_HOST_PAUSE, CM_FRAME_HOST_PAUSE, CM_FRAME_HOST_RESUME}) run.Feed(type);
-  run.now_ns += 9000 * kMs;
-  EXPECT_EQ(cm_run_check(run.get(), 0), run.now_ns + 1000 * kMs);
-  run.Feed(CM_FRAME_HOST_RESUME);
-  EXPECT_EQ(cm_run_check(run.get(), 0), run.now_ns + 200 * kMs);
-  run.Feed(CM_FRAME_HOST_PAUSE);
-  EXPECT_EQ(cm_run_check(run.get(), 1000 * kMs), CM_NEVER);
+  EXPECT_EQ(run.CheckCpu(400), run.now_ns + 600 * kMs);
+  EXPECT_EQ(run.CheckCpu(1000), CM_NEVER);
   EXPECT_TRUE(Holds(run.Outcome(), {"TimeoutError", "cpuTimeMs"}));
 }
 
 TEST(Deadline, Saturates) {
   TestRun run(With([](auto &s) { s.timeout_ms = s.cpu_time_ms = UINT64_MAX; }));
-  EXPECT_EQ(cm_run_check(run.get(), 0), CM_NEVER - 1);
+  EXPECT_EQ(run.CheckCpu(0), CM_NEVER - 1);
+  run.Pass(uint64_t{1} << 40);
+  EXPECT_EQ(run.Outcome(), "");
+}
+
+TEST(Timers, OfOneTurnCountFromItsEndAndFireInOrder) {
+  TestRun run;
+  run.Feed(CM_FRAME_GUEST_TIMERS, 0, "20,10,");
+  run.Pass(50);
+  run.Feed(CM_FRAME_GUEST_TIMERS, 0, "10,5,");
+  run.Idle();
+  run.Pass(4);
+  EXPECT_FALSE(run.NextReply());
+  run.Pass(16);
+  Ids fired;
+  while (const auto event = run.NextReply()) fired.push_back(event->id);
+  EXPECT_EQ(fired, (Ids{4, 2, 3, 1}));
+}
+
+TEST(Writes, AreListedInTheOrderInWhichTheyStartedWithTheirState) {
+  TestRun run;
+  run.starts_at_once = false;
+  for (const char *n : {"1", "2", "3", "4", "5"}) run.Call("pay", n);
+  run.Call("echo");
+  for (const uint32_t id : {6, 4, 3, 2, 1}) run.Start(id);
+  run.Feed(CM_FRAME_HOST_RESULT, 1, "true");
+  run.Feed(CM_FRAME_HOST_ERROR, 2, R"({"name":"E","message":"no"})");
+  run.Feed(CM_FRAME_HOST_ERROR, 3, R"({"name":"E","message":"lost"})", 1);
+  run.Feed(CM_FRAME_STOP, 0, "", CM_STOP_ABORT);
+  EXPECT_TRUE(Holds(run.Outcome(),
+                    {R"("writes":[{"tool":"pay","args":4,"state":"unknown"},)"
+                     R"({"tool":"pay","args":3,"state":"unknown","error":{"name":"E","message":"lost"}},)"
+                     R"({"tool":"pay","args":2,"state":"failed","error":{"name":"E","message":"no"}},)"
+                     R"({"tool":"pay","args":1,"state":"done","result":true}])"}));
 }
 
 TEST(Logs, EndWithOneMarkerAndTheRunGoesOn) {
-  TestRun run(With([](auto &s) { s.max_log_lines = 2; }));
-  for (const char *line : {"a\n\"", "", "c", "d"}) run.Feed(CM_FRAME_GUEST_LOG, 0, line);
-  EXPECT_EQ(cm_run_text_cap(run.get(), CM_FRAME_GUEST_LOG), 0U);
+  TestRun run(With([](auto &s) { s.max_log_lines = 3; }));
+  for (const char *line : {"a\n\"", "", "c", "d", "e"}) run.Feed(CM_FRAME_GUEST_LOG, 0, line);
+  EXPECT_EQ(cm_gate_text_cap(run.gate(), CM_FRAME_GUEST_LOG), 0U);
   run.Feed(CM_FRAME_GUEST_RESULT);
   EXPECT_EQ(run.Outcome(), R"({"success":true,"logs":["a\n\"","","[code mode logs truncated]"]})");
 }
 
 TEST(Logs, KeepWholeCharactersFromTheStartOfAHugeEntry) {
-  TestRun run(With([](auto &s) { s.max_log_bytes = 5; }));
-  run.Feed(CM_FRAME_GUEST_LOG, 0, "ééééé");
+  TestRun run(With([](auto &s) { s.max_log_bytes = 31; }));
+  run.Feed(CM_FRAME_GUEST_LOG, 0, "éééééééééééééééééééé");
   run.Feed(CM_FRAME_GUEST_RESULT);
   EXPECT_TRUE(Holds(run.Outcome(), {R"(["éé","[code mode logs truncated]"])"}));
 }
@@ -210,7 +264,7 @@ TEST(Outcome, WarnsOnceOfEachThingAndOfSilence) {
 }
 
 TEST(Outcome, IsBoundedAndSuggestsATool) {
-  TestRun run(With([](auto &s) { s.reports = 0; }));
+  TestRun run(With([](auto &s) { s.features = 0; }));
   for (int name = 0; name < 500; name++) {
     run.Call("x" + std::to_string(name) + std::string(500, 'y'));
     run.Feed(CM_FRAME_GUEST_WARN, 0, std::to_string(name) + std::string(5000, 'w'));
@@ -226,20 +280,26 @@ TEST(Outcome, IsTheFirstOneOnly) {
   TestRun run;
   run.Feed(CM_FRAME_STOP, 0, "enough", CM_STOP_ABORT);
   run.Feed(CM_FRAME_GUEST_RESULT, 0, "1");
-  EXPECT_EQ(run.Ids(CM_FRAME_DONE).size(), 1U);
+  EXPECT_EQ(run.Ids(CM_FRAME_RUN_DONE).size(), 1U);
   EXPECT_TRUE(Holds(run.Outcome(), {"AbortError", "enough"}));
 }
 
 TEST(Protocol, BreachesEndTheRun) {
   const std::vector<Sent> breaches{
       {CM_FRAME_GUEST_CALL, 2, 0, "external_echo\n{}"},
+      {CM_FRAME_GUEST_IDLE, 2, 0, ""},
+      {CM_FRAME_GUEST_TIMERS, 0, 0, "soon,"},
+      {CM_FRAME_GATE_CALL, 1, 99, "{}"},
+      {CM_FRAME_GATE_CALL, 1, CM_RAW, "{}"},
+      {CM_FRAME_GATE_REFUSAL, 1, 0, "{}"},
+      {CM_FRAME_HOST_START, 1, 0, ""},
       {CM_FRAME_GUEST_CALL, 1, 0, "external_echo"},
       {CM_FRAME_GUEST_CALL, 1, 0, "external_echo\n{\"a\":1,\"a\":2}"},
       {CM_FRAME_GUEST_CALL, 1, 99, "external_echo\n{}"},
       {CM_FRAME_GUEST_RESULT, 0, 0, "1,\"success\":2"},
       {CM_FRAME_GUEST_ERROR, 0, 0, "{"},
       {CM_FRAME_HOST_RESULT, 1, 0, "1"},
-      {CM_FRAME_DONE, 0, 0, "{}"},
+      {CM_FRAME_RUN_DONE, 0, 0, "{}"},
       {CM_FRAME_STOP, 0, 999, ""},
       {999, 0, 0, ""},
   };

@@ -1,28 +1,56 @@
-/* The byte stream between a host and its helper: decoded into frames, each fed to a live run. */
+/* The byte stream between a host and its helper: decoded into frames, each fed to a live gate or run. */
 #include <stdlib.h>
 
+#include "gate/gate.h"
 #include "run/run.h"
 
 static const char TOOLS[] =
-    "[{\"id\":\"a\",\"name\":\"a\"},{\"id\":\"b\",\"name\":\"b\",\"lane\":1},"
+    "[{\"id\":\"a\",\"name\":\"a\"},{\"id\":\"b\",\"name\":\"b\",\"lane\":1,\"write\":true,\"raw\":true},"
     "{\"id\":\"c\",\"name\":\"c\",\"input\":{\"type\":\"array\"},\"output\":{\"type\":\"number\"}},"
     "{\"id\":\"d\",\"name\":\"d\",\"input\":{\"pattern\":\"x\"},\"hasOwnValidator\":true,\"lane\":1}]";
 
-static const double SMALL_LIMITS[CM_SETTING_COUNT] = {500, 500, 65536, 99, 40, 2, 4, 40,
-                                                      60,  60,  60,    5,  60, 0, 0, 3};
+static const cm_settings SMALL_LIMITS = {
+    .timeout_ms = 500,
+    .cpu_time_ms = 500,
+    .memory_bytes = 65536,
+    .max_program_bytes = 99,
+    .max_calls = 40,
+    .max_concurrent_calls = 2,
+    .max_log_lines = 4,
+    .max_log_bytes = 40,
+    .max_argument_bytes = 60,
+    .max_tool_result_bytes = 60,
+    .max_result_bytes = 60,
+    .max_depth = 5,
+    .max_image_bytes = 60,
+    .max_journal_bytes = 4096,
+    .features = CM_REPORTS_EVENTS | CM_REPORTS_TRACE,
+    .checks = CM_CHECK_ARGUMENTS | CM_CHECK_TEXT | CM_CHECK_FIELDS | CM_CHECK_SHAPES};
 
-typedef struct observer {
+typedef struct session {
+  cm_run *run;
+  cm_gate *gate;
+  cm_buffer from_gate; /* frames that the run has yet to get */
   uint64_t now_ns;
   int answers;
-} observer;
+} session;
 
-static uint64_t now_ns(void *context) { return ((observer *)context)->now_ns += 1000000; }
+static uint64_t now_ns(void *context) { return ((session *)context)->now_ns += 1000000; }
 
-static void emit(void *context, const cm_frame *frame) {
-  observer *seen = context;
-  if (seen->answers > 0) abort(); /* nothing follows the answer */
-  if (frame->type == CM_FRAME_CALL && frame->detail >= 4) abort();
-  if (frame->type == CM_FRAME_DONE) seen->answers++;
+static void emit_from_run(void *context, const cm_frame *frame) {
+  session *live = context;
+  if (live->answers > 0) abort(); /* nothing follows the answer */
+  if (frame->type == CM_FRAME_RUN_CALL && frame->detail >= 4) abort();
+  if (frame->type == CM_FRAME_RUN_DONE) live->answers++;
+  if (frame->type <= CM_FRAME_EVENT_SYNC) cm_gate_feed(live->gate, frame, NULL);
+}
+
+static void emit_from_gate(void *context, const cm_frame *frame) {
+  session *live = context;
+  char header[CM_FRAME_HEADER_BYTES];
+  cm_frame_write_header(frame, header);
+  cm_buffer_add(&live->from_gate, (cm_text){header, sizeof header});
+  cm_buffer_add(&live->from_gate, frame->text);
 }
 
 static cm_match match(void *context, cm_text pattern, cm_text subject) {
@@ -44,35 +72,61 @@ static const cm_catalog *catalog(void) {
   return compiled;
 }
 
-static void finish(cm_run *run, const observer *seen) {
-  const cm_frame stop = {.type = CM_FRAME_STOP, .detail = CM_STOP_ABORT, .text = cm_text_of("")};
-  cm_run_feed(run, &stop, &ENGINE);
-  if (seen->answers != 1) abort();
-  cm_run_free(run);
+static void tell_run(session *live, cm_frame_type type, uint32_t detail) {
+  cm_run_feed(live->run, &(cm_frame){.type = type, .detail = detail, .text = cm_text_of("")});
+}
+
+static void begin(session *live, const cm_settings *settings) {
+  *live = (session){.from_gate = {.allocator = &cm_system_allocator}};
+  cm_carrier carrier = {
+      .allocator = &cm_system_allocator, .now_ns = now_ns, .emit = emit_from_gate, .context = live};
+  live->gate = cm_gate_new(&carrier, catalog(), settings);
+  carrier.emit = emit_from_run;
+  live->run = cm_run_new(&carrier, catalog(), settings);
+  tell_run(live, CM_FRAME_HOST_TICK, 0);
+  tell_run(live, CM_FRAME_HOST_ATTACH, 0);
+}
+
+static void finish(session *live) {
+  tell_run(live, CM_FRAME_STOP, CM_STOP_ABORT);
+  if (live->answers != 1) abort();
+  cm_run_free(live->run);
+  cm_gate_free(live->gate);
+  cm_buffer_clear(&live->from_gate);
+}
+
+/* The spare word says whether a guest's frame goes round the gate, and whether the guest looks for an event
+ * now. */
+static void take(session *live, cm_frame frame) {
+  if (frame.type <= CM_FRAME_GUEST_IDLE && (frame.run & 2) == 0) {
+    cm_gate_feed(live->gate, &frame, &ENGINE);
+  } else {
+    cm_run_feed(live->run, &frame);
+  }
+  if ((frame.run & 1) == 0) cm_gate_next_event(live->gate, &ENGINE, &frame);
+  cm_gate_check(live->gate, 0);
+
+  cm_buffer said = live->from_gate;
+  cm_buffer_init(&live->from_gate, &cm_system_allocator);
+  for (cm_text rest = cm_buffer_text(&said); cm_frame_read(&rest, &frame);) cm_run_feed(live->run, &frame);
+  cm_buffer_clear(&said);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  observer seen = {0, 0};
-  const cm_carrier carrier = {
-      .allocator = &cm_system_allocator, .now_ns = now_ns, .emit = emit, .context = &seen};
-  cm_settings settings = cm_settings_read(SMALL_LIMITS);
-  cm_run *run = cm_run_new(&carrier, catalog(), &settings);
-
+  session live;
+  cm_settings settings = SMALL_LIMITS;
+  begin(&live, &settings);
   cm_text input = {(const char *)data, size};
   cm_frame frame;
   cm_text program;
   while (cm_frame_read(&input, &frame)) {
     if (frame.type == CM_FRAME_HELPER_START && cm_start_read(frame.text, &settings, &program)) {
-      finish(run, &seen);
-      seen.answers = 0;
-      run = cm_run_new(&carrier, catalog(), &settings);
-      continue;
+      finish(&live);
+      begin(&live, &settings);
+    } else {
+      take(&live, frame);
     }
-    cm_run_feed(run, &frame, &ENGINE);
-    /* The spare word decides whether the guest looks for a reply now, so that replies also pile up. */
-    if (frame.run % 2 == 0) cm_run_next_reply(run, &ENGINE, &frame);
-    cm_run_check(run, 0);
   }
-  finish(run, &seen);
+  finish(&live);
   return 0;
 }

@@ -99,7 +99,7 @@ describe('AI SDK', needsNode22, async () => {
       [() => Promise.reject(new Error('down')), false, /toolApproval failed \(down\)/],
     ]) {
       let asked
-      const config = { tools: { pay: pay(flag) }, toolApproval, onApproval: () => (asked = 'asked') && true }
+      const config = { tools: { pay: pay(flag) }, toolApproval, onApproval: () => ((asked = 'asked'), true) }
       const code = 'return external_pay({ n: 9 }).catch((error) => error.message)'
       const result = await resultOf(config, code, { context: { pay: 'denied' } })
       assert.match(asked ?? result, expected)

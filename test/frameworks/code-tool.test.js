@@ -39,9 +39,7 @@ test('optional inputs are nullable in strict mode, and null is taken for none', 
   const tools = { ping: { description: 'Pings', execute() {} } }
   const mode = createCodeMode({ tools, discovery: 'search' })
   const [code, search] = [mode.tool, mode.searchTool].map(toOpenAIAgentsTool)
-  for (const [{ strict, parameters }, key, type] of [
-    [search, 'limit', 'integer'],
-  ]) {
+  for (const [{ strict, parameters }, key, type] of [[search, 'limit', 'integer']]) {
     assert.deepEqual([strict, parameters.required], [true, Object.keys(parameters.properties)])
     assert.deepEqual(parameters.properties[key].type, [type, 'null'])
   }

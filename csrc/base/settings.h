@@ -51,7 +51,8 @@ enum cm_check {
   CM_CHECK_ARGUMENTS_STRICTLY = 2,
   CM_CHECK_TEXT = 4,
   CM_CHECK_FIELDS = 8,
-  CM_CHECK_SHAPES = 16
+  CM_CHECK_SHAPES = 16,
+  CM_CHECK_LEARN = 32 /* shapes are also reported for later runs */
 };
 
 /* Reads CM_SETTING_COUNT numbers, rounding up and saturating. */

@@ -6,6 +6,8 @@
 #define MAX_LETTERS 64
 /* A shorter fragment is found inside too many names to mean one of them. */
 #define MIN_FRAGMENT 3
+/* Shorter names that are one letter apart are usually two words. */
+#define MIN_TYPO_LETTERS 6
 #define MAX_LISTED_TOOLS 10
 
 typedef struct letters {
@@ -13,20 +15,33 @@ typedef struct letters {
   size_t length;
 } letters;
 
+static char lower(char letter) {
+  return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
+}
+
 static letters letters_of(cm_text name) {
-  static const char prefix[] = "external";
   letters out = {.length = 0};
-  for (size_t at = 0; at < name.length; at++) {
-    char letter = name.data[at];
-    if (letter == '.') out.length = 0;
-    if (letter >= 'A' && letter <= 'Z') letter = (char)(letter - 'A' + 'a');
-    const bool counts = (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9');
-    if (counts && out.length < MAX_LETTERS) out.text[out.length++] = letter;
-    const bool after_prefix = at + 1 == sizeof prefix - 1 && out.length == at + 1;
-    if (after_prefix && memcmp(out.text, prefix, out.length) == 0) out.length = 0;
+  for (size_t at = 0; at < name.length && out.length < MAX_LETTERS; at++) {
+    const char letter = lower(name.data[at]);
+    if ((letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9') || (unsigned char)letter >= 0x80)
+      out.text[out.length++] = letter;
   }
   out.text[out.length] = '\0';
   return out;
+}
+
+/* What follows `prefix`, which is in lower case, or else the whole name. */
+static cm_text after(cm_text name, const char *prefix) {
+  size_t at = 0;
+  while (prefix[at] != '\0' && at < name.length && lower(name.data[at]) == prefix[at]) at++;
+  return prefix[at] == '\0' ? (cm_text){name.data + at, name.length - at} : name;
+}
+
+static cm_text bare_tool_name(cm_text name) {
+  size_t start = name.length;
+  while (start > 0 && name.data[start - 1] != '.') start--;
+  return start > 0 ? after((cm_text){name.data + start, name.length - start}, "external")
+                   : after(name, "external");
 }
 
 static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
@@ -55,21 +70,43 @@ static bool holds(const letters *whole, const letters *part) {
   return part->length >= MIN_FRAGMENT && strstr(whole->text, part->text) != NULL;
 }
 
-uint32_t cm_nearest_tool(const cm_catalog *catalog, cm_text wanted) {
-  const letters goal = letters_of(wanted);
-  uint32_t nearest = CM_NO_TOOL;
-  size_t least = SIZE_MAX;
-  for (uint32_t index = 0; index < cm_catalog_size(catalog) && goal.length > 0; index++) {
-    const letters name = letters_of(cm_catalog_tool(catalog, index)->name);
-    const size_t distance = edit_distance(&goal, &name);
-    const size_t longer = goal.length > name.length ? goal.length : name.length;
-    const bool close = distance * 5 <= longer * 2 || holds(&name, &goal) || holds(&goal, &name);
-    if (close && distance < least) {
-      least = distance;
-      nearest = index;
-    }
+bool cm_is_respelling(cm_text a, cm_text b) {
+  for (size_t i = 0, j = 0;; i++, j++) {
+    while (i < a.length && (a.data[i] == '_' || a.data[i] == '-')) i++;
+    while (j < b.length && (b.data[j] == '_' || b.data[j] == '-')) j++;
+    if (i == a.length || j == b.length) return i == a.length && j == b.length;
+    if (lower(a.data[i]) != lower(b.data[j])) return false;
   }
-  return nearest;
+}
+
+cm_nearest cm_nearest_to(cm_text wanted) { return (cm_nearest){.wanted = wanted, .distance = SIZE_MAX}; }
+
+bool cm_nearest_consider(cm_nearest *nearest, cm_text name) {
+  const letters goal = letters_of(nearest->wanted);
+  const letters other = letters_of(name);
+  const size_t distance = edit_distance(&goal, &other);
+  const size_t longer = goal.length > other.length ? goal.length : other.length;
+  const bool close = distance * 5 <= longer * 2 || holds(&other, &goal) || holds(&goal, &other);
+  if (!close || goal.length == 0 || distance >= nearest->distance) return false;
+  nearest->name = name;
+  nearest->distance = distance;
+  return true;
+}
+
+bool cm_nearest_is_slip(const cm_nearest *nearest) {
+  if (nearest->name.data == NULL) return false;
+  const bool is_typo = nearest->distance == 1 && nearest->wanted.length >= MIN_TYPO_LETTERS;
+  return is_typo || cm_is_respelling(after(after(nearest->wanted, "is"), "has"),
+                                     after(after(nearest->name, "is"), "has"));
+}
+
+uint32_t cm_nearest_tool(const cm_catalog *catalog, cm_text wanted) {
+  cm_nearest nearest = cm_nearest_to(bare_tool_name(wanted));
+  uint32_t found = CM_NO_TOOL;
+  for (uint32_t index = 0; index < cm_catalog_size(catalog); index++) {
+    if (cm_nearest_consider(&nearest, bare_tool_name(cm_catalog_tool(catalog, index)->name))) found = index;
+  }
+  return found;
 }
 
 bool cm_add_suggestion(cm_buffer *message, const cm_catalog *catalog, cm_text wanted) {

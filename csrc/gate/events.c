@@ -34,7 +34,12 @@ static void check_reply(cm_gate *gate, const cm_engine *engine, cm_frame *reply)
   if (found == CM_NO_TOOL) return; /* A replay has gone astray, which the run is about to find. */
   const cm_tool *tool = cm_catalog_tool(gate->catalog, found & ~CM_RAW);
   cm_status status = CM_OK;
-  if (tool->output != NULL && !(found & CM_RAW)) {
+  const size_t max_depth = (size_t)gate->settings.max_depth;
+  if (found & CM_RAW) cm_checks_see_text(gate->checks, reply->text);
+  if (found & CM_RAW ? cm_json_deeper_than(reply->text, max_depth)
+                     : cm_checks_see_reply(gate->checks, found, reply->text, max_depth)) {
+    status = CM_TOO_DEEP;
+  } else if (tool->output != NULL && !(found & CM_RAW)) {
     cm_scratch scratch;
     cm_scratch_init(&scratch, gate);
     status = cm_gate_validate(
@@ -48,9 +53,8 @@ static void check_reply(cm_gate *gate, const cm_engine *engine, cm_frame *reply)
       }
     }
     cm_scratch_clear(&scratch);
-  } else if (cm_json_deeper_than(reply->text, (size_t)gate->settings.max_depth)) {
-    status = CM_TOO_DEEP;
   }
+  cm_gate_report_shapes(gate);
   if (status == CM_OK) return;
   cm_gate_emit(gate, CM_FRAME_GATE_REFUSAL, reply->id, 0,
                cm_text_of("{\"name\":\"LimitError\",\"message\":\"the reply could not be checked\"}"));
@@ -67,5 +71,6 @@ bool cm_gate_next_event(cm_gate *gate, const cm_engine *engine, cm_frame *event)
   if (gate->delivered == NULL || cm_gate_ended(gate)) return false;
   *event = gate->delivered->frame;
   if (event->type == CM_FRAME_EVENT_RESULT) check_reply(gate, engine, event);
+  if (event->type == CM_FRAME_EVENT_ERROR) cm_checks_see_text(gate->checks, event->text);
   return !cm_gate_ended(gate);
 }

@@ -16,7 +16,10 @@ cm_gate *cm_gate_new(const cm_carrier *carrier, const cm_catalog *catalog, const
   if (settings->max_depth > CM_JSON_MAX_DEPTH) gate->settings.max_depth = CM_JSON_MAX_DEPTH;
   gate->opened_ns = carrier->now_ns(carrier->context);
   cm_buffer_init(&gate->refusal, carrier->allocator);
-  return gate;
+  gate->checks = cm_checks_new(carrier->allocator, catalog, (uint32_t)settings->checks);
+  if (gate->checks != NULL) return gate;
+  cm_gate_free(gate);
+  return NULL;
 }
 
 void cm_gate_free(cm_gate *gate) {
@@ -29,6 +32,7 @@ void cm_gate_free(cm_gate *gate) {
   }
   cm_release(allocator, gate->delivered);
   cm_release(allocator, gate->called);
+  cm_checks_free(gate->checks);
   cm_buffer_clear(&gate->refusal);
   cm_release(allocator, gate);
 }
@@ -50,6 +54,7 @@ void cm_scratch_init(cm_scratch *scratch, const cm_gate *gate) {
   const size_t cap = cm_limit_size(gate->settings.memory_bytes + gate->settings.memory_bytes / 2);
   cm_arena_init(&scratch->arena, gate->carrier.allocator, cap, scratch->storage, sizeof scratch->storage);
   cm_buffer_init(&scratch->message, gate->carrier.allocator);
+  scratch->value = NULL;
 }
 
 void cm_scratch_clear(cm_scratch *scratch) {
@@ -59,13 +64,12 @@ void cm_scratch_clear(cm_scratch *scratch) {
 
 cm_status cm_gate_validate(const cm_gate *gate, const cm_tool *tool, const cm_schema *schema, cm_text json,
                            const char *preamble, const cm_engine *engine, cm_scratch *scratch) {
-  const cm_json *value = NULL;
-  cm_status status =
-      cm_json_parse(json, (size_t)gate->settings.max_depth, &scratch->arena, &value, &scratch->message);
+  cm_status status = cm_json_parse(json, (size_t)gate->settings.max_depth, &scratch->arena, &scratch->value,
+                                   &scratch->message);
   if (status != CM_OK) return status;
   cm_buffer problem;
   cm_buffer_init(&problem, gate->carrier.allocator);
-  status = cm_schema_validate(schema, value, engine, &scratch->arena, &problem);
+  status = cm_schema_validate(schema, scratch->value, engine, &scratch->arena, &problem);
   if (status == CM_INVALID) {
     cm_buffer_add(&scratch->message, tool->id);
     cm_buffer_add_string(&scratch->message, preamble);
@@ -89,14 +93,17 @@ void cm_gate_feed(cm_gate *gate, const cm_frame *frame, const cm_engine *engine)
   if (cm_gate_ended(gate)) return;
   switch (frame->type) {
     case CM_FRAME_GUEST_FACTS:
+      cm_checks_set_facts(gate->checks, frame->text);
       break;
     case CM_FRAME_GUEST_CALL:
       cm_gate_admit_call(gate, frame, engine);
       break;
     case CM_FRAME_GUEST_RESULT:
+      cm_gate_report_findings(gate);
       cm_gate_succeed(gate, frame);
       break;
     case CM_FRAME_GUEST_ERROR:
+      cm_gate_report_findings(gate);
       cm_gate_fail(gate, frame);
       break;
     case CM_FRAME_GUEST_LOG:

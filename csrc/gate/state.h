@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 
 #include "base/stops.h"
+#include "checks/checks.h"
 #include "gate.h"
 #include "json/json.h"
 
@@ -28,6 +29,8 @@ struct cm_gate {
   cm_queued_event *last_event;
 
   /* The rest belongs to the guest's thread. */
+  cm_checks *checks;
+  uint32_t shape_reports;
   cm_queued_event *delivered;
   cm_buffer refusal; /* stands in for the delivered reply */
   uint32_t *called;  /* by call id - 1: what cm_catalog_find gave */
@@ -41,6 +44,7 @@ struct cm_gate {
 typedef struct cm_scratch {
   cm_arena arena;
   cm_buffer message;
+  const cm_json *value; /* once it has been parsed */
   _Alignas(16) char storage[4096];
 } cm_scratch;
 
@@ -56,6 +60,12 @@ void cm_gate_emit(cm_gate *gate, cm_frame_type type, uint32_t id, uint32_t detai
 
 /* admit.c */
 void cm_gate_admit_call(cm_gate *gate, const cm_frame *frame, const cm_engine *engine);
+
+/* findings.c: what the checks have to say. Only on the guest's thread. */
+/* The run may end at any time without asking the gate, so the host gets shapes as they grow. */
+void cm_gate_report_shapes(cm_gate *gate);
+/* Once the program has ended. */
+void cm_gate_report_findings(cm_gate *gate);
 
 /* finish.c: the ways to end. */
 void cm_gate_succeed(cm_gate *gate, const cm_frame *frame);

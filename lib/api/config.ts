@@ -2,6 +2,7 @@
 import { DEFAULT_TIMEOUT_MS, defaultLimits, type Limits } from '../base/limits.js'
 import { type Fields, isObject } from '../base/objects.js'
 import { checkOptionNames, integerOption, wrongOption } from '../base/options.js'
+import { type CheckSettings, readChecks } from '../checks/options.js'
 import type { CodeModeTransport } from '../transports/contract.js'
 import type { CodeModeConfig } from './types.js'
 
@@ -11,10 +12,11 @@ export interface Settings extends Pick<CodeModeConfig, 'sandbox' | 'onApproval' 
   limits: Limits
   discovery: 'inline' | 'search'
   recordArguments: boolean
+  checks: CheckSettings
 }
 
 const HOOKS = ['onApproval', 'onEvent', 'onTrace'] as const
-const OPTIONS = ['tools', 'timeout', 'id', 'sandbox', 'limits', 'discovery', 'telemetry', 'toolApproval', ...HOOKS]
+const OPTIONS = ['tools', 'timeout', 'id', 'sandbox', 'limits', 'discovery', 'telemetry', 'toolApproval', 'checks', 'learnShapes', ...HOOKS]
 
 /** The longest that a timer can wait. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1
@@ -73,7 +75,8 @@ export function readConfig(owner: string, config: CodeModeConfig): Settings {
   }
   const timeout = readTimeout(owner, config.timeout)
   const limits = readLimits(owner, config.limits, timeout)
-  return { id, timeout, limits, discovery, recordArguments, sandbox, onApproval, onEvent, onTrace }
+  const checks = readChecks(owner, config.checks, config.learnShapes)
+  return { id, timeout, limits, checks, discovery, recordArguments, sandbox, onApproval, onEvent, onTrace }
 }
 
 export function checkTransport(owner: string, transport: CodeModeTransport | undefined): void {

@@ -67,7 +67,7 @@ async function sandboxFor(id: string, run: Run): Promise<unknown> {
 
 export function createRunner(settings: Settings, toolset: Toolset, { transport, core, needsWorkspace }: Route) {
   const { id, timeout, limits, onApproval } = settings
-  const plan: RunPlan = { core, catalog: toolset.catalog, members: toolset.members, onApproval, observers: settings }
+  const plan: RunPlan = { core, catalog: toolset.catalog, members: toolset.members, onApproval, observers: settings, checks: settings.checks }
   const memoryBytes = (transport.traits?.memoryLimitMb ?? FOREIGN_MEMORY_MB) * MIB
   return async (input: unknown, given?: object): Promise<CodeModeOutcome> => {
     const problem = programProblem(input)

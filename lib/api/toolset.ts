@@ -109,7 +109,7 @@ export function readToolset(owner: string, tools: unknown, isForeign: boolean, t
     members.push({ id, description, tool, serialGroup, pacing })
     shown.push({ id, name, description, input, output, mayNeedApproval, fromMcp, serverInstructions, rawType: isForeign ? undefined : rawType })
     const lane = serialGroup ? lanes.get(serialGroup) : undefined
-    checked.push({ id, name, input: tool.checkedInput, output: tool.checkedOutput, hasOwnValidator, lane, aliases, lenient, raw: rawType ? true : undefined, ...effects })
+    checked.push({ id, name, input: tool.checkedInput, output: tool.checkedOutput, shownOutput: tool.checkedOutput ? undefined : output, hasOwnValidator, lane, aliases, lenient, raw: rawType ? true : undefined, ...effects })
   }
 
   members.forEach(({ pacing }, index) => (shown[index]!.rate = pacing?.rate))

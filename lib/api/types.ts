@@ -2,6 +2,7 @@
 import type { CodeModeEvent } from '../base/events.js'
 import type { CodeModeLimits } from '../base/limits.js'
 import type { CodeModeOutcome, CodeModeTrace } from '../base/outcome.js'
+import type { CodeModeChecks } from '../checks/options.js'
 import type { ToolApproval } from '../frameworks/ai-sdk/tool-approval.js'
 import type { FoundTool } from '../prompt/search/index.js'
 import type { ApprovalAnswer, ApprovalRequest } from '../run/types.js'
@@ -19,6 +20,10 @@ export interface CodeModeConfig {
   limits?: CodeModeLimits
   /** `search` keeps the declarations out of the instructions, and lets the model look tools up. Default `inline`. */
   discovery?: 'inline' | 'search'
+  /** Which mistakes of a program are refused or warned of. */
+  checks?: CodeModeChecks
+  /** Infers the types of replies that have no schema. `shared` pools them between conversations. Default true. */
+  learnShapes?: boolean | 'shared'
   /** Only `true` or `{ approved: true }` lets the call run. */
   onApproval?(request: ApprovalRequest): ApprovalAnswer | Promise<ApprovalAnswer>
   /** What the AI SDK's calls take under this name. A tool cannot see it there, so it must be given here too. */

@@ -8,7 +8,14 @@ export const Feature = {
   DURABLE: 8,
   SAVES_RESULT: 16,
 } as const
-export const Check = { ARGUMENTS: 1, ARGUMENTS_STRICTLY: 2, TEXT: 4, FIELDS: 8, SHAPES: 16 } as const
+export const Check = {
+  ARGUMENTS: 1,
+  ARGUMENTS_STRICTLY: 2,
+  TEXT: 4,
+  FIELDS: 8,
+  SHAPES: 16,
+  LEARN: 32,
+} as const
 
 export interface RunSettings {
   timeout: number

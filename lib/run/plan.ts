@@ -3,6 +3,7 @@ import type { CodeModeEvent } from '../base/events.js'
 import type { Limits } from '../base/limits.js'
 import type { Fields } from '../base/objects.js'
 import type { CodeModeTrace } from '../base/outcome.js'
+import type { RunChecks } from '../checks/shapes.js'
 import type { Catalog } from '../core/catalog.js'
 import type { Core } from '../core/core.js'
 import type { HostTool } from '../tools/host-tool.js'
@@ -36,6 +37,7 @@ export interface RunPlan {
   /** In the catalog's order. */
   members: readonly Member[]
   onApproval?: Approver
+  checks?: RunChecks
   /** Absent when the code mode is someone else's, and only the transport is ours. */
   observers?: Observers
 }

@@ -4,6 +4,7 @@ import { newId, randomHex } from '../base/ids.js'
 import { namedError } from '../base/objects.js'
 import type { CodeModeError, CodeModeOutcome } from '../base/outcome.js'
 import { utf8Length } from '../base/text.js'
+import { applyShapes } from '../checks/shapes.js'
 import type { CoreRun } from '../core/core.js'
 import { type FrameSink, FrameType, isEvent, isLastOfGate, Stop } from '../core/frames.js'
 import { Feature, settingsFor } from '../core/settings.js'
@@ -53,6 +54,8 @@ export class Run {
   private core!: CoreRun
   private deliver!: (outcome: CodeModeOutcome) => void
   private toEngine: FrameSink | undefined
+  /** The gate's latest report. */
+  private shapes: string | undefined
   private timer: ReturnType<typeof setTimeout> | undefined
 
   /** The clock starts here. The run may have ended already when this returns. */
@@ -107,6 +110,7 @@ export class Run {
     if (!this.toEngine) return
     if (type >= FrameType.STOP)
       return this.stop(Stop.ENGINE, `it sent a frame of type ${type}, which it may not`)
+    if (type === FrameType.GATE_SHAPES) return void (this.shapes = text)
     if (isLastOfGate(type)) this.toEngine = undefined
     this.feed(type, id, detail, text)
   }
@@ -149,6 +153,7 @@ export class Run {
       timeout,
       memoryBytes,
       features,
+      checks: this.plan.checks?.flags,
       programBytes: utf8Length(program),
       spentMs: this.elapsedMs,
     })
@@ -208,6 +213,8 @@ export class Run {
     if (error)
       this.signal.abort(namedError('AbortError', `The run ended with ${error.name}: ${error.message}`))
     if (this.completeOutcome) outcome = await this.completeOutcome(outcome)
+    const learning = this.shapes && applyShapes(this.shapes, outcome, this.plan.checks, this.request.context)
+    if (learning) await learning
     this.observation?.finish(outcome)
     this.deliver(outcome)
   }

@@ -79,8 +79,11 @@ const REPLIES = {
 }
 
 function catalogTools(catalog) {
-  const listed = JSON.parse(readFileSync(new URL(`../../../shared/catalogs/${catalog}.json`, import.meta.url)))
-  const otherwise = catalog === 'playwright' ? '### Page\n- Page Title: Shop\n- button "Buy" [ref=e2]' : { id: 'x1' }
+  const listed = JSON.parse(
+    readFileSync(new URL(`../../../shared/catalogs/${catalog}.json`, import.meta.url)),
+  )
+  const otherwise =
+    catalog === 'playwright' ? '### Page\n- Page Title: Shop\n- button "Buy" [ref=e2]' : { id: 'x1' }
   return listed.map(({ name, inputSchema, annotations }) => [
     name,
     { inputSchema, readOnly: annotations?.readOnlyHint === true, execute: () => REPLIES[name] ?? otherwise },
@@ -99,7 +102,9 @@ export function programsOf(file) {
     .filter((line) => line !== '' && !line.startsWith('#'))
     .map((line, index) => {
       const [program, expected] = line.split(' ==> ')
-      const code = program.replace(/\$(?=[a-zA-Z_]+\()/g, 'external_').replaceAll('REPO', "owner: 'o', repo: 'r'")
+      const code = program
+        .replace(/\$(?=[a-zA-Z_]+\()/g, 'external_')
+        .replaceAll('REPO', "owner: 'o', repo: 'r'")
       const needsCatalogs = [...program.matchAll(/\$([a-zA-Z_]+)\(/g)].some(([, id]) => !(id in shop))
       return { code, expected: expected && new RegExp(expected), isHeldOut: index % 3 === 2, needsCatalogs }
     })

@@ -11,14 +11,7 @@ test('names are the identifiers that may be tools, each once', () => {
     external_a(\`\${external_b}\`); external_a()
     class A { f = () => searchTools(this) }
     if (typeof (external_c as any) === 'function') describeTools()`)
-  const expected = [
-    'external_short',
-    'external_a',
-    'external_b',
-    'searchTools',
-    'external_c',
-    'describeTools',
-  ]
+  const expected = ['external_short', 'external_a', 'external_b', 'external_c']
   assert.deepEqual(
     { names, probed, dynamic },
     { names: expected, probed: ['external_c'], dynamic: undefined },

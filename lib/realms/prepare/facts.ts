@@ -39,5 +39,5 @@ export class ToolUse {
 }
 
 function mayNameTool(name: string): boolean {
-  return name.startsWith('external_') || name === 'searchTools' || name === 'describeTools'
+  return name.startsWith('external_')
 }

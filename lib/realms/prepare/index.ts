@@ -4,10 +4,12 @@ import { type Draft, Refusal } from './draft.js'
 import { Edits } from './edits.js'
 import { eraseTypes } from './erase.js'
 import { markForQuickJs } from './quickjs-marks.js'
+import { findReads } from './reads/index.js'
 import { arrangeResult } from './result.js'
 import { removeSeparators } from './separators.js'
 import { readSource } from './source.js'
 import { Cursor } from './text.js'
+import { findWords } from './words.js'
 import { Wrapper } from './wrapper.js'
 
 /** The parser quotes identifiers, which can be as long as the program. */
@@ -30,6 +32,7 @@ function compile(given: string, engine?: 'quickjs' | 'node'): PreparedProgram {
   const facts = eraseTypes(draft, file.program).toFacts()
   if (engine === 'quickjs') markForQuickJs(draft, file.program)
   const { text: body, shifts } = draft.edits.apply(removeSeparators(draft, file))
+  Object.assign(facts, findWords(text, file.program), findReads(text, file.program, facts.names))
   if (shifts.length > 0) facts.shifts = shifts
   if (warnings.length > 0) facts.warnings = warnings
   return { code: draft.wrapper.around(body), facts: JSON.stringify(facts) }

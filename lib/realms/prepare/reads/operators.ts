@@ -1,0 +1,51 @@
+// What a comparison says about data.
+import { bare, type Node } from '../tree.js'
+import { doubt, hasType, isPositive, type Literals, not, OPEN, probe } from './conditions.js'
+import { hasKey } from './library.js'
+import { literalOf, only, UNKNOWN, type Value, type Verdict } from './values.js'
+
+interface Operand {
+  value: Value
+  /** `value` is that of the argument of a `typeof`. */
+  isType: boolean
+}
+
+function equality(literals: Literals, first: Operand, second: Operand, isLoose: boolean): Verdict {
+  const [subject, other] = literalOf(first.value) ? [second, first] : [first, second]
+  const literal = literalOf(other.value)
+  if (subject.isType) return literal ? hasType(subject.value, literal.value) : OPEN
+  if (literal && literal.value == null) probe(subject.value)
+  else if (typeof literal?.value === 'boolean') doubt(subject.value)
+  return literals.equals(subject.value, other.value, isLoose)
+}
+
+/** Only whether a count is above zero is followed. */
+function order(operator: string, value: Value, bound: unknown): Verdict {
+  if ((operator === '>' && bound === 0) || (operator === '>=' && bound === 1))
+    return { ...isPositive(value), no: OPEN.no }
+  const isNone = (operator === '<' && bound === 1) || (operator === '<=' && bound === 0)
+  return isNone ? { ...not(isPositive(value)), no: OPEN.no } : OPEN
+}
+
+export function evaluateBinary(
+  node: Node<'BinaryExpression'>,
+  literals: Literals,
+  evaluate: (node: Node) => Value,
+): Value {
+  function operand(side: Node): Operand {
+    const inner = bare(side)
+    if (inner.type !== 'UnaryExpression' || inner.operator !== 'typeof')
+      return { value: evaluate(inner), isType: false }
+    const value = evaluate(inner.argument)
+    probe(value)
+    return { value, isType: true }
+  }
+  const { operator } = node
+  const left = operand(node.left)
+  const right = operand(node.right)
+  if (operator === 'in') return hasKey(right.value, left.value)
+  if (/^[<>]=?$/.test(operator)) return only(order(operator, left.value, literalOf(right.value)?.value))
+  if (!/^[=!]==?$/.test(operator)) return UNKNOWN
+  const equal = equality(literals, left, right, operator.length === 2)
+  return only(operator[0] === '=' ? equal : not(equal))
+}

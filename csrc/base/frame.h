@@ -48,7 +48,7 @@ extern "C" {
   X(EVENT_CLOCK)  /* text: what the next turn is to read from the clock */                                   \
   X(EVENT_SYNC)   /* asks for GUEST_IDLE */                                                                  \
   /* host to run. id is the call's, where there is one */                                                    \
-  X(HOST_ATTACH)   /* an engine is ready. text: for EVENT_START */                                           \
+  X(HOST_ATTACH)   /* an engine is ready, and is given the events so far. text: for EVENT_START */           \
   X(HOST_TICK)     /* the time that RUN_WAKE asked for has come */                                           \
   X(HOST_WAIT)     /* detail: the cm_wait of the call from now on, or without an id, of the run */           \
   X(HOST_START)    /* asks whether the tool may be reached now. The answer is a cm_start */                  \
@@ -57,19 +57,31 @@ extern "C" {
   X(HOST_ERROR)    /* detail: 1 if its outcome is unknown; text: {name, message, ...fields} */               \
   X(HOST_INVALID)  /* text: why the tool's own validator refused the arguments */                            \
   X(HOST_DENIED)   /* text: why the call was not approved */                                                 \
-  X(HOST_FAILURE)  /* ends the run. text: the outcome's error */                                             \
+  X(HOST_PENDING)  /* it waits for a resume. detail: 1 if for a decision, 0 if only behind such a call */    \
+  X(HOST_FORGET)   /* the host cannot afford a whole record */                                               \
+  X(HOST_DESCRIBE) /* asks for RUN_DESCRIPTION. detail: 1 for the calls too; text: a journal */              \
+  X(HOST_HISTORY)  /* before the first ATTACH. id: the first attempt that is this run's own, or 0; detail: 1 \
+                      to replay the last, 0 to match calls; text: a journal */                               \
+  X(HOST_NOTE)     /* text: JSON for the journal, which the core does not read */                            \
+  X(HOST_FLUSH)    /* asks for RUN_CHUNK. detail: 1 without a lease, for late replies only */                \
+  X(HOST_COMMITTED) /* the last chunk under the lease is durable */                                          \
+  X(HOST_FAILURE)   /* ends the run. text: the outcome's error */                                            \
   /* run to host */                                                                                          \
-  X(RUN_IDENTITY)  /* of the next RUN_CALL, if unusual. id: its serial number; detail: cm_call_marks */      \
-  X(RUN_CALL)      /* id; detail: the tool's index; text: arguments */                                       \
-  X(RUN_MAY_START) /* id: HOST_START is worth asking again */                                                \
-  X(RUN_BACKLOG)   /* detail: whether the host is to hold results back, as the guest has much to read */     \
-  X(RUN_WAKE)      /* id: milliseconds until HOST_TICK */                                                    \
-  X(RUN_SKIPPED)   /* as RUN_CALL, for one that the host never got. These three need CM_REPORTS_EVENTS */    \
-  X(RUN_SETTLED)   /* id; detail: its cm_call_status; text: its error, if any */                             \
-  X(RUN_LOG)       /* text: one entry */                                                                     \
-  X(RUN_RELEASE)   /* the engine is no longer needed. detail: the cm_stop */                                 \
-  X(RUN_TRACE)     /* text: {durationMs, calls}; only with CM_REPORTS_TRACE */                               \
-  X(RUN_DONE)      /* detail: the cm_stop; text: the outcome */                                              \
+  X(RUN_IDENTITY)    /* of the next RUN_CALL, if unusual. id: its serial number; detail: cm_call_marks */    \
+  X(RUN_CALL)        /* id; detail: the tool's index; text: arguments */                                     \
+  X(RUN_MAY_START)   /* id: HOST_START is worth asking again */                                              \
+  X(RUN_BACKLOG)     /* detail: whether the host is to hold results back, as the guest has much to read */   \
+  X(RUN_WAKE)        /* id: milliseconds until HOST_TICK */                                                  \
+  X(RUN_UNSAVED)     /* it is time for HOST_FLUSH. detail: 1 if a write waits for that */                    \
+  X(RUN_CHUNK)       /* text: what to append to the journal */                                               \
+  X(RUN_DESCRIPTION) /* text: {attempts: [{notes, calls}]}, or {problem} */                                  \
+  X(RUN_FORGOT)      /* the record is no longer whole */                                                     \
+  X(RUN_SKIPPED)     /* as RUN_CALL, for one that the host never got. These three need CM_REPORTS_EVENTS */  \
+  X(RUN_SETTLED)     /* id; detail: its cm_call_status; text: its error, if any */                           \
+  X(RUN_LOG)         /* text: one entry */                                                                   \
+  X(RUN_RELEASE)     /* the engine is no longer needed. detail: the cm_stop */                               \
+  X(RUN_TRACE)       /* text: {durationMs, calls}; only with CM_REPORTS_TRACE */                             \
+  X(RUN_DONE)        /* id: 1 if it has paused; detail: the cm_stop; text: the outcome */                    \
   /* between a host and its helper process */                                                                \
   X(HELPER_CATALOG) /* to it. id: a slot below CM_HELPER_SLOTS; text: a catalog's description */             \
   X(HELPER_START)   /* to it. id: the catalog's slot; text: see cm_start_read */                             \

@@ -60,6 +60,10 @@ static const form LIMITS[] = {
         {"LimitError", SETTING(max_image_bytes),
          "The images in the result have # bytes, more than the limit of @ (limits.maxImageBytes). "
          "Return fewer or smaller images."},
+    [CM_LIMIT_JOURNAL] =
+        {"LimitError", SETTING(max_journal_bytes),
+         "The record of this run has more than @ bytes (limits.maxJournalBytes), so it can neither write nor "
+         "pause. Read less before writing, or split the work over several runs."},
 };
 
 static void fill_in(cm_buffer *out, const cm_settings *settings, const form *error, uint64_t amount,

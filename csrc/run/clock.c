@@ -21,7 +21,11 @@ static const char *const WHERE_TIME_WENT[CM_WAIT_COUNT] = {
         "less in one run.",
     [CM_WAIT_TIMER] =
         "Most of the time went to the program's own timers. Wait less, and look for a loop that never ends.",
+    [CM_WAIT_STORE] = "Most of the time went to waiting for the store, which is no fault of the program.",
 };
+static const char STORE_IS_DOWN[] =
+    "{\"name\":\"StoreError\",\"message\":\"The store did not answer within the run's timeout, so no further "
+    "write was started.\"}";
 static const char SERIAL_TOOL[] =
     "Most of the time went to calls of $, which run one at a time (serial). Do less in one run.";
 
@@ -35,9 +39,23 @@ void cm_clock_start(cm_run *run) {
   clock->unattached = CM_WAIT_QUEUE;
 }
 
+void cm_clock_skip(cm_run *run, uint64_t span_ns) {
+  cm_clock *clock = &run->clock;
+  clock->origin_ns -= span_ns;
+  clock->now_ns += span_ns;
+  clock->deadline.at_ns = cm_add_saturating(clock->deadline.at_ns, span_ns);
+  clock->wake_ns = CM_NEVER;
+}
+
+void cm_clock_restart(cm_run *run) {
+  run->clock.deadline =
+      cm_deadline_after(run->clock.now_ns, cm_scale_saturating(run->settings.timeout_ms, CM_NS_PER_MS));
+}
+
 static cm_wait present_wait(const cm_run *run) {
   const cm_clock *clock = &run->clock;
   if (!run->attached) return clock->unattached;
+  if (run->saved.committing.first != 0) return CM_WAIT_STORE;
   for (cm_wait wait = CM_WAIT_RATE; wait <= CM_WAIT_RETRY; wait++) {
     if (clock->waiting[wait] > 0) return wait;
   }
@@ -97,6 +115,8 @@ void cm_clock_time_out(cm_run *run) {
   for (cm_wait wait = CM_WAIT_NONE; wait < CM_WAIT_COUNT; wait++) {
     if (clock->spent_ns[wait] > clock->spent_ns[most]) most = wait;
   }
+  if (run->saved.committing.first != 0 && clock->now_ns - run->saved.flushed_ns >= clock->spent_ns[most] / 2)
+    cm_run_fail(run, CM_STOP_TIMEOUT, cm_text_of(STORE_IS_DOWN));
   const cm_call *call = most == CM_WAIT_TOOL              ? slowest_tool(run)
                         : clock->latest_waiter[most] != 0 ? cm_run_call(run, clock->latest_waiter[most])
                                                           : NULL;

@@ -24,7 +24,8 @@ static void keep(cm_run *run, cm_text entry) {
   }
   entries[logs->count++] = copy;
   logs->bytes += cost_of(entry.length);
-  if (cm_run_has(run, CM_REPORTS_EVENTS)) cm_run_emit(run, CM_FRAME_RUN_LOG, 0, 0, entry);
+  if (cm_run_has(run, CM_REPORTS_EVENTS) && logs->taken > logs->reported)
+    cm_run_emit(run, CM_FRAME_RUN_LOG, 0, 0, entry);
 }
 
 /* The marker counts towards both limits, so the last entries give way to it. */
@@ -45,7 +46,8 @@ static void truncate_logs(cm_run *run, cm_text entry, uint64_t bytes) {
 }
 
 void cm_logs_add(cm_run *run, const cm_frame *frame) {
-  if (run->logs.full) return;
+  if (run->logs.full || run->logs.seen++ < run->logs.taken) return;
+  run->logs.taken++;
   const uint64_t bytes = cm_frame_value_bytes(frame, frame->text);
   if (has_room(run, 1, cost_of(bytes))) {
     keep(run, frame->text);

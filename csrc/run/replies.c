@@ -2,38 +2,40 @@
 #include "state.h"
 
 #define MAX_REFUSAL_BYTES 4000
+/* A record that is full still takes the small replies of the writes that were under way. */
+#define MAX_REPLY_PAST_LIMIT 8192
 
-/* Only `writes` and warnings read them again. */
-static bool keep_brief(const cm_run *run, bool wanted, cm_text json, cm_owned *kept) {
-  if (!wanted) json.length = 0;
-  if (json.length <= CM_SHOWN_VALUE_BYTES)
-    return json.length == kept->length || cm_own(run->allocator, json, kept);
-  cm_buffer brief = {.allocator = run->allocator};
-  cm_json_add_shortened(&brief, json, CM_SHOWN_VALUE_BYTES);
-  const bool copied = !brief.failed && cm_own(run->allocator, cm_buffer_text(&brief), kept);
-  cm_buffer_clear(&brief);
-  return copied;
-}
+static const char UNRECORDED_REPLY[] =
+    "{\"name\":\"LimitError\",\"message\":\"The tool ran, but its reply was too large to record "
+    "(limits.maxJournalBytes).\"}";
 
 static void report(cm_run *run, uint32_t id, cm_text error) {
-  if (cm_run_has(run, CM_REPORTS_EVENTS))
+  if (cm_run_has(run, CM_REPORTS_EVENTS) && run->stage != CM_STAGE_ENDED && !cm_run_call(run, id)->unreported)
     cm_run_emit(run, CM_FRAME_RUN_SETTLED, id, cm_run_call(run, id)->status, error);
 }
 
-static void answer(cm_run *run, uint32_t id, cm_call_status status, cm_text reply) {
+void cm_replies_answer(cm_run *run, uint32_t id, cm_call_status status, cm_text reply) {
   cm_call *call = cm_run_call(run, id);
-  if (call->phase != CM_PHASE_QUEUED) cm_calls_leave_host(run, id);
+  /* Before the call counts as answered, since this may make the record drop what answered calls hold. */
+  if (!cm_keep_afford(run, reply.length) && reply.length > MAX_REPLY_PAST_LIMIT) {
+    status = CM_CALL_ERROR;
+    reply = cm_text_of(UNRECORDED_REPLY);
+  }
+  if (cm_call_is_with_host(call)) cm_calls_leave_host(run, id);
   call->phase = CM_PHASE_ANSWERED;
   call->status = status;
   call->rejects = status != CM_CALL_OK;
   call->end_ns = run->clock.now_ns;
   report(run, id, call->rejects ? reply : cm_text_of(""));
   cm_disown(run->allocator, &call->complaint);
-  if (!keep_brief(run, call->write, cm_owned_text(call->arguments), &call->arguments) ||
-      !keep_brief(run, call->write || call->rejects, reply, &call->reply)) {
-    cm_run_out_of_memory(run);
+  cm_keep_values(run, call, reply);
+  cm_journal_mark(run, id);
+  cm_commits_note_reply(run, call);
+  if (call->replayed || cm_held_takes_all(run)) {
+    cm_held_add_reply(run, id);
+  } else {
+    cm_events_add_reply(run, id, reply);
   }
-  cm_events_add_reply(run, id, reply);
 }
 
 void cm_replies_refuse(cm_run *run, uint32_t id, cm_call_status status, const char *name, cm_text message) {
@@ -41,7 +43,8 @@ void cm_replies_refuse(cm_run *run, uint32_t id, cm_call_status status, const ch
   cm_add_refusal(&error, name, cm_call_tool_id(run, cm_run_call(run, id)),
                  cm_text_prefix(message, MAX_REFUSAL_BYTES));
   if (error.failed) cm_run_out_of_memory(run);
-  answer(run, id, status, error.failed ? cm_text_of(CM_OUT_OF_MEMORY_ERROR) : cm_buffer_text(&error));
+  cm_replies_answer(run, id, status,
+                    error.failed ? cm_text_of(CM_OUT_OF_MEMORY_ERROR) : cm_buffer_text(&error));
   cm_buffer_clear(&error);
 }
 
@@ -53,26 +56,29 @@ static void take_result(cm_run *run, const cm_frame *frame) {
     cm_replies_refuse(run, frame->id, CM_CALL_ERROR, "LimitError",
                       cm_text_of("The tool ran, but its reply was too large (limits.maxToolResultBytes)."));
   } else {
-    answer(run, frame->id, CM_CALL_OK, frame->text);
+    cm_replies_answer(run, frame->id, CM_CALL_OK, frame->text);
   }
 }
 
 void cm_replies_settle(cm_run *run, const cm_frame *frame) {
   cm_call *call = cm_run_call(run, frame->id);
   const bool reached = call->phase == CM_PHASE_STARTED;
+  /* Otherwise this failure says nothing of whether it has taken effect. */
+  const bool is_first_try = call->effect != CM_EFFECT_DONE && !call->repeats;
   if (frame->type == CM_FRAME_HOST_RETURNED || frame->type == CM_FRAME_HOST_RESULT) {
     if (!reached) {
       cm_run_protocol_broken(run);
       return;
     }
     call->effect = CM_EFFECT_DONE;
+    cm_journal_mark(run, frame->id);
     if (frame->type == CM_FRAME_HOST_RESULT) take_result(run, frame);
   } else if (frame->type == CM_FRAME_HOST_ERROR) {
-    if (reached && call->effect != CM_EFFECT_DONE && frame->detail == 0) call->effect = CM_EFFECT_FAILED;
-    answer(run, frame->id, CM_CALL_ERROR, frame->text);
+    if (reached && is_first_try && frame->detail == 0) call->effect = CM_EFFECT_FAILED;
+    cm_replies_answer(run, frame->id, CM_CALL_ERROR, frame->text);
   } else {
     /* Some frameworks validate, or apply a guardrail, only inside the function that runs the tool. */
-    if (call->effect != CM_EFFECT_DONE) call->effect = CM_EFFECT_NONE;
+    if (is_first_try) call->effect = CM_EFFECT_NONE;
     if (frame->type == CM_FRAME_HOST_DENIED) {
       cm_replies_refuse(run, frame->id, CM_CALL_DENIED, "ApprovalError", frame->text);
     } else {
@@ -88,7 +94,7 @@ void cm_replies_note_refusal(cm_run *run, const cm_frame *frame) {
     cm_run_protocol_broken(run);
   } else if (call->status == CM_CALL_OK) {
     call->status = CM_CALL_ERROR;
-    if (!keep_brief(run, true, frame->text, &call->complaint)) cm_run_out_of_memory(run);
+    if (!cm_keep_brief(run, true, frame->text, &call->complaint)) cm_run_out_of_memory(run);
     report(run, frame->id, frame->text);
   }
 }

@@ -12,7 +12,7 @@ void cm_add_member(cm_buffer *out, const char *key, uint64_t value) {
   cm_buffer_add_integer(out, value);
 }
 
-static void add_milliseconds(cm_buffer *out, const char *key, uint64_t span_ns) {
+void cm_add_milliseconds(cm_buffer *out, const char *key, uint64_t span_ns) {
   cm_add_member(out, key, span_ns / 1000);
   cm_buffer_add_string(out, "e-3");
 }
@@ -30,20 +30,19 @@ static void open_with_status(cm_buffer *out, const cm_run *run, const cm_call *c
 }
 
 uint64_t cm_call_duration_ns(const cm_run *run, const cm_call *call) {
-  const bool with_host = call->phase >= CM_PHASE_HANDED && call->phase <= CM_PHASE_STARTED;
-  const uint64_t end_ns = with_host ? run->clock.now_ns : call->end_ns;
+  const uint64_t end_ns = cm_call_is_with_host(call) ? run->clock.now_ns : call->end_ns;
   return end_ns > call->start_ns ? end_ns - call->start_ns : 0;
 }
 
 void cm_add_trace(cm_buffer *out, const cm_run *run) {
-  add_milliseconds(out, "{\"durationMs\":", run->clock.now_ns);
+  cm_add_milliseconds(out, "{\"durationMs\":", run->clock.now_ns);
   cm_buffer_add_string(out, ",\"calls\":[");
   for (uint32_t id = 1; id <= run->record.call_count; id++) {
     const cm_call *call = cm_run_call(run, id);
     open_with_status(out, run, call);
     cm_add_member(out, ",\"id\":", id);
-    add_milliseconds(out, ",\"startMs\":", call->start_ns);
-    add_milliseconds(
+    cm_add_milliseconds(out, ",\"startMs\":", call->start_ns);
+    cm_add_milliseconds(
         out, ",\"durationMs\":", call->status == CM_CALL_SKIPPED ? 0 : cm_call_duration_ns(run, call));
     cm_add_member(out, ",\"argumentBytes\":", call->argument_bytes);
     cm_add_member(out, ",\"resultBytes\":", call->result_bytes);
@@ -52,9 +51,9 @@ void cm_add_trace(cm_buffer *out, const cm_run *run) {
   cm_buffer_add_string(out, "]}");
 }
 
-static bool same_tool(const cm_call *a, const cm_call *b) {
-  return a->tool == b->tool &&
-         (a->tool != CM_NO_TOOL || cm_text_equal(cm_owned_text(a->name), cm_owned_text(b->name)));
+static bool same_tool(const cm_run *run, const cm_call *a, const cm_call *b) {
+  if (a->tool != CM_NO_TOOL && b->tool != CM_NO_TOOL) return a->tool == b->tool;
+  return cm_text_equal(cm_call_tool_id(run, a), cm_call_tool_id(run, b));
 }
 
 void cm_tally(const cm_run *run, bool by_status, uint64_t (*weigh)(const cm_run *, const cm_call *),
@@ -66,7 +65,7 @@ void cm_tally(const cm_run *run, bool by_status, uint64_t (*weigh)(const cm_run 
     const uint64_t weight = weigh(run, call);
     if (weight == 0) continue;
     size_t at = 0;
-    while (at < tallies->count && !(same_tool(tallies->of[at].first, call) &&
+    while (at < tallies->count && !(same_tool(run, tallies->of[at].first, call) &&
                                     (!by_status || tallies->of[at].first->status == call->status)))
       at++;
     if (at == CM_MAX_TALLIES) {
@@ -114,8 +113,8 @@ void cm_warn_of_caught_failures(cm_run *run) {
     uint64_t unknown = 0;
     for (uint32_t id = 1; id <= run->record.call_count; id++) {
       const cm_call *call = cm_run_call(run, id);
-      total += same_tool(first, call);
-      unknown += same_tool(first, call) && call->write && call->effect == CM_EFFECT_UNKNOWN;
+      total += same_tool(run, first, call);
+      unknown += same_tool(run, first, call) && call->write && call->effect == CM_EFFECT_UNKNOWN;
     }
     cm_buffer warning = {.allocator = run->allocator};
     cm_buffer_add_integer(&warning, tallies.of[at].amount);

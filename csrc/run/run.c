@@ -7,6 +7,9 @@ cm_run *cm_run_new(const cm_carrier *carrier, const cm_catalog *catalog, const c
   *run = (cm_run){
       .carrier = *carrier, .allocator = carrier->allocator, .catalog = catalog, .settings = *settings};
   cm_buffer_init(&run->ending, run->allocator);
+  cm_buffer_init(&run->saved.notes, run->allocator);
+  cm_buffer_init(&run->history.keys, run->allocator);
+  run->keeps_whole = cm_run_has(run, CM_KEEPS_RECORD) || cm_run_has(run, CM_DURABLE);
   cm_clock_start(run);
   if (settings->program_bytes > settings->max_program_bytes)
     cm_run_pass_limit(run, CM_LIMIT_PROGRAM, settings->program_bytes, cm_text_of(""));
@@ -16,7 +19,10 @@ cm_run *cm_run_new(const cm_carrier *carrier, const cm_catalog *catalog, const c
 void cm_run_free(cm_run *run) {
   if (run == NULL) return;
   cm_record_clear(&run->record, run->allocator);
-  cm_timers_clear(run);
+  cm_history_clear(run);
+  cm_release(run->allocator, run->timers.due.items);
+  cm_release(run->allocator, run->held.items);
+  cm_buffer_clear(&run->saved.notes);
   cm_logs_clear(run);
   cm_buffer_clear(&run->ending);
   cm_disown(run->allocator, &run->complaint);
@@ -42,6 +48,8 @@ static void take_last_word(cm_run *run, const cm_frame *frame) {
   const bool in_time = run->clock.attached_ns + frame->id * CM_NS_PER_MS < run->clock.deadline.at_ns;
   if (cm_clock_is_up(run) && (!in_time || frame->detail == CM_STOP_CPU_TIME)) {
     cm_clock_time_out(run);
+  } else if (cm_replay_takes_ending(run, frame)) {
+    return;
   } else if (frame->type == CM_FRAME_GATE_RESULT) {
     cm_run_succeed(run, frame->text);
   } else {
@@ -61,9 +69,11 @@ static void take_from_gate(cm_run *run, const cm_frame *frame) {
       cm_timers_add(run, frame->text);
       break;
     case CM_FRAME_GUEST_CLOCK:
+      cm_events_add_readings(run, frame);
       break;
     case CM_FRAME_GUEST_IDLE:
-      if (cm_events_reach(run, frame->id, true)) cm_timers_arm(run);
+      if (cm_events_reach(run, frame->id, true)) cm_replay_check_progress(run);
+      cm_timers_arm(run);
       break;
     case CM_FRAME_GATE_COMPLAINT:
       run->complaint_is_final = frame->detail != 0;
@@ -95,6 +105,8 @@ static cm_start take_about_call(cm_run *run, const cm_frame *frame) {
     cm_run_protocol_broken(run);
   } else if (frame->type == CM_FRAME_HOST_START) {
     return cm_calls_start(run, frame->id);
+  } else if (frame->type == CM_FRAME_HOST_PENDING) {
+    cm_calls_set_pending(run, frame);
   } else if (frame->type == CM_FRAME_HOST_WAIT) {
     cm_clock_set_wait(run, frame->id, frame->detail < CM_WAIT_TOOL ? (cm_wait)frame->detail : CM_WAIT_NONE);
   } else {
@@ -114,8 +126,12 @@ static cm_start take_from_host(cm_run *run, const cm_frame *frame) {
     run->clock.wake_ns = CM_NEVER;
   } else if (frame->type == CM_FRAME_HOST_WAIT && frame->id == 0) {
     run->clock.unattached = frame->detail < CM_WAIT_TOOL ? (cm_wait)frame->detail : CM_WAIT_NONE;
-  } else if (frame->type >= CM_FRAME_HOST_WAIT && frame->type <= CM_FRAME_HOST_DENIED) {
+  } else if (frame->type >= CM_FRAME_HOST_WAIT && frame->type <= CM_FRAME_HOST_PENDING) {
     return take_about_call(run, frame);
+  } else if (frame->type == CM_FRAME_HOST_FORGET) {
+    if (!cm_run_has(run, CM_DURABLE)) cm_keep_forget(run);
+  } else if (frame->type >= CM_FRAME_HOST_DESCRIBE && frame->type <= CM_FRAME_HOST_COMMITTED) {
+    cm_commits_take(run, frame);
   } else {
     cm_run_protocol_broken(run);
   }
@@ -123,9 +139,13 @@ static cm_start take_from_host(cm_run *run, const cm_frame *frame) {
 }
 
 cm_start cm_run_feed(cm_run *run, const cm_frame *frame) {
-  if (run->stage == CM_STAGE_ENDED) return CM_START_NEVER;
-  cm_clock_advance(run);
   const bool from_gate = frame->type < CM_FRAME_STOP;
+  if (run->stage == CM_STAGE_ENDED) {
+    /* The journal is still to be closed, and writes may yet reply. */
+    if (!from_gate && cm_run_has(run, CM_DURABLE)) take_from_host(run, frame);
+    return CM_START_NEVER;
+  }
+  cm_clock_advance(run);
   const bool late = cm_clock_is_up(run);
   cm_start answer = CM_START_NEVER;
   if (!late) cm_timers_fire(run);
@@ -139,10 +159,14 @@ cm_start cm_run_feed(cm_run *run, const cm_frame *frame) {
 
   if (run->stage == CM_STAGE_RUNNING && !late) {
     cm_timers_fire(run);
+    cm_held_release(run);
     cm_calls_advance(run);
+    cm_commits_ask(run);
+    if (cm_calls_are_all_pending(run)) cm_run_pause(run);
     cm_events_sync(run);
   }
-  if (run->stage == CM_STAGE_CLOSING) cm_run_close(run);
+  const bool is_aborted = frame->type == CM_FRAME_STOP && frame->detail == CM_STOP_ABORT;
+  if (run->stage == CM_STAGE_CLOSING) cm_run_close(run, late || is_aborted);
   if (run->stage != CM_STAGE_ENDED) cm_clock_arm(run);
   return answer;
 }

@@ -24,7 +24,8 @@ typedef struct cm_run cm_run;
 
 /* What the time goes to. The host tells of those before TOOL. */
 #define CM_WAITS(X) \
-  X(NONE) X(PERSON) X(RATE) X(SERIAL) X(CONCURRENCY) X(RETRY) X(QUEUE) X(SANDBOX) X(CHECK) X(TOOL) X(TIMER)
+  X(NONE)           \
+  X(PERSON) X(RATE) X(SERIAL) X(CONCURRENCY) X(RETRY) X(QUEUE) X(SANDBOX) X(CHECK) X(TOOL) X(TIMER) X(STORE)
 
 /* The answers to HOST_START. After GO the call counts as having reached its tool. LATER: wait for
  * RUN_MAY_START. */
@@ -40,7 +41,11 @@ typedef enum cm_wait { CM_WAITS(CM_ENUMERATOR) CM_WAIT_COUNT } cm_wait;
 typedef enum cm_start { CM_STARTS(CM_ENUMERATOR) } cm_start;
 #undef CM_ENUMERATOR
 
-enum cm_call_marks { CM_MARK_RAW = 1, CM_MARK_APPROVED = 2 };
+enum cm_call_marks {
+  CM_MARK_RAW = 1,
+  CM_MARK_APPROVED = 2,      /* it repeats a call that had started */
+  CM_MARK_BEHIND_PENDING = 4 /* in its lane */
+};
 
 /* Copies `carrier` and `settings`; `catalog` must outlive the run. NULL when out of memory. The clock starts
  * here, and the first frame to feed is HOST_TICK. */

@@ -17,7 +17,10 @@ static const detail DETAILS[] = {
     {CM_SHOWN_VALUE_BYTES, true}, {512, true}, {160, true}, {64, true}, {64, false}, {24, false}};
 #define DETAIL_COUNT (sizeof DETAILS / sizeof *DETAILS)
 
-static const char *const STATES[CM_EFFECT_COUNT] = {"skipped", "unknown", "done", "failed"};
+cm_text cm_effect_name(cm_effect effect) {
+  static const char *const NAMES[CM_EFFECT_COUNT] = {"skipped", "unknown", "done", "failed"};
+  return cm_text_of(NAMES[effect]);
+}
 
 static void add_error_part(cm_buffer *out, cm_text error, const char *key, size_t limit, bool quoted) {
   cm_buffer head = {.allocator = out->allocator};
@@ -57,7 +60,7 @@ static void add_write(cm_buffer *out, const cm_run *run, const cm_call *call, de
   cm_buffer_add_string(out, ",\"args\":");
   cm_json_add_shortened(out, cm_owned_text(call->arguments), shown.value_bytes);
   cm_buffer_add_string(out, ",\"state\":");
-  cm_buffer_add_quoted(out, cm_text_of(STATES[call->effect]));
+  cm_buffer_add_quoted(out, cm_effect_name(call->effect));
   if (call->status == CM_CALL_ERROR) {
     cm_buffer_add_string(out, ",\"error\":");
     cm_add_brief_error(out, cm_owned_text(call->rejects ? call->reply : call->complaint), shown.value_bytes);

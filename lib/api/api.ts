@@ -1,20 +1,25 @@
 // The `createCodeMode…` functions, for either entry.
-import { isObject } from '../base/objects.js'
 import { renderDeclarations } from '../prompt/declarations/index.js'
 import { type InstructionsInput, renderInstructions, renderToolDescription } from '../prompt/instructions.js'
+import type { CodeModeStore } from '../stores/store.js'
 import { checkWithCore } from '../tools/core-check.js'
 import type { CodeModeTransport } from '../transports/contract.js'
 import { codeTool, searchTool } from './agent-tools.js'
 import { checkTransport, readConfig } from './config.js'
+import { createExecution } from './execution.js'
 import type { Platform } from './platform.js'
-import { createRunner } from './runner.js'
-import { SERVED, type Served, WITH_SEARCH } from './served.js'
-import { readToolset, withSearch } from './toolset.js'
-import type { CodeMode, CodeModeConfig, CodeModeTool, SearchableCodeMode } from './types.js'
+import { SERVED, type Served } from './served.js'
+import { storageOf, valueBuiltins } from './storage.js'
+import { readToolset, withBuiltins, withSearch } from './toolset.js'
+import type { CodeMode, CodeModeConfig, CodeModeTool, DurableCodeMode, SearchableCodeMode } from './types.js'
+
+type DurableConfig = CodeModeConfig & { store: CodeModeStore }
 
 export interface CodeModeApi {
   /** Makes the tool that runs a model's programs, and the instructions that teach the model to write them. */
   createCodeMode: {
+    (config: DurableConfig & { discovery: 'search' }, transport?: CodeModeTransport): DurableCodeMode & SearchableCodeMode
+    (config: DurableConfig, transport?: CodeModeTransport): DurableCodeMode
     (config: CodeModeConfig & { discovery: 'search' }, transport?: CodeModeTransport): SearchableCodeMode
     (config: CodeModeConfig, transport?: CodeModeTransport): CodeMode
   }
@@ -40,14 +45,16 @@ export function createApi(platform: Platform): CodeModeApi {
     checkTransport(owner, transport)
     const isForeign = transport !== undefined && !transport.traits
     const tools = readToolset(owner, config.tools, isForeign, config.toolApproval)
-    const toolset = settings.discovery === 'search' ? withSearch(tools) : tools
     const core = platform.core()
+    const storage = storageOf(settings, core)
+    const withValues = storage ? withBuiltins(tools, valueBuiltins(storage)) : tools
+    const toolset = settings.discovery === 'search' ? withSearch(withValues) : withValues
     toolset.catalog.compiledBy(core)
-    return { settings, toolset, core }
+    return { settings, toolset, core, storage }
   }
 
   function create(owner: string, config: CodeModeConfig, chosen: CodeModeTransport | undefined): CodeMode {
-    const { settings, toolset, core } = read(owner, config, chosen)
+    const { settings, toolset, core, storage } = read(owner, config, chosen)
     const { id, discovery, timeout, limits, sandbox } = settings
     const transport = chosen ?? platform.defaultTransport(sandbox)
     const sandboxed = requiresSandbox(transport)
@@ -58,30 +65,27 @@ export function createApi(platform: Platform): CodeModeApi {
       timeout,
       limits,
       traits: transport.traits,
+      durable: storage !== undefined,
       unisolated: sandboxed && (sandbox as { provider?: unknown } | undefined)?.provider === 'local',
     }
     const route = { transport, core, needsWorkspace: sandboxed && !sandbox }
-    const run = createRunner(settings, toolset, route)
-    let runWithSearch: typeof run | undefined
-    const execute: typeof run = (input, context) =>
-      isObject(context) && context[WITH_SEARCH]
-        ? (runWithSearch ??= createRunner(settings, withSearch(toolset), route))(input, context)
-        : run(input, context)
+    const { execute, durable } = createExecution(settings, toolset, route, storage)
     const served: Served = { names: toolset.shown.map(({ name }) => name), isForeign: !transport.traits }
     const search = toolset.builtins.find((builtin) => builtin.name === 'searchTools')
     let instructions: string | undefined
     return {
-      tool: codeTool(id, renderToolDescription(told), execute, undefined, toolset.ids),
+      tool: codeTool(id, renderToolDescription(told), execute, durable, toolset.ids),
       get instructions() {
         return (instructions ??= renderInstructions(told))
       },
       ...(search && { searchTool: searchTool(id, search) }),
+      ...durable,
       ...{ [SERVED]: served },
     }
   }
 
   return {
-    createCodeMode: (config, transport) => create('createCodeMode', config, transport) as SearchableCodeMode,
+    createCodeMode: (config, transport) => create('createCodeMode', config, transport) as DurableCodeMode & SearchableCodeMode,
     createCodeModeTool: (config, transport) => create('createCodeModeTool', config, transport).tool,
     createCodeModeInstructions: (config, transport) =>
       create('createCodeModeInstructions', config, transport).instructions,

@@ -6,7 +6,7 @@ import { type CheckSettings, readChecks } from '../checks/options.js'
 import type { CodeModeTransport } from '../transports/contract.js'
 import type { CodeModeConfig } from './types.js'
 
-export interface Settings extends Pick<CodeModeConfig, 'sandbox' | 'onApproval' | 'onEvent' | 'onTrace'> {
+export interface Settings extends Pick<CodeModeConfig, 'sandbox' | 'onApproval' | 'onEvent' | 'onTrace' | 'store' | 'conversation'> {
   id: string
   timeout: number
   limits: Limits
@@ -15,8 +15,9 @@ export interface Settings extends Pick<CodeModeConfig, 'sandbox' | 'onApproval' 
   checks: CheckSettings
 }
 
-const HOOKS = ['onApproval', 'onEvent', 'onTrace'] as const
-const OPTIONS = ['tools', 'timeout', 'id', 'sandbox', 'limits', 'discovery', 'telemetry', 'toolApproval', 'checks', 'learnShapes', ...HOOKS]
+const HOOKS = ['onApproval', 'onEvent', 'onTrace', 'conversation'] as const
+const STORE_METHODS = ['acquire', 'commit', 'append', 'read', 'list', 'delete', 'saveValue', 'loadValue', 'listValues']
+const OPTIONS = ['tools', 'timeout', 'id', 'sandbox', 'limits', 'discovery', 'telemetry', 'toolApproval', 'checks', 'learnShapes', 'store', ...HOOKS]
 
 /** The longest that a timer can wait. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1
@@ -49,6 +50,14 @@ function readLimits(owner: string, given: unknown, timeout: number): Limits {
   return Object.freeze(limits)
 }
 
+function checkStore(owner: string, store: unknown): void {
+  if (store === undefined) return
+  if (!isObject(store)) throw wrongOption(owner, 'store', 'a store, such as new SqliteStore(path)', store)
+  const missing = STORE_METHODS.find((method) => typeof store[method] !== 'function')
+  if (missing) throw wrongOption(owner, `store.${missing}`, 'a function', store[missing])
+  if (!(Number(store.leaseMs) > 0)) throw wrongOption(owner, 'store.leaseMs', 'a positive number', store.leaseMs)
+}
+
 export function readConfig(owner: string, config: CodeModeConfig): Settings {
   if (!isObject(config)) throw wrongOption(owner, 'the config', 'an object with tools', config)
   if ('transport' in config)
@@ -73,10 +82,12 @@ export function readConfig(owner: string, config: CodeModeConfig): Settings {
   if (typeof recordArguments !== 'boolean') {
     throw wrongOption(owner, 'telemetry.recordArguments', 'a boolean', recordArguments)
   }
+  const { store, conversation } = config
+  checkStore(owner, store)
   const timeout = readTimeout(owner, config.timeout)
   const limits = readLimits(owner, config.limits, timeout)
   const checks = readChecks(owner, config.checks, config.learnShapes)
-  return { id, timeout, limits, checks, discovery, recordArguments, sandbox, onApproval, onEvent, onTrace }
+  return { id, timeout, limits, checks, discovery, recordArguments, sandbox, onApproval, onEvent, onTrace, store, conversation }
 }
 
 export function checkTransport(owner: string, transport: CodeModeTransport | undefined): void {

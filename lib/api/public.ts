@@ -1,5 +1,6 @@
 // What every entry with `createCodeMode` exports beside it.
 export { sanitizeToolId } from '../base/tool-id.js'
+export { MemoryStore } from '../stores/memory.js'
 export { createTool } from '../tools/create-tool.js'
 
 export type { CodeModeLimits } from '../base/limits.js'
@@ -10,6 +11,7 @@ export type {
   CodeModeOutcome,
   CodeModeOutcome as CodeModeToolResult,
   CodeModeTrace,
+  PendingCall,
   TracedCall,
   WriteRecord,
 } from '../base/outcome.js'
@@ -18,7 +20,8 @@ export type { FoundTool } from '../prompt/search/index.js'
 export type { PlainTool, Tool, ToolContext, ToolDefinition, ToolSchema, ToolsInput } from '../tools/types.js'
 export type { StandardSchema } from '../tools/schemas/standard-schema.js'
 export type { CodeModeTransport, TransportRunOptions } from '../transports/contract.js'
-export type { CodeMode, CodeMode as CodeModeResult, CodeModeConfig, CodeModeSearchTool, CodeModeTool, SearchableCodeMode } from './types.js'
+export type { CodeMode, CodeMode as CodeModeResult, CodeModeConfig, CodeModeSearchTool, CodeModeTool, DurableCodeMode, SearchableCodeMode } from './types.js'
 export type { CodeModeEvent } from '../base/events.js'
-export type { ApprovalRequest } from '../run/types.js'
+export type { ApprovalDecision, ApprovalRequest, RunRecord, RunSummary } from '../run/types.js'
+export type { CodeModeStore, RunStatus } from '../stores/store.js'
 export type { AgentTool } from '../tools/types.js'

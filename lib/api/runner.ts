@@ -4,6 +4,7 @@ import { describeValue, wrongOption } from '../base/options.js'
 import type { CodeModeOutcome } from '../base/outcome.js'
 import type { Core } from '../core/core.js'
 import { Stop, Wait } from '../core/frames.js'
+import type { Keeper } from '../run/keeper.js'
 import { Run } from '../run/run.js'
 import type { CodeModeTransport } from '../transports/contract.js'
 import type { Settings } from './config.js'
@@ -30,8 +31,10 @@ export interface Route {
 export function programProblem(input: unknown): string | undefined {
   if (!isObject(input))
     return `the input must be an object such as { code: "return 1" }, got ${describeValue(input)}`
-  if (typeof input.code === 'string') return undefined
-  return `/code must be a string holding the TypeScript program, got ${describeValue(input.code)}`
+  if (typeof input.code !== 'string')
+    return `/code must be a string holding the TypeScript program, got ${describeValue(input.code)}`
+  if (input.retryOf === undefined || typeof input.retryOf === 'string') return undefined
+  return `/retryOf must be the runId of an earlier run, got ${describeValue(input.retryOf)}`
 }
 
 async function workspaceSandbox(id: string, context: Fields | undefined): Promise<unknown> {
@@ -65,19 +68,18 @@ async function sandboxFor(id: string, run: Run): Promise<unknown> {
   }
 }
 
-export function createRunner(settings: Settings, toolset: Toolset, { transport, core, needsWorkspace }: Route) {
+export type Runner = (program: string, context: Fields | undefined, keeper?: Keeper) => Promise<CodeModeOutcome>
+
+export function createRunner(settings: Settings, toolset: Toolset, { transport, core, needsWorkspace }: Route): Runner {
   const { id, timeout, limits, onApproval } = settings
-  const plan: RunPlan = { core, catalog: toolset.catalog, members: toolset.members, onApproval, observers: settings, checks: settings.checks }
-  const memoryBytes = (transport.traits?.memoryLimitMb ?? FOREIGN_MEMORY_MB) * MIB
-  return async (input: unknown, given?: object): Promise<CodeModeOutcome> => {
-    const problem = programProblem(input)
-    if (problem !== undefined) {
-      return { success: false, logs: [], error: { name: 'ValidationError', message: `${id}: ${problem}` }, calls: [] }
-    }
-    const program = (input as { code: string }).code
-    const context = isObject(given) ? given : undefined
-    const run = new Run(plan, { program, timeout, limits, memoryBytes, context, abortSignal: abortSignalOf(id, context) })
+  const { traits } = transport
+  const plan: RunPlan = { core, catalog: toolset.catalog, members: toolset.members, traits, onApproval, observers: settings, checks: settings.checks }
+  const memoryBytes = (traits?.memoryLimitMb ?? FOREIGN_MEMORY_MB) * MIB
+
+  async function carry(run: Run): Promise<CodeModeOutcome> {
     const sandbox = needsWorkspace && !run.ended ? await sandboxFor(id, run) : settings.sandbox
     return drive(transport, run, { toolIds: toolset.ids, sandbox })
   }
+  return (program, context, keeper) =>
+    carry(new Run(plan, { program, timeout, limits, memoryBytes, context, keeper, abortSignal: abortSignalOf(id, context) }))
 }

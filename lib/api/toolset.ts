@@ -11,7 +11,7 @@ import { descriptionOf, effectsOf, serialOf } from '../tools/fields.js'
 import { marksOf } from '../tools/marks.js'
 import { readPacing } from '../tools/pacing/index.js'
 import type { Member } from '../run/plan.js'
-import { builtinEntry, builtinMember, searchBuiltin } from './builtins.js'
+import { type Builtin, builtinEntry, builtinMember, searchBuiltin } from './builtins.js'
 
 export interface Toolset {
   /** In the catalog's order. */
@@ -66,18 +66,22 @@ function dropClashingAliases(tools: CatalogTool[]): void {
   for (const tool of tools) tool.aliases &&= tool.aliases.filter((alias) => alias !== tool.name && uses.get(alias) === 1)
 }
 
-function toolsetOf(members: Member[], shown: readonly ShownTool[], checked: CatalogTool[], builtins: SearchBuiltin[]): Toolset {
+function toolsetOf(members: Member[], shown: readonly ShownTool[], checked: CatalogTool[], builtins: readonly SearchBuiltin[]): Toolset {
   const ids = Object.freeze(members.map((member) => member.id))
   return { members, ids, shown, catalog: new Catalog(checked), builtins }
 }
 
-/** The same tools at the same places, and after them `searchTools` and `describeTools`. */
-export function withSearch(toolset: Toolset): Toolset {
+/** The same tools at the same places, and after them these. */
+export function withBuiltins(toolset: Toolset, added: Builtin[], search = toolset.builtins): Toolset {
   const { members, shown, catalog } = toolset
+  return toolsetOf([...members, ...added.map(builtinMember)], shown, [...catalog.tools, ...added.map(builtinEntry)], search)
+}
+
+/** With `searchTools` and `describeTools`. */
+export function withSearch(toolset: Toolset): Toolset {
   if (toolset.builtins.length > 0) return toolset
-  const builtins = searchBuiltins(new ToolSearch(shown))
-  const added = builtins.map(searchBuiltin)
-  return toolsetOf([...members, ...added.map(builtinMember)], shown, [...catalog.tools, ...added.map(builtinEntry)], builtins)
+  const search = searchBuiltins(new ToolSearch(toolset.shown))
+  return withBuiltins(toolset, search.map(searchBuiltin), search)
 }
 
 /** Someone else's transport defines the functions itself: under their ASCII names, and without `raw`. */

@@ -5,7 +5,8 @@ import type { CodeModeOutcome, CodeModeTrace } from '../base/outcome.js'
 import type { CodeModeChecks } from '../checks/options.js'
 import type { ToolApproval } from '../frameworks/ai-sdk/tool-approval.js'
 import type { FoundTool } from '../prompt/search/index.js'
-import type { ApprovalAnswer, ApprovalRequest } from '../run/types.js'
+import type { ApprovalAnswer, ApprovalRequest, DurableRuns } from '../run/types.js'
+import type { CodeModeStore } from '../stores/store.js'
 import type { AgentTool, ToolsInput } from '../tools/types.js'
 import type { CallerContext } from '../tools/types.js'
 
@@ -31,13 +32,17 @@ export interface CodeModeConfig {
   /** `context` is what the code tool was given, here and for `onTrace`. */
   onEvent?(event: CodeModeEvent, context: CallerContext): unknown
   onTrace?(trace: CodeModeTrace, context: CallerContext): unknown
+  /** Makes runs durable: they can pause, be resumed and be retried, and programs can keep values. */
+  store?: CodeModeStore
+  /** Whose runs and values a call may reach. Default: the framework's thread id, where there is one. */
+  conversation?(context: CallerContext): string | number | undefined
   telemetry?: {
     /** Puts the program and each call's arguments on OpenTelemetry spans. Default false. */
     recordArguments?: boolean
   }
 }
 
-export type CodeModeTool = AgentTool<{ code: string }, CodeModeOutcome>
+export type CodeModeTool = AgentTool<{ code: string; retryOf?: string }, CodeModeOutcome>
 export type CodeModeSearchTool = AgentTool<{ query: string; limit?: number }, FoundTool[]>
 
 export interface CodeMode {
@@ -51,3 +56,6 @@ export interface CodeMode {
 export interface SearchableCodeMode extends CodeMode {
   searchTool: CodeModeSearchTool
 }
+
+/** A code mode with a `store`. */
+export interface DurableCodeMode extends CodeMode, DurableRuns {}

@@ -87,3 +87,8 @@ export interface CodeModeTrace {
   durationMs: number
   calls: TracedCall[]
 }
+
+/** @internal The outcome of a program that never began. */
+export function refusal(name: string, message: string): CodeModeOutcome {
+  return { success: false, logs: [], error: { name, message }, calls: [] }
+}

@@ -2,4 +2,6 @@
 export interface TransportTraits {
   engine: 'v8' | 'quickjs' | 'node'
   memoryLimitMb?: number
+  /** It may carry a run on in another engine, so runs keep their whole record. */
+  movesRuns?: boolean
 }

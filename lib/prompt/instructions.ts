@@ -13,6 +13,8 @@ export interface InstructionsInput {
   limits: Limits
   /** Absent for someone else's transport, of which nothing is known. */
   traits?: TransportTraits
+  /** There is a store. */
+  durable?: boolean
   /** The program runs in a `LocalSandbox`, which isolates nothing. */
   unisolated: boolean
 }
@@ -78,6 +80,20 @@ function limitsRule({ timeout, limits, traits }: InstructionsInput): string {
   return `Limits per run: ${parts.filter(Boolean).join(', ')}.`
 }
 
+function writesRule({ durable }: InstructionsInput): string {
+  return durable
+    ? 'A failed run lists its `writes`. Send the whole mended program with its `runId` as `retryOf`: `done` writes are ' +
+        'not made again. Check an `unknown` one first.'
+    : 'A failed run lists its `writes`: never repeat a `done` one, and check an `unknown` one first.'
+}
+
+function valuesRule({ traits }: InstructionsInput): string {
+  const functions = traits
+    ? '`saveValue(key, data)`, `loadValue(key)` and `listValues()`'
+    : '`external_saveValue({ key, value })`, `external_loadValue({ key })` and `external_listValues()`'
+  return `The async ${functions} keep JSON data between runs, out of your context.`
+}
+
 function rules(input: InstructionsInput): string[] {
   const { tools } = input
   return [
@@ -85,9 +101,8 @@ function rules(input: InstructionsInput): string[] {
     'Each tool is an async `external_…` function that takes one argument. These exist only inside the program.',
     'Do the whole task in one program. Run independent calls with `Promise.all`. Filter and total in code: ' +
       'you see only the returned value and `console.log` output.',
-    'A failed call throws; catch it to carry on. ' +
-      'A failed run lists its `writes`: never repeat a `done` one, and check an `unknown` one first. ' +
-      'No variable survives between runs.',
+    `A failed call throws; catch it to carry on. ${writesRule(input)} No variable survives between runs.`,
+    input.durable === true && valuesRule(input),
     environmentRule(input),
     limitsRule(input),
     tools.some((tool) => tool.mayNeedApproval) &&

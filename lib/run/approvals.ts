@@ -1,15 +1,21 @@
 // Asks whether a run's calls may go ahead, and remembers the answers that hold for the rest of it.
 import { isObject, messageOf } from '../base/objects.js'
+import type { PendingCall } from '../base/outcome.js'
 import { CallRefusal } from '../tools/endings.js'
 import { endingOf } from '../tools/signals.js'
+import { serialize } from '../values/serialize.js'
 import type { Call } from './call.js'
+import type { Decision, Question } from './keeper.js'
 import type { Run } from './run.js'
 import { type Approver, CALLER_APPROVAL } from './types.js'
 
-export interface Decision {
-  approved: boolean
-  reason?: string
-  remaining?: boolean
+/** The call does not run now, and comes again when its run is resumed. */
+export class Postponement extends Error {
+  /** Otherwise it only stands behind such a call in its serial group. */
+  constructor(readonly needsDecision: boolean) {
+    super('The call waits until its run is resumed')
+    this.name = 'Paused'
+  }
 }
 
 /** Undefined for anything that is no `ApprovalDecision`. */
@@ -34,7 +40,15 @@ function denial(call: Call, why: string): Error {
   return new CallRefusal('denied', `${call.member.id} needs approval and did not run: ${why}`)
 }
 
+function enforce(call: Call, { approved, reason }: Decision): void {
+  if (!approved) throw denial(call, `the call was denied${reason ? ` (${reason})` : ''}. Do not try it again`)
+}
+
+const shownText = (args: unknown): string => serialize(args) ?? 'null'
+
 export class Approvals {
+  /** By the call's id. */
+  private readonly postponed = new Map<number, PendingCall>()
   private readonly byTool = new Map<string, Questions>()
 
   constructor(private readonly run: Run) {}
@@ -43,20 +57,52 @@ export class Approvals {
   async get(call: Call, args: unknown): Promise<void> {
     const questions = this.questionsAbout(call.member.id)
     if (questions.first) await questions.first
-    const { approved, reason } = questions.standing ?? (await this.ask(call, args, questions))
-    if (!approved)
-      throw denial(call, `the call was denied${reason ? ` (${reason})` : ''}. Do not try it again`)
+    enforce(call, questions.standing ?? (await this.ask(call, args, questions)))
+  }
+
+  /** For a call that was pending. A validator may fill in other defaults each time, and only what was shown may run. */
+  async resume(call: Call, input: unknown, { args, decision }: Question): Promise<{ input: unknown }> {
+    const { standing } = this.questionsAbout(call.member.id)
+    const answer = decision ?? standing
+    if (answer) enforce(call, answer)
+    const shown = JSON.stringify(args)
+    const fromShown = async (): Promise<{ input: unknown }> => ({
+      input: await call.member.tool.parse?.(JSON.parse(shown)),
+    })
+    const same = shownText(input) === shown ? { input } : await fromShown().catch(() => ({ input }))
+    const isAsShown = shownText(same.input) === shown
+    if (!answer) throw this.postpone(call, isAsShown ? args : input)
+    if (isAsShown) return same
+    if (standing?.approved) return { input }
+    call.warn(
+      `${call.member.id} would now get other arguments than were approved, so it waits for a new decision.`,
+    )
+    throw this.postpone(call, input)
+  }
+
+  pending(): PendingCall[] {
+    return [...this.postponed].sort(([a], [b]) => a - b).map(([, call]) => call)
+  }
+
+  private postpone({ id, callId, member }: Call, args: unknown): Postponement {
+    this.postponed.set(id, { callId, tool: member.id, args: JSON.parse(shownText(args)) })
+    return new Postponement(true)
   }
 
   private questionsAbout(toolId: string): Questions {
     let questions = this.byTool.get(toolId)
-    if (!questions) this.byTool.set(toolId, (questions = { open: new Set() }))
+    if (!questions)
+      this.byTool.set(
+        toolId,
+        (questions = { open: new Set(), standing: this.run.request.keeper?.standing.get(toolId) }),
+      )
     return questions
   }
 
   private async ask(call: Call, args: unknown, questions: Questions): Promise<Decision> {
     const { run } = this
     const onApproval = run.plan.onApproval ?? (run.request.context?.[CALLER_APPROVAL] as Approver | undefined)
+    if (!onApproval && run.request.keeper) throw this.postpone(call, args)
     if (!onApproval) throw denial(call, 'nobody can be asked, as this code mode has no onApproval')
     if (run.ended) throw denial(call, 'the run had ended')
 
@@ -77,7 +123,7 @@ export class Approvals {
         run.signal.signal.removeEventListener('abort', withdraw)
       })
       .then(
-        (answer) => this.accept(call, answer, questions),
+        (answer) => this.accept(call, args, answer, questions),
         (thrown) =>
           Promise.reject(endingOf(thrown, context) ?? denial(call, `asking failed (${messageOf(thrown)})`)),
       )
@@ -88,7 +134,9 @@ export class Approvals {
     return deciding
   }
 
-  private accept(call: Call, answer: unknown, questions: Questions): Decision {
+  private accept(call: Call, args: unknown, answer: unknown, questions: Questions): Decision {
+    const { keeper } = this.run.request
+    if (answer === 'pause' && keeper) throw this.postpone(call, args)
     const decision = readDecision(answer)
     if (!decision) {
       const what = answer === 'pause' ? "'pause', which needs a store" : typeof answer
@@ -96,6 +144,7 @@ export class Approvals {
     }
     if (decision.remaining && !questions.standing) {
       questions.standing = decision
+      keeper?.keepStanding(call.member.id, decision)
       for (const cover of questions.open) cover(decision)
     }
     return decision

@@ -1,10 +1,11 @@
 // One call on the host: the tool's own validator, approval, its serial group, its pacing, the core's leave,
 // and the tool.
 import { isThenable, namedError } from '../base/objects.js'
-import { FrameType, Start, Wait } from '../core/frames.js'
+import { FrameType, Mark, Start, Wait } from '../core/frames.js'
 import { CALL_SCOPE, type CallScope } from '../tools/host-tool.js'
 import { NoMoreAttempts, type PacedCall } from '../tools/pacing/index.js'
 import type { ToolContext } from '../tools/types.js'
+import { Postponement } from './approvals.js'
 import type { Calls } from './calls.js'
 import type { CallWatch } from './observe/watcher.js'
 import type { Member } from './plan.js'
@@ -13,27 +14,42 @@ import { inSerialGroup } from './serial-groups.js'
 
 const PACING_WAITS = { rate: Wait.RATE, concurrency: Wait.CONCURRENCY, retry: Wait.RETRY }
 
+/** See RUN_IDENTITY. */
+export interface Identity {
+  serial: number
+  /** `Mark` flags. */
+  marks: number
+}
+
 export class Call implements CallScope, PacedCall {
   readonly callId: string
   /** Those who trace it. */
   watches: CallWatch[] | undefined
   /** Set while the core has said "later". */
   onMayStart: (() => void) | undefined
+  hasStarted = false
   hasReturned = false
   private readonly run: Run
   private madeContext: ToolContext | undefined
   private openQuestions = 0
-  private hasStarted = false
 
   constructor(
     private readonly owner: Calls,
     readonly member: Member,
     readonly id: number,
     readonly args: unknown,
-    readonly raw: boolean,
+    private readonly identity: Identity,
   ) {
     this.run = owner.run
-    this.callId = `${this.run.id}-${id}`
+    this.callId = `${this.run.journalId}-${identity.serial}`
+  }
+
+  get raw(): boolean {
+    return this.has(Mark.RAW)
+  }
+
+  get conversation(): string | undefined {
+    return this.run.request.keeper?.conversation
   }
 
   get context(): ToolContext {
@@ -85,7 +101,8 @@ export class Call implements CallScope, PacedCall {
     let perform = (): unknown => {
       const { tool, serialGroup } = this.member
       const input = tool.parse ? tool.parse(this.args) : this.args
-      return tool.needsApproval || serialGroup || isThenable(input)
+      const wasPending = this.run.request.keeper?.questions.has(this.callId)
+      return tool.needsApproval || wasPending || serialGroup || isThenable(input)
         ? this.performAfterWaits(input)
         : this.pace(input)
     }
@@ -97,10 +114,8 @@ export class Call implements CallScope, PacedCall {
   }
 
   private async performAfterWaits(parsed: unknown): Promise<unknown> {
-    const { tool, serialGroup } = this.member
-    const input = isThenable(parsed) ? await parsed : parsed
-    if (tool.needsApproval && (await tool.needsApproval(input, this)))
-      await this.owner.approvals.get(this, input)
+    const { serialGroup } = this.member
+    const input = (await this.cleared(isThenable(parsed) ? await parsed : parsed)).input
     if (!serialGroup) return this.pace(input)
     const holder = {
       signal: this.signal,
@@ -108,6 +123,23 @@ export class Call implements CallScope, PacedCall {
       onWait: (waits: boolean) => this.tell(FrameType.HOST_WAIT, waits ? Wait.SERIAL : Wait.NONE),
     }
     return inSerialGroup(serialGroup, holder, () => this.pace(input))
+  }
+
+  /** Gives the input with which it may go ahead, wrapped, as that may have a `then` of its own. */
+  private async cleared(input: unknown): Promise<{ input: unknown }> {
+    const { approvals } = this.owner
+    // Also for a call that has its decision, since it may refuse the call outright.
+    const needsApproval = await this.member.tool.needsApproval?.(input, this)
+    const question = this.run.request.keeper?.questions.get(this.callId)
+    if (this.has(Mark.APPROVED)) return { input }
+    if (question) return approvals.resume(this, input, question)
+    if (needsApproval) await approvals.get(this, input)
+    else if (this.has(Mark.BEHIND_PENDING)) throw new Postponement(false)
+    return { input }
+  }
+
+  private has(mark: number): boolean {
+    return (this.identity.marks & mark) !== 0
   }
 
   private pace(input: unknown): unknown {

@@ -1,14 +1,14 @@
 // The calls of one run that are with the host, and what the core and they say to each other.
 import { messageOf } from '../base/objects.js'
-import { CALL_STATUSES, FrameType, Mark, Stop } from '../core/frames.js'
+import { CALL_STATUSES, FrameType, Stop } from '../core/frames.js'
 import { CallRefusal } from '../tools/endings.js'
 import { endingOf } from '../tools/signals.js'
 import type { ToolContext } from '../tools/types.js'
 import { read } from '../values/error-fields.js'
 import { isInstance } from '../values/kinds.js'
 import { serialize, serializeError, ValueLimitError } from '../values/serialize.js'
-import { Approvals } from './approvals.js'
-import { Call } from './call.js'
+import { Approvals, Postponement } from './approvals.js'
+import { Call, type Identity } from './call.js'
 import { toolContext } from './context.js'
 import type { Run } from './run.js'
 
@@ -18,7 +18,8 @@ export class Calls {
   private readonly open = new Map<number, Call>()
   private sharedContext: ToolContext | undefined
   private madeApprovals: Approvals | undefined
-  private nextMarks = 0
+  private nextIdentity: Identity | undefined
+  private onSettled: (() => void) | undefined
   /** While the guest has much to read, results wait here as the tools gave them. */
   private backlog: [Call, unknown][] | undefined
 
@@ -35,7 +36,7 @@ export class Calls {
   /** A frame of the core's that is about calls. */
   take(type: number, id: number, detail: number, text: string): void {
     if (type === FrameType.RUN_CALL) this.perform(id, detail, text)
-    else if (type === FrameType.RUN_IDENTITY) this.nextMarks = detail
+    else if (type === FrameType.RUN_IDENTITY) this.nextIdentity = { serial: id, marks: detail }
     else if (type === FrameType.RUN_MAY_START) this.open.get(id)?.onMayStart?.()
     else if (type === FrameType.RUN_BACKLOG) this.setBacklog(detail !== 0)
     else if (type === FrameType.RUN_SKIPPED) this.begin(id, detail, text)
@@ -46,15 +47,21 @@ export class Calls {
     return this.open.has(id)
   }
 
+  /** Resolves when no tool is at work any more. */
+  async settled(): Promise<void> {
+    while ([...this.open.values()].some((call) => call.hasStarted))
+      await new Promise<void>((resolve) => (this.onSettled = resolve))
+  }
+
   countAsking(change: 1 | -1): void {
     this.asking += change
     if (this.asking === (change > 0 ? 1 : 0)) this.run.onAskingChange?.()
   }
 
   private begin(id: number, toolIndex: number, json: string): Call | undefined {
-    const { run, nextMarks } = this
+    const { run, nextIdentity = { serial: id, marks: 0 } } = this
     const member = run.plan.members[toolIndex]!
-    this.nextMarks = 0
+    this.nextIdentity = undefined
     let args: unknown
     try {
       args = JSON.parse(json)
@@ -69,7 +76,7 @@ export class Calls {
       member,
       id,
       member.readArguments ? member.readArguments(args) : args,
-      (nextMarks & Mark.RAW) !== 0,
+      nextIdentity,
     )
     call.watches = run.observation?.begin({
       id,
@@ -127,7 +134,9 @@ export class Calls {
 
   private fail(call: Call, thrown: unknown): void {
     const ending = endingOf(thrown, this.run.request.context)
-    if (isInstance(thrown, CallRefusal)) {
+    if (isInstance(thrown, Postponement)) {
+      this.answer(call, FrameType.HOST_PENDING, Number(thrown.needsDecision), '')
+    } else if (isInstance(thrown, CallRefusal)) {
       this.answer(
         call,
         thrown.kind === 'invalid' ? FrameType.HOST_INVALID : FrameType.HOST_DENIED,
@@ -157,5 +166,6 @@ export class Calls {
   private answer({ id }: Call, type: number, detail: number, text: string): void {
     this.open.delete(id)
     this.run.feed(type, id, detail, text)
+    this.onSettled?.()
   }
 }

@@ -3,11 +3,13 @@ import type { CodeModeEvent } from '../base/events.js'
 import type { Limits } from '../base/limits.js'
 import type { Fields } from '../base/objects.js'
 import type { CodeModeTrace } from '../base/outcome.js'
+import type { TransportTraits } from '../base/traits.js'
 import type { RunChecks } from '../checks/shapes.js'
 import type { Catalog } from '../core/catalog.js'
 import type { Core } from '../core/core.js'
 import type { HostTool } from '../tools/host-tool.js'
 import type { Pacing } from '../tools/pacing/index.js'
+import type { Keeper } from './keeper.js'
 import type { Approver } from './types.js'
 
 /** A function that programs can call: one of the user's tools, or a builtin. */
@@ -36,6 +38,8 @@ export interface RunPlan {
   catalog: Catalog
   /** In the catalog's order. */
   members: readonly Member[]
+  /** Absent for someone else's transport. */
+  traits?: TransportTraits
   onApproval?: Approver
   checks?: RunChecks
   /** Absent when the code mode is someone else's, and only the transport is ours. */
@@ -55,4 +59,6 @@ export interface RunTerms {
 export interface RunRequest extends RunTerms {
   /** What the code tool was given. */
   context?: Fields
+  /** Only with a store. */
+  keeper?: Keeper
 }

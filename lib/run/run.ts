@@ -14,6 +14,7 @@ import { observeRun } from './listeners.js'
 import { captureAsyncScope, currentRun } from './nesting.js'
 import type { Observation } from './observe/observation.js'
 import type { RunPlan, RunRequest, RunTerms } from './plan.js'
+import { RecordShare } from './record-budget.js'
 import { RunSignal } from './signal.js'
 import { snippetAt } from './snippet.js'
 
@@ -30,7 +31,9 @@ function causeOfAbort(reason: unknown): string {
 }
 
 export class Run {
-  readonly id: string = newId()
+  readonly id: string
+  /** A call's id is this, a dash and its serial number. */
+  readonly journalId: string
   /** Never rejects. */
   readonly outcome: Promise<CodeModeOutcome>
   /** The run whose tool has started this one, while that is under way. */
@@ -39,6 +42,8 @@ export class Run {
   readonly signal = new RunSignal()
   /** How it ends is decided, and it needs its engine no longer. */
   ended = false
+  /** Its record is whole, so after `detach` another engine can `attach` and catch up. */
+  canMove: boolean
   /** Called once, when `ended` is set. An engine that was still at work has been sent STOP. */
   onEnd: (() => void) | undefined
   /** Called when `asking` changes. */
@@ -51,7 +56,10 @@ export class Run {
   private readonly startedAt = performance.now()
   private readonly scope = captureAsyncScope(this)
   private readonly calls = new Calls(this)
+  private readonly share: RecordShare | undefined
   private core!: CoreRun
+  /** Of EVENT_START, once there has been an engine. */
+  private start: string | undefined
   private deliver!: (outcome: CodeModeOutcome) => void
   private toEngine: FrameSink | undefined
   /** The gate's latest report. */
@@ -63,6 +71,11 @@ export class Run {
     readonly plan: RunPlan,
     public request: RunRequest,
   ) {
+    const { keeper } = request
+    this.id = keeper?.runId ?? newId()
+    this.journalId = keeper?.journalId ?? this.id
+    this.canMove = plan.traits?.movesRuns === true
+    this.share = this.canMove && !keeper ? new RecordShare() : undefined
     this.outcome = new Promise((resolve) => (this.deliver = resolve))
     this.observation = plan.observers && observeRun(plan.observers, this.id, request)
     this.open()
@@ -86,16 +99,22 @@ export class Run {
     this.open()
   }
 
-  /** An engine has opened a gate with `settings` and has the program. From now on it gets the run's events. */
-  attach(toEngine: FrameSink): void {
+  /**
+   * An engine has opened a gate with `settings` and has the program. It gets the run's events, from the first.
+   * `isRecorded` says that all its time and randomness come from those.
+   */
+  attach(toEngine: FrameSink, isRecorded = true): void {
+    if (this.start === undefined && !this.ended) {
+      const seed = randomHex(SEED_BYTES)
+      const engine = isRecorded ? this.plan.traits?.engine : undefined
+      this.start = [
+        this.request.keeper?.begin(this, engine, seed) ?? seed,
+        ...this.plan.catalog.builtinNames,
+      ].join(' ')
+    }
     if (this.ended) return toEngine(FrameType.STOP, 0, Stop.ABORT, '')
     this.toEngine = toEngine
-    this.feed(
-      FrameType.HOST_ATTACH,
-      0,
-      0,
-      [randomHex(SEED_BYTES), ...this.plan.catalog.builtinNames].join(' '),
-    )
+    this.feed(FrameType.HOST_ATTACH, 0, 0, this.start!)
   }
 
   /** Stops the engine, if it is still at work, and sends it nothing more. */
@@ -111,6 +130,7 @@ export class Run {
     if (type >= FrameType.STOP)
       return this.stop(Stop.ENGINE, `it sent a frame of type ${type}, which it may not`)
     if (type === FrameType.GATE_SHAPES) return void (this.shapes = text)
+    if (type === FrameType.GATE_OVERSIZED) return this.request.keeper?.take(type, detail, text)
     if (isLastOfGate(type)) this.toEngine = undefined
     this.feed(type, id, detail, text)
   }
@@ -135,6 +155,8 @@ export class Run {
   }
 
   feed(type: number, id: number, detail: number, text: string): number {
+    if (this.canMove && !this.ended && this.share?.add(text.length) === false)
+      this.core.feed(FrameType.HOST_FORGET, 0, 0, '')
     return this.core.feed(type, id, detail, text)
   }
 
@@ -145,8 +167,11 @@ export class Run {
 
   private open(): void {
     const { core, catalog } = this.plan
-    const { program, timeout, limits, memoryBytes, abortSignal } = this.request
+    const { program, timeout, limits, memoryBytes, abortSignal, keeper } = this.request
     const features =
+      (this.canMove ? Feature.KEEPS_RECORD : 0) |
+      (keeper ? Feature.DURABLE : 0) |
+      (keeper?.conversation !== undefined ? Feature.SAVES_RESULT : 0) |
       (this.observation ? Feature.REPORTS_EVENTS : 0) |
       (this.plan.observers?.onTrace ? Feature.REPORTS_TRACE : 0)
     this.settings = settingsFor(limits, {
@@ -167,11 +192,14 @@ export class Run {
     if (isEvent(type)) this.toEngine?.(type, id, detail, text)
     else if (type === FrameType.RUN_WAKE) this.wakeIn(id)
     else if (type === FrameType.RUN_RELEASE) this.release()
+    else if (type === FrameType.RUN_FORGOT) this.forget()
+    else if (type === FrameType.RUN_UNSAVED || type === FrameType.RUN_CHUNK)
+      this.request.keeper?.take(type, detail, text)
     else this.scope.enter(() => this.act(type, id, detail, text))
   }
 
   private act(type: number, id: number, detail: number, text: string): void {
-    if (type === FrameType.RUN_DONE) void this.finish(text)
+    if (type === FrameType.RUN_DONE) void this.finish(text, id !== 0)
     else if (type === FrameType.RUN_LOG) this.observation?.log(text)
     else if (type === FrameType.RUN_TRACE) this.observation?.trace(text)
     else this.calls.take(type, id, detail, text)
@@ -188,13 +216,19 @@ export class Run {
     }, delayMs)
   }
 
+  private forget(): void {
+    this.canMove = false
+    this.share?.release()
+  }
+
   private release(): void {
+    this.forget()
     this.ended = true
     this.detach()
     this.onEnd?.()
   }
 
-  private async finish(json: string): Promise<void> {
+  private async finish(json: string, hasPaused: boolean): Promise<void> {
     let outcome: CodeModeOutcome
     try {
       outcome = JSON.parse(json) as CodeModeOutcome
@@ -208,13 +242,23 @@ export class Run {
     if (!this.ended) this.release()
     clearTimeout(this.timer)
     this.request.abortSignal?.removeEventListener('abort', this)
-    this.core.free()
+    const { keeper } = this.request
+    if (!keeper) this.core.free()
+    if (hasPaused) outcome.pending = this.calls.approvals.pending()
     this.scope.close()
     if (error)
       this.signal.abort(namedError('AbortError', `The run ended with ${error.name}: ${error.message}`))
     if (this.completeOutcome) outcome = await this.completeOutcome(outcome)
     const learning = this.shapes && applyShapes(this.shapes, outcome, this.plan.checks, this.request.context)
     if (learning) await learning
+    if (keeper) {
+      outcome = await keeper.close(outcome)
+      // The core still takes the replies of tools that outlast the run.
+      void this.calls
+        .settled()
+        .then(() => keeper.idle())
+        .then(() => this.core.free())
+    }
     this.observation?.finish(outcome)
     this.deliver(outcome)
   }

@@ -10,6 +10,8 @@ export interface CallScope {
   readonly context: ToolContext
   /** Unique, and the same when a resume or a retry repeats the call. */
   readonly callId: string
+  /** Only with a store. */
+  readonly conversation?: string
   /** The program called the function's `raw`, and wants the reply untouched. */
   readonly raw: boolean
   /** The most that the reply may have, as JSON. */

@@ -6,6 +6,7 @@ import { DEFAULT_TIMEOUT_MS, defaultLimits, type Limits, MAX_TIMER_MS } from '..
 import { messageOf } from '../base/objects.js'
 import type { CodeModeOutcome } from '../base/outcome.js'
 import { functionNameOf } from '../base/tool-id.js'
+import type { TransportTraits } from '../base/traits.js'
 import { Catalog } from '../core/catalog.js'
 import type { Core } from '../core/core.js'
 import { Stop } from '../core/frames.js'
@@ -28,6 +29,7 @@ export interface Handover {
 export interface EngineTerms {
   core(): Core
   memoryBytes: number
+  traits?: TransportTraits
 }
 
 const TERMS = ['program', 'timeout', 'limits', 'abortSignal', 'maxLogLines', 'maxLogBytes'] as const
@@ -90,7 +92,7 @@ function dispatchingRun(options: TransportRunOptions, engine: EngineTerms, outer
   // Only the outer run knows when the clock stands still for a person.
   if (terms.timeout === outer?.request.timeout) terms.timeout = MAX_TIMER_MS
   const members = catalog.tools.map(({ id }) => dispatchingMember(id, options))
-  const run = new Run({ core: engine.core(), catalog, members }, terms)
+  const run = new Run({ core: engine.core(), catalog, members, traits: engine.traits }, terms)
   if (!outer) run.completeOutcome = withWarningsInLogs
   else outer.signal.signal.addEventListener('abort', () => run.stop(Stop.ABORT))
   if (outer?.ended) run.stop(Stop.ABORT)
@@ -109,6 +111,10 @@ export function claimRun(options: TransportRunOptions, engine: EngineTerms): Run
   }
   const { memoryBytes } = engine
   // A subclass that tries again gets a new run of the same tools.
+  if (handover.claimed && run.request.keeper)
+    throw new Error(
+      'With a store, a transport may run a program only once, or its writes could be made twice',
+    )
   if (handover.claimed)
     return new Run(run.plan, { context: run.request.context, ...termsOf(options, memoryBytes) })
   handover.claimed = true

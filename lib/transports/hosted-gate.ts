@@ -20,7 +20,7 @@ export class HostedGate {
 
   /** The guest gets its first event before this returns. */
   attach(): void {
-    this.run.attach(this.feed)
+    this.run.attach(this.feed, false)
   }
 
   /** For the guest's frames. The caller passes only GUEST_ frames and STOP. */

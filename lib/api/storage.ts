@@ -1,0 +1,59 @@
+// Joins a config's `store` to a code mode.
+import { type Fields, isObject } from '../base/objects.js'
+import { wrongOption } from '../base/options.js'
+import type { Core } from '../core/core.js'
+import { DurableCall, type Start, type Storage } from '../durable/durable-call.js'
+import { storedRuns } from '../durable/runs.js'
+import { Values } from '../durable/values.js'
+import { threadIdOf } from '../frameworks/conversation.js'
+import { CONVERSATION, type DurableRuns } from '../run/types.js'
+import type { Builtin } from './builtins.js'
+import type { Settings } from './config.js'
+
+const KEY = { type: 'string', minLength: 1, maxLength: 200 }
+
+/** Undefined without a store. */
+export function storageOf({ id, store, conversation, timeout, limits }: Settings, core: Core): Storage | undefined {
+  if (!store) return undefined
+  function conversationOf(given: object | undefined): string | undefined {
+    const context = (given ?? {}) as Fields
+    const name = (conversation ? conversation(context) : (context[CONVERSATION] ?? threadIdOf(context))) ?? ''
+    if (typeof name === 'string' || typeof name === 'number' || typeof name === 'bigint') return String(name) || undefined
+    throw wrongOption(id, 'what `conversation` returns', 'a string, a number or undefined', name)
+  }
+  const values = new Values(store, id, limits.maxValueBytes, timeout)
+  return { store, values, core, tool: id, timeout, maxJournalBytes: limits.maxJournalBytes, conversationOf }
+}
+
+export function valueBuiltins({ values }: Storage): Builtin[] {
+  const keyOf = (input: unknown): string => (input as { key: string }).key
+  return [
+    {
+      name: 'saveValue',
+      input: { type: 'object', properties: { key: KEY, value: {} }, required: ['key', 'value'] },
+      gather: (key, value) => (isObject(key) && value === undefined ? key : { key, value }),
+      run: (input, { conversation }) => values.save(conversation, keyOf(input), JSON.stringify((input as Fields).value)),
+    },
+    {
+      name: 'loadValue',
+      input: { type: 'object', properties: { key: KEY }, required: ['key'] },
+      gather: (key) => (isObject(key) ? key : { key }),
+      run: (input, { conversation }) => values.load(conversation, keyOf(input)),
+    },
+    { name: 'listValues', input: { type: 'object' }, gather: () => ({}), run: (_input, { conversation }) => values.keys(conversation) },
+  ]
+}
+
+export function durableRuns(storage: Storage, start: Start): DurableRuns {
+  return {
+    resume: async (runId, decisions, context) =>
+      new DurableCall(storage, start, isObject(context) ? context : undefined).resume(runId, decisions),
+    runs: storedRuns(storage),
+    values: {
+      async get(key, context) {
+        if (typeof key !== 'string') throw wrongOption('values.get', 'key', 'a string', key)
+        return storage.values.get(storage.conversationOf(context), key)
+      },
+    },
+  }
+}

@@ -57,7 +57,10 @@ function withoutNull<Input>(input: Input, optionalKey: string): Input {
 }
 
 /** Also a JSON Schema itself, for the versions of Mastra and TanStack AI that know no Standard Schema. */
-function inputSchemaOf<Input>(json: object, problemWith: (input: unknown) => string | undefined): AgentToolSchema<Input> {
+function inputSchemaOf<Input>(
+  json: object,
+  problemWith: (input: unknown) => string | undefined,
+): AgentToolSchema<Input> {
   const value = agentSchema<Input>(() => json, problemWith)['~standard']
   return Object.defineProperty(structuredClone(json), '~standard', { value }) as AgentToolSchema<Input>
 }
@@ -70,9 +73,8 @@ export function codeTool(
   toolIds: readonly string[] = [],
 ): CodeModeTool {
   warnOfName(id, id)
-  const inputSchema = inputSchemaOf<{ code: string }>(
-    durable ? DURABLE_CODE_INPUT : CODE_INPUT,
-    (input) => programProblem(withoutNull(input, 'retryOf')),
+  const inputSchema = inputSchemaOf<{ code: string }>(durable ? DURABLE_CODE_INPUT : CODE_INPUT, (input) =>
+    programProblem(withoutNull(input, 'retryOf')),
   )
   const execute: CodeModeTool['execute'] = (input, context) =>
     executeForCaller(run, durable, withoutNull(input, 'retryOf'), context)

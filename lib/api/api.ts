@@ -18,7 +18,10 @@ type DurableConfig = CodeModeConfig & { store: CodeModeStore }
 export interface CodeModeApi {
   /** Makes the tool that runs a model's programs, and the instructions that teach the model to write them. */
   createCodeMode: {
-    (config: DurableConfig & { discovery: 'search' }, transport?: CodeModeTransport): DurableCodeMode & SearchableCodeMode
+    (
+      config: DurableConfig & { discovery: 'search' },
+      transport?: CodeModeTransport,
+    ): DurableCodeMode & SearchableCodeMode
     (config: DurableConfig, transport?: CodeModeTransport): DurableCodeMode
     (config: CodeModeConfig & { discovery: 'search' }, transport?: CodeModeTransport): SearchableCodeMode
     (config: CodeModeConfig, transport?: CodeModeTransport): CodeMode
@@ -85,7 +88,8 @@ export function createApi(platform: Platform): CodeModeApi {
   }
 
   return {
-    createCodeMode: (config, transport) => create('createCodeMode', config, transport) as DurableCodeMode & SearchableCodeMode,
+    createCodeMode: (config, transport) =>
+      create('createCodeMode', config, transport) as DurableCodeMode & SearchableCodeMode,
     createCodeModeTool: (config, transport) => create('createCodeModeTool', config, transport).tool,
     createCodeModeInstructions: (config, transport) =>
       create('createCodeModeInstructions', config, transport).instructions,

@@ -22,7 +22,8 @@ const GATHER_FOR_SEARCH: Record<string, Builtin['gather']> = {
     ...(isObject(options) ? options : options !== undefined && { limit: options }),
     ...(isObject(query) ? query : query !== undefined && { query }),
   }),
-  describeTools: (names) => (isObject(names) && 'names' in names ? names : { names: typeof names === 'string' ? [names] : names }),
+  describeTools: (names) =>
+    isObject(names) && 'names' in names ? names : { names: typeof names === 'string' ? [names] : names },
 }
 
 export function searchBuiltin(search: SearchBuiltin): Builtin {
@@ -38,7 +39,8 @@ export function builtinMember({ name, input, gather, run }: Builtin): Member {
   }
   return {
     id: name,
-    readArguments: (list) => (Array.isArray(list) ? gather(...(list.slice(0, gather.length) as unknown[])) : gather(list)),
+    readArguments: (list) =>
+      Array.isArray(list) ? gather(...(list.slice(0, gather.length) as unknown[])) : gather(list),
     tool: { hasOwnValidator: false, mayNeedApproval: false, parse, execute: run },
   }
 }

@@ -6,7 +6,10 @@ import { type CheckSettings, readChecks } from '../checks/options.js'
 import type { CodeModeTransport } from '../transports/contract.js'
 import type { CodeModeConfig } from './types.js'
 
-export interface Settings extends Pick<CodeModeConfig, 'sandbox' | 'onApproval' | 'onEvent' | 'onTrace' | 'store' | 'conversation'> {
+export interface Settings extends Pick<
+  CodeModeConfig,
+  'sandbox' | 'onApproval' | 'onEvent' | 'onTrace' | 'store' | 'conversation'
+> {
   id: string
   timeout: number
   limits: Limits
@@ -16,8 +19,31 @@ export interface Settings extends Pick<CodeModeConfig, 'sandbox' | 'onApproval' 
 }
 
 const HOOKS = ['onApproval', 'onEvent', 'onTrace', 'conversation'] as const
-const STORE_METHODS = ['acquire', 'commit', 'append', 'read', 'list', 'delete', 'saveValue', 'loadValue', 'listValues']
-const OPTIONS = ['tools', 'timeout', 'id', 'sandbox', 'limits', 'discovery', 'telemetry', 'toolApproval', 'checks', 'learnShapes', 'store', ...HOOKS]
+const STORE_METHODS = [
+  'acquire',
+  'commit',
+  'append',
+  'read',
+  'list',
+  'delete',
+  'saveValue',
+  'loadValue',
+  'listValues',
+]
+const OPTIONS = [
+  'tools',
+  'timeout',
+  'id',
+  'sandbox',
+  'limits',
+  'discovery',
+  'telemetry',
+  'toolApproval',
+  'checks',
+  'learnShapes',
+  'store',
+  ...HOOKS,
+]
 
 /** The longest that a timer can wait. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1
@@ -55,7 +81,8 @@ function checkStore(owner: string, store: unknown): void {
   if (!isObject(store)) throw wrongOption(owner, 'store', 'a store, such as new SqliteStore(path)', store)
   const missing = STORE_METHODS.find((method) => typeof store[method] !== 'function')
   if (missing) throw wrongOption(owner, `store.${missing}`, 'a function', store[missing])
-  if (!(Number(store.leaseMs) > 0)) throw wrongOption(owner, 'store.leaseMs', 'a positive number', store.leaseMs)
+  if (!(Number(store.leaseMs) > 0))
+    throw wrongOption(owner, 'store.leaseMs', 'a positive number', store.leaseMs)
 }
 
 export function readConfig(owner: string, config: CodeModeConfig): Settings {
@@ -87,7 +114,20 @@ export function readConfig(owner: string, config: CodeModeConfig): Settings {
   const timeout = readTimeout(owner, config.timeout)
   const limits = readLimits(owner, config.limits, timeout)
   const checks = readChecks(owner, config.checks, config.learnShapes)
-  return { id, timeout, limits, checks, discovery, recordArguments, sandbox, onApproval, onEvent, onTrace, store, conversation }
+  return {
+    id,
+    timeout,
+    limits,
+    checks,
+    discovery,
+    recordArguments,
+    sandbox,
+    onApproval,
+    onEvent,
+    onTrace,
+    store,
+    conversation,
+  }
 }
 
 export function checkTransport(owner: string, transport: CodeModeTransport | undefined): void {

@@ -36,7 +36,9 @@ function inProcessWhileSafe(): CodeModeTransport {
 function quickJs(problem: string): CodeModeTransport {
   warn(`Code mode uses QuickJS, which is slower, because ${problem}`)
   // Required late, so that only those who need the embedded engine pay for reading it.
-  const loaded = createRequire(import.meta.url)('../transports/quickjs/transport.js') as typeof import('../transports/quickjs/transport.js')
+  const loaded = createRequire(import.meta.url)(
+    '../transports/quickjs/transport.js',
+  ) as typeof import('../transports/quickjs/transport.js')
   return new loaded.QuickJsCodeModeTransport()
 }
 

@@ -23,7 +23,8 @@ export function createExecution(
     if (!context?.[WITH_SEARCH] && !builtins?.includes('searchTools')) return plain
     return (searching ??= createRunner(settings, withSearch(toolset), route))
   }
-  const start: Start = (code, context, keeper, builtins) => runnerFor(context, builtins)(code, context, keeper)
+  const start: Start = (code, context, keeper, builtins) =>
+    runnerFor(context, builtins)(code, context, keeper)
 
   return {
     async execute(input, given) {
@@ -33,7 +34,11 @@ export function createExecution(
       const context = isObject(given) ? given : undefined
       if (storage) return new DurableCall(storage, start, context).execute(code, retryOf || undefined)
       // Running it all the same would repeat the writes that the caller counts on being skipped.
-      if (retryOf) return refusal('ValidationError', `${settings.id}: retryOf needs a code mode with a store. Nothing ran`)
+      if (retryOf)
+        return refusal(
+          'ValidationError',
+          `${settings.id}: retryOf needs a code mode with a store. Nothing ran`,
+        )
       return runnerFor(context)(code, context)
     },
     durable: storage && durableRuns(storage, start),

@@ -20,7 +20,15 @@ export type { FoundTool } from '../prompt/search/index.js'
 export type { PlainTool, Tool, ToolContext, ToolDefinition, ToolSchema, ToolsInput } from '../tools/types.js'
 export type { StandardSchema } from '../tools/schemas/standard-schema.js'
 export type { CodeModeTransport, TransportRunOptions } from '../transports/contract.js'
-export type { CodeMode, CodeMode as CodeModeResult, CodeModeConfig, CodeModeSearchTool, CodeModeTool, DurableCodeMode, SearchableCodeMode } from './types.js'
+export type {
+  CodeMode,
+  CodeMode as CodeModeResult,
+  CodeModeConfig,
+  CodeModeSearchTool,
+  CodeModeTool,
+  DurableCodeMode,
+  SearchableCodeMode,
+} from './types.js'
 export type { CodeModeEvent } from '../base/events.js'
 export type { ApprovalDecision, ApprovalRequest, RunRecord, RunSummary } from '../run/types.js'
 export type { CodeModeStore, RunStatus } from '../stores/store.js'

@@ -68,12 +68,28 @@ async function sandboxFor(id: string, run: Run): Promise<unknown> {
   }
 }
 
-export type Runner = (program: string, context: Fields | undefined, keeper?: Keeper) => Promise<CodeModeOutcome>
+export type Runner = (
+  program: string,
+  context: Fields | undefined,
+  keeper?: Keeper,
+) => Promise<CodeModeOutcome>
 
-export function createRunner(settings: Settings, toolset: Toolset, { transport, core, needsWorkspace }: Route): Runner {
+export function createRunner(
+  settings: Settings,
+  toolset: Toolset,
+  { transport, core, needsWorkspace }: Route,
+): Runner {
   const { id, timeout, limits, onApproval } = settings
   const { traits } = transport
-  const plan: RunPlan = { core, catalog: toolset.catalog, members: toolset.members, traits, onApproval, observers: settings, checks: settings.checks }
+  const plan: RunPlan = {
+    core,
+    catalog: toolset.catalog,
+    members: toolset.members,
+    traits,
+    onApproval,
+    observers: settings,
+    checks: settings.checks,
+  }
   const memoryBytes = (traits?.memoryLimitMb ?? FOREIGN_MEMORY_MB) * MIB
 
   async function carry(run: Run): Promise<CodeModeOutcome> {
@@ -81,5 +97,15 @@ export function createRunner(settings: Settings, toolset: Toolset, { transport, 
     return drive(transport, run, { toolIds: toolset.ids, sandbox })
   }
   return (program, context, keeper) =>
-    carry(new Run(plan, { program, timeout, limits, memoryBytes, context, keeper, abortSignal: abortSignalOf(id, context) }))
+    carry(
+      new Run(plan, {
+        program,
+        timeout,
+        limits,
+        memoryBytes,
+        context,
+        keeper,
+        abortSignal: abortSignalOf(id, context),
+      }),
+    )
 }

@@ -13,12 +13,16 @@ import type { Settings } from './config.js'
 const KEY = { type: 'string', minLength: 1, maxLength: 200 }
 
 /** Undefined without a store. */
-export function storageOf({ id, store, conversation, timeout, limits }: Settings, core: Core): Storage | undefined {
+export function storageOf(
+  { id, store, conversation, timeout, limits }: Settings,
+  core: Core,
+): Storage | undefined {
   if (!store) return undefined
   function conversationOf(given: object | undefined): string | undefined {
     const context = (given ?? {}) as Fields
     const name = (conversation ? conversation(context) : (context[CONVERSATION] ?? threadIdOf(context))) ?? ''
-    if (typeof name === 'string' || typeof name === 'number' || typeof name === 'bigint') return String(name) || undefined
+    if (typeof name === 'string' || typeof name === 'number' || typeof name === 'bigint')
+      return String(name) || undefined
     throw wrongOption(id, 'what `conversation` returns', 'a string, a number or undefined', name)
   }
   const values = new Values(store, id, limits.maxValueBytes, timeout)
@@ -32,7 +36,8 @@ export function valueBuiltins({ values }: Storage): Builtin[] {
       name: 'saveValue',
       input: { type: 'object', properties: { key: KEY, value: {} }, required: ['key', 'value'] },
       gather: (key, value) => (isObject(key) && value === undefined ? key : { key, value }),
-      run: (input, { conversation }) => values.save(conversation, keyOf(input), JSON.stringify((input as Fields).value)),
+      run: (input, { conversation }) =>
+        values.save(conversation, keyOf(input), JSON.stringify((input as Fields).value)),
     },
     {
       name: 'loadValue',
@@ -40,7 +45,12 @@ export function valueBuiltins({ values }: Storage): Builtin[] {
       gather: (key) => (isObject(key) ? key : { key }),
       run: (input, { conversation }) => values.load(conversation, keyOf(input)),
     },
-    { name: 'listValues', input: { type: 'object' }, gather: () => ({}), run: (_input, { conversation }) => values.keys(conversation) },
+    {
+      name: 'listValues',
+      input: { type: 'object' },
+      gather: () => ({}),
+      run: (_input, { conversation }) => values.keys(conversation),
+    },
   ]
 }
 

@@ -63,10 +63,16 @@ function dropClashingAliases(tools: CatalogTool[]): void {
   const uses = new Map<string, number>()
   for (const { name, aliases = [] } of tools)
     for (const each of new Set([name, ...aliases])) uses.set(each, (uses.get(each) ?? 0) + 1)
-  for (const tool of tools) tool.aliases &&= tool.aliases.filter((alias) => alias !== tool.name && uses.get(alias) === 1)
+  for (const tool of tools)
+    tool.aliases &&= tool.aliases.filter((alias) => alias !== tool.name && uses.get(alias) === 1)
 }
 
-function toolsetOf(members: Member[], shown: readonly ShownTool[], checked: CatalogTool[], builtins: readonly SearchBuiltin[]): Toolset {
+function toolsetOf(
+  members: Member[],
+  shown: readonly ShownTool[],
+  checked: CatalogTool[],
+  builtins: readonly SearchBuiltin[],
+): Toolset {
   const ids = Object.freeze(members.map((member) => member.id))
   return { members, ids, shown, catalog: new Catalog(checked), builtins }
 }
@@ -74,7 +80,12 @@ function toolsetOf(members: Member[], shown: readonly ShownTool[], checked: Cata
 /** The same tools at the same places, and after them these. */
 export function withBuiltins(toolset: Toolset, added: Builtin[], search = toolset.builtins): Toolset {
   const { members, shown, catalog } = toolset
-  return toolsetOf([...members, ...added.map(builtinMember)], shown, [...catalog.tools, ...added.map(builtinEntry)], search)
+  return toolsetOf(
+    [...members, ...added.map(builtinMember)],
+    shown,
+    [...catalog.tools, ...added.map(builtinEntry)],
+    search,
+  )
 }
 
 /** With `searchTools` and `describeTools`. */
@@ -85,7 +96,12 @@ export function withSearch(toolset: Toolset): Toolset {
 }
 
 /** Someone else's transport defines the functions itself: under their ASCII names, and without `raw`. */
-export function readToolset(owner: string, tools: unknown, isForeign: boolean, toolApproval?: unknown): Toolset {
+export function readToolset(
+  owner: string,
+  tools: unknown,
+  isForeign: boolean,
+  toolApproval?: unknown,
+): Toolset {
   const members: Member[] = []
   const shown: ShownTool[] = []
   const checked: CatalogTool[] = []
@@ -97,7 +113,11 @@ export function readToolset(owner: string, tools: unknown, isForeign: boolean, t
   for (const entry of entries) {
     const { id, source } = entry
     const tool = underApproval(readTool(id, source), id, source)
-    const { fromMcp, lenient, rawType, serverInstructions, hasReadableName, aliases } = marksOf(id, source, tool)
+    const { fromMcp, lenient, rawType, serverInstructions, hasReadableName, aliases } = marksOf(
+      id,
+      source,
+      tool,
+    )
     const name = hasReadableName && !isForeign ? readableNameOf(id) : functionNameOf(id)
     const first = byName.get(name)
     if (first) throw clash(owner, first, entry, name)
@@ -111,9 +131,31 @@ export function readToolset(owner: string, tools: unknown, isForeign: boolean, t
     const effects = effectsOf(id, source, tool.hints)
     const pacing = readPacing(id, source, !effects.write || effects.idempotent)
     members.push({ id, description, tool, serialGroup, pacing })
-    shown.push({ id, name, description, input, output, mayNeedApproval, fromMcp, serverInstructions, rawType: isForeign ? undefined : rawType })
+    shown.push({
+      id,
+      name,
+      description,
+      input,
+      output,
+      mayNeedApproval,
+      fromMcp,
+      serverInstructions,
+      rawType: isForeign ? undefined : rawType,
+    })
     const lane = serialGroup ? lanes.get(serialGroup) : undefined
-    checked.push({ id, name, input: tool.checkedInput, output: tool.checkedOutput, shownOutput: tool.checkedOutput ? undefined : output, hasOwnValidator, lane, aliases, lenient, raw: rawType ? true : undefined, ...effects })
+    checked.push({
+      id,
+      name,
+      input: tool.checkedInput,
+      output: tool.checkedOutput,
+      shownOutput: tool.checkedOutput ? undefined : output,
+      hasOwnValidator,
+      lane,
+      aliases,
+      lenient,
+      raw: rawType ? true : undefined,
+      ...effects,
+    })
   }
 
   members.forEach(({ pacing }, index) => (shown[index]!.rate = pacing?.rate))

@@ -67,6 +67,16 @@ function environmentRule({ traits, unisolated }: InstructionsInput): string {
   )
 }
 
+/** Only our transports have these. The zone of a sandbox cannot be known from here. */
+function libraryRule({ traits }: InstructionsInput): string | false {
+  if (!traits) return false
+  const zone =
+    traits.engine === 'node'
+      ? "the sandbox's zone"
+      : `the zone ${new Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC'}`
+  return `\`parseCsv(text)\` gives an object of strings per row; \`toCsv(rows)\` writes CSV. \`Temporal\` works. \`Date\` uses ${zone}.`
+}
+
 /** Someone else's transport is held to the timeout and the call limits only. */
 function limitsRule({ timeout, limits, traits }: InstructionsInput): string {
   const parts = [
@@ -104,6 +114,7 @@ function rules(input: InstructionsInput): string[] {
     `A failed call throws; catch it to carry on. ${writesRule(input)} No variable survives between runs.`,
     input.durable === true && valuesRule(input),
     environmentRule(input),
+    libraryRule(input),
     limitsRule(input),
     tools.some((tool) => tool.mayNeedApproval) &&
       "Some calls need a person's approval. Without it they throw `ApprovalError`: do not retry those.",

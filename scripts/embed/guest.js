@@ -9,6 +9,9 @@ const MODULES = 'lib/realms/guest/modules'
 const BARE_ENGINE = /** @type {import('esbuild').BuildOptions} */ ({
   platform: 'neutral',
   mainFields: ['module', 'main'],
+  // Papa Parse's switch for leaving out Node's streams.
+  define: { PAPA_BROWSER_CONTEXT: 'true' },
+  external: ['stream'],
 })
 
 /** The keys of `builtins` in lib/realms/guest/kit.ts. */

@@ -20,7 +20,10 @@ const TIMERS = 'setTimeout clearTimeout setInterval clearInterval setImmediate c
 export function findMissingGlobals({ engine }: GuestOptions): MissingGlobals {
   const iteratorPrototype = getPrototypeOf(getPrototypeOf([].keys())) as object
   // A sandbox's own timers are replaced, since the end of a run depends on knowing them all.
-  const missing: Supply[] = [['timers', globalThis, TIMERS.split(' ')]]
+  const missing: Supply[] = [
+    ['timers', globalThis, TIMERS.split(' ')],
+    ['csv', globalThis, ['parseCsv', 'toCsv']],
+  ]
   /** The names of one call came into engines together, so the first speaks for all. */
   function check(module: string, owner: object, first: string, others?: string): void {
     if (!(first in owner))
@@ -54,6 +57,8 @@ export function findMissingGlobals({ engine }: GuestOptions): MissingGlobals {
   )
   check('bytes', Uint8Array, 'fromBase64', 'fromHex')
   check('bytes', Uint8Array.prototype, 'toBase64', 'toHex setFromBase64 setFromHex')
+  check('temporal', globalThis, 'Temporal')
+  check('temporal', Date.prototype, 'toTemporalInstant')
   check('iterators', globalThis, 'Iterator')
   check(
     'iterators',

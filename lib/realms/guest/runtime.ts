@@ -113,7 +113,7 @@ const install: InstallGuest = (port, options) => {
     stage = 'running'
     kit.seed = seed
     if (options.engine !== 'node') {
-      if (mentions('Date') || mentions('performance')) kit.load('clock')
+      if (mentions('Date') || mentions('performance') || mentions('Temporal')) kit.load('clock')
       if (mentions('random')) kit.load('random')
     }
     provideGlobals(kit, missingGlobals)

@@ -7,6 +7,7 @@ import { FrameType, Stop } from '../../core/frames.js'
 import { loadCore } from '../../core/load.js'
 import { guestModules, guestRuntime } from '../../embedded/guest.js'
 import { runner } from '../../embedded/runner.js'
+import type { PreparedProgram, ProgramFacts } from '../../realms/prepare/contract.js'
 import type { RunnerSetup } from '../../realms/runner/protocol.js'
 import type { TransportRunOptions } from '../contract.js'
 import { prepareOffThread } from '../preparer-threads.js'
@@ -36,9 +37,15 @@ const RUNNER_FRAMES = Object.entries(FrameType).flatMap(([name, type]) =>
 
 /** These stand in for globals that Node has, and would be over half of every upload. */
 const NOT_FOR_NODE = ['abort', 'base64', 'buffer', 'clone', 'random', 'system', 'text', 'url']
-const nodeModules = Object.fromEntries(
-  Object.entries(guestModules).filter(([name]) => !NOT_FOR_NODE.includes(name)),
-)
+/** These are large too, and go only with a program that may use them. */
+const ON_MENTION: Record<string, RegExp | undefined> = { csv: /Csv/, temporal: /Temporal/ }
+
+function modulesFor({ code, facts }: PreparedProgram): Record<string, string> {
+  const { dynamic } = JSON.parse(facts) as ProgramFacts
+  const isNeeded = (name: string): boolean =>
+    !NOT_FOR_NODE.includes(name) && (dynamic || (ON_MENTION[name]?.test(code) ?? true))
+  return Object.fromEntries(Object.entries(guestModules).filter(([name]) => isNeeded(name)))
+}
 
 const scriptFor = (setup: RunnerSetup): string => `${runner}(${JSON.stringify(setup)})`
 
@@ -77,7 +84,7 @@ export class SandboxRuns {
       scriptFor({
         watch: { token: child.token, cpuTimeMs, memoryBytes, leaseMs },
         guestRuntime,
-        guestModules: nodeModules,
+        guestModules: modulesFor(program),
         program,
         toolNames: callableNames(run.plan.catalog.tools),
         textCaps,

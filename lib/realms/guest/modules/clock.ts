@@ -51,6 +51,25 @@ function replaceFormats(now: () => number): void {
   })
 }
 
+interface EngineTemporal {
+  Now: { timeZoneId(): string }
+  Instant: {
+    fromEpochMilliseconds(epochMs: number): {
+      toZonedDateTimeISO(zone: unknown): Record<string, () => unknown>
+    }
+  }
+}
+
+/** For an engine that has its own Temporal. The library in ./temporal.ts asks `Date`. */
+function replaceTemporalNow({ Now, Instant }: EngineTemporal, now: () => number): void {
+  const instant = () => Instant.fromEpochMilliseconds(now())
+  const zoned = (zone: unknown = Now.timeZoneId()) => instant().toZonedDateTimeISO(zone)
+  replace(Now, 'instant', instant)
+  replace(Now, 'zonedDateTimeISO', zoned)
+  for (const kind of ['DateTime', 'Date', 'Time'])
+    replace(Now, `plain${kind}ISO`, (zone: unknown) => zoned(zone)[`toPlain${kind}`]!())
+}
+
 export default function clock(kit: Kit): Clock {
   const { port } = kit
   let turn: Turn | undefined
@@ -110,6 +129,8 @@ export default function clock(kit: Kit): Clock {
   if (kit.options.engine !== 'node') {
     const now = (): number => floor(read())
     replaceDate(now)
+    const temporal = getOwnPropertyDescriptor(globalThis, 'Temporal')?.value as EngineTemporal | undefined
+    if (temporal) replaceTemporalNow(temporal, now)
     if (kit.options.engine === 'v8' && (kit.facts.dynamic || kit.source.includes('Intl'))) replaceFormats(now)
   }
   return (kit.clock = {

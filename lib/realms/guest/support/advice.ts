@@ -47,7 +47,7 @@ const UNAVAILABLE: [names: string, hint: string][] = [
   ['_ lodash moment dayjs', 'Libraries are not available: use plain JavaScript.'],
   ['Intl', 'It is not available on this engine: format with `toFixed`, `toISOString` and the like.'],
   ['WebAssembly SharedArrayBuffer Atomics', 'It is not available: use plain JavaScript and `ArrayBuffer`.'],
-  ['Temporal', 'It is not available on this engine: use `Date`.'],
+  ['Papa parseCSV toCSV', 'There are no libraries, but `parseCsv(text)` and `toCsv(rows)` are globals.'],
   ['sleep delay wait', 'To wait, use: await new Promise((r) => setTimeout(r, ms))'],
   ['print', 'Use `console.log`, or `return` the value.'],
 ]

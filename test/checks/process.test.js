@@ -1,0 +1,3 @@
+import { checksSuite } from './suite.js'
+
+checksSuite('process')

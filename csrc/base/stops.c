@@ -60,6 +60,9 @@ static const form LIMITS[] = {
         {"LimitError", SETTING(max_image_bytes),
          "The images in the result have # bytes, more than the limit of @ (limits.maxImageBytes). "
          "Return fewer or smaller images."},
+    [CM_LIMIT_RECORDS] = {"LimitError", NO_SETTING,
+                          "The host holds too much of other runs to record this one, so it can neither write "
+                          "nor pause. Try again shortly, or read less before writing."},
     [CM_LIMIT_JOURNAL] =
         {"LimitError", SETTING(max_journal_bytes),
          "The record of this run has more than @ bytes (limits.maxJournalBytes), so it can neither write nor "

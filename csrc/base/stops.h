@@ -16,7 +16,8 @@ typedef enum cm_limit {
   CM_LIMIT_TOOL_RESULT,
   CM_LIMIT_RESULT,
   CM_LIMIT_IMAGES,
-  CM_LIMIT_JOURNAL
+  CM_LIMIT_JOURNAL,
+  CM_LIMIT_RECORDS
 } cm_limit;
 
 /* Adds `{"name":…,"message":…`, and leaves the object open. */

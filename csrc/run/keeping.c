@@ -27,31 +27,31 @@ void cm_keep_values(cm_run *run, cm_call *call, cm_text reply) {
   run->keeps_whole = false;
 }
 
-void cm_keep_forget(cm_run *run) {
-  if (!run->keeps_whole || cm_commits_are_needed(run) || run->replay.turns != 0) return;
+bool cm_keep_give_up(cm_run *run, cm_limit why) {
+  run->forgot_because = why;
+  if (cm_commits_are_needed(run)) {
+    cm_run_pass_limit(run, why, 0, cm_text_of(""));
+    return false;
+  }
+  if (!run->keeps_whole || run->replay.turns != 0) return true;
   run->keeps_whole = false;
   for (uint32_t id = 1; id <= run->record.call_count; id++) {
     cm_call *call = cm_run_call(run, id);
     if (call->phase == CM_PHASE_ANSWERED) cm_keep_values(run, call, cm_owned_text(call->reply));
   }
   cm_run_signal(run, CM_FRAME_RUN_FORGOT, 0, 0);
+  return true;
 }
 
 bool cm_keep_afford(cm_run *run, size_t bytes) {
   if (!run->keeps_whole) return true;
   const uint64_t total = run->kept_bytes + bytes + ENTRY_BYTES;
-  if (total > run->settings.max_journal_bytes) {
-    if (cm_commits_are_needed(run)) {
-      cm_run_pass_limit(run, CM_LIMIT_JOURNAL, 0, cm_text_of(""));
-      return false;
-    }
-    cm_keep_forget(run);
-  }
+  if (total > run->settings.max_journal_bytes && !cm_keep_give_up(run, CM_LIMIT_JOURNAL)) return false;
   run->kept_bytes = total;
   return true;
 }
 
 bool cm_keep_require_whole(cm_run *run) {
-  if (!run->keeps_whole) cm_run_pass_limit(run, CM_LIMIT_JOURNAL, 0, cm_text_of(""));
+  if (!run->keeps_whole) cm_run_pass_limit(run, run->forgot_because, 0, cm_text_of(""));
   return run->keeps_whole;
 }

@@ -54,7 +54,10 @@ bool cm_retry_answers(cm_run *run, uint32_t id) {
          "again: find out "
          "with a read, and catch this error to go on.");
   } else {
-    if (verdict.rejects) {
+    if (verdict.rejects && verdict.effect == CM_EFFECT_DONE) {
+      tell(run, id, NULL,
+           " had run before and was not run again, but its reply was refused. Catch that error to go on.");
+    } else if (verdict.rejects) {
       tell(run, id, NULL,
            " was not run again, and threw the error that it had thrown before, as a write depends on that.");
     } else if (earlier->raw != call->raw) {

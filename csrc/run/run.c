@@ -129,7 +129,7 @@ static cm_start take_from_host(cm_run *run, const cm_frame *frame) {
   } else if (frame->type >= CM_FRAME_HOST_WAIT && frame->type <= CM_FRAME_HOST_PENDING) {
     return take_about_call(run, frame);
   } else if (frame->type == CM_FRAME_HOST_FORGET) {
-    if (!cm_run_has(run, CM_DURABLE)) cm_keep_forget(run);
+    cm_keep_give_up(run, CM_LIMIT_RECORDS);
   } else if (frame->type >= CM_FRAME_HOST_DESCRIBE && frame->type <= CM_FRAME_HOST_COMMITTED) {
     cm_commits_take(run, frame);
   } else {

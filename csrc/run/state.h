@@ -127,6 +127,7 @@ struct cm_run {
   cm_saved saved;
   cm_history history;
   bool keeps_whole;
+  cm_limit forgot_because;
   uint64_t kept_bytes;
   cm_heap held;
   uint64_t held_total;
@@ -241,8 +242,8 @@ bool cm_keep_afford(cm_run *run, size_t bytes);
 void cm_keep_values(cm_run *run, cm_call *call, cm_text reply);
 /* False when out of memory. */
 bool cm_keep_brief(const cm_run *run, bool wanted, cm_text json, cm_owned *kept);
-/* Gives up the whole record, unless something depends on it. */
-void cm_keep_forget(cm_run *run);
+/* Stops keeping the whole record. False, with the run ended, when a journal needs it. */
+bool cm_keep_give_up(cm_run *run, cm_limit why);
 /* Ends the run unless its record is whole. */
 bool cm_keep_require_whole(cm_run *run);
 

@@ -30,6 +30,12 @@ export type {
   SearchableCodeMode,
 } from './types.js'
 export type { CodeModeEvent } from '../base/events.js'
-export type { ApprovalDecision, ApprovalRequest, RunRecord, RunSummary } from '../run/types.js'
+export type {
+  ApprovalAnswer,
+  ApprovalDecision,
+  ApprovalRequest,
+  RunRecord,
+  RunSummary,
+} from '../run/types.js'
 export type { CodeModeStore, RunStatus } from '../stores/store.js'
 export type { AgentTool } from '../tools/types.js'

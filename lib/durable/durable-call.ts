@@ -184,7 +184,7 @@ export class DurableCall {
     if (!stored)
       throw namedError(
         'NotFoundError',
-        `Nothing ran: this conversation has no run ${describeValue(runId)}. Its id may be wrong, or it has expired.`,
+        `Nothing ran: this conversation has no run ${describeValue(runId)}. Its id may be wrong, or it has expired. Its writes may stand, so check them before you make them again.`,
       )
     journal.id = stored.run.journalId
     journal.exists = true

@@ -16,6 +16,7 @@ export class Journal {
   failure: Error | undefined
   private work: Promise<void> = Promise.resolve()
   private renewal: ReturnType<typeof setInterval> | undefined
+  private isRenewed = true
   private isReleased = false
   private steps = 0
 
@@ -31,8 +32,13 @@ export class Journal {
 
   /** `renew` must lead to a commit. */
   keepAlive(renew: () => void): void {
-    if (this.isOpen)
+    if (this.isOpen && this.isRenewed)
       this.renewal ??= setInterval(() => this.steps === 0 && renew(), this.store.leaseMs / RENEWALS_PER_LEASE)
+  }
+
+  letLapse(): void {
+    this.isRenewed = false
+    clearInterval(this.renewal)
   }
 
   /** Runs `step`, which must not reject, after those before it. */
@@ -64,13 +70,12 @@ export class Journal {
     } catch (thrown) {
       this.failure = storeError(thrown)
     }
-    if (!this.isOpen) clearInterval(this.renewal)
   }
 
   async release(): Promise<void> {
     const { store, scope, id: journalId, lease, isReleased } = this
     this.isReleased = true
-    clearInterval(this.renewal)
+    this.letLapse()
     if (isReleased) return
     try {
       await store.commit({ scope, journalId, lease, bytes: new Uint8Array(), runs: [], release: true })

@@ -29,3 +29,7 @@ export interface OutcomeNote {
 }
 
 export type Note = BeginNote | DecisionNote | OutcomeNote
+
+export function timeZone(): string | undefined {
+  return typeof Intl === 'undefined' ? undefined : new Intl.DateTimeFormat().resolvedOptions().timeZone
+}

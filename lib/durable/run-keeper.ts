@@ -6,9 +6,10 @@ import type { Decision, Keeper, Question } from '../run/keeper.js'
 import type { Run } from '../run/run.js'
 import type { JournalCommit } from '../stores/store.js'
 import { serialize } from '../values/serialize.js'
+import { unsaved, withAdvice } from './advice.js'
 import { type Chain, markPaused } from './chain.js'
 import type { Journal } from './journal.js'
-import type { DecisionNote, Note } from './notes.js'
+import { type DecisionNote, type Note, timeZone } from './notes.js'
 import { fromStore, storeError } from './store-errors.js'
 import type { Values } from './values.js'
 
@@ -30,9 +31,6 @@ export interface KeeperTerms {
   decisions?: DecisionNote[]
 }
 
-const timeZone = (): string | undefined =>
-  typeof Intl === 'undefined' ? undefined : new Intl.DateTimeFormat().resolvedOptions().timeZone
-
 export class RunKeeper implements Keeper {
   readonly runId: string
   readonly journalId: string
@@ -49,7 +47,8 @@ export class RunKeeper implements Keeper {
   private replyTimer: ReturnType<typeof setTimeout> | undefined
   private isWanted: boolean
   private isSaveQueued = false
-  private hasSaidRunning = false
+  /** The store has this run's status from this host. */
+  private isStored = false
 
   constructor(private readonly terms: KeeperTerms) {
     const { runId, journal, chain, conversation, decisions = [] } = terms
@@ -94,17 +93,23 @@ export class RunKeeper implements Keeper {
   async close(given: CodeModeOutcome): Promise<CodeModeOutcome> {
     const { journal, run } = this
     const timeoutMs = Math.min(Math.max(run?.request.timeout ?? 0, CLOSING_MS.least), CLOSING_MS.most)
-    let outcome = given
-    if (this.oversizedResult !== undefined) await this.saveResult(outcome, timeoutMs)
-    if (!this.isWanted && !outcome.pending) return outcome
-    outcome = this.advised(outcome)
-    const closing = fromStore(() => journal.enqueue(() => this.saveOutcome(outcome)), timeoutMs)
-    const failure = await closing.then(
+    const { chain } = this.terms
+    if (this.oversizedResult !== undefined) await this.saveResult(given, timeoutMs)
+    if (!this.isWanted && !given.pending) return given
+    journal.letLapse()
+    const advice = { chain, isResume: this.isResume, runId: run ? this.runId : chain?.run.runId }
+    let outcome = withAdvice(given, advice)
+    const failure = await fromStore(() => journal.enqueue(() => this.saveOutcome(outcome)), timeoutMs).then(
       () => journal.failure,
       (thrown: Error) => thrown,
     )
-    if (failure) outcome = this.unsaved(outcome, failure)
-    return outcome.pending || (this.isResume && this.terms.chain?.hasPaused) ? markPaused(outcome) : outcome
+    // A retry that the store has never heard of is no run to go on from, and the one before it still is.
+    if (failure && run)
+      outcome = withAdvice(unsaved(given, failure), {
+        ...advice,
+        runId: this.isStored ? this.runId : chain?.run.runId,
+      })
+    return outcome.pending || (this.isResume && chain?.hasPaused) ? markPaused(outcome) : outcome
   }
 
   idle(): Promise<void> {
@@ -164,17 +169,17 @@ export class RunKeeper implements Keeper {
   private async commit(status: JournalCommit['runs'][number]['status']): Promise<void> {
     const { runId, callKey, chain } = this.terms
     const runs: JournalCommit['runs'] = []
-    if (!this.hasSaidRunning && chain?.isLastOpen && !this.isResume)
+    if (!this.isStored && chain?.isLastOpen && !this.isResume)
       runs.push({ runId: chain.last.runId, status: 'failed' })
-    if (!this.hasSaidRunning) runs.push({ runId, status, callKey })
+    if (!this.isStored) runs.push({ runId, status, callKey })
     else if (status !== 'running') runs.push({ runId, status })
-    this.hasSaidRunning = true
     try {
       for (const note of this.notes.splice(0))
         this.run?.feed(FrameType.HOST_NOTE, 0, 0, serialize(note()) as string)
       const text = this.flush(false)
       if (text === undefined) throw new Error('the record could not be written')
       await this.journal.commit(text, runs, status !== 'running')
+      this.isStored ||= !this.journal.failure
     } catch (thrown) {
       this.journal.failure = storeError(thrown)
     }
@@ -196,32 +201,5 @@ export class RunKeeper implements Keeper {
       () => `The result was saved: await loadValue("${key}") gives it to another program. ${error.message}`,
       (thrown: Error) => `${error.message} (It could not be saved. ${thrown.message})`,
     )
-  }
-
-  /** Says how to go on. */
-  private advised(outcome: CodeModeOutcome): CodeModeOutcome {
-    const { chain } = this.terms
-    const runId = this.run ? this.runId : chain?.run.runId
-    if (outcome.success || !(outcome.pending || outcome.writes || chain)) return outcome
-    const notes = [...(outcome.warnings ?? [])]
-    const zone = chain?.last.timeZone
-    if (outcome.error?.name === 'ReplayError' && zone !== timeZone())
-      notes.push(`The run began on a host in the time zone ${zone}, and this one is in ${timeZone()}.`)
-    if (outcome.writes || (chain && !this.isResume && !outcome.pending))
-      notes.push(
-        `To go on, send the whole mended program with retryOf: "${runId}". Writes that are done will not be made again.`,
-      )
-    return { ...outcome, runId, ...(notes.length > 0 && { warnings: notes }) }
-  }
-
-  private unsaved(outcome: CodeModeOutcome, { name, message }: Error): CodeModeOutcome {
-    const { pending, runId, ...rest } = outcome
-    const known = { ...rest, ...(this.journal.exists && runId !== undefined && { runId }) }
-    if (pending) return { ...known, error: { name, message: `The run could not pause. ${message}` } }
-    if (outcome.error?.name === name || !this.run) return known
-    return {
-      ...known,
-      warnings: [...(outcome.warnings ?? []), `The end of this run was not stored. ${message}`],
-    }
   }
 }

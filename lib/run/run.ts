@@ -56,7 +56,7 @@ export class Run {
   private readonly startedAt = performance.now()
   private readonly scope = captureAsyncScope(this)
   private readonly calls = new Calls(this)
-  private readonly share: RecordShare | undefined
+  private share: RecordShare | undefined
   private core!: CoreRun
   /** Of EVENT_START, once there has been an engine. */
   private start: string | undefined
@@ -75,7 +75,7 @@ export class Run {
     this.id = keeper?.runId ?? newId()
     this.journalId = keeper?.journalId ?? this.id
     this.canMove = plan.traits?.movesRuns === true
-    this.share = this.canMove && !keeper ? new RecordShare() : undefined
+    this.share = this.canMove || keeper ? new RecordShare(keeper !== undefined) : undefined
     this.outcome = new Promise((resolve) => (this.deliver = resolve))
     this.observation = plan.observers && observeRun(plan.observers, this.id, request)
     this.open()
@@ -155,8 +155,7 @@ export class Run {
   }
 
   feed(type: number, id: number, detail: number, text: string): number {
-    if (this.canMove && !this.ended && this.share?.add(text.length) === false)
-      this.core.feed(FrameType.HOST_FORGET, 0, 0, '')
+    if (this.share?.add(text.length) === false) this.core.feed(FrameType.HOST_FORGET, 0, 0, '')
     return this.core.feed(type, id, detail, text)
   }
 
@@ -219,6 +218,7 @@ export class Run {
   private forget(): void {
     this.canMove = false
     this.share?.release()
+    this.share = undefined
   }
 
   private release(): void {

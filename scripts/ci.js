@@ -14,6 +14,7 @@ const ONCE = [
   'test/conformance/quickjs',
   'test/declarations',
   'test/search',
+  'test/stores/postgres',
 ]
 /** These hardly touch V8's API, and some need a newer Node than the machine may have. */
 const AGAIN_ON_24_ONLY = [
@@ -27,6 +28,7 @@ const AGAIN_ON_24_ONLY = [
   'test/sandbox',
   'test/schema',
   'test/soak',
+  'test/stores/crash',
 ]
 
 /** @param {number} major */
@@ -45,8 +47,8 @@ function checkWorkflows() {
 }
 
 await main(() => {
-  // Without Chromium, the browser tests would skip.
-  ensureSystemTools('chromium')
+  // Without these, the tests in a browser and on PostgreSQL would skip.
+  ensureSystemTools('chromium', 'postgresql', 'pgbouncer')
   ensureDependencies()
   const otherNodes = NODE_MAJORS.filter((major) => !process.version.startsWith(`v${major}.`))
   return runSteps([

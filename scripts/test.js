@@ -8,6 +8,7 @@ import { ensureDependencies } from './lib/dependencies.js'
 import { listFiles } from './lib/files.js'
 import { buildProduct, buildTypes } from './lib/product.js'
 import { main, run, runSteps, SetupError } from './lib/project.js'
+import { ensureSqliteDriver } from './lib/sqlite-driver.js'
 
 const jobs = availableParallelism()
 
@@ -76,6 +77,7 @@ await main(() => {
   if (steps.length > 0) {
     ensureDependencies()
     buildProduct()
+    ensureSqliteDriver()
     // The samples in the docs are compiled against the declarations.
     steps.unshift({ name: 'Types', run: buildTypes })
   }

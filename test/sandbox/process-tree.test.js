@@ -62,7 +62,9 @@ describe('the whole process tree ends with', { concurrency: 3 }, () => {
       const child = await new LocalSandbox().processes.spawn(command, options)
       function sendStdin(text) {
         heartbeat ??= setInterval(() => child.sendStdin('\n').catch(() => {}), 20).unref()
-        return child.sendStdin(text.replace(/"leaseMs":[1-9]\d*/, '"leaseMs":700'))
+        return child.sendStdin(
+          text.replace(/"leaseMs":[1-9]\d*/, (lease) => '"leaseMs":700'.padEnd(lease.length)),
+        )
       }
       return { sendStdin, wait: () => child.wait(), kill: () => child.kill() }
     }

@@ -1,0 +1,8 @@
+import { describeOn } from '../support/transports.js'
+import { durableTests } from './suite.js'
+import { valueTests } from './values.js'
+
+describeOn('stdio', 'durable runs', (on) => {
+  durableTests(on, { recordsChance: false, programs: 1 })
+  valueTests(on)
+})

@@ -19,5 +19,5 @@ export default defineConfig(
     },
   },
   { files: ['examples/browser/**', 'test/**/*browser*'], languageOptions: { globals: globals.browser } },
-  { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
+  { files: ['**/*.{cjs,cts}'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
 )

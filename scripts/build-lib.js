@@ -13,10 +13,14 @@ process.chdir(root)
 /** The isolate needs no WebAssembly, so `npm start` need not install a second compiler. */
 const skipped = process.argv.includes('--without-wasm') ? ['wasm', 'quickjs'] : []
 
-async function compileModules() {
-  const entryPoints = listFiles('lib', /(?<!\.d)\.ts$/, { recursive: true })
+/**
+ * @param {RegExp} sources
+ * @param {string} extension
+ */
+async function compileModules(sources, extension) {
   const { outputFiles } = await build({
-    entryPoints,
+    entryPoints: listFiles('lib', sources, { recursive: true }),
+    outExtension: { '.js': extension },
     outdir: 'dist',
     outbase: 'lib',
     target: 'es2022',
@@ -68,7 +72,8 @@ function removeOrphans() {
 removeOrphans()
 writeCommonJsEntries()
 const embedded = listFiles('lib/embedded', /\.d\.ts$/).map((file) => basename(file, '.d.ts'))
-for (const step of await Promise.allSettled([compileModules(), ...embedded.map(embed)])) {
+const modules = [compileModules(/(?<!\.d)\.ts$/, '.js'), compileModules(/\.cts$/, '.cjs')]
+for (const step of await Promise.allSettled([...modules, ...embedded.map(embed)])) {
   if (step.status === 'fulfilled') continue
   console.error(step.reason.message)
   process.exitCode = 1

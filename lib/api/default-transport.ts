@@ -1,11 +1,11 @@
 // The transport of a code mode that was given none.
-import { createRequire } from 'node:module'
 import { addonProblem, requireAddon } from '../core/addon.js'
 import type { CodeModeTransport } from '../transports/contract.js'
 import { hasSnapshotFlag } from '../transports/isolate/snapshot-flag.js'
 import { IsolatedVmCodeModeTransport } from '../transports/isolate/transport.js'
 import { ProcessCodeModeTransport } from '../transports/process/transport.js'
 import { StdioCodeModeTransport } from '../transports/stdio/transport.js'
+import lateQuickJs from './late-quickjs.cjs'
 
 let stdio: CodeModeTransport | undefined
 let isolated: CodeModeTransport | undefined
@@ -35,11 +35,7 @@ function inProcessWhileSafe(): CodeModeTransport {
 
 function quickJs(problem: string): CodeModeTransport {
   warn(`Code mode uses QuickJS, which is slower, because ${problem}`)
-  // Required late, so that only those who need the embedded engine pay for reading it.
-  const loaded = createRequire(import.meta.url)(
-    '../transports/quickjs/transport.js',
-  ) as typeof import('../transports/quickjs/transport.js')
-  return new loaded.QuickJsCodeModeTransport()
+  return new (lateQuickJs().QuickJsCodeModeTransport)()
 }
 
 export function defaultTransport(sandbox: unknown): CodeModeTransport {

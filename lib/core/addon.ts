@@ -1,9 +1,9 @@
 // Finds and loads the native addon that was built for this Node.
 import { existsSync } from 'node:fs'
-import { createRequire } from 'node:module'
-import { fileURLToPath } from 'node:url'
+import { isBundled, runtimeRequire } from '../base/running-file.js'
 import type { CompiledCatalog, PatternMatcher } from './core.js'
 import type { Frame } from './frames.js'
+import { bundlerRemedy, findNativeFiles } from './installation.js'
 
 export interface EngineScripts {
   preparer: string
@@ -58,26 +58,44 @@ export interface Addon {
   residentAllowance(memoryBytes: number): number
 }
 
-const REMEDY =
+const BUILD_REMEDY =
   'Use Node 20, 22, 24 or 26 on a platform with a prebuilt binary, or run `npm pack` with this Node in a clone ' +
-  'of codemode-isolate and install that tarball. In a bundled application, keep codemode-isolate external.'
+  'of codemode-isolate and install that tarball.'
 
-function load(): Addon | string {
+/** These claim to be a Node, whose addon would crash them. */
+const OTHER_RUNTIMES = { bun: 'Bun', deno: 'Deno' }
+
+interface Loaded {
+  addon: Addon
+  helper: string
+}
+
+function load(): Loaded | string {
+  const [, runtime] = Object.entries(OTHER_RUNTIMES).find(([key]) => process.versions[key]) ?? []
+  if (runtime)
+    return `this is ${runtime}, and the native addon needs Node's own V8. Run on Node, or import from codemode-isolate/quickjs.`
   const abi = process.versions.modules
   const target = `Node ${process.versions.node} (ABI ${abi}) on ${process.platform}-${process.arch}`
+  const remedy = isBundled() ? bundlerRemedy() : BUILD_REMEDY
   try {
-    const file = `../../prebuilds/${process.platform}-${process.arch}/node-${abi}.node`
-    const path = fileURLToPath(new URL(file, import.meta.url))
-    if (!existsSync(path)) return `there is no native addon for ${target}. ${REMEDY}`
-    const addon = createRequire(import.meta.url)(path) as Addon
-    if (addon.abi === Number(abi)) return addon
-    return `the native addon was built for ABI ${addon.abi}, not for ${target}. ${REMEDY}`
+    const files = findNativeFiles()
+    if (typeof files === 'string') return `${files}. ${remedy}`
+    if (!existsSync(files.addon)) return `there is no native addon for ${target}. ${remedy}`
+    const addon = runtimeRequire()(files.addon) as Addon
+    if (addon.abi !== Number(abi))
+      return `the native addon was built for ABI ${addon.abi}, not for ${target}. ${remedy}`
+    if (isBundled()) {
+      const fragile =
+        'codemode-isolate was bundled, and has its native addon only while a copy is installed beside it'
+      process.emitWarning(`${fragile}. ${remedy}`, 'CodeModeWarning')
+    }
+    return { addon, helper: files.helper }
   } catch (thrown) {
-    return `the native addon does not load in ${target}: ${(thrown as Error).message}. ${REMEDY}`
+    return `the native addon does not load in ${target}: ${(thrown as Error).message}. ${remedy}`
   }
 }
 
-let loaded: Addon | string | undefined
+let loaded: Loaded | string | undefined
 
 /** Why the addon cannot be used here, and what to do about it. */
 export function addonProblem(): string | undefined {
@@ -85,9 +103,14 @@ export function addonProblem(): string | undefined {
   return typeof loaded === 'string' ? loaded : undefined
 }
 
-/** Throws, in the name of `user`, when the addon cannot load. */
-export function requireAddon(user: string): Addon {
+function requireLoaded(user: string): Loaded {
   loaded ??= load()
   if (typeof loaded !== 'string') return loaded
   throw new Error(`${user}: ${loaded} QuickJsCodeModeTransport from codemode-isolate/quickjs needs no addon.`)
 }
+
+/** Throws, in the name of `user`, when the addon cannot load. */
+export const requireAddon = (user: string): Addon => requireLoaded(user).addon
+
+/** The path of the script that a helper process runs. */
+export const helperScript = (): string => requireLoaded('The helper process').helper

@@ -1,7 +1,7 @@
 // Opens a SQLite file that only its owner can read, with whichever driver this Node has.
 import { chmodSync, closeSync, mkdirSync, openSync, realpathSync } from 'node:fs'
-import { createRequire } from 'node:module'
 import { dirname } from 'node:path'
+import { runtimeRequire } from '../base/running-file.js'
 import type { Row, SqlValue } from './sql.js'
 
 /** What node:sqlite and better-sqlite3 have in common. */
@@ -27,7 +27,7 @@ function loadDriver(): Driver {
   const builtin = process.getBuiltinModule('node:sqlite') as { DatabaseSync: Driver } | undefined
   if (builtin) return builtin.DatabaseSync
   try {
-    const Database = createRequire(import.meta.url)('better-sqlite3') as Driver
+    const Database = runtimeRequire()('better-sqlite3') as Driver
     // Its binary is loaded with the first connection.
     new Database(IN_MEMORY).close()
     return Database

@@ -8,7 +8,7 @@ import { SetupError } from './project.js'
 function importsByFolder(folderOf) {
   /** @type {Map<string, Map<string, string>>} From folder to folder, with a file that has such an import. */
   const graph = new Map()
-  for (const file of listFiles('lib', /\.ts$/, { recursive: true })) {
+  for (const file of listFiles('lib', /\.c?ts$/, { recursive: true })) {
     const targets = graph.get(folderOf(file)) ?? new Map()
     graph.set(folderOf(file), targets)
     for (const [, path = ''] of readFileSync(file, 'utf8').matchAll(/(?:from|import\(?)\s*'(\.[^']+)'/g)) {

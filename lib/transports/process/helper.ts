@@ -1,9 +1,8 @@
 // One helper process as its parent sees it: it takes one run at a time, and is killed when it overruns.
 import { type ChildProcess, spawn } from 'node:child_process'
 import type { Socket } from 'node:net'
-import { fileURLToPath } from 'node:url'
 import { type Limits, MIB } from '../../base/limits.js'
-import type { Addon } from '../../core/addon.js'
+import { type Addon, helperScript } from '../../core/addon.js'
 import type { Catalog } from '../../core/catalog.js'
 import { FrameType, HELPER_SLOTS, isLastOfGate, Stop } from '../../core/frames.js'
 import { FrameReader, FrameWriter } from './frame-stream.js'
@@ -63,7 +62,7 @@ export class Helper {
     private readonly events: HelperEvents,
   ) {
     const { TZ } = process.env
-    const main = fileURLToPath(new URL('../../realms/helper/main.js', import.meta.url))
+    const main = helperScript()
     const args = ['--no-node-snapshot', main, String(memoryBytes), ...(TZ === undefined ? [] : [TZ])]
     // Detached, so that a Ctrl-C which the host handles does not end it. It ends when its socket closes.
     const child = spawn(process.execPath, args, {

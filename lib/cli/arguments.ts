@@ -1,50 +1,82 @@
 // The command line.
 import { parseArgs } from 'node:util'
 import { closest, distance } from 'fastest-levenshtein'
-import { MAX_MILLISECONDS } from './config.js'
-import { UsageError } from './report.js'
+import { MAX_MILLISECONDS } from './config/json-node.js'
+import { UsageError } from './io/report.js'
 
 export const HELP = `Usage: codemode-isolate <command> [options]
 
 Commands:
-  mcp --config FILE            Serve the configured servers' tools over stdio, as one execute_typescript
-  run PROGRAM [--config FILE]  Run a program ("-" reads standard input) and print its outcome
-  types --config FILE          Print the tools' TypeScript declarations
-  doctor                       Check which transports work on this machine
+  mcp --config FILE                 Serve the configured tools as one execute_typescript, over stdio or HTTP
+  run PROGRAM [--config FILE]       Run a program ("-" reads standard input) and print its outcome
+  types --config FILE               Print the tools' TypeScript declarations
+  login SERVER [--config FILE]      Log in to a remote server with OAuth. SERVER is its name or URL
+  logout SERVER [--config FILE]     Revoke and remove its tokens
+  doctor                            Check which transports work on this machine
 
 Options:
-  -c, --config FILE  JSON with an "mcpServers" object, as MCP clients use
-      --timeout MS   mcp, run: the time that a program may take (default 30000)
-      --json         run: print the outcome as JSON
-  -y, --yes          run: approve every call without asking
-  -h, --help         Print this help
-  -v, --version      Print the version
+  -c, --config FILE    JSON with an "mcpServers" object, as MCP clients use
+      --timeout MS     mcp, run, runs: the time that a program may take (default 30000)
+      --http PORT      mcp: serve Streamable HTTP at /mcp. 0 takes a free port
+      --host ADDRESS   mcp --http: where to listen (default 127.0.0.1). Others need codeMode.tokens
+      --json           run, runs: print JSON
+  -y, --yes            run: approve every call without asking
+      --status STATUS  runs list: running, paused, interrupted, failed or succeeded
+      --reason TEXT    runs deny: what the program's error says
+      --remaining      runs approve, runs deny: the same for the run's later calls of these tools
+  -h, --help           Print this help
+  -v, --version        Print the version
 
-Exit codes: 0 success, 1 the program failed, 2 the command line or a file is wrong.`
+Exit codes: 0 success, 1 the program or the login failed, 2 the command line or a file is wrong.`
 
 const OPTIONS = {
   config: { type: 'string', short: 'c' },
   timeout: { type: 'string' },
+  http: { type: 'string' },
+  host: { type: 'string' },
   json: { type: 'boolean' },
   yes: { type: 'boolean', short: 'y' },
+  status: { type: 'string' },
+  reason: { type: 'string' },
+  remaining: { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },
   version: { type: 'boolean', short: 'v' },
 } as const
 
-const OPTIONS_BY_COMMAND = {
-  mcp: ['config', 'timeout'],
-  run: ['config', 'timeout', 'json', 'yes'],
-  types: ['config'],
-  doctor: [] as string[],
+interface Usage {
+  options: string[]
+  /** What its operand is, if it has one. */
+  needs?: string
+  takesMore?: boolean
+  needsConfig?: boolean
 }
 
+const RUN_ID = "a run's id"
+const SERVER = "a server's name or URL"
+
+const USAGES: Record<string, Usage> = {
+  mcp: { options: ['config', 'timeout', 'http', 'host'], needsConfig: true },
+  run: { options: ['config', 'timeout', 'json', 'yes'], needs: 'a program file' },
+  types: { options: ['config'], needsConfig: true },
+  login: { options: ['config'], needs: SERVER },
+  logout: { options: ['config'], needs: SERVER },
+  doctor: { options: [] },
+}
+const STATUSES = ['running', 'paused', 'interrupted', 'failed', 'succeeded']
+
 export interface Invocation {
-  command: keyof typeof OPTIONS_BY_COMMAND | 'help' | 'version'
-  program?: string
+  command: 'mcp' | 'run' | 'types' | 'runs' | 'login' | 'logout' | 'doctor' | 'help' | 'version'
+  /** The words after the command. */
+  operands: string[]
   config?: string
   timeout?: number
+  http?: number
+  host?: string
   json?: boolean
   yes?: boolean
+  status?: string
+  reason?: string
+  remaining?: boolean
 }
 
 function wrong(problem: string): UsageError {
@@ -86,26 +118,44 @@ function milliseconds(text: string | undefined): number | undefined {
   )
 }
 
+function port(text: string | undefined): number | undefined {
+  if (text === undefined) return undefined
+  if (/^\d+$/.test(text) && Number(text) < 2 ** 16) return Number(text)
+  throw wrong(`--http must be a port from 0 to 65535, got "${text}". An address goes in --host.`)
+}
+
 export function readArguments(args: string[]): Invocation {
   const { values, positionals } = parse(args)
-  const [name, ...operands] = positionals
-  if (values.help || name === 'help') return { command: 'help' }
-  if (values.version) return { command: 'version' }
-  if (name === undefined) throw new UsageError(`A command is needed.\n\n${HELP}`)
-  if (!Object.hasOwn(OPTIONS_BY_COMMAND, name))
-    throw unknown('command', name, Object.keys(OPTIONS_BY_COMMAND))
+  const [command, ...operands] = positionals
+  if (values.help || command === 'help') return { command: 'help', operands }
+  if (values.version) return { command: 'version', operands }
+  if (command === undefined) throw new UsageError(`A command is needed.\n\n${HELP}`)
+  if (command === 'runs' && operands.length === 0) operands.push('list')
+  const [name, rest] = command === 'runs' ? [`runs ${operands[0]}`, operands.slice(1)] : [command, operands]
+  if (!Object.hasOwn(USAGES, name) || command.includes(' '))
+    throw unknown('command', name, Object.keys(USAGES))
 
-  const command = name as keyof typeof OPTIONS_BY_COMMAND
-  const stray = Object.keys(values).find((option) => !OPTIONS_BY_COMMAND[command].includes(option))
-  if (stray) throw wrong(`${command} does not take --${stray}.`)
-  const program = command === 'run' ? operands.shift() : undefined
+  const { options, needs, takesMore, needsConfig } = USAGES[name]!
+  const stray = Object.keys(values).find((option) => !options.includes(option))
+  if (stray) throw wrong(`${name} does not take --${stray}.`)
   if (values.config === '') throw wrong('--config is empty, and needs a file.')
-  if (command === 'run' && !program) throw wrong('run needs a program file.')
-  if ((command === 'mcp' || command === 'types') && !values.config)
-    throw wrong(`${command} needs --config FILE.`)
-  if (operands.length > 0) throw wrong(`${command} does not take the argument "${operands[0]}".`)
-  if (values.config === '-' && (command === 'mcp' || program === '-')) {
+  if (needs && !rest[0]) throw wrong(`${name} needs ${needs}.`)
+  if (needsConfig && !values.config) throw wrong(`${name} needs --config FILE.`)
+  const surplus = takesMore ? undefined : rest[needs ? 1 : 0]
+  if (surplus !== undefined) throw wrong(`${name} does not take the argument "${surplus}".`)
+  if (values.config === '-' && (command === 'mcp' || rest[0] === '-')) {
     throw wrong('--config must be a file here, since standard input has another use.')
   }
-  return { ...values, command, program, timeout: milliseconds(values.timeout) }
+  if (values.host !== undefined && (values.http === undefined || values.host === ''))
+    throw wrong('--host needs an address, and --http PORT.')
+  if (values.status !== undefined && !STATUSES.includes(values.status))
+    throw unknown('status', values.status, STATUSES)
+  const numbers = { timeout: milliseconds(values.timeout), http: port(values.http) }
+  return {
+    ...values,
+    ...numbers,
+    command: command as Invocation['command'],
+    operands,
+    host: values.host?.replace(/^\[(.*)\]$/, '$1'),
+  }
 }

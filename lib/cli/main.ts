@@ -3,9 +3,9 @@
 import { constants } from 'node:os'
 import { IDENTITY } from '../mcp/identity.js'
 import { HELP, type Invocation, readArguments } from './arguments.js'
-import { type Config, EMPTY_CONFIG, readConfig } from './config.js'
-import { report, UsageError } from './report.js'
-import { readTextFile } from './text-file.js'
+import { type Config, EMPTY_CONFIG, readConfig } from './config/config.js'
+import { report, UsageError } from './io/report.js'
+import { readTextFile } from './io/text-file.js'
 
 let signalExitCode: number | undefined
 
@@ -23,13 +23,20 @@ function stopSignal(): AbortSignal {
 }
 
 async function configOf({ config: path, timeout }: Invocation): Promise<Config> {
-  const { servers, settings } = path === undefined ? EMPTY_CONFIG : await readConfig(path)
-  if (path !== undefined && servers.length === 0) report(`${path} lists no server that is switched on`)
-  return { servers, settings: { ...settings, timeout: timeout ?? settings.timeout } }
+  const config = path === undefined ? EMPTY_CONFIG : await readConfig(path)
+  const { servers, apis, skipped, settings } = config
+  if (path !== undefined && servers.length + apis.length + skipped.size === 0)
+    report(`${path} lists no server that is switched on`)
+  return { ...config, settings: { ...settings, timeout: timeout ?? settings.timeout } }
 }
 
 async function perform(invocation: Invocation): Promise<number> {
-  const { command, program: path } = invocation
+  const {
+    command,
+    operands: [operand],
+    http,
+    host,
+  } = invocation
   if (command === 'help' || command === 'version') {
     console.log(command === 'help' ? HELP : IDENTITY.version)
     return 0
@@ -37,8 +44,12 @@ async function perform(invocation: Invocation): Promise<number> {
   if (command === 'doctor') return (await import('./doctor.js')).doctor()
 
   const config = await configOf(invocation)
-  if (command === 'mcp') return (await import('./serve.js')).serve(config, stopSignal())
-  const program = path === undefined ? undefined : { path, code: await readTextFile(path) }
+  if (command === 'mcp' && http !== undefined)
+    return (await import('./serve/http.js')).serveHttp(config, http, host, stopSignal())
+  if (command === 'mcp') return (await import('./serve/stdio.js')).serve(config, stopSignal())
+  if (command === 'login') return (await import('./oauth/login.js')).login(operand!, config, stopSignal())
+  if (command === 'logout') return (await import('./oauth/login.js')).logout(operand!, config)
+  const program = operand === undefined ? undefined : { path: operand, code: await readTextFile(operand) }
   const { printTypes, run } = await import('./run.js')
   return program ? run(program, config, invocation, stopSignal()) : printTypes(config, stopSignal())
 }

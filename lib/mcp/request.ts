@@ -1,5 +1,9 @@
 // Options for an MCP request whose only deadline is its caller's.
-import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js'
+
+export interface RequestOptions {
+  timeout: number
+  signal?: AbortSignal
+}
 
 /** The SDK has no "never", and gives up after 60 s by default. This is the longest that a timer can wait. */
 export const NO_TIMEOUT_MS = 2 ** 31 - 1
@@ -18,7 +22,7 @@ function pendingOn(signal: AbortSignal): Set<AbortController> {
 }
 
 /**
- * The SDK never removes its abort listener. With a shared signal it would keep one per request, and later
+ * SDK 1 never removes its abort listener. With a shared signal it would keep one per request, and later
  * cancel requests that had long been answered. So each request gets a signal of its own.
  */
 export async function cancellable<T>(

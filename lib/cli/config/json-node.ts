@@ -1,7 +1,12 @@
 // A JSON file with comments, read so that every complaint can name its line and column.
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser'
-import { describeValue } from '../base/options.js'
-import { UsageError } from './report.js'
+import { describeValue } from '../../base/options.js'
+import { UsageError } from '../io/report.js'
+
+export type Members = Map<string, JsonNode>
+
+/** The longest that a timer can wait. */
+export const MAX_MILLISECONDS = 2 ** 31 - 1
 
 interface Source {
   path: string
@@ -70,6 +75,14 @@ export class JsonNode {
     return this.error(`must be ${expected}, got ${describeValue(this.value)}`)
   }
 
+  get isObject(): boolean {
+    return this.node.type === 'object'
+  }
+
+  get isArray(): boolean {
+    return this.node.type === 'array'
+  }
+
   /** A null member counts as absent. */
   members(): Map<string, JsonNode> {
     if (this.node.type !== 'object') throw this.mustBe('an object')
@@ -79,6 +92,15 @@ export class JsonNode {
       const member = new JsonNode(this.source, children[1]!, this.path ? `${this.path}.${name}` : name)
       if (members.has(name)) throw member.error('is given twice')
       if (member.node.type !== 'null') members.set(name, member)
+    }
+    return members
+  }
+
+  /** The members, none of which may have another key. */
+  knownMembers(known: readonly string[]): Members {
+    const members = this.members()
+    for (const [name, member] of members) {
+      if (!known.includes(name)) throw member.error(`is not a known key. The keys are ${known.join(', ')}`)
     }
     return members
   }
@@ -101,6 +123,21 @@ export class JsonNode {
     if (type === 'number' || type === 'boolean') return this.source.text.slice(offset, offset + length)
     if (type !== 'string') throw this.mustBe('a string')
     return this.node.value as string
+  }
+
+  strings(): string[] {
+    return this.elements().map((element) => element.string())
+  }
+
+  /** `unit` is the number of milliseconds in one of what it counts. */
+  milliseconds(unit = 1): number {
+    const ms = typeof this.value === 'number' ? this.value * unit : NaN
+    if (ms >= 1 && ms <= MAX_MILLISECONDS && (unit > 1 || Number.isInteger(ms))) return Math.ceil(ms)
+    throw this.mustBe(
+      unit > 1
+        ? 'a positive number of seconds'
+        : `a whole number of milliseconds from 1 to ${MAX_MILLISECONDS}`,
+    )
   }
 
   boolean(): boolean {

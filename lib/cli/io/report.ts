@@ -13,3 +13,20 @@ export function reasonOf(error: unknown): string {
   const cause = error.cause instanceof Error ? error.cause.message : ''
   return cause && !error.message.includes(cause) ? `${error.message} (${cause})` : error.message
 }
+
+const reported = new Set<string>()
+
+/** For what is found again each time that the catalog is built. */
+export function reportOnce(message: string): void {
+  if (!reported.has(message)) report(message)
+  reported.add(message)
+}
+
+/** A command line for a person to paste. */
+export function commandLine(...words: (string | undefined)[]): string {
+  const quoted = (word: string): string => {
+    if (/^[\w@%+=:,./-]+$/.test(word)) return word
+    return process.platform === 'win32' ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`
+  }
+  return ['codemode-isolate', ...words.filter((word) => word !== undefined).map(quoted)].join(' ')
+}

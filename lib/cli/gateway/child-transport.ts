@@ -5,20 +5,35 @@ import { once } from 'node:events'
 import { existsSync, statSync } from 'node:fs'
 import { createInterface } from 'node:readline'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { getDefaultEnvironment } from '@modelcontextprotocol/sdk/client/stdio.js'
-import { deserializeMessage, serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js'
-import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
-import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js'
+import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client'
+import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio'
 import spawn from 'cross-spawn'
-import { killTree, signal } from '../base/process-tree.js'
-import type { StdioEndpoint } from './server-config.js'
+import { killTree, signal } from '../../base/process-tree.js'
+import { ServerFailure } from '../../mcp/client/failure.js'
+import { unmarkIntegers } from '../../tools/lenient/exact-json.js'
+import type { StdioEndpoint } from '../config/server-config.js'
 
 /** Twice this must fit into the 2 s that MCP clients give a server, and so this command, to end. */
 const GRACE_MS = 700
 const HAS_GROUPS = process.platform !== 'win32'
 
+/** Without these, a server cannot reach anything from behind a company's proxy. */
+const NETWORK_SETTING =
+  /^((https?|all|no)_proxy|node_(extra_ca_certs|use_(env_proxy|system_ca))|ssl_cert_(file|dir)|(requests|curl)_ca_bundle|uv_native_tls|npm_config_(cafile|(https_|no)?proxy))$/i
+/** Far past any reply that a run takes, and well within what a string can hold. */
+const MAX_LINE_LENGTH = 2 ** 27
+
+const runningPids = new Set<number>()
+process.once('exit', () => runningPids.forEach((pid) => killTree(pid)))
+
+function inheritedEnvironment(): NodeJS.ProcessEnv {
+  const network = Object.entries(process.env).filter(([name]) => NETWORK_SETTING.test(name))
+  return { ...getDefaultEnvironment(), ...Object.fromEntries(network) }
+}
+
 export class ChildTransport implements Transport {
   onclose?: () => void
+  onerror?: (error: Error) => void
   onmessage?: (message: JSONRPCMessage) => void
   /** How the process ended, once it has. */
   ending?: string
@@ -28,6 +43,8 @@ export class ChildTransport implements Transport {
   constructor(
     private readonly name: string,
     private readonly endpoint: StdioEndpoint,
+    /** Gives the messages in a line, if it has any. */
+    private readonly read: (line: string) => JSONRPCMessage[],
   ) {}
 
   async start(): Promise<void> {
@@ -37,7 +54,7 @@ export class ChildTransport implements Transport {
       throw new Error(`its cwd, ${cwd}, is not a directory`)
     const options = {
       cwd,
-      env: { ...getDefaultEnvironment(), ...env },
+      env: { ...inheritedEnvironment(), ...env },
       detached: HAS_GROUPS,
       windowsHide: true,
     }
@@ -52,13 +69,14 @@ export class ChildTransport implements Transport {
       throw new Error(`the command "${command}" was not found${advice}`)
     }
     this.child = child
-    const killRemains = (): void => killTree(child.pid!)
-    process.once('exit', killRemains)
+    runningPids.add(child.pid)
     this.exited = new Promise((resolve) => {
       child.once('exit', (code, signalName) => {
-        this.ending = signalName ? `it was ended by ${signalName}` : `it exited with code ${code}`
-        process.off('exit', killRemains)
-        killRemains()
+        this.ending ??= signalName ? `it was ended by ${signalName}` : `it exited with code ${code}`
+        runningPids.delete(child.pid!)
+        killTree(child.pid!)
+        // Only a daemon that it has started can still hold the pipes open.
+        setTimeout(() => child.stdio.forEach((pipe) => pipe?.destroy()), GRACE_MS).unref()
         resolve()
       })
     })
@@ -70,7 +88,13 @@ export class ChildTransport implements Transport {
   }
 
   send(message: JSONRPCMessage): Promise<void> {
-    return new Promise((resolve) => this.child!.stdin!.write(serializeMessage(message), () => resolve()))
+    const line = `${unmarkIntegers(JSON.stringify(message))}\n`
+    return new Promise((resolve, reject) => {
+      // A line that was not written to its end is no message.
+      this.child!.stdin!.write(line, (error) =>
+        error ? reject(new ServerFailure('has stopped', false)) : resolve(),
+      )
+    })
   }
 
   /** By the protocol's steps: end its input, then SIGTERM, then SIGKILL. */
@@ -93,17 +117,19 @@ export class ChildTransport implements Transport {
       lines[0] = unfinished + lines[0]
       unfinished = lines.pop()!
       for (const line of lines) this.receive(line)
+      if (unfinished.length <= MAX_LINE_LENGTH) return
+      unfinished = ''
+      this.ending ??= `it wrote a line of over ${MAX_LINE_LENGTH} characters`
+      killTree(child.pid!)
     })
+    // No reply can come any more, though the process may live on.
+    child.stdout!.once('end', () => void this.close())
   }
 
   private receive(line: string): void {
-    let message: JSONRPCMessage
-    try {
-      message = deserializeMessage(line)
-    } catch {
-      return this.show(line.slice(0, 1000)) // A banner or a stray log line.
-    }
-    this.onmessage?.(message)
+    const messages = this.read(line)
+    if (messages.length === 0) this.show(line.slice(0, 1000)) // A banner or a stray log line.
+    for (const message of messages) this.onmessage?.(message)
   }
 
   private show(line: string): void {

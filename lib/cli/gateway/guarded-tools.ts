@@ -1,0 +1,72 @@
+// A server's tools, as its entry's filters and approval rule leave them.
+import type { ToolNaming } from '../../base/tool-names.js'
+import type { ToolDescriptor } from '../../mcp/client/sdk-client.js'
+import { isRead, type McpTool, toolFromDescriptor } from '../../mcp/client/tools.js'
+import type { NameList } from '../config/guards.js'
+import { reportOnce } from '../io/report.js'
+import type { Upstream } from './upstream.js'
+
+function patternOf(name: string): RegExp {
+  return new RegExp(
+    `^${name
+      .split('*')
+      .map((part) => part.replace(/[^\w]/g, '\\$&'))
+      .join('.*')}$`,
+    's',
+  )
+}
+
+/** A list may name a tool as its server does, by its id here, or as Claude Code and Gemini CLI do. */
+function matcher({ config, tools }: Upstream, { key, names, isShared }: NameList, consequence = '') {
+  const prefixes = ['', `${config.name}_`, `${config.name}__`, `mcp__${config.name}__`]
+  // The prefix comes off the name, not onto the tool, or `s*` would fit every tool of a server "shop".
+  const patterns = names.map((name) =>
+    prefixes
+      .filter((prefix) => name.startsWith(prefix))
+      .map((prefix) => patternOf(name.slice(prefix.length))),
+  )
+  const fits = (readings: RegExp[], tool: ToolDescriptor): boolean =>
+    readings.some((reading) => reading.test(tool.name))
+  const unknown = names.filter((_, at) => !tools.some((tool) => fits(patterns[at]!, tool)))
+  for (const name of tools.length > 0 && !isShared ? unknown : []) {
+    reportOnce(`Server "${config.name}" has no tool "${name}", which its ${key} names${consequence}`)
+  }
+  return {
+    isSound: unknown.length === 0,
+    test: (tool: ToolDescriptor) => patterns.some((pattern) => fits(pattern, tool)),
+  }
+}
+
+function approvalTest(upstream: Upstream): (tool: ToolDescriptor) => boolean {
+  const rule = upstream.config.requireApproval
+  if (typeof rule === 'boolean') return () => rule
+  if (rule === 'writes') return (tool) => !isRead(tool)
+  // A misspelt name must not leave the tool that was meant unguarded.
+  const listed = matcher(
+    upstream,
+    { key: 'requireApproval', names: rule },
+    '. Until that is fixed, all its writes need approval',
+  )
+  return (tool) => listed.test(tool) || (!listed.isSound && !isRead(tool))
+}
+
+export function guardedTools(upstream: Upstream, name: (id: string) => ToolNaming): McpTool[] {
+  const { name: server, included, excluded } = upstream.config
+  const including = included.map((list) => matcher(upstream, list))
+  const excluding = excluded.map((list) => matcher(upstream, list))
+  const needsApproval = approvalTest(upstream)
+  return upstream.tools
+    .filter((tool) => including.every(({ test }) => test(tool)) && !excluding.some(({ test }) => test(tool)))
+    .map((descriptor) => {
+      const wanted = `${server}_${descriptor.name}`
+      const naming = name(wanted)
+      if (naming.id !== wanted)
+        reportOnce(
+          `Tool "${descriptor.name}" of server "${server}" is called ${naming.id}, as its name was taken`,
+        )
+      return {
+        ...toolFromDescriptor(upstream, naming, descriptor),
+        requireApproval: needsApproval(descriptor),
+      }
+    })
+}

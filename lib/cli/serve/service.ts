@@ -1,0 +1,66 @@
+// The gateway as what an MCP server offers, over either transport.
+import type { Fields } from '../../base/objects.js'
+import type { Question } from '../../mcp/caller.js'
+import { type Offer, offerOf } from '../../mcp/server/offer.js'
+import type { Config } from '../config/config.js'
+import type { Answerer } from '../gateway/connection.js'
+import { Gateway } from '../gateway/gateway.js'
+import { commandLine, report } from '../io/report.js'
+
+/** What a server is told when no client can take its question. */
+export function unanswered({ method, params }: Question): Fields {
+  if (method === 'roots/list') return { roots: [] }
+  report(`A server's question was cancelled, as no client could be asked: ${String(params?.message)}`)
+  return { action: 'cancel' }
+}
+
+export class GatewayService {
+  private gateway?: Gateway
+  private started?: Promise<void>
+  private current?: Offer
+
+  constructor(
+    private readonly config: Config,
+    private readonly onListChanged: () => void,
+  ) {}
+
+  /** Only the first call counts. */
+  start(fallback: Answerer): void {
+    this.gateway ??= new Gateway(this.config, fallback, () => {
+      // A run that is under way keeps the code mode that it began with.
+      if (this.current) this.onListChanged()
+      this.current = undefined
+    })
+    this.started ??= this.gateway.start()
+  }
+
+  /** The client is greeted at once. Only its requests for tools wait for the servers. */
+  async offer(): Promise<Offer> {
+    await this.started
+    await this.gateway!.nudge()
+    return (this.current ??= this.build(this.gateway!))
+  }
+
+  async rootsChanged(): Promise<void> {
+    await this.started
+    await this.gateway?.rootsChanged()
+  }
+
+  async close(): Promise<void> {
+    await this.gateway?.close()
+  }
+
+  private build(gateway: Gateway): Offer {
+    const { path, settings } = this.config
+    const { pausing, ...offer } = offerOf(gateway.codeMode())
+    const howToDecide = (runId: string): string =>
+      `Ask the user to run this in a terminal, or the same with deny: ${commandLine('runs', 'approve', runId, '--config', path)}`
+    // No terminal reaches a store in this process's memory, so a pause there would never end.
+    return {
+      ...offer,
+      notice: gateway.notice,
+      pausing: settings.store === undefined ? undefined : pausing && { ...pausing, howToDecide },
+      cannotAskAdvice: '. With codeMode.store in the config, the user could approve it from a terminal',
+    }
+  }
+}

@@ -1,0 +1,85 @@
+// Why a request to a server failed, and whether the server may have acted on it.
+import { type Fields, isObject, messageOf } from '../../base/objects.js'
+
+const MAX_DETAIL = 300
+/** No connection was made, so nothing was sent. */
+const UNREACHABLE = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT/
+
+/** The message continues "its MCP server". */
+export class ServerFailure extends Error {
+  constructor(
+    message: string,
+    /** False when the server is known not to have acted. */
+    readonly mayHaveRun: boolean,
+  ) {
+    super(message)
+  }
+}
+
+function causesOf(error: unknown): Fields[] {
+  const causes = new Set<Fields>()
+  for (let cause = error; isObject(cause) && !causes.has(cause); cause = cause.cause) causes.add(cause)
+  return [...causes]
+}
+
+export function httpStatusOf(error: unknown): number | undefined {
+  for (const { code, data, name, message } of causesOf(error)) {
+    if (isJsonRpcError({ code, name })) return undefined
+    if (name === 'UnauthorizedError' || message === 'Unauthorized') return 401
+    if (name === 'InsufficientScopeError') return 403
+    // The transport for SSE gives it only in words.
+    const status =
+      (isObject(data) && data.status) || code || Number(/\(HTTP (\d+)\)/.exec(String(message))?.[1])
+    if (typeof status === 'number' && status >= 300 && status < 600) return status
+  }
+  return undefined
+}
+
+/** The server's own answer. */
+export function isJsonRpcError({ code, name }: Fields): boolean {
+  return typeof code === 'number' && (code < 0 || name === 'McpError' || name === 'ProtocolError')
+}
+
+export function isUnreachable(error: unknown): boolean {
+  return causesOf(error).some(({ code }) => typeof code === 'string' && UNREACHABLE.test(code))
+}
+
+/** In one line, from the innermost cause, since `fetch` says only "fetch failed". */
+export function detailOf(error: unknown): string {
+  const cause = causesOf(error).at(-1) ?? error
+  const text = messageOf(cause) || String((cause as Fields).code)
+  // A validator's list of issues helps nobody.
+  if (/"code":\s*"(invalid_|unrecognized_)|^Invalid result for/.test(text))
+    return 'its reply does not follow the protocol'
+  const line = text
+    .replace(/^.*Error POSTing to endpoint[^:]*:/, '')
+    .replace(/\s+/g, ' ')
+    .trim()
+  return line.length > MAX_DETAIL ? `${line.slice(0, MAX_DETAIL)}…` : line
+}
+
+/** Undefined for an error that the server itself gave as its answer. */
+export function failureOf(error: unknown, isConnected: boolean): ServerFailure | undefined {
+  if (error instanceof ServerFailure) return error
+  const status = httpStatusOf(error)
+  if (status !== undefined) {
+    const meaning = { 401: 'the credentials are missing or were refused', 403: 'access is denied' }[status]
+    const said = [meaning, detailOf(error)].filter(Boolean).join('. It said: ')
+    return new ServerFailure(`answered HTTP ${status}${said && `: ${said}`}`, status >= 500 || status === 408)
+  }
+  if (isUnreachable(error)) return new ServerFailure(`cannot be reached (${detailOf(error)})`, false)
+  if (!isConnected) return new ServerFailure('stopped during the call', true)
+  if (isObject(error) && isJsonRpcError(error)) return undefined
+  return new ServerFailure(`gave no usable reply on the connection (${detailOf(error)})`, true)
+}
+
+/** What the program gets. */
+export function callError(id: string, failure: ServerFailure, isRead: boolean, cause?: unknown): Error {
+  if (!failure.mayHaveRun)
+    return new Error(`${id} was not called: its MCP server ${failure.message}`, { cause })
+  const message = `The MCP server of ${id} ${failure.message}`
+  if (isRead) return new Error(message, { cause })
+  return Object.assign(new Error(`${message}, which may have taken effect`, { cause }), {
+    unknownOutcome: true,
+  })
+}

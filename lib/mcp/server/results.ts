@@ -1,0 +1,31 @@
+// An outcome as the result of a `tools/call`.
+import type { CodeModeOutcome } from '../../base/outcome.js'
+import { type ResultImage, splitImages } from '../../frameworks/images.js'
+
+type Block = { type: 'text'; text: string } | { type: 'image'; data: string; mimeType: string }
+
+// An interface would not fit the SDKs' open result types.
+export type CallResult = { content: Block[]; isError?: boolean }
+
+/** Both SDKs refuse a whole reply for one bad image, which would lose the outcome of a run that has happened. */
+function imageBlock({ data: given, mimeType }: ResultImage, index: number): Block {
+  const data = given.replace(/^data:[^,]*;base64,/, '')
+  try {
+    atob(data)
+    return { type: 'image', data, mimeType }
+  } catch {
+    return { type: 'text', text: `Image ${index + 1} is not attached: its data is not base64.` }
+  }
+}
+
+export function resultOf(whole: CodeModeOutcome): CallResult {
+  const { outcome, images } = splitImages(whole)
+  return {
+    content: [{ type: 'text', text: JSON.stringify(outcome) }, ...images.map(imageBlock)],
+    isError: !outcome.success,
+  }
+}
+
+export function textResult(text: string, isError?: true): CallResult {
+  return { content: [{ type: 'text', text }], ...(isError && { isError }) }
+}

@@ -9,7 +9,11 @@ const tools = [
   { name: 'wipe', call: () => text('wiped') },
   { name: 'same-name', call: () => text('dash') },
   { name: 'same_name', call: () => text('underscore') },
-  { name: 'broken', inputSchema: { type: 'object', properties: { a: { $ref: '#/missing' } } } },
+  {
+    name: 'broken',
+    inputSchema: { type: 'object', properties: { a: { $ref: '#/missing' } } },
+    call: () => text('called'),
+  },
   { name: 'crash', call: () => process.exit(3) },
   {
     name: 'ask',

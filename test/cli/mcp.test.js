@@ -4,18 +4,15 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js'
 import { deferred, runThrough } from '../support/mcp.js'
-import { gateway, nodeServer, scratch } from './command.js'
-
-const reference = (name, ...args) =>
-  nodeServer(`../../node_modules/@modelcontextprotocol/server-${name}/dist/index.js`, ...args)
+import { gateway, nodeServer, referenceServer, scratch } from './command.js'
 
 test('the reference servers read 30 files, total them and store ten entities, in one call', async (t) => {
   const write = scratch(t)
   for (let n = 1; n <= 30; n++) write(`order-${n}.json`, { customer: `c${n % 10}`, amount: n })
   const store = join(write.folder, 'memory.jsonl')
   const mcpServers = {
-    files: reference('filesystem', write.folder),
-    memory: { ...reference('memory'), env: { MEMORY_FILE_PATH: store } },
+    files: referenceServer('filesystem', write.folder),
+    memory: { ...referenceServer('memory'), env: { MEMORY_FILE_PATH: store } },
   }
   const { client } = await gateway(t, write('config.json', { mcpServers }))
   assert.deepEqual(
@@ -54,24 +51,26 @@ test('a gateway to unreliable servers', async (t) => {
   let answer
   const { client, stderr } = await gateway(t, scratch(t)('config.json', { mcpServers }), {
     onElicit: () => answer,
-    env: { SECRET: 'hush' },
+    env: { SECRET: 'hush', no_proxy: 'localhost' },
   })
   const run = (code) => runThrough(client, code)
 
   await t.test('it serves what works and reports the rest', async () => {
     const [{ description }] = (await client.listTools()).tools
     assert.match(description, /external_odd_env[^]*unavailable.*missing, dead/)
-    assert.doesNotMatch(description, /odd_broken|odd_pid/)
+    assert.doesNotMatch(description, /odd_pid/)
     const { result } = await run('return [await external_odd_same_name(), await external_odd_same_name_2()]')
     assert.deepEqual(result, ['dash', 'underscore'])
     assert.match(stderr(), /"missing" did not start: the command "no-such-command-anywhere" was not found/)
     assert.match(stderr(), /\[dead\] bad key[^]*"dead" did not start: it exited with code 7/)
-    assert.match(stderr(), /"odd_broken" is left out: .*#\/missing/)
+    assert.equal((await run('return external_odd_broken({ a: 1 })')).result, 'called')
   })
 
-  await t.test('a server gets its own variables and no others', async () => {
-    const { result } = await run('return ["TOKEN", "SECRET"].map((name) => external_odd_env({ name }))')
-    assert.deepEqual(result, ['is hush', 'unset'])
+  await t.test('a server gets its own variables, those for a proxy, and no others', async () => {
+    const { result } = await run(
+      'return ["TOKEN", "SECRET", "no_proxy"].map((name) => external_odd_env({ name }))',
+    )
+    assert.deepEqual(result, ['is hush', 'unset', 'localhost'])
   })
 
   await t.test("approvals and a server's own questions reach the user", async () => {
@@ -93,6 +92,6 @@ test('a gateway to unreliable servers', async (t) => {
 
   await t.test('it outlives a server that crashes', async () => {
     assert.match((await run('await external_odd_crash()')).error.message, /stopped during the call/)
-    assert.match((await run('await external_odd_extra1()')).error.message, /has stopped/)
+    assert.equal((await run('return external_odd_same_name()')).result, 'dash')
   })
 })

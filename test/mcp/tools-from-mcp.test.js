@@ -22,6 +22,35 @@ test('a null cursor ends the list', async (t) => {
   assert.deepEqual(Object.keys(await toolsFromMcp(await connectTo(t, server))), ['a'])
 })
 
+test('an empty string is a cursor', async (t) => {
+  const server = serverOf([])
+  server.setRequestHandler(ListToolsRequestSchema, ({ params }) => ({
+    tools: named(params.cursor === '' ? 'b' : 'a'),
+    nextCursor: '',
+  }))
+  assert.deepEqual(Object.keys(await toolsFromMcp(await connectTo(t, server))), ['a', 'b'])
+})
+
+test('a tool that only a widget may call is left out', async (t) => {
+  const seenBy = (name, ...visibility) => ({ name, _meta: { ui: { visibility } } })
+  const server = serverOf([
+    seenBy('both', 'app', 'model'),
+    seenBy('widget', 'app'),
+    { name: 'plain', _meta: { ui: {} } },
+  ])
+  assert.deepEqual(Object.keys(await toolsFromMcp(await connectTo(t, server))), ['both', 'plain'])
+})
+
+test('names in any script stay readable and distinct, and their ASCII forms work too', async (t) => {
+  const names = ['查询订单', '删除订单', 'größe', 'a-b', 'a_b']
+  const server = serverOf(names.map((name) => ({ name, call: () => text(name) })))
+  const { tool, instructions } = createCodeMode({ tools: await toolsFromMcp(await connectTo(t, server)) })
+  const listed = ['查询订单', '删除订单', 'größe', 'a_b', 'a_b_2'].map((name) => `external_${name}`)
+  assert.deepEqual(instructions.match(/(?<=declare function )[^(]+/g), listed)
+  const code = `return [${[...listed, 'external_____', 'external______2', 'external_gr__e'].map((name) => `await ${name}()`)}]`
+  assert.deepEqual((await tool.execute({ code })).result, [...names, ...names.slice(0, 3)])
+})
+
 test('a list that never ends is an error', async (t) => {
   const server = serverOf([])
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: [], nextCursor: 'again' }))
@@ -161,6 +190,9 @@ test('each onChange gets every page of the new list, and the snapshot stays', as
 test('a server that goes away is named as the cause', async (t) => {
   const server = serverOf([{ name: 'quit', call: () => server.close() }])
   const { quit } = await toolsFromMcp(await connectTo(t, server))
-  await assert.rejects(quit.execute(), /stopped during the call, which may have taken effect/)
+  await assert.rejects(quit.execute(), {
+    message: /stopped during the call, which may have taken effect/,
+    unknownOutcome: true,
+  })
   await assert.rejects(quit.execute(), /quit was not called/)
 })

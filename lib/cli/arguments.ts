@@ -51,7 +51,6 @@ interface Usage {
   needsConfig?: boolean
 }
 
-const RUN_ID = "a run's id"
 const SERVER = "a server's name or URL"
 
 const USAGES: Record<string, Usage> = {

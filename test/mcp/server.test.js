@@ -53,7 +53,7 @@ test('an image in the result arrives as an image, not as text', async (t) => {
 })
 
 test('an image that is not plain base64 does not cost the outcome', async (t) => {
-  const code = `return ['data:image/png;base64,AAAA', 'a.png!'].map((data) => ({ type: 'image', data, mimeType: 'image/png' }))`
+  const code = `return ['data:image/png;base64,AAAA', 'AAAAA', 'a.png!'].map((data) => ({ type: 'image', data, mimeType: 'image/png' }))`
   const { content } = await call(await serve(t, { tools: [] }), { code })
   assert.equal(JSON.parse(content[0].text).success, true)
   assert.equal(content[1].data, 'AAAA')

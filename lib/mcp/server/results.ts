@@ -1,6 +1,6 @@
 // An outcome as the result of a `tools/call`.
 import type { CodeModeOutcome } from '../../base/outcome.js'
-import { type ResultImage, splitImages } from '../../frameworks/images.js'
+import { type ResultImage, splitImages } from '../../frameworks/shared/images.js'
 
 type Block = { type: 'text'; text: string } | { type: 'image'; data: string; mimeType: string }
 
@@ -8,8 +8,7 @@ type Block = { type: 'text'; text: string } | { type: 'image'; data: string; mim
 export type CallResult = { content: Block[]; isError?: boolean }
 
 /** Both SDKs refuse a whole reply for one bad image, which would lose the outcome of a run that has happened. */
-function imageBlock({ data: given, mimeType }: ResultImage, index: number): Block {
-  const data = given.replace(/^data:[^,]*;base64,/, '')
+function imageBlock({ data, mimeType }: ResultImage, index: number): Block {
   try {
     atob(data)
     return { type: 'image', data, mimeType }

@@ -1,1 +1,0 @@
-export { type ResultImage, type SplitOutcome, splitImages } from './shared/images.js'

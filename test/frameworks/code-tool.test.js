@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { createCodeMode } from 'codemode-isolate'
 import { toOpenAIAgentsTool } from 'codemode-isolate/openai-agents'
-import { splitImages } from '../../dist/frameworks/images.js'
+import { splitImages } from '../../dist/frameworks/shared/images.js'
 
 const PNG = 'iVBORw0KGgoAAAA='
 

@@ -61,6 +61,7 @@ await main(() => {
       name: `Tests on Node ${major}`,
       run: () => testOnNode(major),
     })),
+    { name: "The peers' oldest versions", run: () => run('npm', ['run', 'test:floors']) },
     { name: 'The release tarball', run: () => run('npm', ['run', 'test:package']) },
   ])
 })

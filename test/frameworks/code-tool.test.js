@@ -1,7 +1,7 @@
 // What the code tool must get right for every provider.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { createCodeMode } from 'codemode-isolate'
+import { createCodeMode, MemoryStore } from 'codemode-isolate'
 import { toOpenAIAgentsTool } from 'codemode-isolate/openai-agents'
 import { splitImages } from '../../dist/frameworks/shared/images.js'
 
@@ -37,9 +37,12 @@ test('an image that providers refuse is not attached', () => {
 
 test('optional inputs are nullable in strict mode, and null is taken for none', async () => {
   const tools = { ping: { description: 'Pings', execute() {} } }
-  const mode = createCodeMode({ tools, discovery: 'search' })
+  const mode = createCodeMode({ tools, discovery: 'search', store: new MemoryStore() })
   const [code, search] = [mode.tool, mode.searchTool].map(toOpenAIAgentsTool)
-  for (const [{ strict, parameters }, key, type] of [[search, 'limit', 'integer']]) {
+  for (const [{ strict, parameters }, key, type] of [
+    [code, 'retryOf', 'string'],
+    [search, 'limit', 'integer'],
+  ]) {
     assert.deepEqual([strict, parameters.required], [true, Object.keys(parameters.properties)])
     assert.deepEqual(parameters.properties[key].type, [type, 'null'])
   }

@@ -1,7 +1,7 @@
 // A pause or a tripwire of an inner tool reaches its framework, or fails the run. No program can catch one.
 import assert from 'node:assert/strict'
 import { describe, test } from 'node:test'
-import { createCodeMode } from 'codemode-isolate'
+import { createCodeMode, MemoryStore } from 'codemode-isolate'
 import { z } from 'zod'
 import { failureOf, needsNode22, resultOf } from '../support/code-mode.js'
 
@@ -126,11 +126,13 @@ describe('LangGraph', needsNode22, async () => {
     }
   })
 
-  test('it fails the run after a write, which LangGraph would repeat', async () => {
+  test('it fails the run after a write, which LangGraph would repeat, and with a store', async () => {
     const tools = [asking, { id: 'pay', execute: () => 'paid' }]
     const [{ error, writes }] = await start({ tools }, `await external_pay(); ${CATCHING}`)
     assert.deepEqual([error.name, writes[0].state], ['PauseError', 'done'])
     assert.match(error.message, /interrupt\(\)/)
+    const [stored] = await start({ tools, store: new MemoryStore() }, CATCHING)
+    assert.equal(stored.error.name, 'PauseError')
   })
 
   test('it fails the run outside a graph', () => assertEnds([asking], 'PauseError', /interrupt\(\)/))

@@ -1,0 +1,48 @@
+import { Mastra } from '@mastra/core'
+import { Agent } from '@mastra/core/agent'
+import { MastraLanguageModelV2Mock } from '@mastra/core/test-utils/llm-mock'
+import { LibSQLStore } from '@mastra/libsql'
+import { ID } from './shop.js'
+
+export function drive(shop, options) {
+  async function doGenerate({ prompt }) {
+    const calls = shop.think(prompt.find(({ role }) => role === 'tool')?.content[0].output.value)
+    const parts = calls.map(({ id, input }) => ({
+      type: 'tool-call',
+      toolCallId: id,
+      toolName: ID,
+      input: JSON.stringify(input),
+    }))
+    return {
+      content: calls.length > 0 ? parts : [{ type: 'text', text: 'Done.' }],
+      finishReason: calls.length > 0 ? 'tool-calls' : 'stop',
+      usage: { inputTokens: 1, outputTokens: 1, totalTokens: 2 },
+      warnings: [],
+    }
+  }
+  async function doStream(request) {
+    const { content, ...end } = await doGenerate(request)
+    const calls = content.filter(({ type }) => type === 'tool-call')
+    return { stream: ReadableStream.from([...calls, { type: 'finish', ...end }]) }
+  }
+  const model = new MastraLanguageModelV2Mock({ doGenerate, doStream })
+  const agents = {
+    shop: new Agent({ id: 'shop', name: 'Shop', model, instructions: 'Go', tools: { [ID]: shop.mode.tool } }),
+  }
+  const storage = new LibSQLStore({ id: 'shop', url: `file:${shop.path('mastra.db')}` })
+  const agent = new Mastra({ agents, storage, logger: false }).getAgent('shop')
+
+  function waiting({ runId, finishReason, suspendPayload }) {
+    if (finishReason !== 'suspended') return []
+    shop.save('call', { runId, toolCallId: suspendPayload.toolCallId })
+    shop.save('request', suspendPayload.suspendPayload)
+    return suspendPayload.suspendPayload?.pending ?? []
+  }
+  const memory = { thread: 'thread', resource: 'ada' }
+  return {
+    agent,
+    waiting,
+    start: async () => waiting(await agent.generate('Refund', { memory, ...options })),
+    answer: async (answer) => waiting(await agent.resumeGenerate(answer, shop.load('call'))),
+  }
+}

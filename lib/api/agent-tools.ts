@@ -3,6 +3,7 @@
 import { nodeBuiltin } from '../base/node-builtin.js'
 import { isObject, namedError } from '../base/objects.js'
 import { executeForCaller } from '../frameworks/execute.js'
+import { suspendSchema } from '../frameworks/mastra/code-tool.js'
 import { MASTRA_TOOL } from '../frameworks/mastra/read.js'
 import { toModelOutput } from '../frameworks/model-output.js'
 import { TOOL_IDS } from '../frameworks/shared/agent-tool.js'
@@ -79,7 +80,7 @@ export function codeTool(
   const execute: CodeModeTool['execute'] = (input, context) =>
     executeForCaller(run, durable, withoutNull(input, 'retryOf'), context)
   // With the first mark, Mastra passes its whole context.
-  const marks = { [MASTRA_TOOL]: true, ...(durable && { [DURABLE_RUNS]: durable, [TOOL_IDS]: toolIds }) }
+  const marks = { [MASTRA_TOOL]: true, ...(durable && { [DURABLE_RUNS]: durable, [TOOL_IDS]: toolIds, suspendSchema }) }
   return { id, name: id, description, inputSchema, execute, toModelOutput, ...marks }
 }
 

@@ -5,6 +5,7 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { after, describe, test } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { promisify } from 'node:util'
 import { needsNode22 } from '../support/code-mode.js'
@@ -121,6 +122,31 @@ for (const framework of FRAMEWORKS) {
       }
     })
 
+    test('while the store is down or the run is busy, the agent does not go on', async () => {
+      const { shop, driver } = await open(framework)
+      let pending = await driver.start()
+      for (const fault of ['StoreError', 'BusyError']) {
+        const decisions = each(pending, true)
+        const before = shop.logged()
+        shop.fault = fault
+        const problem = await driver.answer(decisions).then(() => shop.load('request').problem, String)
+        assert.match(problem, new RegExp(fault))
+        assert.deepEqual(shop.logged(), before)
+        shop.fault = undefined
+        pending = await driver.answer(decisions)
+      }
+      assert.deepEqual([pending, shop.load('shown').result.closed], [[], 'close'])
+      assert.deepEqual(shop.logged().sort(), [
+        'close',
+        'model',
+        'model',
+        'note',
+        'refund a',
+        'refund b',
+        'refund c',
+      ])
+    })
+
     test('a null retryOf is no retry', async () => {
       const { shop, driver } = await open(framework, { code: 'return external_note({})', retryOf: null })
       assert.deepEqual(await driver.start(), [])
@@ -224,6 +250,7 @@ describe('LangGraph', needsNode22, async () => {
     const invoke = (input) => graph.invoke(input, { configurable: { thread_id: 'thread' } })
     return { invoke, resume: (resume) => invoke(new Command({ resume })) }
   }
+  const WAIT = 'await new Promise((done) => setTimeout(done, 100))'
   const question = (state) => state.__interrupt__[0].value
   const callsOf = (...codes) => ({
     messages: [
@@ -245,7 +272,7 @@ describe('LangGraph', needsNode22, async () => {
   test('the programs of one node are asked about in order, and each gets its own answer', async () => {
     const shop = openShop(newDirectory())
     const { invoke, resume } = graphOf(new ToolNode([toLangChainTool(shop.mode.tool)]))
-    const slow = 'await new Promise((done) => setTimeout(done, 100)); return external_refund({ order: "a" })'
+    const slow = `${WAIT}; return external_refund({ order: "a" })`
     const first = await invoke(
       callsOf(slow, 'return external_note({})', 'return external_refund({ order: "b" })'),
     )
@@ -257,6 +284,30 @@ describe('LangGraph', needsNode22, async () => {
       [true, true, false],
     )
     assert.deepEqual(shop.logged(), ['note', 'refund a'])
+  })
+
+  test('the graph pauses only when the other programs of the node have ended', async () => {
+    const shop = openShop(newDirectory())
+    const { invoke } = graphOf(new ToolNode([toLangChainTool(shop.mode.tool)]))
+    await invoke(callsOf('await external_close({})', `${WAIT}; await external_note({})`))
+    assert.deepEqual(shop.logged(), ['note'])
+  })
+
+  test("a program that another tool's interrupt leaves behind does not hold up the resumed graph", async () => {
+    const shop = openShop(newDirectory())
+    const codeTool = toLangChainTool(shop.mode.tool)
+    const [call] = callsOf(`await external_note({}); ${WAIT}; await external_close({})`).messages[0]
+      .tool_calls
+    const { invoke, resume } = graphOf(async () => {
+      const program = codeTool.invoke({ ...call, type: 'tool_call' })
+      await Promise.all([program, Promise.resolve('Sure?').then(interrupt)])
+      return {}
+    })
+    assert.equal(question(await invoke({ messages: [] })), 'Sure?')
+    while ((await shop.mode.runs.list({ status: 'paused', all: true })).length === 0) await sleep(10)
+    assert.deepEqual(named(question(await resume('Yes')).pending), ['close'])
+    assert.equal((await resume({ approved: true })).__interrupt__, undefined)
+    assert.deepEqual(shop.logged(), ['note', 'close'])
   })
 
   test("a node's own calls and its own interrupt keep their places", async () => {
@@ -278,7 +329,8 @@ describe('LangGraph', needsNode22, async () => {
   test('the same call in a later turn is a new run, and without a checkpointer a pause is an outcome', async () => {
     const shop = openShop(newDirectory())
     const node = new ToolNode([toLangChainTool(shop.mode.tool)])
-    const { invoke } = graphOf(node)
+    // A ToolNode would itself skip an id that has been answered.
+    const { invoke } = graphOf(({ messages }) => node.invoke({ messages: messages.slice(-1) }))
     for (let turn = 0; turn < 2; turn++) await invoke(callsOf('await external_note({})'))
     assert.deepEqual(shop.logged(), ['note', 'note'])
     const { messages } = await graphOf(node, false).invoke(callsOf('await external_close({})'))

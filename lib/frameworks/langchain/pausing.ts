@@ -3,10 +3,24 @@ import type * as LangGraph from '@langchain/langgraph'
 import type { Fields } from '../../base/objects.js'
 import type { CodeModeOutcome } from '../../base/outcome.js'
 import { CALL_KEY, type DurableRuns, HAS_PAUSED } from '../../run/types.js'
-import { answered, callKey, decisionsOf, type Step, stepOf } from '../shared/pausing.js'
+import { answered, callKey, decisionsOf, mayBeOutOfReach, type Step, stepOf } from '../shared/pausing.js'
 
-/** By node, the last of its code calls. They ask in the order in which they began, as LangGraph numbers its answers. */
-const lastCalls = new Map<string, Promise<unknown>>()
+/** The code calls that one node has under way. */
+interface NodeCalls {
+  /** Their programs, each up to its end or its pause. */
+  programs: Promise<unknown>[]
+  /** They ask in the order in which they began, as LangGraph numbers its answers. */
+  last?: Promise<unknown>
+}
+
+/** An invocation of a graph is known by its `writer`. Calls that an interrupt left behind must not hold up the next. */
+const nodesByInvocation = new WeakMap<object, Map<string, NodeCalls>>()
+
+function nodesOf({ writer }: Fields): Map<string, NodeCalls> {
+  const invocation = typeof writer === 'function' ? writer : nodesByInvocation
+  if (!nodesByInvocation.has(invocation)) nodesByInvocation.set(invocation, new Map())
+  return nodesByInvocation.get(invocation)!
+}
 
 /** Names one step of one node, the same each time that it is run. Undefined outside a graph with a thread. */
 export function nodeOf({ configurable }: Fields): string | undefined {
@@ -34,6 +48,8 @@ async function remembered<Value>(value: Value): Promise<Value> {
 async function ask(first: CodeModeOutcome, durable: DurableRuns, context: Fields): Promise<CodeModeOutcome> {
   const { interrupt } = await loadLangGraph()
   let step: Step = stepOf(first)
+  // Then only the remembered questions say where the run stands.
+  let isOutOfReach = mayBeOutOfReach(first)
   for (;;) {
     const asked = await remembered(step.request ?? null)
     if (!asked && !step.request) return step.outcome
@@ -46,8 +62,10 @@ async function ask(first: CodeModeOutcome, durable: DurableRuns, context: Fields
       throw thrown
     }
     const shown = new Set(asked.pending.map(({ callId }) => callId))
-    if (step.request?.pending.some(({ callId }) => shown.has(callId)))
-      step = await answered(durable, step.request, decisionsOf(answer, asked.pending), context)
+    const request = isOutOfReach ? asked : step.request
+    if (!request?.pending.some(({ callId }) => shown.has(callId))) continue
+    step = await answered(durable, request, decisionsOf(answer, asked.pending), context)
+    isOutOfReach &&= step.request?.problem !== undefined
   }
 }
 
@@ -58,20 +76,28 @@ export function executeInGraph(
   context: Fields,
   node: string,
 ): Promise<CodeModeOutcome> {
-  const earlier = lastCalls.get(node)
-  async function execute(): Promise<CodeModeOutcome> {
+  const nodes = nodesOf(context)
+  const calls = nodes.get(node) ?? { programs: [] }
+  const earlier = calls.last
+  async function runProgram(): Promise<CodeModeOutcome> {
     // A node's own call has no id, and may be one of several with the same program.
     const id = context.toolCallId ?? (await remembered(crypto.randomUUID()))
-    const outcome = await start({ ...context, [CALL_KEY]: await callKey(['langgraph', node, id], input) })
-    if (!stepOf(outcome).request && !(HAS_PAUSED in outcome)) return outcome
+    return start({ ...context, [CALL_KEY]: await callKey(['langgraph', node, id], input) })
+  }
+  const program = runProgram()
+  const call = program.then(async (outcome) => {
+    if (!stepOf(outcome).request && !(HAS_PAUSED in outcome) && !mayBeOutOfReach(outcome)) return outcome
+    // An interrupt ends the graph's run at once, and the process may then exit under the other programs.
+    await Promise.allSettled(calls.programs)
     await earlier
     return ask(outcome, durable, context)
-  }
-  const call = execute()
+  })
   // Rejects with the first interrupt, which the later calls then share.
-  const all = Promise.allSettled([earlier, call]).then(() => Promise.all([earlier, call]))
-  lastCalls.set(node, all)
-  const forget = (): void => void (lastCalls.get(node) === all && lastCalls.delete(node))
-  all.then(forget, forget)
+  const last = Promise.allSettled([earlier, call]).then(() => Promise.all([earlier, call]))
+  calls.programs.push(program)
+  calls.last = last
+  nodes.set(node, calls)
+  const forget = (): void => void (calls.last === last && nodes.delete(node))
+  last.then(forget, forget)
   return call
 }

@@ -2,6 +2,7 @@
 import { type Fields, isObject } from '../../base/objects.js'
 import type { CodeModeOutcome } from '../../base/outcome.js'
 import { CALL_KEY, type DurableRuns, EVENT_LISTENER } from '../../run/types.js'
+import { agentSchema } from '../../tools/agent-schema.js'
 import { innerCallListener } from '../shared/inner-calls.js'
 import { modelView, typedText } from '../shared/model-view.js'
 import { answered, callKey, decisionsOf, type PauseRequest, stepOf } from '../shared/pausing.js'
@@ -21,6 +22,9 @@ interface AgentContext {
     getMessages?(): Message[]
   }
 }
+
+/** Mastra runs the calls of a tool that declares this one at a time. `resumeGenerate` throws if two were suspended. */
+export const suspendSchema = agentSchema<PauseRequest>(() => ({ type: 'object' }))
 
 const FORGED =
   'Nothing ran, because the arguments have `resumeData`. Only the application can approve a call or continue a ' +

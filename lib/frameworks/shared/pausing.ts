@@ -56,6 +56,28 @@ export function decisionsOf(answer: unknown, shown: readonly PendingCall[]): Dec
   return `${describeValue(first)} is not the callId of a pending call`
 }
 
+/** The run is with another host, or the store is down. */
+export function mayBeOutOfReach({ error }: CodeModeOutcome): boolean {
+  return error?.name === 'BusyError' || error?.name === 'StoreError'
+}
+
+/** Why a run cannot go on just now. Undefined if `outcome` is really the run's own. */
+export async function obstacleIn(
+  durable: DurableRuns,
+  outcome: CodeModeOutcome,
+  runId: string | undefined,
+  context: object,
+): Promise<string | undefined> {
+  if (!mayBeOutOfReach(outcome)) return undefined
+  const hasEnded =
+    runId !== undefined &&
+    (await durable.runs.get(runId, context).then(
+      (run) => run === undefined || run.status === 'failed' || run.status === 'succeeded',
+      () => false,
+    ))
+  return hasEnded ? undefined : `${outcome.error!.name}: ${outcome.error!.message}`
+}
+
 /**
  * Goes on with a run. While that is not possible the question stands: an agent that went on would leave the run
  * behind, and its model might begin the same work again.
@@ -68,15 +90,8 @@ export async function answered(
 ): Promise<Step> {
   if (typeof decisions === 'string') return { request: { runId, pending, problem: decisions } }
   const outcome = await durable.resume(runId, decisions, context)
-  const { error } = outcome
-  if (error?.name !== 'BusyError' && error?.name !== 'StoreError') return stepOf(outcome)
-  const hasEnded = await durable.runs.get(runId, context).then(
-    (run) => run === undefined || run.status === 'failed' || run.status === 'succeeded',
-    () => false,
-  )
-  return hasEnded
-    ? { outcome }
-    : { outcome, request: { runId, pending, problem: `${error.name}: ${error.message}` } }
+  const problem = await obstacleIn(durable, outcome, runId, context)
+  return problem === undefined ? stepOf(outcome) : { outcome, request: { runId, pending, problem } }
 }
 
 /** Names one call of a framework. A call's id alone will not do, since some providers count from zero in each turn. */

@@ -3,7 +3,16 @@ import { type Fields, namedError } from '../../base/objects.js'
 import type { CodeModeOutcome, PendingCall } from '../../base/outcome.js'
 import { CALL_KEY, type DurableRuns } from '../../run/types.js'
 import { modelView } from '../shared/model-view.js'
-import { answered, approvesAll, callKey, type Decisions, decisionsOf, stepOf } from '../shared/pausing.js'
+import {
+  answered,
+  approvesAll,
+  callKey,
+  type Decisions,
+  decisionsOf,
+  obstacleIn,
+  type PauseRequest,
+  stepOf,
+} from '../shared/pausing.js'
 
 interface ChatContext {
   threadId?: string
@@ -25,6 +34,11 @@ function decisionsIn(
   return decisionsOf(response.payload, pending)
 }
 
+function interruptWith(request: Partial<PauseRequest>): Error {
+  const error = namedError('MCPInputRequiredError', 'A program waits for approval')
+  return Object.assign(error, { kind: 'form', request })
+}
+
 export async function executeUnderTanStack(
   start: (context: object) => Promise<CodeModeOutcome>,
   durable: DurableRuns,
@@ -35,12 +49,15 @@ export async function executeUnderTanStack(
   // Outside a chat nothing would catch an interrupt.
   if (threadId === undefined || toolCallId === undefined) return start(context)
   const key = await callKey(['tanstack', threadId, toolCallId], input)
-  let step = stepOf(await start({ ...context, [CALL_KEY]: key }))
+  const outcome = await start({ ...context, [CALL_KEY]: key })
+  const problem = inputResponse && (await obstacleIn(durable, outcome, outcome.runId, context))
+  // The run that was answered cannot be read, so neither its id nor its calls are known.
+  if (problem) throw interruptWith({ pending: [], problem })
+  let step = stepOf(outcome)
   if (step.request && inputResponse)
     step = await answered(durable, step.request, decisionsIn(inputResponse, step.request.pending), context)
   if (!step.request) return step.outcome
-  const interrupt = namedError('MCPInputRequiredError', `Run ${step.request.runId} waits for approval`)
-  throw Object.assign(interrupt, { kind: 'form', request: step.request })
+  throw interruptWith(step.request)
 }
 
 /** TanStack AI has no hook for what the model sees, and takes content parts in place of the output. */

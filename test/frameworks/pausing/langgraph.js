@@ -7,7 +7,9 @@ import { ID } from './shop.js'
 
 function scriptedModel(shop) {
   return new (class extends BaseChatModel {
-    _llmType = () => 'script'
+    _llmType() {
+      return 'script'
+    }
     bindTools = () => this
     async _generate(messages) {
       const calls = shop.think(messages.find(({ type }) => type === 'tool')?.content)

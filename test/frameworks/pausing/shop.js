@@ -23,9 +23,20 @@ export function openShop(directory, input = { code: PROGRAM }) {
     refund: { requireApproval: true, execute: ({ order }) => log(`refund ${order}`) },
     close: { requireApproval: true, execute: () => log('close') },
   }
-  const mode = createCodeMode({ tools, store: new SqliteStore(path('runs.db')) })
+  const store = new Proxy(new SqliteStore(path('runs.db')), {
+    get(target, key) {
+      if (typeof target[key] !== 'function') return target[key]
+      return async (...args) => {
+        if (shop.fault === 'StoreError') throw new Error('The store is down')
+        return shop.fault === 'BusyError' && key === 'acquire' ? 'busy' : target[key](...args)
+      }
+    },
+  })
+  const mode = createCodeMode({ tools, store })
   const shop = {
     mode,
+    /** The error that the store is to cause. */
+    fault: undefined,
     path,
     logged: () => (existsSync(path('log')) ? readFileSync(path('log'), 'utf8').trim().split('\n') : []),
     save: (name, value) => writeFileSync(path(name), serialize(value)),

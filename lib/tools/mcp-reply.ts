@@ -14,6 +14,8 @@ export const SERVER_INSTRUCTIONS: unique symbol = Symbol.for('codemode-isolate.s
 export const MCP_ENVELOPE_TYPE =
   '{ content: { type: string; text?: string; [key: string]: any }[]; structuredContent?: any; isError?: boolean; _meta?: any }'
 
+const ENVELOPE_KEY = /^(content|structuredContent|is_?error|_meta|resultType)$/i
+
 type Warn = (problem: string) => void
 
 /** The tool answered with `isError`. */
@@ -118,7 +120,7 @@ export function dataOfMcpReply(
   name = functionNameOf(toolId),
 ): unknown {
   if (scope?.raw || !isObject(envelope)) return envelope
-  const { content, isError } = envelope
+  const { content } = envelope
   const listed = typeof content === 'string' ? { type: 'text', text: content } : (content ?? [])
   const blocks = [listed].flat().filter((block) => block !== null) as unknown[]
   const texts = blocks.filter(isText).map((block) => block.text)
@@ -126,12 +128,19 @@ export function dataOfMcpReply(
   const structured =
     envelope.structuredContent ?? (texts.join() === 'null' ? envelope.structuredContent : undefined)
 
-  if (isError === true) {
+  // Python's field is `is_error`, and some servers send it under that name.
+  const flag = envelope.isError ?? envelope.is_error
+  if (flag === true || flag === 'true') {
     const message = texts.join('\n') || JSON.stringify(structured) || `${toolId} failed and gave no reason`
     throw Object.assign(new McpToolError(message), structured !== undefined && { data: structured })
   }
   const warn: Warn = (problem) =>
     scope?.warn(`A reply of ${toolId} ${problem}. ${name}.raw(input) gives the whole reply.`)
   if (structured !== undefined) return structuredData(structured, blocks, texts, warn)
+  const strays =
+    blocks.length > 0
+      ? []
+      : Object.keys(envelope).filter((key) => !ENVELOPE_KEY.test(key) && envelope[key] !== null)
+  if (strays.length > 0) warn(`has no content, but has "${strays[0]!.slice(0, 40)}", which was left out`)
   return texts.length === blocks.length ? dataOfTexts(texts, warn) : { content: blocks }
 }

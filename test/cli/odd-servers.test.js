@@ -5,7 +5,7 @@ import { toNodeHandler } from '@modelcontextprotocol/node'
 import { createMcpHandler, inputRequired, Server } from '@modelcontextprotocol/server'
 import { eventually, text } from '../support/mcp.js'
 import { gateway, listen, rawStdioServer, scratch } from './command.js'
-import { rawHttpServer } from './raw-server.js'
+import { rawHttpServer, reply } from './raw-server.js'
 
 const LONG = '812345678901234567'
 
@@ -34,6 +34,27 @@ async function newestServer(t) {
     )
   ).origin
 }
+
+test('an odd greeting, or a proxy that forbids the newest revision, costs no server', async (t) => {
+  const greetings = {
+    bare: {},
+    php: { capabilities: { tools: [] }, serverInfo: { version: 1 }, instructions: [] },
+  }
+  const { origin } = await listen(t, async ({ url }, response, body) => {
+    const { id, method, params } = JSON.parse(body || '{}')
+    if (!method || method === 'server/discover') return response.writeHead(403).end()
+    const result = { protocolVersion: params?.protocolVersion, ...greetings[url.slice(1)] }
+    const answer =
+      method === 'initialize' ? JSON.stringify({ jsonrpc: '2.0', id, result }) : await reply(body)
+    response.writeHead(answer ? 200 : 202, { 'content-type': 'application/json' }).end(answer)
+  })
+  const mcpServers = { bare: { url: `${origin}/bare` }, php: { url: `${origin}/php` } }
+  const { run } = await gateway(t, scratch(t)('config.json', { mcpServers }))
+  assert.deepEqual((await run('return [await external_bare_get(), await external_php_get()]')).result, [
+    'ok',
+    'ok',
+  ])
+})
 
 test('a gateway to odd servers', async (t) => {
   const write = scratch(t)
@@ -69,6 +90,7 @@ test('a gateway to odd servers', async (t) => {
       (await client.listTools()).tools[0].description.slice(0, 2048),
       /unavailable.*: late, unreadable/,
     )
+    assert.match((await run('await external_late_get()')).warnings[0], /unavailable.*: late/)
     assert.match(stderr(), /"late" did not start: HTTP 503/)
     assert.match(
       JSON.stringify(await run('return describeTools(["external_web_put"])')),
@@ -86,9 +108,9 @@ test('a gateway to odd servers', async (t) => {
   })
 
   for (const [server, streams] of [['pipe'], ['web', false], ['web', true]]) {
-    const say = (reply, how = '') => (
+    const say = (answer, how = '') => (
       (web.streams = streams),
-      run(`return external_${server}_say${how}({ text: ${JSON.stringify(reply)} })`)
+      run(`return external_${server}_say${how}({ text: ${JSON.stringify(answer)} })`)
     )
     const resultOf = (json) => `{"jsonrpc":"2.0","id":ID,"result":${json}}`
 
@@ -113,6 +135,24 @@ test('a gateway to odd servers', async (t) => {
           (await say('{"jsonrpc":"2.0","id":ID,"error":"no such row"}')).error.message,
           /no such row/,
         )
+        const refusal = (error) => say(`{"jsonrpc":"2.0","id":ID,"error":${JSON.stringify(error)}}`)
+        for (const [error, message, state] of [
+          [
+            { code: -32602, message: 'Invalid params', data: 'too much' },
+            /Invalid params \(too much\)$/,
+            'failed',
+          ],
+          [
+            { code: -32042, message: 'No', data: { elicitations: [{ url: 'https://a.test/' }] } },
+            /first open https:/,
+            'failed',
+          ],
+          [{ code: -32001, message: 'Request timed out' }, /may have taken effect$/, 'unknown'],
+        ]) {
+          const outcome = await refusal(error)
+          assert.match(outcome.error.message, message)
+          assert.equal(outcome.writes[0].state, state)
+        }
         for (const broken of [resultOf('null'), resultOf('{"content":[')]) {
           const { error, writes } = await say(broken)
           assert.match(error.message, /not valid JSON-RPC/)

@@ -28,6 +28,28 @@ test('several JSON blocks are an array, and any other text is joined', () => {
   assert.deepEqual(read(null, null), { data: '', warned: '' })
 })
 
+test('an error flag counts in any spelling, and data outside the content is pointed to', () => {
+  for (const flag of [{ isError: 'true' }, { is_error: true }])
+    assert.throws(() => dataOfMcpReply({ ...text('refused'), ...flag }, 'x'), /refused/)
+  const warnings = []
+  dataOfMcpReply({ toolResult: 1, _meta: {} }, 'x', { warn: (warning) => warnings.push(warning) })
+  assert.match(warnings.join(), /has "toolResult", which was left out/)
+})
+
+test('a schema of another type, or one that is too deep, leaves every tool callable', async (t) => {
+  const deep = Array.from({ length: 700 }).reduce((a) => ({ type: 'object', properties: { a } }), {})
+  const tools = [{ type: 'array' }, deep].map((inputSchema, at) => ({
+    name: `t${at}`,
+    inputSchema,
+    call: () => text('ok'),
+  }))
+  const { tool } = createCodeMode({ tools: await toolsFromMcp(await connectTo(t, serverOf(tools))) })
+  assert.deepEqual(
+    (await tool.execute({ code: 'return [await external_t0({}), await external_t1({})]' })).result,
+    ['ok', 'ok'],
+  )
+})
+
 test('text that is nearly JSON is explained', () => {
   const { data, warned } = read(blocks('{"n": 1, "mean": NaN, "top": -Infinity, "name": "NaN"}'))
   assert.deepEqual(data, { n: 1, mean: null, top: null, name: 'NaN' })

@@ -77,9 +77,9 @@ export async function readConfig(path: string): Promise<Config> {
 
   const listed = (names: string[]): string[][] =>
     names.flatMap((key) => (members.has(key) ? [members.get(key)!.strings()] : []))
+  const isExcluded = (name: string): boolean => listed(EXCLUDING_SERVERS).flat().includes(name)
   const isWanted = (name: string): boolean =>
-    listed(ALLOWING_SERVERS).every((list) => list.includes(name)) &&
-    !listed(EXCLUDING_SERVERS).flat().includes(name)
+    listed(ALLOWING_SERVERS).every((list) => list.includes(name)) && !isExcluded(name)
   const names = new Set<string>()
   const skipped = new Map<string, string>()
 
@@ -112,7 +112,12 @@ export async function readConfig(path: string): Promise<Config> {
     members.has(key) ? [{ ...nameList(key, members.get(key)!), isShared: true }] : [],
   )
   for (const server of servers) server.excluded.push(...everywhere)
-  const apis = readEach(apiEntries ?? [], readApiConfig)
+  const apis = readEach(
+    [...(apiEntries ?? [])].filter(([name]) => !isExcluded(name)),
+    readApiConfig,
+  )
+  for (const { key } of apis.length > 0 ? everywhere : [])
+    report(members.get(key)!.describe('has no effect on "apis". Put a filter in each entry'))
   return {
     path: resolve(path),
     servers,

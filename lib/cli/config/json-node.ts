@@ -131,7 +131,9 @@ export class JsonNode {
 
   /** `unit` is the number of milliseconds in one of what it counts. */
   milliseconds(unit = 1): number {
-    const ms = typeof this.value === 'number' ? this.value * unit : NaN
+    const { value } = this
+    const isNumber = typeof value === 'number' || (typeof value === 'string' && /^\d+$/.test(value))
+    const ms = isNumber ? Number(value) * unit : NaN
     if (ms >= 1 && ms <= MAX_MILLISECONDS && (unit > 1 || Number.isInteger(ms))) return Math.ceil(ms)
     throw this.mustBe(
       unit > 1

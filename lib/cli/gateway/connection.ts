@@ -93,6 +93,8 @@ export class Connector {
   private nextAfter(dialect: Dialect, error: unknown): Dialect | undefined {
     const status = httpStatusOf(error) ?? 0
     const cause = (error as Error).cause ?? error
+    // A proxy may forbid just the methods that it does not know.
+    if (status === 403 && dialect === 'probe') return 'older'
     if (
       dialect === 'sse' ||
       status === 401 ||

@@ -98,9 +98,7 @@ export class Link implements Transport {
 
   /** The messages in a text from the server, in a form that the SDK takes. */
   readonly read = (text: string): JSONRPCMessage[] => {
-    const isCall = (id: unknown): boolean =>
-      /^(tools\/call|tasks\/result)$/.test(this.pending.get(String(id))?.method ?? '')
-    return messagesIn(text, isCall).flatMap((message) => {
+    return messagesIn(text, (id) => this.pending.get(String(id))?.method).flatMap((message) => {
       // A server that could not parse a request does not know its id.
       if (message.error && message.id === undefined && this.pending.size === 1)
         message.id = Number([...this.pending.keys()][0])

@@ -45,13 +45,29 @@ function repairedError(error: unknown): Fields {
   }
 }
 
-function repaired(message: Fields, isCall: boolean): Fields {
+function isCall(method: string | undefined): boolean {
+  return method === 'tools/call' || method === 'tasks/result'
+}
+
+/** Only what is used of it. PHP writes an empty object as `[]`, and hand-written servers leave fields out. */
+function repairedGreeting({ protocolVersion, capabilities, instructions }: Fields): Fields {
+  const tools = isObject(capabilities) && capabilities.tools
+  return {
+    protocolVersion,
+    capabilities: tools ? { tools: { listChanged: (tools as Fields).listChanged === true } } : {},
+    serverInfo: { name: '', version: '' },
+    ...(typeof instructions === 'string' && { instructions }),
+  }
+}
+
+function repaired(message: Fields, asked: string | undefined): Fields {
   const { id, method, params, result, error } = withoutNulls(message)
   const head = { jsonrpc: '2.0', ...(id !== undefined && { id }) }
   if (method !== undefined)
     return { ...head, method, ...(isObject(params) && { params: deeplyWithoutNulls(params) }) }
   if (error !== undefined) return { ...head, error: repairedError(error) }
-  if (!isCall || (isObject(result) && result.resultType === 'input_required')) {
+  if (asked === 'initialize' && isObject(result)) return { ...head, result: repairedGreeting(result) }
+  if (!isCall(asked) || (isObject(result) && result.resultType === 'input_required')) {
     return { ...head, result: deeplyWithoutNulls(result ?? {}) }
   }
   if (!isObject(result)) return head
@@ -60,9 +76,9 @@ function repaired(message: Fields, isCall: boolean): Fields {
 
 /**
  * The JSON-RPC messages in a text. The answer to a call that cannot be read becomes a message with only an `id`.
- * `isCall` says whether an id is that of a pending tool call.
+ * `askedBy` gives the method of the pending request with an id.
  */
-export function messagesIn(text: string, isCall: (id: unknown) => boolean): Fields[] {
+export function messagesIn(text: string, askedBy: (id: unknown) => string | undefined): Fields[] {
   const listOf = (data: unknown): Fields[] =>
     [data]
       .flat()
@@ -78,8 +94,8 @@ export function messagesIn(text: string, isCall: (id: unknown) => boolean): Fiel
     return id ? [{ id: Number(id[1] ?? id[2]) }] : []
   }
   // Only a tool's data keeps long integers as strings. In a schema they are bounds, and stay numbers.
-  const isExact = /\d{16}/.test(text) && listOf(data).some(({ id, method }) => !method && isCall(id))
+  const isExact = /\d{16}/.test(text) && listOf(data).some(({ id, method }) => !method && isCall(askedBy(id)))
   return listOf(isExact ? parsed(text, parseExactJson) : data).map((message) =>
-    repaired(message, isCall(message.id)),
+    repaired(message, askedBy(message.id)),
   )
 }

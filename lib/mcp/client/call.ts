@@ -3,7 +3,7 @@ import type { Tool } from '@modelcontextprotocol/client'
 import type { Fields } from '../../base/objects.js'
 import type { Progress } from '../caller.js'
 import { cancellable } from '../request.js'
-import { failureOf, ServerFailure } from './failure.js'
+import { failureOf, ServerFailure, withData } from './failure.js'
 import { type CallOptions, isModern, type McpClient, request, type ToolDescriptor } from './sdk-client.js'
 
 export interface McpCall {
@@ -46,6 +46,6 @@ export async function callOn(client: McpClient, call: McpCall): Promise<Fields> 
   } catch (error) {
     const failure = call.signal?.aborted ? undefined : failureOf(error, client.transport !== undefined)
     if (failure && failure !== error) failure.cause = error
-    throw failure ?? error
+    throw failure ?? withData(error)
   }
 }

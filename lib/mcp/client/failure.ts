@@ -44,6 +44,11 @@ export function isUnreachable(error: unknown): boolean {
   return causesOf(error).some(({ code }) => typeof code === 'string' && UNREACHABLE.test(code))
 }
 
+function inOneLine(text: string): string {
+  const line = text.replace(/\s+/g, ' ').trim()
+  return line.length > MAX_DETAIL ? `${line.slice(0, MAX_DETAIL)}…` : line
+}
+
 /** In one line, from the innermost cause, since `fetch` says only "fetch failed". */
 export function detailOf(error: unknown): string {
   const cause = causesOf(error).at(-1) ?? error
@@ -51,11 +56,20 @@ export function detailOf(error: unknown): string {
   // A validator's list of issues helps nobody.
   if (/"code":\s*"(invalid_|unrecognized_)|^Invalid result for/.test(text))
     return 'its reply does not follow the protocol'
-  const line = text
-    .replace(/^.*Error POSTing to endpoint[^:]*:/, '')
-    .replace(/\s+/g, ' ')
-    .trim()
-  return line.length > MAX_DETAIL ? `${line.slice(0, MAX_DETAIL)}…` : line
+  return inOneLine(text.replace(/^.*Error POSTing to endpoint[^:]*:/, ''))
+}
+
+/** Many servers say only "Invalid params", and keep the reason, or the address to visit, in `data`. */
+export function withData(error: unknown): unknown {
+  if (!(error instanceof Error) || !isObject(error) || !isJsonRpcError(error)) return error
+  const { data } = error
+  const visits =
+    isObject(data) && Array.isArray(data.elicitations) ? (data.elicitations as (Fields | null)[]) : []
+  const urls = visits.map((visit) => visit?.url).filter((url) => typeof url === 'string')
+  const text = inOneLine(typeof data === 'string' ? data : (JSON.stringify(data ?? undefined) ?? ''))
+  if (urls.length > 0) error.message += ` (the user must first open ${urls.join(' and ')})`
+  else if (!error.message.includes(text)) error.message += ` (${text})`
+  return error
 }
 
 /** Undefined for an error that the server itself gave as its answer. */
@@ -69,17 +83,18 @@ export function failureOf(error: unknown, isConnected: boolean): ServerFailure |
   }
   if (isUnreachable(error)) return new ServerFailure(`cannot be reached (${detailOf(error)})`, false)
   if (!isConnected) return new ServerFailure('stopped during the call', true)
-  if (isObject(error) && isJsonRpcError(error)) return undefined
+  if (isObject(error) && isJsonRpcError(error)) {
+    // A proxy passes on its own SDK's word that the server behind it did not answer.
+    const isSilence = /request timed out|connection closed/i.test(messageOf(error))
+    return isSilence ? new ServerFailure(`lost track of the call (${detailOf(error)})`, true) : undefined
+  }
   return new ServerFailure(`gave no usable reply on the connection (${detailOf(error)})`, true)
 }
 
-/** What the program gets. */
-export function callError(id: string, failure: ServerFailure, isRead: boolean, cause?: unknown): Error {
-  if (!failure.mayHaveRun)
-    return new Error(`${id} was not called: its MCP server ${failure.message}`, { cause })
+/** What the program gets. It has no `cause`, as the model would be shown all the SDK's fields. */
+export function callError(id: string, failure: ServerFailure, isRead: boolean): Error {
+  if (!failure.mayHaveRun) return new Error(`${id} was not called: its MCP server ${failure.message}`)
   const message = `The MCP server of ${id} ${failure.message}`
-  if (isRead) return new Error(message, { cause })
-  return Object.assign(new Error(`${message}, which may have taken effect`, { cause }), {
-    unknownOutcome: true,
-  })
+  if (isRead) return new Error(message)
+  return Object.assign(new Error(`${message}, which may have taken effect`), { unknownOutcome: true })
 }

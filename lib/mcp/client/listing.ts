@@ -8,6 +8,8 @@ import { isModern, isSdk2, type McpClient, request, type ToolDescriptor } from '
 
 /** Ends a server whose cursors never run out. */
 const MAX_PAGES = 10_000
+/** For a server that has not said that it has tools. It may ignore the question. */
+const UNDECLARED_MS = 2000
 
 /** For what goes wrong when no caller is waiting. */
 function report(client: McpClient, problem: unknown): void {
@@ -37,7 +39,10 @@ function isHidden({ _meta: meta }: ToolDescriptor): boolean {
 /** `client.listTools` would refuse the whole list for one odd tool, and compile every output schema. */
 export async function listAllTools(client: McpClient): Promise<ToolDescriptor[]> {
   const capabilities = client.getServerCapabilities()
-  if (capabilities && !capabilities.tools) return []
+  if (capabilities && !capabilities.tools) {
+    const page = await request(client, 'tools/list', {}, { timeout: UNDECLARED_MS }).catch(() => undefined)
+    if (!Array.isArray(page?.tools)) return []
+  }
   const tools = new Map<string, ToolDescriptor>()
   const cursors = new Set<string>()
   for (let cursor: string | undefined; ; cursors.add(cursor)) {

@@ -52,6 +52,17 @@ export interface ToolServer {
 
 /** They are shown beside every catalog, and with search results. */
 const MAX_INSTRUCTIONS = 8000
+/** The core refuses a whole catalog for one schema that is nested far deeper. */
+const MAX_SCHEMA_DEPTH = 500
+
+function isDeeperThan(depth: number, part: unknown): boolean {
+  if (typeof part !== 'object' || part === null) return false
+  return depth === 0 || Object.values(part).some((member) => isDeeperThan(depth - 1, member))
+}
+
+function usableSchema(schema: unknown): Fields | undefined {
+  return isObject(schema) && !isDeeperThan(MAX_SCHEMA_DEPTH, schema) ? schema : undefined
+}
 
 /** @internal */
 export function isRead({ annotations }: ToolDescriptor): boolean {
@@ -72,8 +83,10 @@ export function toolFromDescriptor(
   descriptor: ToolDescriptor,
 ): McpTool {
   const { id } = naming
-  const { description, title, annotations, outputSchema } = descriptor
-  const inputSchema = isObject(descriptor.inputSchema) ? descriptor.inputSchema : { type: 'object' }
+  const { description, title, annotations } = descriptor
+  const outputSchema = usableSchema(descriptor.outputSchema)
+  // Arguments are an object, whatever the schema calls it.
+  const inputSchema = { ...usableSchema(descriptor.inputSchema), type: 'object' }
   const readOnly = isRead(descriptor)
 
   async function execute(input: unknown = {}, context?: ToolContext): Promise<unknown> {
@@ -82,7 +95,7 @@ export function toolFromDescriptor(
     ) as Fields
     const call = { descriptor, args, signal: context?.abortSignal, onProgress: callerOf(context)?.onProgress }
     const envelope = await server.call(call, context).catch((error: unknown) => {
-      throw error instanceof ServerFailure ? callError(id, error, readOnly, error.cause) : error
+      throw error instanceof ServerFailure ? callError(id, error, readOnly) : error
     })
     return dataOfMcpReply(envelope, id, callScopeOf(context), naming[FUNCTION_NAME])
   }
@@ -100,7 +113,7 @@ export function toolFromDescriptor(
         (text): text is string => !!text && typeof text === 'string',
       ) ?? '',
     inputSchema,
-    ...(isObject(outputSchema) && { outputSchema }),
+    ...(outputSchema && { outputSchema }),
     ...(readOnly ? { readOnly } : server.serial && { serial: server.serial }),
     ...(annotations?.idempotentHint === true && { idempotent: true }),
     execute: execute as McpTool['execute'],

@@ -75,6 +75,12 @@ function withPauseAdvice(outcome: CodeModeOutcome, offer: Offer): CodeModeOutcom
   }
 }
 
+/** A client may show a description that it fetched long ago, or only its start. */
+function withNotice(outcome: CodeModeOutcome, { notice }: Offer): CodeModeOutcome {
+  if (!notice || outcome.error?.name !== 'NotAllowedError') return outcome
+  return { ...outcome, warnings: [...(outcome.warnings ?? []), notice] }
+}
+
 async function runProgram(
   offer: Offer,
   { args = {}, caller, signal, mcp }: CallRequest,
@@ -90,7 +96,7 @@ async function runProgram(
       [EVENT_LISTENER]: reporter?.hear,
       [WITH_SEARCH]: true,
     })
-    return resultOf(withPauseAdvice(outcome, offer))
+    return resultOf(withNotice(withPauseAdvice(outcome, offer), offer))
   } finally {
     reporter?.stop()
   }

@@ -11,6 +11,7 @@ export {
 export {
   ProcessCodeModeTransport,
   type ProcessCodeModeTransportOptions,
+  type ProcessTransportStats,
 } from './transports/process/transport.js'
 export { StdioCodeModeTransport } from './transports/stdio/transport.js'
 

@@ -5,9 +5,10 @@
 
 #include "binding/threads/text.h"
 #include "engine.h"
-#include "helper.h"
+#include "helper_end.h"
 #include "host_values.h"
 #include "hosted_core.h"
+#include "serve.h"
 
 namespace codemode {
 namespace {
@@ -20,15 +21,6 @@ Napi::Value Compile(const Napi::CallbackInfo &info) {
   return WrapCatalog(info.Env(), std::move(catalog));
 }
 
-Napi::Value ReadFrames(const Napi::CallbackInfo &info) {
-  const auto bytes = info[0].As<Napi::Buffer<char>>();
-  cm_text rest{bytes.Data(), bytes.Length()};
-  for (cm_frame frame{}; cm_frame_read(&rest, &frame);) {
-    if (!CallWithFrame(info.Env(), info[1], frame)) return {};
-  }
-  return Napi::Number::New(info.Env(), static_cast<double>(bytes.Length() - rest.length));
-}
-
 Napi::Value Exhaustion(const Napi::CallbackInfo &info) {
   const char *cause = Pool::Exhaustion();
   return cause == nullptr ? info.Env().Undefined() : Napi::String::New(info.Env(), cause);
@@ -36,27 +28,15 @@ Napi::Value Exhaustion(const Napi::CallbackInfo &info) {
 
 void NoteExitCode(const Napi::CallbackInfo &info) { Abandonment::NoteExitCode(info[0].As<Napi::Number>()); }
 
-Napi::Value ResidentBytes(const Napi::CallbackInfo &info) {
-  return Napi::Number::New(info.Env(),
-                           static_cast<double>(system::ResidentBytes(info[0].As<Napi::Number>())));
-}
-
-Napi::Value ResidentAllowance(const Napi::CallbackInfo &info) {
-  return Napi::Number::New(
-      info.Env(), static_cast<double>(cm_resident_allowance(info[0].As<Napi::Number>().Int64Value())));
-}
-
 Napi::Object Export(Napi::Env env, Napi::Object exports) {
   exports.Set("abi", NODE_MODULE_VERSION);
   exports.Set("compileCatalog", Napi::Function::New<Compile>(env));
   exports.Set("createEngine", Napi::Function::New<CreateEngine>(env));
   exports.Set("HostedCore", HostedCore::Class(env));
   exports.Set("serve", Napi::Function::New<Serve>(env));
-  exports.Set("readFrames", Napi::Function::New<ReadFrames>(env));
+  exports.Set("spawnHelper", Napi::Function::New<SpawnHelper>(env));
   exports.Set("exhaustion", Napi::Function::New<Exhaustion>(env));
   exports.Set("noteExitCode", Napi::Function::New<NoteExitCode>(env));
-  exports.Set("residentBytes", Napi::Function::New<ResidentBytes>(env));
-  exports.Set("residentAllowance", Napi::Function::New<ResidentAllowance>(env));
   return exports;
 }
 

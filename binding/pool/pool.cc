@@ -16,7 +16,10 @@ constexpr size_t kMaxSpares = 16;
 constexpr std::chrono::seconds kExtraSpareLife(1);
 constexpr std::chrono::seconds kShutDownPatience(3);
 
-constexpr const char *kNoThread = "the system refused to start a thread";
+// A stack, a range for code and an arena of the allocator, with room for a preparer. V8 aborts without it.
+constexpr size_t kAddressSpacePerGuest = size_t{512} << 20;
+
+constexpr const char *kNoThread = "the system has no thread or no address space left for it";
 constexpr const char *kClosed = "the process is ending";
 
 }  // namespace
@@ -43,8 +46,10 @@ const char *Pool::Exhaustion() {
 // More builders than cores would only slow the host down; each starts the next when it is done.
 void Pool::StartThreads(size_t wanted_spares) {
   while (!shut_down_ && spares_.size() + building_ < queue_.size() + wanted_spares &&
-         building_ < std::max(2U, system::CoreCount()) && live_.size() + building_ < CM_MAX_LIVE_RUNS) {
-    if (!system::StartThread([self = shared_from_this()] { self->Work(); })) return;
+         building_ < std::max(2U, system::CoreCount())) {
+    if (!system::HasAddressSpace(kAddressSpacePerGuest * (building_ + 1) + memory_bytes_) ||
+        !system::StartThread([self = shared_from_this()] { self->Work(); }))
+      return;
     building_++;
     threads_++;
   }
@@ -69,7 +74,7 @@ void Pool::Submit(const std::shared_ptr<Job> &job) {
     keeps_spares_ = true;
     if (shut_down_) {
       refusal = kClosed;
-    } else if (!spares_.empty() && queue_.empty() && live_.size() < CM_MAX_LIVE_RUNS) {
+    } else if (!spares_.empty() && queue_.empty()) {
       live_.insert(job);
       spares_.back()->job = job;
       spares_.back()->wake.notify_one();
@@ -86,7 +91,7 @@ void Pool::Submit(const std::shared_ptr<Job> &job) {
 }
 
 std::shared_ptr<Job> Pool::TakeQueued() {
-  if (queue_.empty() || live_.size() >= CM_MAX_LIVE_RUNS) return nullptr;
+  if (queue_.empty()) return nullptr;
   auto job = std::move(queue_.front());
   queue_.pop_front();
   live_.insert(job);
@@ -134,7 +139,7 @@ void Pool::Run(Guest &guest, Job &job) {
 }
 
 void Pool::Work() {
-  awake_threads++;
+  presence->awake_threads++;
   preparers_.WarmUp();
   for (bool stays = true; stays;) {
     std::shared_ptr<Job> job;
@@ -147,11 +152,11 @@ void Pool::Work() {
       job->Leave();
       stays = FinishJob(job);
       // The host gets its answer before the next spare is built, even when both need the same core.
-      if (host_side.SharesThisCore()) std::this_thread::yield();
+      if (presence->host.SharesThisCore()) std::this_thread::yield();
     }
-    if (job->stopped_for_memory()) system::ReturnFreeMemory();
+    if (job->was_large()) system::ReturnFreeMemory();
   }
-  awake_threads--;
+  presence->awake_threads--;
 
   std::unique_lock lock(mutex_);
   if (!keeps_spares_ || shut_down_) {

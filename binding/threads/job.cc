@@ -1,19 +1,26 @@
 #include "job.h"
 
+#include <thread>
+
 #include "spin.h"
 #include "watchdog.h"
 
 namespace codemode {
 namespace {
 
+// A thread touches a few megabytes in this time, so one that has run for less is not worth a signal.
+constexpr uint64_t kSampleCpuNs = 2000000;
+constexpr uint64_t kLargeBytes = uint64_t{32} << 20;
+
 Job *AsJob(void *context) { return static_cast<Job *>(context); }
 
 }  // namespace
 
-Job::Job(uint32_t id, SharedCatalog catalog, const cm_settings &settings, std::shared_ptr<Outbox> outbox)
+Job::Job(uint32_t id, SharedCatalog catalog, const cm_settings &settings, std::shared_ptr<HostLink> host)
     : id_(id),
       catalog_(std::move(catalog)),
-      outbox_(std::move(outbox)),
+      host_(std::move(host)),
+      seat_(host_->SeatOf(id) != nullptr ? *host_->SeatOf(id) : own_seat_),
       memory_bytes_(settings.memory_bytes) {
   const cm_carrier carrier{
       .allocator = &cm_system_allocator,
@@ -32,22 +39,19 @@ Job::~Job() { cm_gate_free(gate_); }
 void Job::Emit(const cm_frame &frame) {
   cm_frame addressed = frame;
   addressed.run = id_;
-  outbox_->Send(addressed);
+  if (IsLastOfGate(frame)) stop_ = frame.detail;
+  host_->Send(addressed);
   if (!IsLastOfGate(frame)) return;
-  stop_ = frame.detail;
+  bytes_at_end_ = meter_.at_most;
   if (frame.detail == CM_STOP_NONE) return;  // The guest has said its last word, and returns by itself.
   if (isolate_ != nullptr) isolate_->TerminateExecution();
-  host_frames_++;
-  wake_.notify_one();
+  seat_.Wake();
 }
 
 void Job::FeedFromHost(const cm_frame &frame) {
-  host_side.IsHere();
   cm_gate_feed(gate_, &frame, nullptr);
   host_frames_++;
-  if (!sleeping_.exchange(false)) return;
-  { const std::lock_guard between_check_and_wait(mutex_); }
-  wake_.notify_one();
+  seat_.Wake();
 }
 
 void Job::Stop(cm_stop reason, const char *cause) {
@@ -63,12 +67,12 @@ uint64_t Job::UsedCpuNs() {
 void Job::Enter() {
   const system::Thread thread = system::Thread::Current();
   const uint64_t cpu_ns = thread.CpuNs();
+  thread.TakeSample();  // One that an earlier job asked for.
   {
     const std::lock_guard lock(mutex_);
     thread_ = thread;
     cpu_before_ns_ = cpu_ns;
   }
-  awake_ = true;
   Watchdog::Get().KeepAwake();
 }
 
@@ -79,13 +83,13 @@ void Job::Leave() {
     thread_.reset();
     abandonment_.reset();
   }
-  awake_ = false;
   left_ = true;
-  if (stop_ != CM_STOP_NONE) outbox_->GuestGone(id_);
+  if (stop_ != CM_STOP_NONE) host_->GuestGone(id_);
 }
 
 bool Job::Attach(v8::Isolate *isolate) {
   const std::lock_guard lock(mutex_);
+  current_ = this;
   if (!ended()) isolate_ = isolate;
   return !ended();
 }
@@ -93,23 +97,34 @@ bool Job::Attach(v8::Isolate *isolate) {
 void Job::Detach() {
   const std::lock_guard lock(mutex_);
   isolate_ = nullptr;
+  current_ = nullptr;
 }
 
 void Job::WaitForHost(uint32_t seen) {
-  guest_side.IsHere();
-  if (SpinUntil(host_side, [&] { return Heard(seen); })) return;
-  awake_ = false;
-  {
+  presence->guest.IsHere();
+  const auto arrived = [&] {
+    if (host_->HasUnread()) host_->Fetch();
+    return Heard(seen);
+  };
+  if (presence->SpinUntil(presence->host, arrived)) return;
+  // In this order, so that either this thread sees a frame or its sender sees this thread asleep.
+  const auto may_sleep = [&] {
+    seat_.state = Seat::kAsleep;
+    return !arrived();
+  };
+  while (may_sleep()) {
     const AsleepScope asleep;
-    std::unique_lock lock(mutex_);
-    wake_.wait(lock, [&] {
-      sleeping_ = true;
-      return Heard(seen);
-    });
-    sleeping_ = false;
+    asleep_ = true;
+    system::SleepAt(seat_.state, Seat::kAsleep);
+    if (arrived()) break;
   }
-  awake_ = true;
+  seat_.state = Seat::kAwake;
+  asleep_ = false;
   Watchdog::Get().KeepAwake();
+}
+
+void Job::WaitForRoom() {
+  while (host_->backlogged() && !ended()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
 }
 
 bool Job::Overdue() {
@@ -119,12 +134,18 @@ bool Job::Overdue() {
   // Again, since a builtin may have swallowed the first request.
   isolate_->TerminateExecution();
   if (!cpu_at_end_ns_) cpu_at_end_ns_ = CpuNs();
-  return CpuNs() - *cpu_at_end_ns_ > CM_OVERDUE_CPU_NS;
+  // Where the host can carry the other runs on, giving up is cheap, and ends the growth.
+  return CpuNs() - *cpu_at_end_ns_ > CM_OVERDUE_CPU_NS ||
+         (host_->CanMoveRuns() && meter_.at_most > bytes_at_end_ + CM_OVERDUE_BYTES);
 }
 
-void Job::Abandon() {
-  const std::lock_guard lock(mutex_);
-  if (thread_ && !abandoned_.exchange(true)) abandonment_.emplace(*thread_, meter_.bytes);
+void Job::Abandon(cm_stop reason, const char *cause) {
+  host_->GuestLost(*this, reason, cause);
+  {
+    const std::lock_guard lock(mutex_);
+    if (thread_ && !abandoned_.exchange(true)) abandonment_.emplace(*thread_, meter_.bytes);
+  }
+  Stop(reason, cause);
 }
 
 uint64_t Job::CheckCpuTime(uint64_t now_ns) {
@@ -132,19 +153,33 @@ uint64_t Job::CheckCpuTime(uint64_t now_ns) {
   return due_ns_;
 }
 
-void Job::CheckMemory(uint64_t resident_bytes) {
-  {
-    const std::lock_guard lock(mutex_);
-    if (isolate_ == nullptr || !thread_ || !cm_memory_meter_wants_sample(&meter_, resident_bytes)) return;
-    const cm_memory_sample sample{resident_bytes, system::ProcessFaultedBytes(), thread_->FaultedBytes()};
-    const cm_memory_verdict verdict = cm_memory_meter_add(&meter_, &sample, memory_bytes_);
-    if (verdict == CM_MEMORY_COLLECT) {
-      isolate_->RequestInterrupt([](v8::Isolate *isolate, void *) { isolate->LowMemoryNotification(); },
-                                 nullptr);
-    }
-    if (verdict != CM_MEMORY_EXCEEDED) return;
+cm_memory_verdict Job::Weigh(const cm_memory_sample &sample) {
+  const cm_memory_verdict verdict = cm_memory_meter_add(&meter_, &sample, memory_bytes_);
+  if (!ended()) seat_.megabytes = static_cast<uint16_t>(std::min<uint64_t>(meter_.at_most >> 20, UINT16_MAX));
+  if (meter_.at_most > kLargeBytes) grew_ = true;
+  if (verdict == CM_MEMORY_COLLECT) {
+    isolate_->RequestInterrupt([](v8::Isolate *isolate, void *) { isolate->LowMemoryNotification(); },
+                               nullptr);
   }
-  Stop(CM_STOP_MEMORY);
+  if (verdict != CM_MEMORY_SUSPECT || !host_->CanMoveRuns() || ended()) return verdict;
+  seat_.only_suspected = true;
+  return CM_MEMORY_EXCEEDED;
+}
+
+bool Job::CheckMemory(uint64_t resident_bytes) {
+  std::unique_lock lock(mutex_);
+  if (isolate_ == nullptr || !thread_) return false;
+  const auto sample = thread_->TakeSample();
+  const bool exceeded = sample && Weigh(*sample) == CM_MEMORY_EXCEEDED;
+  const bool asks =
+      cm_memory_meter_wants_sample(&meter_, resident_bytes) && CpuNs() - cpu_at_sample_ns_ >= kSampleCpuNs;
+  if (asks) {
+    cpu_at_sample_ns_ = CpuNs();
+    thread_->AskForSample();
+  }
+  lock.unlock();
+  if (exceeded) Stop(CM_STOP_MEMORY);
+  return asks;
 }
 
 }  // namespace codemode

@@ -5,7 +5,6 @@
 #include <v8.h>
 
 #include <atomic>
-#include <condition_variable>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -14,6 +13,7 @@
 #include "abandonment.h"
 #include "base/containment.h"
 #include "gate/gate.h"
+#include "host_link.h"
 #include "system.h"
 
 namespace codemode {
@@ -24,27 +24,24 @@ inline bool IsLastOfGate(const cm_frame &frame) {
   return frame.type == CM_FRAME_GATE_RESULT || frame.type == CM_FRAME_GATE_FAILURE;
 }
 
-// Where frames for the host go. Any thread.
-class Outbox {
- public:
-  virtual ~Outbox() = default;
-  virtual void Send(const cm_frame &frame) = 0;
-  // The guest of a run that was stopped from outside no longer runs.
-  virtual void GuestGone(uint32_t /*run*/) {}
-};
-
 class Job {
  public:
   // Throws std::bad_alloc.
-  Job(uint32_t id, SharedCatalog catalog, const cm_settings &settings, std::shared_ptr<Outbox> outbox);
+  Job(uint32_t id, SharedCatalog catalog, const cm_settings &settings, std::shared_ptr<HostLink> host);
   ~Job();
   Job(const Job &) = delete;
   Job &operator=(const Job &) = delete;
 
+  // The job that this thread is inside V8 for. Fatal handlers are told nothing else.
+  static Job *Current() { return current_; }
+
+  uint32_t id() const { return id_; }
   cm_gate *gate() const { return gate_; }
   const cm_catalog *catalog() const { return catalog_.get(); }
   bool ended() const { return cm_gate_ended(gate_); }
-  bool stopped_for_memory() const { return stop_ == CM_STOP_MEMORY; }
+  cm_stop stop() const { return static_cast<cm_stop>(stop_.load()); }
+  // Whether it leaves so much free memory behind that the system should have it back.
+  bool was_large() const { return stop_ == CM_STOP_MEMORY || grew_; }
 
   // Any thread.
   void FeedFromHost(const cm_frame &frame);
@@ -60,46 +57,56 @@ class Job {
   // A value for WaitForHost, to be read before looking for replies.
   uint32_t host_frames() const { return host_frames_; }
   void WaitForHost(uint32_t seen);
+  // After a call, so that a flood of them stays in the guest.
+  void WaitForRoom();
 
   // The guest's thread or the watchdog.
   bool Overdue();
-  void Abandon();
+  // `reason` counts only if the run has not ended yet.
+  void Abandon(cm_stop reason, const char *cause = "");
   bool abandoned() const { return abandoned_; }
 
   // The watchdog.
   bool left() const { return left_; }
-  bool awake() const { return awake_; }
+  bool asleep() const { return asleep_; }
   // Returns when it next needs a look.
   uint64_t CheckCpuTime(uint64_t now_ns);
-  void CheckMemory(uint64_t resident_bytes);
+  // Returns whether it has asked the guest for a sample, and so wants another look soon.
+  bool CheckMemory(uint64_t resident_bytes);
 
   std::u16string program;
 
  private:
   void Emit(const cm_frame &frame);
+  cm_memory_verdict Weigh(const cm_memory_sample &sample);
   bool Heard(uint32_t seen) const { return host_frames_ != seen || ended(); }
   uint64_t CpuNs() const { return thread_ ? thread_->CpuNs() - cpu_before_ns_ : 0; }
 
+  static inline thread_local Job *current_ = nullptr;
+
   const uint32_t id_;
   const SharedCatalog catalog_;
-  const std::shared_ptr<Outbox> outbox_;
+  const std::shared_ptr<HostLink> host_;
+  Seat own_seat_;
+  Seat &seat_;
   const size_t memory_bytes_;
   cm_gate *gate_ = nullptr;
 
   std::mutex mutex_;  // also the core's lock
-  std::condition_variable wake_;
   v8::Isolate *isolate_ = nullptr;
   std::optional<system::Thread> thread_;
   uint64_t cpu_before_ns_ = 0;
   std::optional<uint64_t> cpu_at_end_ns_;
   cm_memory_meter meter_{};
+  uint64_t cpu_at_sample_ns_ = 0;
+  uint64_t bytes_at_end_ = 0;
   std::optional<Abandonment> abandonment_;
 
   std::atomic<uint32_t> host_frames_{0};
   std::atomic<uint32_t> stop_{CM_STOP_NONE};
   uint64_t due_ns_ = 0;  // the watchdog's
-  std::atomic<bool> awake_{false};
-  std::atomic<bool> sleeping_{false};
+  std::atomic<bool> asleep_{false};
+  std::atomic<bool> grew_{false};
   std::atomic<bool> abandoned_{false};
   std::atomic<bool> left_{false};
 };

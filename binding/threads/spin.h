@@ -10,9 +10,6 @@
 
 namespace codemode {
 
-// Our threads that are not asleep, in the whole process.
-inline std::atomic<unsigned> awake_threads{0};
-
 // Where the hosts, or the guests, were last seen. It is a hint, so with several of them the latest will do.
 class Side {
  public:
@@ -31,15 +28,34 @@ class Side {
   std::atomic<int> core_{system::kUnknownCore};
 };
 
-inline Side host_side;
-inline Side guest_side;
+// Of one process's guests, and their host.
+struct Presence {
+  template <typename Arrived>
+  bool SpinUntil(const Side &other, Arrived arrived) const {
+    constexpr uint64_t kSpinNs = 60000;
+    const uint64_t since_ns = system::NowNs();
+    while (!arrived()) {
+      if (awake_threads >= system::CoreCount() || other.SharesThisCore()) return false;
+      if (system::NowNs() - since_ns > kSpinNs) return false;
+    }
+    return true;
+  }
+
+  Side host;
+  Side guest;
+  std::atomic<unsigned> awake_threads{0};
+};
+
+inline Presence presence_in_process;
+// A helper points this at what it shares with its host, before it starts a thread.
+inline Presence *presence = &presence_in_process;
 
 class AsleepScope {
  public:
-  AsleepScope() { awake_threads--; }
+  AsleepScope() { presence->awake_threads--; }
   ~AsleepScope() {
-    awake_threads++;
-    guest_side.IsHere();
+    presence->awake_threads++;
+    presence->guest.IsHere();
   }
   AsleepScope(const AsleepScope &) = delete;
   AsleepScope &operator=(const AsleepScope &) = delete;
@@ -53,20 +69,6 @@ void LockSoon(Lockable &mutex) {
     if (mutex.try_lock()) return;
   }
   mutex.lock();
-}
-
-inline bool MaySpin(const Side &other) {
-  return awake_threads < system::CoreCount() && !other.SharesThisCore();
-}
-
-template <typename Arrived>
-bool SpinUntil(const Side &other, Arrived arrived) {
-  constexpr uint64_t kSpinNs = 60000;
-  const uint64_t since_ns = system::NowNs();
-  while (!arrived()) {
-    if (!MaySpin(other) || system::NowNs() - since_ns > kSpinNs) return false;
-  }
-  return true;
 }
 
 }  // namespace codemode

@@ -2,22 +2,22 @@
 
 #include <fcntl.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 #include <uv.h>
 
 #include <array>
-#include <csignal>
-#include <cstdlib>
-#include <cstring>
+#include <cerrno>
+#include <charconv>
 #include <ctime>
 #include <memory>
-#include <string>
 
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
 #ifdef __linux__
+#include <linux/futex.h>
 #include <sys/syscall.h>
 #endif
 #ifdef __APPLE__
@@ -36,28 +36,40 @@ uint64_t PageBytes() {
   return bytes;
 }
 
-// The start of a file under /proc; empty where there is none.
-std::string ReadProcFile(const std::string &path) {
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) return "";
-  std::array<char, 256> text{};
-  const ssize_t length = read(file, text.data(), text.size());
-  close(file);
-  return {text.data(), length > 0 ? static_cast<size_t>(length) : 0};
+thread_local SampleBox sample_box;
+
+#ifdef __linux__
+int SampleSignal() { return SIGRTMAX - 6; }
+
+void FillSampleBox(int) {
+  const int saved_errno = errno;
+  rusage process{};
+  rusage thread{};
+  getrusage(RUSAGE_SELF, &process);
+  getrusage(RUSAGE_THREAD, &thread);
+  sample_box.sample = {ResidentBytes(), process.ru_minflt * PageBytes(), thread.ru_minflt * PageBytes()};
+  sample_box.filled = true;
+  errno = saved_errno;
 }
 
-uint64_t NumberAfterSpaces(const std::string &line, size_t from, int spaces) {
-  while (spaces-- > 0 && from != std::string::npos) from = line.find(' ', from + 1);
-  return from == std::string::npos ? 0 : strtoull(line.c_str() + from, nullptr, 10);
+// False when the application has its own use for the signal.
+bool InstallSampler() {
+  struct sigaction action {};
+  if (sigaction(SampleSignal(), nullptr, &action) != 0 || action.sa_handler != SIG_DFL) return false;
+  action.sa_handler = FillSampleBox;
+  action.sa_flags = SA_RESTART;
+  return sigaction(SampleSignal(), &action, nullptr) == 0;
 }
+#endif
 
 void *RunThread(void *argument) {
   const std::unique_ptr<std::function<void()>> body(static_cast<std::function<void()> *>(argument));
   sigset_t signals;
   sigfillset(&signals);
-  for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGFPE, SIGABRT}) sigdelset(&signals, fault);
+  for (const int fault : kFaultSignals) sigdelset(&signals, fault);
 #ifdef __linux__
   sigdelset(&signals, ThrottleSignal());
+  sigdelset(&signals, SampleSignal());
   pthread_setname_np(pthread_self(), "codemode");
 #endif
   pthread_sigmask(SIG_SETMASK, &signals, nullptr);
@@ -110,10 +122,27 @@ void ParkForever() {
   for (;;) pause();
 }
 
+void SleepAt(std::atomic<uint32_t> &word, uint32_t value) {
+#ifdef __linux__
+  syscall(SYS_futex, &word, FUTEX_WAIT, value, nullptr);
+#else
+  word.wait(value);
+#endif
+}
+
+void WakeAt(std::atomic<uint32_t> &word) {
+#ifdef __linux__
+  syscall(SYS_futex, &word, FUTEX_WAKE, 1);
+#else
+  word.notify_one();
+#endif
+}
+
 Thread Thread::Current() {
   thread_local Thread current;
   if (current.id_ == 0) {
     current.handle_ = pthread_self();
+    current.box_ = &sample_box;
 #ifdef __linux__
     current.id_ = static_cast<int>(syscall(SYS_gettid));
 #else
@@ -139,10 +168,21 @@ uint64_t Thread::CpuNs() const {
 #endif
 }
 
-uint64_t Thread::FaultedBytes() const {
-  const std::string line = ReadProcFile("/proc/self/task/" + std::to_string(id_) + "/stat");
-  constexpr int kMinorFaultsAfterName = 8;
-  return NumberAfterSpaces(line, line.rfind(')'), kMinorFaultsAfterName) * PageBytes();
+void Thread::AskForSample() const {
+  if (box_->asked.exchange(true)) return;
+#ifdef __linux__
+  static const bool installed = InstallSampler();
+  if (installed && syscall(SYS_tgkill, getpid(), id_, SampleSignal()) == 0) return;
+#endif
+  box_->sample = {ResidentBytes(), 0, CM_FAULTS_UNKNOWN};
+  box_->filled = true;
+}
+
+std::optional<cm_memory_sample> Thread::TakeSample() const {
+  if (!box_->filled.exchange(false)) return std::nullopt;
+  const cm_memory_sample sample = box_->sample;
+  box_->asked = false;
+  return sample;
 }
 
 void Thread::LowerPriority() const {
@@ -155,24 +195,30 @@ void Thread::LowerPriority() const {
 #endif
 }
 
-uint64_t ResidentBytes(int pid) {
+uint64_t ResidentBytes() {
 #ifdef __APPLE__
   rusage_info_v2 usage{};
-  proc_pid_rusage(pid == 0 ? getpid() : pid, RUSAGE_INFO_V2, reinterpret_cast<rusage_info_t *>(&usage));
+  proc_pid_rusage(getpid(), RUSAGE_INFO_V2, reinterpret_cast<rusage_info_t *>(&usage));
   return usage.ri_phys_footprint;
 #else
-  const std::string line =
-      ReadProcFile(pid == 0 ? "/proc/self/statm" : "/proc/" + std::to_string(pid) + "/statm");
-  const uint64_t resident = NumberAfterSpaces(line, 0, 1);
-  const uint64_t file_backed = NumberAfterSpaces(line, 0, 2);
-  return resident > file_backed ? (resident - file_backed) * PageBytes() : 0;
+  static const int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+  std::array<char, 128> line{};
+  std::array<uint64_t, 3> pages{};  // in all, resident, backed by files
+  const char *at = line.data();
+  const char *end = at + std::max<ssize_t>(pread(file, line.data(), line.size(), 0), 0);
+  for (uint64_t &count : pages) at = std::min(end, std::from_chars(at, end, count).ptr + 1);
+  return pages[1] > pages[2] ? (pages[1] - pages[2]) * PageBytes() : 0;
 #endif
 }
 
-uint64_t ProcessFaultedBytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return usage.ru_minflt * PageBytes();
+bool HasAddressSpace(size_t bytes) {
+  static const bool limited = [] {
+    rlimit limit{};
+    return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+  }();
+  if (!limited) return true;
+  void *probe = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return probe != MAP_FAILED && munmap(probe, bytes) == 0;
 }
 
 void ReturnFreeMemory() {

@@ -3,8 +3,14 @@
 
 #include <pthread.h>
 
+#include <array>
+#include <atomic>
+#include <csignal>
 #include <cstdint>
 #include <functional>
+#include <optional>
+
+#include "base/containment.h"
 
 namespace codemode::system {
 
@@ -19,11 +25,25 @@ bool StartThread(std::function<void()> body);
 
 [[noreturn]] void ParkForever();
 
+// Sleeps, unless `word` has changed from `value`, until WakeAt. May return early.
+void SleepAt(std::atomic<uint32_t> &word, uint32_t value);
+void WakeAt(std::atomic<uint32_t> &word);
+
+inline constexpr std::array kFaultSignals{SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGFPE, SIGABRT};
 #ifdef __linux__
-// The one signal, faults apart, that our threads take. See abandonment.cc.
+inline constexpr bool kWakesOtherProcesses = true;
+// See abandonment.cc.
 int ThrottleSignal();
+#else
+inline constexpr bool kWakesOtherProcesses = false;
 #endif
 void BlockAllSignals();
+
+struct SampleBox {
+  cm_memory_sample sample;
+  std::atomic<bool> asked;
+  std::atomic<bool> filled;
+};
 
 // Valid while the thread lives, and usable from any thread.
 class Thread {
@@ -31,17 +51,21 @@ class Thread {
   static Thread Current();
   int id() const { return id_; }
   uint64_t CpuNs() const;
-  uint64_t FaultedBytes() const;
+  // A thread reads its own counters, in a signal handler, since a helper can open no file under /proc.
+  void AskForSample() const;
+  std::optional<cm_memory_sample> TakeSample() const;
   void LowerPriority() const;
 
  private:
   pthread_t handle_{};
   int id_ = 0;
+  SampleBox *box_ = nullptr;
 };
 
-// Memory that no file backs. 0 means this process.
-uint64_t ResidentBytes(int pid);
-uint64_t ProcessFaultedBytes();
+// Memory that no file backs. The first call opens a file.
+uint64_t ResidentBytes();
+// False when a limit on the address space leaves less than this.
+bool HasAddressSpace(size_t bytes);
 void ReturnFreeMemory();
 
 }  // namespace codemode::system

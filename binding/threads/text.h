@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <memory>
 #include <string>
 
@@ -59,6 +60,21 @@ class InboundFrame {
   size_t room_ = small_.size();
   cm_frame frame_;
 };
+
+// Of the frame that `bytes` start with, or 0 while its header is incomplete.
+inline size_t AnnouncedTextBytes(std::string_view bytes) {
+  uint32_t length = 0;
+  if (bytes.size() >= CM_FRAME_HEADER_BYTES)
+    memcpy(&length, bytes.data() + CM_FRAME_HEADER_BYTES - sizeof length, sizeof length);
+  return length;
+}
+
+// Frees the buffer of a very large frame once it has been used. One of the usual size is kept, since fresh
+// pages cost more than the copy into them.
+inline void ShrinkIfEmpty(std::string &bytes) {
+  constexpr size_t kKeptBytes = size_t{4} << 20;
+  if (bytes.empty() && bytes.capacity() > kKeptBytes) std::string().swap(bytes);
+}
 
 inline void AppendFrame(std::string &bytes, const cm_frame &frame) {
   std::array<char, CM_FRAME_HEADER_BYTES> header{};

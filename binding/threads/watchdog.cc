@@ -8,6 +8,7 @@ namespace {
 
 // A thread can touch about 20 MB in this time.
 constexpr uint64_t kTickNs = 10000000;
+constexpr uint64_t kSampleWaitNs = 2500000;
 // Long enough that runs which follow each other need not wake the watchdog.
 constexpr uint64_t kLingerNs = 500000000;
 constexpr uint64_t kLongestSleepNs = 3600000000000;
@@ -20,11 +21,22 @@ Watchdog &Watchdog::Get() {
   return *watchdog;
 }
 
+bool Watchdog::Start() {
+  if (!started_) started_ = system::StartThread([this] { Loop(); });
+  return started_;
+}
+
+void Watchdog::ReportTo(void (*listener)(uint64_t)) {
+  listener(system::ResidentBytes());
+  listener_ = listener;
+  const std::lock_guard lock(mutex_);
+  Start();
+}
+
 bool Watchdog::Watch(std::shared_ptr<Job> job) {
   {
     const std::lock_guard lock(mutex_);
-    if (!started_) started_ = system::StartThread([this] { Loop(); });
-    if (!started_) return false;
+    if (!Start()) return false;
     arrivals_.push_back(std::move(job));
   }
   KeepAwake();
@@ -47,14 +59,14 @@ void Watchdog::KeepAwake() {
 uint64_t Watchdog::Look(std::vector<std::shared_ptr<Job>> &jobs) {
   const uint64_t now_ns = system::NowNs();
   uint64_t next_ns = now_ns + kLongestSleepNs;
-  std::optional<uint64_t> resident_bytes;
+  const uint64_t resident_bytes = system::ResidentBytes();
+  if (const auto listener = listener_.load()) listener(resident_bytes);
   for (const auto &job : jobs) {
     next_ns = std::min(next_ns, job->CheckCpuTime(now_ns));
-    if (!job->awake()) continue;
+    if (job->asleep()) continue;
     last_active_ns_ = now_ns;
-    if (!resident_bytes) resident_bytes = system::ResidentBytes(0);
-    job->CheckMemory(*resident_bytes);
-    if (job->Overdue()) job->Abandon();
+    if (job->CheckMemory(resident_bytes)) next_ns = std::min(next_ns, now_ns + kSampleWaitNs);
+    if (job->Overdue()) job->Abandon(CM_STOP_ENGINE);
   }
   std::erase_if(jobs, [](const auto &job) { return job->left() || job->abandoned(); });
 

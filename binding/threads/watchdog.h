@@ -18,10 +18,13 @@ class Watchdog {
 
   // Until the job's guest has left. False when the thread cannot be started.
   bool Watch(std::shared_ptr<Job> job);
+  // Starts it. At each look it tells `listener` the process's resident memory.
+  void ReportTo(void (*listener)(uint64_t));
   // A guest has woken up. Costs no system call while the watchdog ticks.
   void KeepAwake();
 
  private:
+  bool Start();
   void LookNow();
   [[noreturn]] void Loop();
   // Returns when to look again.
@@ -30,6 +33,7 @@ class Watchdog {
   std::mutex mutex_;
   std::condition_variable wake_;
   std::vector<std::shared_ptr<Job>> arrivals_;
+  std::atomic<void (*)(uint64_t)> listener_{nullptr};
   bool started_ = false;
   bool poked_ = false;
   std::atomic<bool> ticking_{false};

@@ -9,18 +9,14 @@
 namespace codemode {
 namespace {
 
-// The job for which this thread is inside V8. Fatal handlers are told nothing else.
-thread_local Job *current_job = nullptr;
-
 std::atomic<uint64_t> leaked_bytes{0};
 
 // V8 cannot go on, and cannot be unwound. Returns only on a thread that is not ours.
 void GiveUpThread(cm_stop reason, const char *cause) {
-  if (current_job == nullptr) return;
+  if (Job::Current() == nullptr) return;
   system::BlockAllSignals();
-  current_job->Abandon();
-  current_job->Stop(reason, cause);
-  awake_threads--;
+  Job::Current()->Abandon(reason, cause);
+  presence->awake_threads--;
   system::ParkForever();
 }
 
@@ -111,7 +107,7 @@ void Isolate::InstallHandlers() {
   isolate_->AddNearHeapLimitCallback(near_limit, this);
   // A builtin that ignores termination still comes by here if it allocates.
   isolate_->AddGCPrologueCallback([](v8::Isolate *, v8::GCType, v8::GCCallbackFlags) {
-    if (current_job != nullptr && current_job->Overdue()) GiveUpThread(CM_STOP_ENGINE, "");
+    if (Job::Current() != nullptr && Job::Current()->Overdue()) GiveUpThread(CM_STOP_ENGINE, "");
   });
   isolate_->AddGCEpilogueCallback([](v8::Isolate *, v8::GCType, v8::GCCallbackFlags,
                                      void *self) { static_cast<Isolate *>(self)->AfterFullCollection(); },
@@ -187,13 +183,13 @@ Isolate::Scope::Scope(Isolate &owner)
       context_scope_(owner.context()) {}
 
 Isolate::Working::Working(Isolate &owner, Job &job) : owner_(owner) {
-  current_job = owner.job_ = &job;
+  owner.job_ = &job;
   if (!job.Attach(owner.isolate_)) owner.isolate_->TerminateExecution();
 }
 
 Isolate::Working::~Working() {
   owner_.job_->Detach();
-  current_job = owner_.job_ = nullptr;
+  owner_.job_ = nullptr;
   owner_.isolate_->CancelTerminateExecution();
 }
 

@@ -69,8 +69,10 @@ void Port::Send(Info info) {
                        text->Length());
   inbound.Write([&](char *out, size_t room) { return compat::WriteUtf8(isolate, text, out, room); });
   cm_gate_feed(job_->gate(), &inbound.frame(), &engine_);
+  if (type != CM_FRAME_GUEST_CALL) return;
+  job_->WaitForRoom();
   // Matching a pattern may have caught the request.
-  if (type == CM_FRAME_GUEST_CALL && job_->ended()) isolate->TerminateExecution();
+  if (job_->ended()) isolate->TerminateExecution();
 }
 
 void Port::HasRoomForLogs(Info info) {

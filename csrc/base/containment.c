@@ -7,6 +7,8 @@
  * full. */
 #define MAX_LEAKED_BYTES (170 * (uint64_t)MIB)
 #define SAMPLE_STEP (2 * MIB)
+/* So that a guest with quiet neighbours is found guilty before it is suspected. */
+#define SUSPICION_MARGIN (12 * MIB)
 
 size_t cm_young_heap_bytes(size_t limit) {
   /* V8 splits it in three, and wants a power of two for each part. */
@@ -30,20 +32,31 @@ bool cm_memory_meter_wants_sample(const cm_memory_meter *meter, uint64_t residen
   return !meter->started || (resident > last ? resident - last : last - resident) >= SAMPLE_STEP;
 }
 
+static uint64_t add_signed(uint64_t bytes, int64_t change) {
+  return change < -(int64_t)bytes ? 0 : bytes + (uint64_t)change;
+}
+
+static int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
+
 cm_memory_verdict cm_memory_meter_add(cm_memory_meter *meter, const cm_memory_sample *sample, size_t limit) {
-  if (meter->started) {
-    const int64_t growth = (int64_t)(sample->resident - meter->last.resident);
+  const int64_t growth = (int64_t)(sample->resident - meter->last.resident);
+  if (meter->started && sample->faulted_by_thread == CM_FAULTS_UNKNOWN) {
+    meter->at_most = add_signed(meter->at_most, growth);
+  } else if (meter->started) {
     const int64_t own = (int64_t)(sample->faulted_by_thread - meter->last.faulted_by_thread);
     const int64_t others = (int64_t)(sample->faulted_by_process - meter->last.faulted_by_process) - own;
     /* One fault can bring in a huge page, which makes `others` too small; `own` then bounds the blame. */
-    const int64_t blame = growth - others < own ? growth - others : own;
-    meter->bytes = blame < -(int64_t)meter->bytes ? 0 : meter->bytes + (uint64_t)blame;
+    meter->bytes = add_signed(meter->bytes, smaller(growth - others, own));
+    meter->at_most = add_signed(meter->at_most, smaller(growth, own));
   }
   meter->last = *sample;
   meter->started = true;
 
   if (meter->bytes > cm_resident_allowance(limit)) return CM_MEMORY_EXCEEDED;
-  if (meter->bytes <= limit || meter->bytes <= meter->collected_at + limit / 2) return CM_MEMORY_FINE;
-  meter->collected_at = meter->bytes;
-  return CM_MEMORY_COLLECT;
+  if (meter->at_most > limit && meter->at_most > meter->collected_at + limit / 2) {
+    meter->collected_at = meter->at_most;
+    return CM_MEMORY_COLLECT;
+  }
+  return meter->at_most > cm_resident_allowance(limit) + SUSPICION_MARGIN ? CM_MEMORY_SUSPECT
+                                                                          : CM_MEMORY_FINE;
 }

@@ -9,11 +9,8 @@
 extern "C" {
 #endif
 
-/* Runs with a thread each. Later ones wait. */
-#define CM_MAX_LIVE_RUNS 1024
-
 /* A guest that has used this much CPU since its run ended is in a builtin that ignores termination. */
-#define CM_OVERDUE_CPU_NS 300000000U
+#define CM_OVERDUE_CPU_NS 200000000U
 
 /* The engine's young generation, which comes on top of the limit. */
 size_t cm_young_heap_bytes(size_t limit);
@@ -32,23 +29,32 @@ bool cm_too_much_leaked(uint64_t bytes);
 typedef struct cm_memory_sample {
   uint64_t resident;
   uint64_t faulted_by_process;
-  uint64_t faulted_by_thread;
+  uint64_t faulted_by_thread; /* or CM_FAULTS_UNKNOWN */
 } cm_memory_sample;
 
-/* A lower bound on the resident memory that one thread has added: the process's growth, less all that other
- * threads can have caused. So a guest is never blamed for its neighbours or its host. Starts zeroed. */
+#define CM_FAULTS_UNKNOWN UINT64_MAX
+
+/* Bounds on the resident memory that one thread has added. Starts zeroed. */
 typedef struct cm_memory_meter {
   cm_memory_sample last;
   bool started;
+  /* The process's growth, less all that other threads can have caused. So a guest is never blamed for its
+   * neighbours or its host, but busy ones can hide it. */
   uint64_t bytes;
+  /* The process's growth, as far as this thread can have caused it. */
+  uint64_t at_most;
   uint64_t collected_at;
 } cm_memory_meter;
 
 typedef enum cm_memory_verdict {
   CM_MEMORY_FINE,
   CM_MEMORY_COLLECT, /* it may be garbage that the engine does not know to be large */
+  CM_MEMORY_SUSPECT, /* only a process of its own would show whether it is past the limit */
   CM_MEMORY_EXCEEDED
 } cm_memory_verdict;
+
+/* A guest that adds this much after its run has ended is in a builtin that ignores termination. */
+#define CM_OVERDUE_BYTES ((uint64_t)16 << 20)
 
 /* False while the process has barely changed, so that the thread's counters need not be read. */
 bool cm_memory_meter_wants_sample(const cm_memory_meter *meter, uint64_t resident);

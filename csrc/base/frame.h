@@ -101,6 +101,7 @@ typedef enum cm_stop { CM_STOPS(CM_STOP_ENUMERATOR) CM_STOP_COUNT } cm_stop;
 #define CM_NO_TOOL UINT32_MAX
 #define CM_RAW 0x80000000U
 #define CM_HELPER_SLOTS 16
+#define CM_HELPER_SEATS 4096
 
 typedef struct cm_frame {
   uint32_t type;

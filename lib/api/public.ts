@@ -19,6 +19,7 @@ export type { CodeModeChecks } from '../checks/options.js'
 export type { FoundTool } from '../prompt/search/index.js'
 export type { PlainTool, Tool, ToolContext, ToolDefinition, ToolSchema, ToolsInput } from '../tools/types.js'
 export type { StandardSchema } from '../tools/schemas/standard-schema.js'
+export type { TransportStats } from '../transports/pool/metrics.js'
 export type { CodeModeTransport, TransportRunOptions } from '../transports/contract.js'
 export type {
   CodeMode,

@@ -1,4 +1,4 @@
-// Runs one program on the transport that the argument names. Prints why that failed, and nothing if it did not.
+// Runs one program on the transport that the argument names. Prints why that failed, or what more there is to say.
 import * as root from '../index.js'
 import type { CodeModeTransport } from '../transports/contract.js'
 
@@ -21,6 +21,13 @@ async function trial(name: TriedTransport): Promise<void> {
   })
   if (error) throw new Error(`${error.name}: ${error.message}`)
   if (result !== 42) throw new Error(`the program returned ${JSON.stringify(result)}, not 42`)
+  if (!(transport instanceof root.ProcessCodeModeTransport)) return
+  const { refused } = transport.stats()
+  console.log(
+    refused.length > 0
+      ? `The seccomp filter is on: the helper was refused ${refused.join(', ')}.`
+      : 'The seccomp filter is off, so a helper has all the rights of your user. It needs Linux on x64 or arm64, with seccomp.',
+  )
 }
 
 trial(process.argv[2] as TriedTransport).catch((error: Error) => {

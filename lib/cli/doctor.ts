@@ -21,8 +21,8 @@ const NOTES: Record<TriedTransport, string> = {
   StdioCodeModeTransport: 'Tried with LocalSandbox, which isolates nothing.',
 }
 
-/** Why the transport fails, if it does. Each is tried in a process of its own, so that even a crash is reported. */
-function problemWith(name: TriedTransport): string | undefined {
+/** Each is tried in a process of its own, so that even a crash is reported. */
+function trialOf(name: TriedTransport): { works: boolean; detail: string } {
   const flags = name === 'IsolatedVmCodeModeTransport' ? [FLAG] : []
   const script = fileURLToPath(new URL('./doctor-trial.js', import.meta.url))
   const { status, signal, error, stdout, stderr } = spawnSync(process.execPath, [...flags, script, name], {
@@ -30,9 +30,10 @@ function problemWith(name: TriedTransport): string | undefined {
     timeout: TRIAL_TIMEOUT_MS,
     killSignal: 'SIGKILL',
   })
-  if (status === 0) return undefined
-  if (error) return `The trial did not finish: ${error.message}`
-  return stdout.trim() || `The trial ended with ${signal ?? `exit code ${status}`}. ${stderr.trim()}`
+  if (status === 0) return { works: true, detail: `${NOTES[name]}\n${stdout}`.trim() }
+  if (error) return { works: false, detail: `The trial did not finish: ${error.message}` }
+  const ending = `The trial ended with ${signal ?? `exit code ${status}`}. ${stderr.trim()}`
+  return { works: false, detail: stdout.trim() || ending }
 }
 
 /** A trial would start a VM that costs money, so this checks only what one needs. */
@@ -69,9 +70,9 @@ export async function doctor(): Promise<number> {
   )
   const working: TriedTransport[] = []
   for (const name of Object.keys(NOTES) as TriedTransport[]) {
-    const problem = problemWith(name)
-    if (problem === undefined) working.push(name)
-    print(problem === undefined ? 'works' : 'fails', name, problem ?? NOTES[name])
+    const { works, detail } = trialOf(name)
+    if (works) working.push(name)
+    print(works ? 'works' : 'fails', name, detail)
   }
   const needs = await e2bNeeds()
   print(

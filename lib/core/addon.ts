@@ -23,6 +23,38 @@ export interface NativeEngine {
   trim(): void
 }
 
+/** binding/node/helper_end.h. A run's frames carry the number of its seat. Nothing works after `onEnd`. */
+export interface NativeHelper {
+  /** The helper is killed if it announces a frame longer than any `longestFrame` so far. */
+  start(
+    seat: number,
+    catalogSlot: number,
+    settings: Float64Array,
+    program: string,
+    longestFrame: number,
+  ): void
+  send: FrameListener
+  vacate(seat: number): void
+  awakeCount(): number
+  /** binding/threads/seat.h */
+  seat(seat: number): { awake: boolean; megabytes: number; onlySuspected: boolean }
+  /** Changes all the time while any guest is awake. */
+  pulse(): number
+  residentBytes(): number
+  /** Keeps the host alive until `onEnd`. */
+  kill(): void
+}
+
+export interface HelperEnding {
+  /** Or 0. */
+  signal: number
+  exitCode: number
+  errorOutput: string
+  /** The seat of the run that it died of, or 0 if it could not tell, and a `Stop` for that run. */
+  culprit: number
+  culpritStop: number
+}
+
 /** binding/node/hosted_core.h. Only a gate takes `match`. */
 export interface NativeCore {
   feed(
@@ -44,18 +76,19 @@ export interface Addon {
   compileCatalog(description: string, match: PatternMatcher): CompiledCatalog
   createEngine(scripts: EngineScripts, memoryBytes: number, listener: FrameListener): NativeEngine
   HostedCore: new (isGate: boolean, catalog: CompiledCatalog, settings: Float64Array) => NativeCore
+  /** Throws when the system refuses. */
+  spawnHelper(
+    command: string[],
+    environment: string[],
+    listener: FrameListener,
+    onEnd: (ending: HelperEnding) => void,
+  ): NativeHelper
   /** Turns this process into a helper. */
-  serve(scripts: EngineScripts, memoryBytes: number, socket: number, match: PatternMatcher): never
-  /** Decodes the whole frames at the start of `bytes`, and returns how many bytes they took. */
-  readFrames(bytes: Buffer, listener: FrameListener): number
+  serve(scripts: EngineScripts, memoryBytes: number, match: PatternMatcher): never
   /** Why this process must run no more guests: a sentence with the cause, then one with the remedies. */
   exhaustion(): string | undefined
   /** See binding/threads/abandonment.h. */
   noteExitCode(code: number): void
-  /** 0 when unknown. */
-  residentBytes(pid: number): number
-  /** What a guest within this memory limit never adds to its process. */
-  residentAllowance(memoryBytes: number): number
 }
 
 const BUILD_REMEDY =

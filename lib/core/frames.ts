@@ -103,6 +103,7 @@ export const isLastOfGate = (type: number): boolean =>
   type === FrameType.GATE_RESULT || type === FrameType.GATE_FAILURE
 
 export const HELPER_SLOTS = 16
+export const HELPER_SEATS = 4096
 export const FRAME_HEADER_BYTES = 20
 
 export interface Frame {

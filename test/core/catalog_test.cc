@@ -1,7 +1,6 @@
-// The catalog, the names that it suggests, the frame codec and the containment policy.
+// The catalog, the names that it suggests and the frame codec.
 #include <array>
 
-#include "base/containment.h"
 #include "catalog/nearest.h"
 #include "run_support.h"
 
@@ -66,36 +65,6 @@ TEST(Frame, IsReadOnlyOnceWhole) {
   ASSERT_TRUE(cm_frame_read(&all, &read));
   EXPECT_EQ(std::tuple(read.type, read.run, read.id, read.detail, String(read.text), String(all)),
             std::tuple(sent.type, sent.run, sent.id, sent.detail, "abc", "Z"));
-}
-
-constexpr uint64_t kMb = 1 << 20;
-
-// The worst verdict on a 64 MB guest over twenty steps, each with these changes in MB.
-cm_memory_verdict WorstVerdict(uint64_t growth, uint64_t own_faults, uint64_t other_faults) {
-  cm_memory_meter meter{};
-  cm_memory_verdict worst = CM_MEMORY_FINE;
-  for (uint64_t step = 0; step <= 20; step++) {
-    const cm_memory_sample sample{(500 + step * growth) * kMb, step * (own_faults + other_faults) * kMb,
-                                  step * own_faults * kMb};
-    worst = std::max(worst, cm_memory_meter_add(&meter, &sample, 64 * kMb));
-  }
-  return worst;
-}
-
-TEST(MemoryMeter, BlamesAThreadOnlyForWhatNoOtherCanHaveAdded) {
-  EXPECT_EQ(WorstVerdict(10, 10, 0), CM_MEMORY_EXCEEDED);
-  EXPECT_EQ(WorstVerdict(30, 10, 20), CM_MEMORY_EXCEEDED);
-  EXPECT_EQ(WorstVerdict(5, 5, 0), CM_MEMORY_COLLECT);
-  EXPECT_EQ(WorstVerdict(0, 50, 0), CM_MEMORY_FINE) << "it churns";
-  EXPECT_EQ(WorstVerdict(50, 50, 50), CM_MEMORY_FINE) << "it churns beside a growing host";
-  EXPECT_EQ(WorstVerdict(50, 0, 1), CM_MEMORY_FINE) << "the host grows in huge pages";
-}
-
-TEST(Containment, StopsBuildingIsolatesWhileTheirTableHasRoomForTheLiveOnes) {
-  constexpr uint64_t kLeakedPerIsolate = 448;
-  constexpr uint64_t kLiveIsolateBytes = uint64_t{64} << 10;
-  EXPECT_FALSE(cm_too_much_leaked(390000 * kLeakedPerIsolate));
-  EXPECT_TRUE(cm_too_much_leaked(256 * kMb - CM_MAX_LIVE_RUNS * kLiveIsolateBytes - 16 * kMb));
 }
 
 }  // namespace

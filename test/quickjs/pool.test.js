@@ -9,7 +9,7 @@ import { WorkerPool } from '../../dist/transports/quickjs/pool.js'
 const ENGINE = { memoryBytes: 2 ** 24, maxStackSizeBytes: 2 ** 18 }
 
 function codeModeOn(t, size, config) {
-  const pool = new WorkerPool(ENGINE, size)
+  const pool = new WorkerPool(ENGINE, { memoryBytes: Infinity, ...size })
   t.after(() => pool.close(''))
   const run = (options) => {
     const claimed = claimRun(options, { core: loadWasmCore, memoryBytes: ENGINE.memoryBytes })
@@ -22,7 +22,7 @@ function codeModeOn(t, size, config) {
 
 test('nested runs finish when outer ones hold every worker and more are waiting', async (t) => {
   const inner = { execute: async (n) => (await run(`return ${n}`)).result }
-  const run = codeModeOn(t, { usual: 2, most: 8 }, { tools: { inner } })
+  const run = codeModeOn(t, { runs: 2, runsWhenStalled: 8 }, { tools: { inner } })
   const numbers = [...Array(12).keys()]
   const outcomes = await Promise.all(numbers.map((n) => run(`return external_inner(${n})`)))
   assert.deepEqual(
@@ -34,13 +34,13 @@ test('nested runs finish when outer ones hold every worker and more are waiting'
 test('a run that awaits approval does not count', async (t) => {
   const write = { requireApproval: true, execute: () => 'written' }
   const onApproval = async () => (await run('return true')).result
-  const run = codeModeOn(t, { usual: 1, most: 1 }, { tools: { write }, onApproval })
+  const run = codeModeOn(t, { runs: 1 }, { tools: { write }, onApproval })
   assert.equal((await run('return external_write()')).result, 'written')
 })
 
 test('a run that is aborted while it waits never starts', async (t) => {
   const entered = []
-  const run = codeModeOn(t, { usual: 1, most: 1 }, { tools: { note: { execute: (n) => entered.push(n) } } })
+  const run = codeModeOn(t, { runs: 1 }, { tools: { note: { execute: (n) => entered.push(n) } } })
   const controller = new AbortController()
   const runs = [1, 2, 3].map((n) =>
     run(`await external_note(${n})`, n === 2 ? { abortSignal: controller.signal } : {}),

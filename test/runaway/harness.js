@@ -9,6 +9,7 @@ const KILL_BYTES = 1200 * MB
 const KILL_MS = 6000
 const PAGE_BYTES = 4096
 const MS_PER_TICK = 10
+export const MAX_GROWTH_MB = 256
 const QUIET_AFTER_MS = 500
 const QUIET_WINDOW_MS = 200
 
@@ -49,12 +50,13 @@ const cpuMs = (pid) =>
  * @param {string} engine 'isolate', 'process', 'quickjs', or the URL of a module whose default export takes
  *   `{ memoryLimitMb, timeout, echo }` and resolves to `(code) => Promise<outcome>`.
  * @param {{ program: string, maySucceed?: boolean }} runaway
- * @param {{ timeout?: number, bystanders?: boolean, observe?: boolean, lingerMs?: number }} [options]
- *   `bystanders` runs good programs beside it, `observe` measures CPU use half a second after the answer, and
+ * @param {{ timeout?: number, bystanders?: boolean, neighbours?: number, observe?: boolean, lingerMs?: number }} [options]
+ *   `bystanders` runs good programs beside it, `neighbours` more wait for a tool in its helper meanwhile,
+ *   `observe` measures CPU use half a second after the answer, and
  *   `lingerMs` waits that long after the answer before asking whether the host is alive.
  */
 export async function runRunaway(engine, runaway, options = {}) {
-  const { timeout = 1000, bystanders = false, observe = false, lingerMs = 0 } = options
+  const { timeout = 1000, bystanders = false, neighbours = 0, observe = false, lingerMs = 0 } = options
   const child = fork(new URL('./probe.js', import.meta.url), {
     execArgv: engine === 'process' || engine === 'quickjs' ? [] : ['--no-node-snapshot'],
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
@@ -84,7 +86,7 @@ export async function runRunaway(engine, runaway, options = {}) {
     return reply
   }
 
-  await ask({ step: 'open', engine, timeout })
+  await ask({ step: 'open', engine, timeout, neighbours })
   const restingBytes = residentBytes(child.pid)
   let peakBytes = restingBytes
   const watch = setInterval(() => {
@@ -122,7 +124,7 @@ export function breaches(report, runaway) {
   return [
     report.outcome.success && !runaway.maySucceed && 'succeeded',
     report.answerMs > 1500 && `answered after ${Math.round(report.answerMs)} ms`,
-    report.growthMb > 256 && `grew by ${report.growthMb} MB`,
+    report.growthMb > MAX_GROWTH_MB && `grew by ${report.growthMb} MB`,
     report.stallMs >= 100 && `stalled the loop for ${Math.round(report.stallMs)} ms`,
     report.stillBusy && 'left a core busy',
   ].filter(Boolean)

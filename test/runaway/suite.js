@@ -1,10 +1,20 @@
-// What every runaway must leave intact. How fast and how frugally is measured by `npm run bench:runaway`.
+// What every runaway must leave intact. The bounds on time are wide here; `npm run bench:runaway` has the tight ones.
 import assert from 'node:assert/strict'
 import { describe, test } from 'node:test'
-import { corpusCases, moreCases, runRunaway } from './harness.js'
+import { corpusCases, MAX_GROWTH_MB, moreCases, runRunaway } from './harness.js'
 
 /** A program that only burns time shows all that it does in a moment. */
 const timeoutFor = ({ kind }) => (kind === 'time' ? 200 : 1000)
+
+const LATENESS_MS = 2000
+/** In process, one step of each grows the host before anything can stop it. See docs/security.md. */
+const TOO_LARGE_IN_PROCESS = [
+  'string-double-flatten',
+  'json-stringify-huge',
+  'doubled-string-spread',
+  'typed-array-keys',
+  'eval-huge-source',
+]
 
 /** `RUNAWAY_STRIDE=4` runs every fourth case. They are sorted by kind, so each kind still has its turn. */
 const stride = Number(process.env.RUNAWAY_STRIDE ?? 1)
@@ -15,11 +25,17 @@ export function runawaySuite(engine) {
   describe(`runaways on ${engine}`, { skip: process.platform !== 'linux' && 'needs /proc' }, () => {
     for (const runaway of cases) {
       test(runaway.name, async () => {
-        const report = await runRunaway(engine, runaway, { timeout: timeoutFor(runaway), bystanders: true })
+        const timeout = timeoutFor(runaway)
+        const neighbours = engine === 'process' ? 50 : 0
+        const report = await runRunaway(engine, runaway, { timeout, bystanders: true, neighbours })
         const seen = JSON.stringify(report)
         assert.ok(report.alive, seen)
         assert.ok(runaway.maySucceed || !report.outcome.success, seen)
         assert.ok(report.bystanderResults.every(Boolean), seen)
+        assert.deepEqual(report.harmedNeighbours, [])
+        assert.ok(report.answerMs < timeout + LATENESS_MS, seen)
+        if (engine !== 'isolate' || !TOO_LARGE_IN_PROCESS.includes(runaway.name))
+          assert.ok(report.growthMb <= MAX_GROWTH_MB, seen)
         assert.ok(report.nextRunSucceeded, seen)
         assert.equal(report.exit, 0, seen)
       })

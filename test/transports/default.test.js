@@ -38,6 +38,18 @@ test('a helper has the time zone of its host', async () => {
   assert.equal((await runScript(source, { flags: [], env: { TZ: 'Asia/Tokyo' } })).stdout, '9')
 })
 
+test('a helper has the locale of its host, and follows a change of its time zone', async () => {
+  const source = `import { createCodeMode } from 'codemode-isolate'
+    process.env.LC_ALL = 'fr_FR.UTF-8'
+    const { tool } = createCodeMode({ tools: {} })
+    const code = 'return [new Date(0).toLocaleString(), (1234567.5).toLocaleString()].join()'
+    for (const zone of ['Asia/Tokyo', 'America/Lima']) {
+      process.env.TZ = zone
+      console.log((await tool.execute({ code })).result === new Function(code)())
+    }`
+  assert.equal((await runScript(source, { flags: [], env: { LC_ALL: 'de_CH.UTF-8' } })).stdout, 'true\ntrue')
+})
+
 test('the default works under vitest, in its processes and in its threads', async () => {
   for (const pool of ['forks', 'threads']) {
     const args = [
@@ -57,4 +69,6 @@ test('wrong options name the culprit', () => {
   assert.throws(() => new IsolatedVmCodeModeTransport({ memoryLimitMB: 64 }), /Did you mean "memoryLimitMb"/)
   assert.throws(() => new IsolatedVmCodeModeTransport({ memoryLimitMb: 1 }), /memoryLimitMb must be/)
   assert.throws(() => new ProcessCodeModeTransport({ maxProcesses: 0 }), /maxProcesses must be/)
+  assert.throws(() => new ProcessCodeModeTransport({ runsPerProcess: 5000 }), /runsPerProcess must be.*2048/)
+  assert.throws(() => new ProcessCodeModeTransport({ maxMemoryMb: 1 }), /maxMemoryMb must be/)
 })

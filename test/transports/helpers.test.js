@@ -1,40 +1,49 @@
 // The process transport's helpers: their number, their environment, and their deaths.
 import assert from 'node:assert/strict'
-import { readFileSync } from 'node:fs'
+import { once } from 'node:events'
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs'
 import { describe, test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { Worker } from 'node:worker_threads'
 import { createCodeMode, ProcessCodeModeTransport } from 'codemode-isolate'
 import { processTree } from '../runaway/harness.js'
 import { gate } from '../support/code-mode.js'
 import { isRunning } from '../support/processes.js'
 import { runScript } from '../support/script.js'
 
+const skip = process.platform !== 'linux' && 'needs /proc'
 const helpersOf = (pid) => processTree(pid).slice(1)
 
 function setUp(t, options, config) {
   const transport = new ProcessCodeModeTransport(options)
   t.after(() => transport.close())
   const { tool } = createCodeMode(config, transport)
-  return (code, context) => tool.execute({ code }, context)
+  return Object.assign((code, context) => tool.execute({ code }, context), { transport })
 }
 
-describe('helper processes', { skip: process.platform !== 'linux' && 'needs /proc' }, () => {
-  test('one warm helper, with an empty environment, serves run after run', async (t) => {
+const signalHelpers = (signal) => helpersOf(process.pid).forEach((pid) => process.kill(pid, signal))
+
+async function until(t, condition) {
+  while (!condition()) await sleep(10, null, { signal: t.signal })
+}
+
+describe('helper processes', { skip }, () => {
+  test("one warm helper, with none of the host's variables, serves run after run", async (t) => {
     const run = setUp(t, {}, { tools: { pids: { execute: () => helpersOf(process.pid) } } })
     const { result } = await run('return external_pids()')
     assert.equal(result.length, 1)
-    assert.equal(readFileSync(`/proc/${result[0]}/environ`, 'utf8'), '')
+    assert.match(readFileSync(`/proc/${result[0]}/environ`, 'utf8'), /^((TZ|LC_ALL)=[^\0]*\0)*$/)
     assert.deepEqual((await run('return external_pids()')).result, result)
   })
 
   test('a helper is replaced after 20,000 runs, and no run notices', async (t) => {
     const transport = new ProcessCodeModeTransport()
     t.after(() => transport.close())
-    const pid = () => [...transport.pool.helpers][0].child.pid
+    const pid = () => helpersOf(process.pid).at(-1)
     const { tool } = createCodeMode({ tools: { pid: { execute: pid } } }, transport)
     const run = async () => (await tool.execute({ code: 'return external_pid()' })).result
     const first = await run()
-    for (const helper of transport.pool.helpers) helper.runId = 19_998
+    for (const helper of transport.pool.helpers) helper.runsStarted = 19_998
     assert.deepEqual([await run(), await run()], [first, first])
     const next = await run()
     assert.ok(next > 0 && next !== first)
@@ -46,35 +55,146 @@ describe('helper processes', { skip: process.platform !== 'linux' && 'needs /pro
     async (t) => {
       const runs = Array.from({ length: 18 }, () => setUp(t, {}, { tools: {} }))
       for (const run of runs) assert.equal((await run('return 1')).result, 1)
-      while (helpersOf(process.pid).filter(isRunning).length > 16) await sleep(10, null, { signal: t.signal })
+      await until(t, () => helpersOf(process.pid).length <= 16)
       assert.equal((await runs[0]('return 2')).result, 2)
     },
   )
 
-  for (const [signal, expected] of [
-    ['SIGSEGV', /EngineError.*SIGSEGV/],
-    ['SIGSTOP', /TimeoutError/],
-  ]) {
-    test(`a helper that gets ${signal} fails its own run alone, with logs, calls and trace`, async (t) => {
-      const traces = []
+  for (const signal of ['SIGSEGV', 'SIGKILL', 'SIGSTOP']) {
+    test(`the runs of a helper that gets ${signal} go on in another, and nothing repeats`, async (t) => {
+      const [calls, events] = [[], []]
+      const allWaiting = gate()
       const tools = {
-        ok: { execute: () => 1 },
-        hit: { execute: () => new Promise(() => process.kill(helpersOf(process.pid)[0], signal)) },
+        pay: { execute: (input) => calls.push(input) },
+        wait: { execute: () => (calls.length === 5 && allWaiting.open(), hit) },
       }
-      const run = setUp(t, {}, { tools, timeout: 1500, onTrace: (trace) => traces.push(trace) })
-      const { error, logs, calls } = await run(
-        'console.log("kept"); await external_ok(); await external_hit()',
-      )
-      assert.match(`${error.name} ${error.message}`, expected)
-      assert.deepEqual(logs, ['kept'])
+      const hit = allWaiting.opened.then(() => {
+        const [helper] = helpersOf(process.pid)
+        process.kill(helper, signal)
+        return until(t, () => !isRunning(helper) || /\) T/.test(readFileSync(`/proc/${helper}/stat`, 'utf8')))
+      })
+      const onEvent = (event) => events.push(event)
+      const run = setUp(t, { maxProcesses: 1, runsPerProcess: 5 }, { tools, onEvent })
+      const program = `const stamp = [Math.random(), Date.now(), crypto.randomUUID()]
+        console.log('once'); await external_pay({ stamp }); await external_wait(); return stamp`
+      const outcomes = await Promise.all(Array.from({ length: 5 }, () => run(program)))
       assert.deepEqual(
-        calls.map(({ status }) => status),
-        ['ok', 'aborted'],
+        new Set(outcomes.map(({ result }) => result)),
+        new Set(calls.map(({ stamp }) => stamp)),
       )
-      assert.equal(traces[0].calls.length, 2)
-      assert.equal((await run('return external_ok()')).result, 1)
+      for (const outcome of outcomes)
+        assert.deepEqual(outcome, { success: true, result: outcome.result, logs: ['once'] })
+      assert.equal(run.transport.stats().moved, 5)
+
+      const eventsOfFive = events.splice(0).length
+      await run(program)
+      assert.equal(eventsOfFive, 5 * events.length)
     })
   }
+
+  test('a run that is awake whenever its helper dies ends with the third, and its neighbour loses one', async (t) => {
+    const [waiting, release, spinning] = [gate(), gate(), gate()]
+    const tools = {
+      wait: { execute: () => (waiting.open(), release.opened) },
+      spin: { execute: spinning.open },
+    }
+    const run = setUp(t, { maxProcesses: 1, runsPerProcess: 5 }, { tools })
+    const innocent = run('return external_wait()')
+    await waiting.opened
+    const guilty = run('console.log("kept"); external_spin(); for (;;);')
+    await spinning.opened
+    const { pool } = run.transport
+    const homeOf = (suspect) => pool.homes.get(suspect)
+    const suspect = [...pool.homes.keys()].at(-1)
+    for (let death = 0; death < 3; death++) {
+      await until(t, () => homeOf(suspect)?.state === 'open' && pool.orphans.size === 0)
+      await until(t, () => [...pool.helpers].reduce((sum, { awake }) => sum + awake, 0) === 1)
+      const home = homeOf(suspect)
+      home.native.kill()
+      await home.exited
+    }
+    const { error, logs } = await guilty
+    assert.match(`${error.name} ${error.message}`, /EngineError.*SIGKILL/)
+    assert.deepEqual(logs, ['kept'])
+    release.open(7)
+    assert.equal((await innocent).result, 7)
+    assert.equal(run.transport.stats().moved, 1 + 2)
+  })
+
+  test('only a run whose record has outgrown maxJournalBytes is lost with its helper', async (t) => {
+    const tools = {
+      read: { readOnly: true, execute: () => 'x'.repeat(20_000) },
+      hit: { execute: () => new Promise(() => signalHelpers('SIGKILL')) },
+    }
+    const run = setUp(t, {}, { tools, limits: { maxJournalBytes: 10_000 } })
+    const { error, writes } = await run('await external_read(); await external_hit()')
+    assert.match(`${error.name} ${error.message}`, /EngineError.*SIGKILL/)
+    assert.deepEqual(writes, [{ tool: 'hit', args: {}, state: 'unknown' }])
+  })
+
+  test('a helper is refused files, sockets, programs and signals, on all its threads', async (t) => {
+    const run = setUp(t, {}, { tools: {} })
+    await Promise.all(
+      [1, 2, 3].map(() => run('return new Date(0).toLocaleString("de", { timeZone: "Asia/Tokyo" })')),
+    )
+    assert.deepEqual(run.transport.stats().refused, ['files', 'sockets', 'programs', 'signals'])
+    const [helper] = helpersOf(process.pid)
+    const descriptors = readdirSync(`/proc/${helper}/fd`).map((fd) =>
+      readlinkSync(`/proc/${helper}/fd/${fd}`),
+    )
+    assert.deepEqual(
+      descriptors.filter((path) => /^\/(?!dev\/null|proc\/\d+\/statm)/.test(path)),
+      [],
+    )
+    for (const thread of readdirSync(`/proc/${helper}/task`))
+      assert.match(readFileSync(`/proc/${helper}/task/${thread}/status`, 'utf8'), /^Seccomp:\s+2$/m)
+  })
+
+  test('a helper that hangs as it starts is replaced', async (t) => {
+    const run = setUp(t, {}, { tools: {} })
+    const [hung] = helpersOf(process.pid)
+    process.kill(hung, 'SIGSTOP')
+    assert.equal((await run('return 1')).result, 1)
+    assert.ok(!isRunning(hung))
+  })
+
+  test('a helper that cannot start fails its runs with the cause', async () => {
+    const source = `import { createCodeMode } from 'codemode-isolate'
+      process.execPath = '/bin/false'
+      console.log((await createCodeMode({ tools: {} }).tool.execute({ code: 'return 1' })).error.message)`
+    assert.match((await runScript(source, { flags: [] })).stdout, /helper process ended with exit code 1/)
+  })
+
+  test('an ended Worker leaves no helper, not even a zombie', async () => {
+    const source = `import(${JSON.stringify(import.meta.resolve('codemode-isolate'))}).then(({ createCodeMode }) => {
+      const execute = () => require('node:worker_threads').parentPort.postMessage('busy')
+      createCodeMode({ tools: { t: { execute } } }).tool.execute({ code: 'external_t(); for (;;);' })
+    })`
+    const worker = new Worker(source, { eval: true })
+    await once(worker, 'message')
+    assert.equal(helpersOf(process.pid).length, 1)
+    await worker.terminate()
+    assert.deepEqual(helpersOf(process.pid), [])
+  })
+
+  test('a run that only logs finishes while its host is blocked', async (t) => {
+    const block = () => {
+      const [helper] = run.transport.pool.helpers
+      // The pulse stops once the guest has written everything, which is more than the shared memory holds.
+      for (
+        let pulse;
+        pulse !== helper.native.pulse();
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 200)
+      )
+        pulse = helper.native.pulse()
+    }
+    const limits = { maxLogBytes: 4e6, maxLogLines: 5000 }
+    const run = setUp(t, {}, { tools: { block: { execute: block } }, limits })
+    const { logs } = await run(
+      'const done = external_block(); for (let i = 0; i < 3000; i++) console.log("x".repeat(1000)); await done',
+    )
+    assert.equal(logs.length, 3000)
+  })
 
   test('runs past the cap wait, under their own deadline and signal', async (t) => {
     const [entered, release] = [gate(), gate()]
@@ -109,18 +229,24 @@ describe('helper processes', { skip: process.platform !== 'linux' && 'needs /pro
     assert.equal((await guarded).result, 'approved')
   })
 
-  test('a busy helper dies with a parent that is killed outright', async () => {
-    let helpers
-    const source = `import { createCodeMode } from 'codemode-isolate'
+  for (const [state, signal] of [
+    ['busy', 0],
+    ['frozen', 'SIGSTOP'],
+  ]) {
+    test(`a ${state} helper dies with a parent that is killed outright`, async () => {
+      let helpers
+      const source = `import { createCodeMode } from 'codemode-isolate'
       createCodeMode({ tools: { t: { execute: () => console.log('busy') } } }).tool.execute({ code: 'external_t(); for (;;);' })`
-    const onStart = (child) =>
-      child.stdout.once('data', () => {
-        helpers = helpersOf(child.pid)
-        child.kill('SIGKILL')
-      })
-    await runScript(source, { flags: [], onStart })
-    assert.equal(helpers.length, 1)
-    for (let tries = 0; tries < 200 && helpers.some(isRunning); tries++) await sleep(25)
-    assert.deepEqual(helpers.filter(isRunning), [])
-  })
+      const onStart = (child) =>
+        child.stdout.once('data', () => {
+          helpers = helpersOf(child.pid)
+          process.kill(helpers[0], signal)
+          child.kill('SIGKILL')
+        })
+      await runScript(source, { flags: [], onStart })
+      assert.equal(helpers.length, 1)
+      for (let tries = 0; tries < 200 && helpers.some(isRunning); tries++) await sleep(25)
+      assert.deepEqual(helpers.filter(isRunning), [])
+    })
+  }
 })

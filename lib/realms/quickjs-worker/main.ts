@@ -1,6 +1,6 @@
 // A QuickJS worker. It runs as a plain script, in node:worker_threads or a Web Worker.
 import { MIB } from '../../base/limits.js'
-import { type FrameSink, isLastOfGate } from '../../core/frames.js'
+import type { FrameSink } from '../../core/frames.js'
 import { matchPattern } from '../../core/patterns.js'
 import { WasmCore } from '../../core/wasm-core.js'
 import type { Prepare } from '../prepare/contract.js'
@@ -13,13 +13,11 @@ import { callableNames, type CatalogTool } from '../../core/catalog.js'
 
 type Post = (message: FromWorker) => void
 
-/** A worker's memories cannot shrink, so it is not kept after a run that took more than this. */
-const MAX_KEPT_BYTES = 32 * MIB
-
 class Server {
   private readonly catalogs = new Map<number, KnownCatalog>()
   private job: Job | undefined
   private coreBytesBeforeRun = 0
+  private reportedBytes = 0
 
   constructor(
     private readonly post: Post,
@@ -39,9 +37,9 @@ class Server {
   }
 
   private readonly toHost: FrameSink = (type, id, detail, text) => {
-    if (isLastOfGate(type) && this.bytesTaken() > MAX_KEPT_BYTES) {
-      this.post({ kind: 'bloated' })
-    }
+    const bytes = this.bytesTaken()
+    if (Math.abs(bytes - this.reportedBytes) >= MIB)
+      this.post({ kind: 'grown', bytes: (this.reportedBytes = bytes) })
     this.post([type, id, detail, text])
   }
 

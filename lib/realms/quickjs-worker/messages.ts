@@ -46,6 +46,6 @@ export type FromWorker =
   | { kind: 'ready' }
   /** It could not boot, or cannot go on. */
   | { kind: 'broken'; cause: string }
-  /** Comes just before a gate's last frame: the run took memory that only ending the worker gives back. */
-  | { kind: 'bloated' }
+  /** Comes before a frame: the run has by now taken this much memory, which only ending the worker gives back. */
+  | { kind: 'grown'; bytes: number }
   | FrameMessage

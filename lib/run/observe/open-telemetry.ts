@@ -20,6 +20,7 @@ interface Tracer {
 }
 
 export interface Registry {
+  metrics?: unknown
   trace?: { getTracer(name: string): Tracer }
   context?: { active(): Context; with(context: Context, action: () => unknown): unknown }
 }
@@ -28,9 +29,12 @@ const REGISTRY = Symbol.for('opentelemetry.js.api.1')
 const CURRENT_SPAN = Symbol.for('OpenTelemetry Context Key SPAN')
 const STATUS_ERROR = 2
 
+export const openTelemetryRegistry = (): Registry | undefined =>
+  (globalThis as { [REGISTRY]?: Registry })[REGISTRY]
+
 /** Undefined unless a tracer provider is registered. */
 export function openTelemetry(): Registry | undefined {
-  const registry = (globalThis as { [REGISTRY]?: Registry })[REGISTRY]
+  const registry = openTelemetryRegistry()
   return registry?.trace && registry
 }
 

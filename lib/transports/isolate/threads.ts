@@ -3,8 +3,12 @@ import { isMainThread } from 'node:worker_threads'
 import type { Addon, NativeEngine } from '../../core/addon.js'
 import { engineScripts } from '../../core/engine-scripts.js'
 import { isLastOfGate } from '../../core/frames.js'
-import type { Run } from '../../run/run.js'
 import { loadCore } from '../../core/load.js'
+import type { Run } from '../../run/run.js'
+import { Admission, type Engines } from '../pool/admission.js'
+
+/** Each has a thread. */
+const MAX_RUNS = 1024
 
 const engines = new Map<number, IsolateThreads>()
 
@@ -15,7 +19,7 @@ function reportExitCode(addon: Addon): void {
   process.on('beforeExit', () => process.off('exit', report).on('exit', report))
 }
 
-export class IsolateThreads {
+export class IsolateThreads implements Engines {
   static shared(addon: Addon, memoryBytes: number): IsolateThreads {
     if (engines.size === 0 && isMainThread) reportExitCode(addon)
     let engine = engines.get(memoryBytes)
@@ -23,6 +27,8 @@ export class IsolateThreads {
     return engine
   }
 
+  readonly kind = 'isolate'
+  readonly admission = new Admission(this, { runs: MAX_RUNS, memoryBytes: Infinity })
   private readonly native: NativeEngine
   private readonly runs = new Map<number, Run>()
   private lastId = 0
@@ -44,11 +50,19 @@ export class IsolateThreads {
     if (--this.users === 0) this.native.trim()
   }
 
-  start(run: Run): void {
+  start(run: Run): boolean {
     const { native } = this
     const id = (this.lastId = (this.lastId + 1) >>> 0)
     native.start(id, run.plan.catalog.compiledBy(loadCore()), run.request.program, run.settings)
     this.runs.set(id, run)
     run.attach((type, callId, detail, text) => native.send(id, type, callId, detail, text))
+    return true
   }
+
+  // The addon starts and ends the threads, and their memory is the host's own.
+  release(): void {}
+  grow(): void {}
+  count = (): { all: number; booting: number } => ({ all: 0, booting: 0 })
+  memoryBytes = (): number => 0
+  weigh = (): number => 0
 }

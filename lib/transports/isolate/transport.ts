@@ -7,6 +7,7 @@ import { Stop } from '../../core/frames.js'
 import { loadCore } from '../../core/load.js'
 import type { CodeModeTransport, TransportRunOptions } from '../contract.js'
 import { memoryLimitOption } from '../memory-option.js'
+import type { TransportStats } from '../pool/metrics.js'
 import { hasSnapshotFlag } from './snapshot-flag.js'
 import { IsolateThreads } from './threads.js'
 import type { Run } from '../../run/run.js'
@@ -46,13 +47,18 @@ export class IsolatedVmCodeModeTransport implements CodeModeTransport {
 
   async run(options: TransportRunOptions): Promise<CodeModeOutcome> {
     const run = claimRun(options, { core: loadCore, memoryBytes: this.memoryBytes })
-    if (!run.ended) {
-      this.join()
-      this.live.add(run)
-      run.onEnd = () => this.live.delete(run)
-      this.threads.start(run)
-    }
-    return await run.outcome
+    if (run.ended) return run.outcome
+    this.join()
+    this.live.add(run)
+    this.threads.admission.submit(run)
+    const outcome = await run.outcome
+    this.live.delete(run)
+    return outcome
+  }
+
+  /** The load at this moment, of all such transports with this `memoryLimitMb`. They have no helpers. */
+  stats(): TransportStats {
+    return this.threads.admission.stats()
   }
 
   /** Ends the runs under way with `AbortError`, and frees the spare isolates. A later run makes new ones. */

@@ -1,140 +1,156 @@
-// One helper process as its parent sees it: it takes one run at a time, and is killed when it overruns.
-import { type ChildProcess, spawn } from 'node:child_process'
-import type { Socket } from 'node:net'
+// One helper process as its host sees it: which run has which seat, and what becomes of them when it ends.
+import { constants } from 'node:os'
 import { type Limits, MIB } from '../../base/limits.js'
-import { type Addon, helperScript } from '../../core/addon.js'
+import type { Addon, HelperEnding, NativeHelper } from '../../core/addon.js'
 import type { Catalog } from '../../core/catalog.js'
-import { FrameType, HELPER_SLOTS, isLastOfGate, Stop } from '../../core/frames.js'
-import { FrameReader, FrameWriter } from './frame-stream.js'
+import { FrameType, HELPER_SEATS, HELPER_SLOTS, isLastOfGate, Stop } from '../../core/frames.js'
 import type { Run } from '../../run/run.js'
+import { TICK_MS } from '../pool/admission.js'
+import { helperCommand, helperEnvironment, hostTimeZone } from './launch.js'
 
-/** How long the guest of a stopped run gets to unwind. */
-const UNWIND_MS = 200
 /** Then it is replaced, since the V8 of Node 24 keeps a little of every isolate, and aborts in the end. */
 const MAX_RUNS = 20_000
-const STDERR_TAIL_LENGTH = 400
-/** On top of the guest's allowance: the parser, spare isolates, and the lag of the helper's own meter. */
-const HEADROOM_BYTES = 24 * MIB
+/** Counted in ticks, so that a host that was blocked or suspended blames no helper for it. */
+const BOOT_TICKS = 5000 / TICK_MS
+const SILENCE_TICKS = 750 / TICK_MS
+/** An isolate and its thread, before the program has done anything. */
+const GUEST_BYTES = 1.5 * MIB
+/** Of frames that are about the helper itself. */
+const NO_SEAT = 0
+/** binding/helper/confinement.h */
+const REFUSALS = ['files', 'sockets', 'programs', 'signals'] as const
+
+export type Refusal = (typeof REFUSALS)[number]
+
+/** What speaks against a run that has lost its helper. */
+export type Evidence = 'none' | 'was awake' | 'memory'
 
 export interface HelperEvents {
-  /** It can take a run. */
-  onFree(helper: Helper): void
-  /** Once. `cause` says why it ended, unless we killed it. */
-  onGone(helper: Helper, cause: string | undefined): void
+  onBoot(helper: Helper): void
+  /** A guest has spoken or left, so there may be room for another. */
+  onProgress(helper: Helper): void
+  /** The run has no engine any more, and has not ended. `cause` is for its error, if it cannot go on. */
+  onOrphan(run: Run, evidence: Evidence, cause: string): void
+  /** The process has ended. `bootFailure` says why, if it never got as far as a run and we did not end it. */
+  onGone(helper: Helper, bootFailure: string | undefined): void
 }
 
-function longestFrame({
-  maxArgumentBytes,
-  maxResultBytes,
-  maxImageBytes,
-  maxLogBytes,
-  maxValueBytes,
-}: Limits): number {
+function longestFrame(limits: Limits): number {
+  const { maxArgumentBytes, maxResultBytes, maxImageBytes, maxLogBytes, maxValueBytes } = limits
   // A UTF-16 unit takes up to three bytes.
   return (
-    3 * Math.max(MIB, maxLogBytes) + Math.max(maxArgumentBytes, maxResultBytes + maxImageBytes, maxValueBytes)
+    3 *
+    (Math.max(MIB, maxLogBytes) + Math.max(maxArgumentBytes, maxResultBytes + maxImageBytes, maxValueBytes))
   )
 }
 
-export class Helper {
-  run: Run | undefined
-  /** It has never been free yet. */
-  starting = true
-  readonly exited: Promise<void>
+function describeEnding({ signal, exitCode, errorOutput }: HelperEnding): string {
+  const name = Object.entries(constants.signals).find(([, number]) => number === signal)?.[0]
+  const output = errorOutput.trim()
+  return `ended with ${name ?? `exit code ${exitCode}`}${output && `: ${output}`}`
+}
 
-  private readonly child: ChildProcess
-  private readonly socket: Socket
-  private readonly reader: FrameReader
-  private readonly writer: FrameWriter
+export class Helper {
+  /** One that retires takes no more runs, and is killed when its last has ended. */
+  state: 'booting' | 'open' | 'retiring' | 'dying' = 'booting'
+  /** What it has found that it cannot have. */
+  refusals: Refusal[] = []
+  readonly timeZone = hostTimeZone()
+  readonly exited: Promise<void>
+  readonly seats = new Map<Run, number>()
+
+  private readonly native: NativeHelper
+  /** A seat stays taken, by no run, until its guest is gone. */
+  private readonly runs = new Map<number, Run | undefined>()
+  private readonly freeSeats: number[] = []
   /** The keys of the catalogs that it has compiled, by slot. */
   private readonly slots: number[] = []
   private nextSlot = 0
-  private runId = 0
-  private residentCap = Infinity
-  private unwinding: ReturnType<typeof setTimeout> | undefined
-  private stderr = ''
-  private gone = false
+  private runsStarted = 0
+  private lastPulse = 0
+  private silentTicks = 0
+  private killedFor: string | undefined
+  private onExit!: () => void
 
   /** Throws when the system refuses outright. */
   constructor(
-    private readonly addon: Addon,
-    private readonly memoryBytes: number,
+    addon: Addon,
+    memoryBytes: number,
     private readonly events: HelperEvents,
   ) {
-    const { TZ } = process.env
-    const main = helperScript()
-    const args = ['--no-node-snapshot', main, String(memoryBytes), ...(TZ === undefined ? [] : [TZ])]
-    // Detached, so that a Ctrl-C which the host handles does not end it. It ends when its socket closes.
-    const child = spawn(process.execPath, args, {
-      env: {},
-      stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
-      detached: true,
-    })
-    this.child = child
-    child.on('error', (error) => this.end(`could not be started: ${error.message}`))
-    if (!child.stdio) throw new Error('the process has run out of file descriptors')
-    this.exited = new Promise((resolve) => child.once('close', () => resolve()))
-    child.once('close', (code, signal) => {
-      this.end(`ended with ${signal ?? `exit code ${code}`}${this.stderr ? `: ${this.stderr.trim()}` : ''}`)
-    })
+    this.native = addon.spawnHelper(helperCommand(memoryBytes), helperEnvironment(), this.receive, this.end)
+    this.exited = new Promise((resolve) => (this.onExit = resolve))
+  }
 
-    const stderr = child.stderr as Socket
-    stderr.on(
-      'data',
-      (chunk: Buffer) => (this.stderr = `${this.stderr}${chunk}`.slice(0, STDERR_TAIL_LENGTH)),
-    )
-    this.socket = child.stdio[3] as Socket
-    this.writer = new FrameWriter(this.socket)
-    this.reader = new FrameReader(addon, this.receive)
-    this.socket.on('data', (chunk: Buffer) => this.read(chunk))
-    for (const stream of [this.socket, stderr]) {
-      stream.on('error', () => child.kill('SIGKILL'))
-      // While a run is under way, its own timers keep the host alive.
-      stream.unref()
-    }
-    child.unref()
+  /** Its runs, and the guests of stopped runs that are still unwinding. */
+  get load(): number {
+    return this.runs.size
+  }
+
+  /** The guests that want a core. */
+  get awake(): number {
+    return this.load > 0 ? this.native.awakeCount() : 0
+  }
+
+  get memoryBytes(): number {
+    return this.native.residentBytes()
+  }
+
+  weigh(run: Run): number {
+    return GUEST_BYTES + this.native.seat(this.seats.get(run)!).megabytes * MIB
   }
 
   start(run: Run): void {
-    const { writer } = this
-    const runId = ++this.runId
+    const { native } = this
     const { limits, program } = run.request
-    this.run = run
-    this.reader.maxTextBytes = longestFrame(limits)
-    const start = Buffer.concat([new Uint8Array(run.settings.buffer), Buffer.from(program, 'utf16le')])
-    writer.send(runId, FrameType.HELPER_START, this.slotOf(run.plan.catalog), 0, start)
-    run.attach((type, id, detail, text) => writer.send(runId, type, id, detail, text))
-    writer.flush()
+    const seat = this.freeSeats.pop() ?? this.runs.size + 1
+    this.runs.set(seat, run)
+    this.seats.set(run, seat)
+    if (++this.runsStarted >= MAX_RUNS || this.load === HELPER_SEATS - 1) this.retire()
+    native.start(seat, this.slotOf(run.plan.catalog), run.settings, program, longestFrame(limits))
+    run.attach((type, id, detail, text) => {
+      if (this.runs.get(seat) === run) native.send(seat, type, id, detail, text)
+    })
   }
 
-  /** Its run has ended while the guest was at work. */
-  release(): void {
-    this.run = undefined
-    this.unwinding ??= setTimeout(() => this.kill(), UNWIND_MS)
+  /** The run has ended, or goes on elsewhere. Its guest has been told to stop. */
+  release(run: Run): void {
+    const seat = this.seats.get(run)
+    if (seat === undefined) return
+    this.seats.delete(run)
+    this.runs.set(seat, undefined)
   }
 
-  /** The outside check, for when the helper's own has failed. */
-  checkMemory(): void {
-    const { run } = this
-    if (!run || this.resident() <= this.residentCap) return
-    this.kill()
-    run.stop(Stop.MEMORY)
+  retire(): void {
+    if (this.state === 'dying') return
+    if (this.load === 0) this.kill()
+    else this.state = 'retiring'
   }
 
-  /** The caller answers for the run, if there is one. */
-  kill(): void {
-    this.run = undefined
-    this.end(undefined)
+  /** Its runs become orphans. `fault` says what it did wrong, if it did. */
+  kill(fault?: string): void {
+    if (this.state === 'dying') return
+    this.killedFor = fault ?? ''
+    this.state = 'dying'
+    this.native.kill()
   }
 
-  /** Keeps the host alive until the process is gone and its pipes have closed, which happens in either order. */
-  awaitExit(): Promise<void> {
-    for (const handle of [this.child, this.socket, this.child.stderr as Socket]) handle.ref()
-    return this.exited
-  }
-
-  private resident(): number {
-    return this.child.pid === undefined ? 0 : this.addon.residentBytes(this.child.pid)
+  /** The helper contains its guests by itself. This is for when it has stopped altogether. */
+  inspect(): void {
+    if (this.state === 'dying') return
+    if (this.state === 'booting') {
+      if (++this.silentTicks > BOOT_TICKS) this.kill('hung as it started')
+      return
+    }
+    const { awake, lastPulse } = this
+    this.lastPulse = this.native.pulse()
+    const hasWork = awake > 0 || this.load > this.seats.size
+    this.silentTicks = hasWork && this.lastPulse === lastPulse ? this.silentTicks + 1 : 0
+    // Its watchdog waits for a core as long as any other thread.
+    if (this.silentTicks > SILENCE_TICKS + awake / 4) this.kill('stopped answering')
+    // A person may take days.
+    if (this.state === 'retiring' && [...this.seats.keys()].every((run) => run.asking && run.canMove))
+      this.kill()
   }
 
   private slotOf(catalog: Catalog): number {
@@ -142,55 +158,57 @@ export class Helper {
     if (known >= 0) return known
     const slot = this.nextSlot++ % HELPER_SLOTS
     this.slots[slot] = catalog.key
-    // A compiled catalog is no part of any run's memory.
-    this.residentCap += 8 * catalog.description.length * Number(this.nextSlot <= HELPER_SLOTS)
-    this.writer.send(0, FrameType.HELPER_CATALOG, slot, 0, catalog.description)
+    this.native.send(NO_SEAT, FrameType.HELPER_CATALOG, slot, 0, catalog.description)
     return slot
   }
 
-  private read(chunk: Buffer): void {
-    try {
-      this.reader.push(chunk)
-    } catch (thrown) {
-      this.end(`broke the protocol: ${(thrown as Error).message}`)
+  private readonly receive = (seat: number, type: number, id: number, detail: number, text: string): void => {
+    const run = this.runs.get(seat)
+    if (type === FrameType.HELPER_READY) {
+      if (seat === NO_SEAT) return this.boot(detail)
+      if (!run) this.vacate(seat)
+    } else if (isLastOfGate(type)) {
+      const isInDoubt = detail === Stop.MEMORY && this.native.seat(seat).onlySuspected
+      if (run) this.release(run)
+      // Before the run hears of it, so that a run which its outcome leads to finds the seat free.
+      if (detail === Stop.NONE) this.vacate(seat)
+      if (run && isInDoubt) this.events.onOrphan(run, 'memory', '')
+      else run?.receive(type, id, detail, text)
+    } else {
+      run?.receive(type, id, detail, text)
     }
+    this.events.onProgress(this)
   }
 
-  private readonly receive = (
-    runId: number,
-    type: number,
-    id: number,
-    detail: number,
-    text: string,
-  ): void => {
-    const { run } = this
-    if (this.gone || runId !== this.runId) return
-    if (type === FrameType.HELPER_READY) return this.becomeReady()
-    if (!isLastOfGate(type)) return run?.receive(type, id, detail, text)
-    this.release()
-    run?.receive(type, id, detail, text)
-    if (detail === Stop.MEMORY || detail === Stop.ENGINE || runId >= MAX_RUNS) this.kill()
-    else if (detail === Stop.NONE) this.becomeReady()
+  private boot(refusals: number): void {
+    if (this.state !== 'booting') return
+    this.state = 'open'
+    this.silentTicks = 0
+    this.refusals = REFUSALS.filter((_, bit) => refusals & (1 << bit))
+    this.events.onBoot(this)
   }
 
-  private becomeReady(): void {
-    if (!this.starting && !this.unwinding) return
-    if (this.starting)
-      this.residentCap = this.resident() + this.addon.residentAllowance(this.memoryBytes) + HEADROOM_BYTES
-    this.starting = false
-    clearTimeout(this.unwinding)
-    this.unwinding = undefined
-    this.events.onFree(this)
+  private vacate(seat: number): void {
+    if (!this.runs.delete(seat)) return
+    this.native.vacate(seat)
+    this.freeSeats.push(seat)
+    if (this.state === 'retiring' && this.load === 0) this.kill()
   }
 
-  private end(cause: string | undefined): void {
-    if (this.gone) return
-    const { run } = this
-    this.gone = true
-    this.run = undefined
-    clearTimeout(this.unwinding)
-    this.child.kill('SIGKILL')
-    run?.stop(Stop.ENGINE, `the helper process ${cause}`)
-    this.events.onGone(this, cause)
+  private readonly end = (ending: HelperEnding): void => {
+    const { killedFor, runsStarted, state } = this
+    const cause = `the helper process ${killedFor || describeEnding(ending)}`
+    const isUnexplained = killedFor !== '' && ending.culprit === NO_SEAT
+    this.state = 'dying'
+    for (const [run, seat] of [...this.seats]) {
+      const { awake, onlySuspected } = this.native.seat(seat)
+      this.release(run)
+      if (seat !== ending.culprit)
+        this.events.onOrphan(run, awake && isUnexplained ? 'was awake' : 'none', cause)
+      else if (onlySuspected) this.events.onOrphan(run, 'memory', '')
+      else run.stop(ending.culpritStop, ending.culpritStop === Stop.ENGINE ? cause : '')
+    }
+    this.events.onGone(this, state === 'booting' || (killedFor && runsStarted === 0) ? cause : undefined)
+    this.onExit()
   }
 }

@@ -1,170 +1,269 @@
-// Which run gets which helper, and when helpers are started and retired.
+// Which run goes to which helper, when helpers are started and retired, and where runs go on that lost theirs.
 import { availableParallelism } from 'node:os'
+import { messageOf } from '../../base/objects.js'
 import type { Addon } from '../../core/addon.js'
-import { Stop } from '../../core/frames.js'
-import { Helper, type HelperEvents } from './helper.js'
+import { Stop, Wait } from '../../core/frames.js'
 import type { Run } from '../../run/run.js'
+import { Admission, type Engines } from '../pool/admission.js'
+import { stopMeasuring } from '../pool/metrics.js'
+import { hasWarmthToSpare, isWarm, keepWarm, letCool, type WarmPool } from '../pool/warmth.js'
+import { type Evidence, Helper, type HelperEvents, type Refusal } from './helper.js'
+import { hostTimeZone } from './launch.js'
 
-/** A helper can touch about 20 MB in this time. */
-const WATCH_MS = 10
-/** After a burst, all helpers but one are retired once they have been idle this long. */
-const IDLE_MS = 10_000
-/** Nested runs do not count towards the cap, so this keeps one program from starting a process for every call. */
-const MAX_NESTED_RUNS = 8
-/** An application that makes a transport for each request, and closes none, would gather helpers without end. */
-const MAX_WARM_POOLS = 16
-
-/** The most recently used is last. */
-const warmPools = new Set<HelperPool>()
-
-interface Ticket {
-  run: Run
-  /** The run whose tool has started this one. */
-  outer: Run | undefined
+export interface PoolSize {
+  maxProcesses: number
+  runsPerProcess: number
+  maxRuns: number
+  /** Of all helpers together, and of one run. */
+  budgetBytes: number
+  memoryBytes: number
 }
 
-export class HelperPool implements HelperEvents {
+const CORES = availableParallelism()
+/** More guests that want a core would only make all of them late. Runs that wait for a tool do not count. */
+const MAX_AWAKE = Math.max(16, 4 * CORES)
+/** From this many runs in each helper, another is worth its memory. */
+const SPREAD_LOAD = 4
+/** After a burst, all helpers but one are retired once they have been idle this long. */
+const IDLE_MS = 10_000
+const BOOT_RETRY_MS = 100
+
+/**
+ * A run that was awake when its helper died of no known cause goes on among its fellow suspects, and if that
+ * happens again, alone. So the guilty one costs the innocent one helper, and ends with its third.
+ */
+const Ward = { OPEN: 0, SUSPECTS: 1, ALONE: 2 } as const
+const MAX_WARDS = 16
+
+export class HelperPool implements Engines, HelperEvents, WarmPool {
+  readonly kind = 'process'
+  readonly admission: Admission
+  /** How many times a run has gone on in another helper. */
+  moved = 0
+
   private readonly helpers = new Set<Helper>()
-  /** The most recently used is last. */
-  private readonly idle = new Map<Helper, number>()
-  private readonly waiting = new Set<Ticket>()
-  private readonly running = new Set<Ticket>()
-  private nestedWaiting = 0
-  private watch: ReturnType<typeof setInterval> | undefined
+  private readonly homes = new Map<Run, Helper>()
+  private readonly orphans = new Set<Run>()
+  /** Of runs, and of helpers while they have runs. */
+  private readonly wards = new WeakMap<Run | Helper, number>()
+  private readonly lastUsed = new WeakMap<Helper, number>()
   private retirement: ReturnType<typeof setTimeout> | undefined
-  private keepsWarm = false
+  private nextBootAt = 0
+  private isScheduled = false
 
   constructor(
     private readonly addon: Addon,
-    private readonly memoryBytes: number,
-    private readonly maxProcesses: number,
-  ) {}
+    private readonly size: PoolSize,
+  ) {
+    const runs = Math.min(size.maxRuns, size.maxProcesses * size.runsPerProcess)
+    this.admission = new Admission(this, { runs, memoryBytes: size.budgetBytes })
+    if (!hasWarmthToSpare()) return
+    // It boots while the application sets itself up.
+    keepWarm(this)
+    this.spawn()
+  }
+
+  /** What every helper that has started is refused. */
+  get refusals(): Refusal[] {
+    const [first, ...others] = [...this.helpers].filter(({ state }) => state === 'open')
+    return (
+      first?.refusals.filter((refusal) => others.every(({ refusals }) => refusals.includes(refusal))) ?? []
+    )
+  }
 
   submit(run: Run): void {
-    const ticket = { run, outer: run.parent?.ended === false ? run.parent : undefined }
-    run.onAskingChange = () => this.schedule()
-    run.onEnd = () => {
-      this.running.delete(ticket)
-      for (const helper of this.helpers) if (helper.run === run) helper.release()
-      this.dequeue(ticket)
-      if (this.waiting.size > 0) queueMicrotask(() => this.schedule())
-    }
-    this.waiting.add(ticket)
-    if (ticket.outer) this.nestedWaiting++
-    this.keepsWarm = true
-    this.watch ??= setInterval(() => this.checkMemory(), WATCH_MS)
-    this.watch.ref()
-    void run.outcome.then(() => {
-      if (this.waiting.size + this.running.size === 0) this.watch?.unref()
-    })
-    this.schedule()
+    const timeZone = hostTimeZone()
+    for (const helper of this.helpers) if (helper.timeZone !== timeZone) helper.retire()
+    keepWarm(this)
+    this.admission.submit(run)
   }
 
   async close(cause: string): Promise<void> {
-    this.keepsWarm = false
-    warmPools.delete(this)
-    const tickets = [...this.waiting, ...this.running]
     const helpers = [...this.helpers]
-    this.waiting.clear()
-    this.nestedWaiting = 0
+    letCool(this)
+    this.admission.abortAll(cause)
     for (const helper of helpers) helper.kill()
-    for (const { run } of tickets) run.stop(Stop.ABORT, cause)
-    await Promise.all(helpers.map((helper) => helper.awaitExit()))
+    await Promise.all(helpers.map(({ exited }) => exited))
   }
 
-  onFree(helper: Helper): void {
-    this.idle.set(helper, performance.now())
-    this.schedule()
-    if (this.idle.size > 1) this.retirement ??= setTimeout(() => this.retire(), IDLE_MS).unref()
-    warmPools.delete(this)
-    warmPools.add(this)
-    if (warmPools.size > MAX_WARM_POOLS) warmPools.values().next().value?.coolDown()
+  coolDown(): void {
+    for (const helper of this.helpers) if (helper.load === 0 && this.admission.waiting === 0) helper.kill()
   }
 
-  onGone(helper: Helper, cause: string | undefined): void {
-    this.helpers.delete(helper)
-    this.idle.delete(helper)
-    if (helper.starting && cause !== undefined) this.failOneRun(cause)
-    // Later, so that the answer of the run which cost us this helper does not wait for a spawn.
-    setImmediate(() => {
-      this.schedule()
-      if (this.keepsWarm && !helper.starting && this.helpers.size === 0) this.spawn()
-    })
+  start(run: Run): boolean {
+    this.placeOrphans()
+    return this.place(run)
   }
 
-  private dequeue(ticket: Ticket): void {
-    if (this.waiting.delete(ticket) && ticket.outer) this.nestedWaiting--
+  release(run: Run): void {
+    this.homes.get(run)?.release(run)
+    this.homes.delete(run)
+    this.orphans.delete(run)
   }
 
-  /** The waiting runs that may start now, at most `most`. */
-  private admissible(most: number): Ticket[] {
-    let room = this.maxProcesses
-    for (const { run, outer } of this.running) if (!outer && !run.asking) room--
-    const admitted: Ticket[] = []
-    for (const ticket of this.waiting) {
-      if (admitted.length >= most || (room <= 0 && this.nestedWaiting === 0)) break
-      const { outer } = ticket
-      const siblings = outer
-        ? [...this.running, ...admitted].filter((other) => other.outer === outer).length
-        : 0
-      if (outer ? siblings < MAX_NESTED_RUNS : room-- > 0) admitted.push(ticket)
+  grow(runs: number): void {
+    const helpers = [...this.helpers]
+    const wantedFor = (ward: number, others = 0): number => {
+      const homeless = others + [...this.orphans].filter((run) => this.wardOf(run) === ward).length
+      return this.helperFor(ward) ? 0 : Math.ceil(homeless / this.roomIn(ward))
     }
-    return admitted
+    const freeWards = MAX_WARDS - helpers.filter((helper) => this.wardOf(helper) !== Ward.OPEN).length
+    const wanted =
+      wantedFor(Ward.OPEN, runs) + Math.min(freeWards, wantedFor(Ward.SUSPECTS) + wantedFor(Ward.ALONE))
+    const soonFree = helpers.filter(
+      ({ state, seats }) => state === 'booting' || (state === 'open' && seats.size === 0),
+    )
+    // Starting more at once than there are cores would only delay the first.
+    for (let missing = Math.min(wanted, CORES) - soonFree.length; missing > 0; missing--) this.spawn()
+  }
+
+  count(): { all: number; booting: number } {
+    const states = [...this.helpers].map(({ state }) => state)
+    return {
+      all: states.filter((state) => state !== 'dying').length,
+      booting: states.filter((state) => state === 'booting').length,
+    }
+  }
+
+  memoryBytes(): number {
+    let bytes = 0
+    for (const helper of this.helpers) if (helper.state !== 'dying') bytes += helper.memoryBytes
+    return bytes
+  }
+
+  weigh(run: Run): number {
+    return this.homes.get(run)?.weigh(run) ?? 0
+  }
+
+  inspect(): void {
+    const isOverBudget = this.memoryBytes() > this.size.budgetBytes
+    for (const helper of this.helpers) {
+      helper.inspect()
+      if (isOverBudget && helper.state === 'open' && helper.load === 0) helper.kill()
+    }
+    this.schedule()
+  }
+
+  onBoot(helper: Helper): void {
+    this.placeOrphans()
+    this.admission.onEngineFree()
+    this.onProgress(helper)
+  }
+
+  onProgress(helper: Helper): void {
+    if (helper.load === 0) this.onIdle(helper)
+    if (this.isScheduled || this.admission.waiting + this.orphans.size === 0) return
+    this.isScheduled = true
+    queueMicrotask(() => this.schedule())
+  }
+
+  onOrphan(run: Run, evidence: Evidence, cause: string): void {
+    const ward = this.wardOf(run)
+    const wasAlone = ward === Ward.ALONE || (evidence === 'memory' && this.size.runsPerProcess === 1)
+    this.homes.delete(run)
+    if (!run.canMove || (wasAlone && evidence !== 'none'))
+      return run.stop(evidence === 'memory' ? Stop.MEMORY : Stop.ENGINE, cause)
+    if (evidence !== 'none') this.wards.set(run, evidence === 'memory' ? Ward.ALONE : ward + 1)
+    run.detach()
+    run.waitsFor(Wait.QUEUE)
+    if (!run.ended) this.orphans.add(run)
+  }
+
+  onGone(helper: Helper, bootFailure: string | undefined): void {
+    this.helpers.delete(helper)
+    if (bootFailure !== undefined) this.onFailedBoot(bootFailure)
+    this.schedule()
+    if (this.helpers.size > 0) return
+    // The next run should not have to wait for a boot.
+    if (isWarm(this) && bootFailure === undefined) this.spawn()
+    else if (this.homes.size + this.orphans.size + this.admission.waiting === 0) stopMeasuring(this.admission)
   }
 
   private schedule(): void {
-    if (this.waiting.size === 0) return
-    let needed = 0
-    // Starting more at once than there are cores would only delay the first.
-    for (const ticket of this.admissible(this.idle.size + availableParallelism())) {
-      const helper = [...this.idle.keys()].pop()
-      if (helper) this.start(ticket, helper)
-      else needed++
-    }
-    if (needed === 0) return
-    for (const helper of this.helpers) if (!helper.run) needed--
-    while (needed-- > 0) this.spawn()
+    this.isScheduled = false
+    this.placeOrphans()
+    if (this.orphans.size > 0) this.grow(0)
+    this.admission.schedule()
   }
 
-  private start(ticket: Ticket, helper: Helper): void {
-    this.idle.delete(helper)
-    this.dequeue(ticket)
-    this.running.add(ticket)
-    helper.start(ticket.run)
+  private wardOf(subject: Run | Helper): number {
+    return this.wards.get(subject) ?? Ward.OPEN
+  }
+
+  private isSaturated(): boolean {
+    let [load, awake] = [0, 0]
+    for (const helper of this.helpers) load += helper.load
+    if (load >= MAX_AWAKE) for (const helper of this.helpers) awake += helper.awake
+    // With one run in each, the user has said how many there may be.
+    return awake >= MAX_AWAKE && this.size.runsPerProcess > 1
+  }
+
+  private placeOrphans(): void {
+    for (const run of this.orphans) {
+      if (this.place(run)) {
+        this.orphans.delete(run)
+        this.moved++
+      } else if (this.isSaturated()) {
+        return
+      }
+    }
+  }
+
+  private roomIn(ward: number): number {
+    return ward === Ward.ALONE ? 1 : this.size.runsPerProcess
+  }
+
+  private helperFor(ward: number): Helper | undefined {
+    // Suspects keep together, and leave the other helpers to the rest.
+    const crowding = ({ load }: Helper): number => (ward === Ward.OPEN ? load : -load)
+    let best: Helper | undefined
+    for (const helper of this.helpers) {
+      const fits = helper.load === 0 || (helper.load < this.roomIn(ward) && this.wardOf(helper) === ward)
+      if (helper.state === 'open' && fits && (!best || crowding(helper) < crowding(best))) best = helper
+    }
+    return best
+  }
+
+  private place(run: Run): boolean {
+    const ward = this.wardOf(run)
+    const best = this.isSaturated() ? undefined : this.helperFor(ward)
+    if (!best) return false
+    this.wards.set(best, ward)
+    this.homes.set(run, best)
+    best.start(run)
+    if (best.load > SPREAD_LOAD && this.helpers.size < this.size.maxProcesses && this.count().booting === 0)
+      this.spawn()
+    return true
   }
 
   private spawn(): void {
+    if (performance.now() < this.nextBootAt) return
     try {
-      this.helpers.add(new Helper(this.addon, this.memoryBytes, this))
+      this.helpers.add(new Helper(this.addon, this.size.memoryBytes, this))
     } catch (thrown) {
-      this.failOneRun(`could not be started: ${(thrown as Error).message}`)
+      this.onFailedBoot(`the helper process could not be started: ${messageOf(thrown)}`)
     }
   }
 
-  /** Each failed start costs one run its answer, so a helper that can never start is not retried for ever. */
-  private failOneRun(cause: string): void {
-    const [first] = this.waiting
-    first?.run.stop(Stop.ENGINE, `the helper process ${cause}`)
+  private onFailedBoot(cause: string): void {
+    this.nextBootAt = performance.now() + BOOT_RETRY_MS
+    if (this.admission.onFailedBoot(cause)) for (const run of [...this.orphans]) run.stop(Stop.ENGINE, cause)
   }
 
-  private checkMemory(): void {
-    for (const helper of this.helpers) helper.checkMemory()
-    if (this.waiting.size + this.running.size > 0) return
-    clearInterval(this.watch)
-    this.watch = undefined
+  private onIdle(helper: Helper): void {
+    this.wards.delete(helper)
+    this.lastUsed.set(helper, performance.now())
+    if (!isWarm(this)) this.coolDown()
+    else if (this.helpers.size > 1) this.retirement ??= setTimeout(() => this.retireIdle(), IDLE_MS).unref()
   }
 
-  private coolDown(): void {
-    this.keepsWarm = false
-    warmPools.delete(this)
-    for (const helper of this.idle.keys()) helper.kill()
-  }
-
-  private retire(): void {
+  private retireIdle(): void {
     this.retirement = undefined
-    for (const [helper, since] of this.idle) {
-      if (this.idle.size > 1 && performance.now() - since >= IDLE_MS / 2) helper.kill()
+    for (const helper of [...this.helpers].reverse()) {
+      const isIdle = helper.state === 'open' && helper.load === 0
+      const idleMs = performance.now() - this.lastUsed.get(helper)!
+      if (isIdle && idleMs >= IDLE_MS / 2 && this.count().all > 1) helper.kill()
     }
-    if (this.idle.size > 1) this.retirement = setTimeout(() => this.retire(), IDLE_MS).unref()
+    if (this.count().all > 1) this.retirement = setTimeout(() => this.retireIdle(), IDLE_MS).unref()
   }
 }

@@ -4,6 +4,8 @@ import type { CodeModeOutcome } from '../../base/outcome.js'
 import type { TransportTraits } from '../../base/traits.js'
 import { loadWasmCore } from '../../core/wasm.js'
 import type { CodeModeTransport, TransportRunOptions } from '../contract.js'
+import { defaultMemoryBudget } from '../pool/budget.js'
+import type { TransportStats } from '../pool/metrics.js'
 import { WorkerPool } from './pool.js'
 import { claimRun } from '../handover.js'
 
@@ -17,7 +19,7 @@ export interface QuickJsCodeModeTransportOptions {
 const OWNER = 'QuickJsCodeModeTransport'
 const MEMORY_RULE = { fallback: DEFAULT_MEMORY_LIMIT_MB, min: 8, max: 2000 }
 const STACK_RULE = { fallback: MIB, min: 16 * 1024, max: 16 * MIB }
-const POOL_SIZE = { usual: 32, most: 256 }
+const PLACES = { runs: 32, runsWhenStalled: 256 }
 
 /** Runs each program in a fresh QuickJS runtime, in WebAssembly, in a worker. Needs no addon and no flag. */
 export class QuickJsCodeModeTransport implements CodeModeTransport {
@@ -33,13 +35,21 @@ export class QuickJsCodeModeTransport implements CodeModeTransport {
     const maxStackSizeBytes = integerOption(OWNER, 'maxStackSizeBytes', options.maxStackSizeBytes, STACK_RULE)
     this.traits = { engine: 'quickjs', memoryLimitMb }
     this.memoryBytes = memoryLimitMb * MIB
-    this.pool = new WorkerPool({ memoryBytes: this.memoryBytes, maxStackSizeBytes }, POOL_SIZE)
+    this.pool = new WorkerPool(
+      { memoryBytes: this.memoryBytes, maxStackSizeBytes },
+      { ...PLACES, memoryBytes: defaultMemoryBudget() },
+    )
   }
 
   async run(options: TransportRunOptions): Promise<CodeModeOutcome> {
     const run = claimRun(options, { core: loadWasmCore, memoryBytes: this.memoryBytes })
     if (!run.ended) this.pool.submit(run)
     return run.outcome
+  }
+
+  /** The load at this moment. The memory is an estimate. */
+  stats(): TransportStats {
+    return this.pool.admission.stats()
   }
 
   /** Ends the runs under way with `AbortError`, and the workers. A later run starts a new worker. */

@@ -1,4 +1,5 @@
 // The host's end of one QuickJS worker.
+import { MIB } from '../../base/limits.js'
 import type { Catalog } from '../../core/catalog.js'
 import { isLastOfGate, Stop } from '../../core/frames.js'
 import type { EngineOptions, FromWorker, RunMessage } from '../../realms/quickjs-worker/messages.js'
@@ -8,6 +9,10 @@ import type { Run } from '../../run/run.js'
 
 const MAX_CATALOGS = 16
 const UNWIND_MS = 150
+/** A worker with its engine, before a program has done anything. */
+const RESTING_BYTES = 20 * MIB
+/** A worker's memories cannot shrink, so it is not kept after a run that took more than this. */
+const MAX_KEPT_BYTES = 32 * MIB
 
 export interface WorkerOwner {
   /** It has booted, or has finished a run. */
@@ -19,10 +24,10 @@ export interface WorkerOwner {
 export class WorkerHandle {
   state: 'booting' | 'idle' | 'busy' | 'gone' = 'booting'
   run: Run | undefined
+  memoryBytes = RESTING_BYTES
   private thread: Thread | undefined
   /** The keys of the catalogs that it has compiled, least recently used first. */
   private readonly catalogs = new Set<number>()
-  private bloated = false
   private unwinding: ReturnType<typeof setTimeout> | undefined
 
   constructor(
@@ -79,13 +84,13 @@ export class WorkerHandle {
       if (isLastOfGate(message[0])) this.free()
       run?.receive(...message)
     } else if (message.kind === 'ready') this.free()
-    else if (message.kind === 'bloated') this.bloated = true
+    else if (message.kind === 'grown') this.memoryBytes = RESTING_BYTES + message.bytes
     else this.fail(message.cause)
   }
 
   private free(): void {
     clearTimeout(this.unwinding)
-    if (this.bloated) return void this.end()
+    if (this.memoryBytes > RESTING_BYTES + MAX_KEPT_BYTES) return void this.end()
     this.state = 'idle'
     this.run = undefined
     this.thread?.hold(false)

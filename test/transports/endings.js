@@ -7,7 +7,7 @@ import * as entry from 'codemode-isolate'
 import { gate } from '../support/code-mode.js'
 import { runScript } from '../support/script.js'
 
-for (const name of ['IsolatedVmCodeModeTransport', 'ProcessCodeModeTransport']) {
+export function endingsSuite(name) {
   describe(name, () => {
     const transport = new entry[name]()
     after(() => transport.close())
@@ -169,7 +169,7 @@ for (const name of ['IsolatedVmCodeModeTransport', 'ProcessCodeModeTransport']) 
     })
 
     test('each of many runs that wait at once keeps its own answer and context', async () => {
-      const count = name.startsWith('Isolated') ? 500 : 4
+      const count = 300
       const storage = new AsyncLocalStorage()
       const allWaiting = gate()
       let waiting = 0

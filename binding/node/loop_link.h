@@ -12,9 +12,9 @@
 
 namespace codemode {
 
-class LoopOutbox final : public Outbox {
+class LoopLink final : public HostLink {
  public:
-  explicit LoopOutbox(uv_async_t *wake) : wake_(wake) {}
+  explicit LoopLink(uv_async_t *wake) : wake_(wake) {}
 
   void Send(const cm_frame &frame) override {
     const std::lock_guard lock(mutex_);

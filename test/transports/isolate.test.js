@@ -1,0 +1,3 @@
+import { endingsSuite } from './endings.js'
+
+endingsSuite('IsolatedVmCodeModeTransport')

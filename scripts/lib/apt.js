@@ -39,7 +39,10 @@ function privateLists(kind) {
     'Acquire::Languages=none',
     'Acquire::Retries=2',
   ]
-  const options = settings.flatMap((setting) => ['-o', setting])
+  // The machine's hooks write to its own folders, and root's would succeed.
+  const hooks = ['Pre-Invoke', 'Post-Invoke', 'Post-Invoke-Success']
+  writeFileSync(join(home, 'apt.conf'), hooks.map((hook) => `#clear APT::Update::${hook};\n`).join(''))
+  const options = ['-c', join(home, 'apt.conf'), ...settings.flatMap((setting) => ['-o', setting])]
   try {
     capture('apt-get', [...options, 'update'])
   } catch (error) {

@@ -91,3 +91,13 @@ export function cjsonSourceDirectory() {
   if (!existsSync(fetched)) withLock('cjson', () => existsSync(fetched) || fetchSource(fetched))
   return fetched
 }
+
+/** Of the source that is linked. A distribution's own version says which of its patches that has. */
+export function cjsonVersion() {
+  const folder = cjsonSourceDirectory()
+  const header = readFileSync(join(folder, 'cJSON.h'), 'utf8')
+  const version = [...header.matchAll(/^#define CJSON_VERSION_\w+ (\d+)/gm)].map(([, part]) => part).join('.')
+  const changelog = join(folder, 'debian/changelog')
+  const packaged = existsSync(changelog) && /\((.+?)\)/.exec(readFileSync(changelog, 'utf8'))?.[1]
+  return packaged ? `${version}, with the patches of the source package ${packaged}` : version
+}

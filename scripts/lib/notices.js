@@ -1,7 +1,7 @@
 // The licences of other people's code inside our files. Dependencies that npm installs bring their own.
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { cjsonSourceDirectory } from './cjson.js'
+import { cjsonSourceDirectory, cjsonVersion } from './cjson.js'
 import { readJson } from './dependencies.js'
 import { listFiles } from './files.js'
 import { SetupError } from './project.js'
@@ -36,7 +36,7 @@ function wasiLibcLicence() {
 
 export function thirdPartyNotices() {
   const licences = new Map([
-    ['cJSON', licenceIn(cjsonSourceDirectory())],
+    [`cJSON ${cjsonVersion()}`, licenceIn(cjsonSourceDirectory())],
     ['wasi-libc', wasiLibcLicence()],
   ])
   for (const folder of [...packageFolders].sort()) {

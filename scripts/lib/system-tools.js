@@ -6,7 +6,7 @@ import { listFiles } from './files.js'
 import { withLock } from './lock.js'
 import { cache, isOnPath, say, SetupError, succeeds } from './project.js'
 
-/** Where packages are unpacked for a user who is not root. */
+/** Where packages are unpacked when they may not be installed. */
 const unpacked = join(cache, 'system')
 
 /**
@@ -141,14 +141,17 @@ function remedy(needs) {
   return `Run: brew install ${needs.flatMap((need) => need.brew).join(' ')}`
 }
 
+/** npm runs `prepare` when someone installs this package, and that must never change their system. */
+const mayInstall = () => process.getuid?.() === 0 && process.env.npm_lifecycle_event !== 'prepare'
+
 /** @param {Need[]} needs */
 function obtain(needs) {
   const packages = aptPackages(needs)
-  if (process.getuid?.() === 0) {
+  if (mayInstall()) {
     say(`Installing ${packages.join(', ')} with apt-get`)
     installPackages(packages)
   } else if (!needs.some((need) => need.needsRoot)) {
-    say(`Unpacking ${packages.join(', ')} into .cache/system, which needs no root`)
+    say(`Unpacking ${packages.join(', ')} into .cache/system, which leaves the system as it is`)
     unpackPackages(packages, unpacked)
     useUnpacked()
   }

@@ -8,9 +8,11 @@ import { ensureDependencies } from './lib/dependencies.js'
 import { listFiles } from './lib/files.js'
 import { buildProduct, buildTypes } from './lib/product.js'
 import { main, run, runSteps, SetupError } from './lib/project.js'
+import { SkipList } from './lib/skips.js'
 import { ensureSqliteDriver } from './lib/sqlite-driver.js'
 
 const jobs = availableParallelism()
+const skips = new SkipList()
 
 /** These make an isolate in their own process. All other files run on plain `node`, as most hosts do. */
 const NEEDS_ISOLATE = /\/isolate\.test\.js$|^test\/(soak\/|frameworks\/mastra)/
@@ -18,7 +20,9 @@ const NEEDS_ISOLATE = /\/isolate\.test\.js$|^test\/(soak\/|frameworks\/mastra)/
 /** @param {'plain' | 'sanitized'} variant */
 function testCore(variant) {
   const folder = buildCore(variant)
-  run('ctest', ['--test-dir', folder, '--output-on-failure', '--no-tests=error', '--parallel', String(jobs)])
+  const options = ['--output-on-failure', '--no-tests=error', '--parallel', String(jobs)]
+  run('ctest', ['--test-dir', folder, ...options])
+  skips.addFromCTest(folder)
 }
 
 /**
@@ -26,7 +30,7 @@ function testCore(variant) {
  * @param {{ concurrency?: number, flags?: string[] }} how
  */
 function testNode(files, { concurrency = jobs, flags = [] }) {
-  const options = ['--test-reporter=spec', `--test-concurrency=${concurrency}`, '--test-timeout=300000']
+  const options = [...skips.reporterOptions(), `--test-concurrency=${concurrency}`, '--test-timeout=300000']
   run(process.execPath, [...flags, '--test', ...options, ...files])
 }
 
@@ -39,8 +43,10 @@ const isUnder = (prefixes, file) => prefixes.some((prefix) => file.startsWith(pr
  * @returns {import('./lib/project.js').Step[]}
  */
 function nodeSteps(prefixes, skipped) {
-  // test/package/ checks a tarball, so `npm run test:package` runs it.
-  const all = listFiles('test', /^test\/(?!package\/).*\.test\.js$/, { recursive: true })
+  // These two check a tarball, and have commands of their own.
+  const all = listFiles('test', /^test\/(?!package\/|bundlers\/|.*node_modules\/).*\.test\.js$/, {
+    recursive: true,
+  })
   const unknown = [...prefixes, ...skipped].find((prefix) => !all.some((file) => file.startsWith(prefix)))
   if (unknown) throw new SetupError(`No test matches "${unknown}". Give core, node, or a path under test/.`)
   const files = all.filter((file) => isUnder(prefixes, file) && !isUnder(skipped, file))
@@ -64,7 +70,7 @@ function nodeSteps(prefixes, skipped) {
     }))
 }
 
-await main(() => {
+await main(async () => {
   const { positionals, values } = parseArgs({
     allowPositionals: true,
     options: { skip: { type: 'string', multiple: true, default: [] } },
@@ -87,5 +93,6 @@ await main(() => {
       { name: 'GoogleTest under ASan and UBSan', run: () => testCore('sanitized') },
     )
   }
-  return runSteps(steps)
+  await runSteps(steps)
+  console.error(skips.summary())
 })

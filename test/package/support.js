@@ -6,8 +6,8 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 
-assert(process.env.PACKAGE_UNDER_TEST, 'Run these tests with: npm run test:package')
-export const { tarball, nodes, git } = JSON.parse(process.env.PACKAGE_UNDER_TEST)
+assert(process.env.PACKAGE_UNDER_TEST, 'Run these tests with: npm run test:package, or test:bundlers')
+export const { tarball, nodes, git, bun, short } = JSON.parse(process.env.PACKAGE_UNDER_TEST)
 
 export const repository = fileURLToPath(new URL('../..', import.meta.url))
 export const tool = (name) => join(repository, 'test/package/node_modules/.bin', name)
@@ -16,7 +16,7 @@ export const tool = (name) => join(repository, 'test/package/node_modules/.bin',
 export const ANSWER = '{"success":true,"result":[2,4,6],"logs":["doubling"]}\n'
 
 /** Without the settings of the npm that started the tests. */
-const userEnvironment = Object.fromEntries(
+export const userEnvironment = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^npm_/.test(name)),
 )
 
@@ -30,8 +30,11 @@ export class Project {
     cpSync(new URL('fixtures', import.meta.url), this.folder, { recursive: true })
   }
 
-  static withTarball() {
+  /** `files` maps a path in the project to what is copied there, before anything is installed. */
+  static withTarball(files = {}) {
     const project = new Project()
+    for (const [path, source] of Object.entries(files))
+      cpSync(source, join(project.folder, path), { recursive: true })
     project.run('npm', ['install', '--ignore-scripts', '--prefer-offline', '--no-audit', tarball])
     return project
   }

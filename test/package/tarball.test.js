@@ -4,6 +4,9 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { nodes, Project, repository, tarball, tool } from './support.js'
 
+/** Amazon Linux 2023 has glibc 2.34. */
+const LAMBDA_GLIBC_MINOR = 34
+
 const project = Project.withTarball()
 
 for (const [major, node] of Object.entries(nodes)) {
@@ -17,7 +20,7 @@ for (const [major, node] of Object.entries(nodes)) {
 }
 
 test('require and import give the same objects, for every entry that needs no peer', () => {
-  const script = `for (const entry of ['', '/quickjs', '/e2b', '/mcp', '/ai-sdk', '/openai-agents']) {
+  const script = `for (const entry of ['', '/quickjs', '/e2b', '/mcp', '/ai-sdk', '/openai-agents', '/openapi', '/sqlite', '/postgres']) {
     const required = require('codemode-isolate' + entry)
     import('codemode-isolate' + entry).then((imported) => assert.equal(required, imported))
   }`
@@ -25,7 +28,7 @@ test('require and import give the same objects, for every entry that needs no pe
 })
 
 test(
-  'the binaries need only the C library, and export nothing of cJSON',
+  "the binaries need only the C library, no newer than AWS Lambda's, and export nothing of cJSON",
   { skip: process.platform !== 'linux' },
   () => {
     const folder = join(project.installed, `prebuilds/linux-${process.arch}`)
@@ -36,6 +39,11 @@ test(
       for (const [, library] of stdout.matchAll(/NEEDED.*\[(.*)\]/g)) {
         assert.match(library, /^(lib(c|m|dl|pthread|gcc_s)\.so|ld-linux)/)
       }
+      const { stdout: versions } = project.run('readelf', ['--version-info', join(folder, binary)])
+      const needed = [...versions.matchAll(/Name: GLIBC_(\S+)/g)].map(([, version]) => version)
+      assert(needed.length > 0)
+      for (const version of needed)
+        assert(/^2\.(\d+)/.exec(version)?.[1] <= LAMBDA_GLIBC_MINOR, `${binary} needs GLIBC_${version}`)
       assert.match(stdout, /NODELETE/)
       assert.doesNotMatch(stdout, /RPATH|RUNPATH|cJSON/)
     }
@@ -44,7 +52,8 @@ test(
 
 test('the notices name what is linked in and bundled', () => {
   const notices = readFileSync(join(project.installed, 'THIRD-PARTY-NOTICES.txt'), 'utf8')
-  for (const name of ['cJSON', 'node-addon-api', '@babel/parser', 'Fabrice Bellard', 'zod-to-json-schema']) {
+  assert.match(notices, /^cJSON 1\.\d+\.\d+/m)
+  for (const name of ['node-addon-api', '@babel/parser', 'Fabrice Bellard', 'zod-to-json-schema']) {
     assert(notices.includes(name), name)
   }
 })

@@ -1,0 +1,3 @@
+import { report } from './report.js'
+
+report().then((made) => console.log(JSON.stringify(made)))

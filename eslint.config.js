@@ -18,6 +18,9 @@ export default defineConfig(
       '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }],
     },
   },
-  { files: ['examples/browser/**', 'test/**/*browser*'], languageOptions: { globals: globals.browser } },
+  {
+    files: ['examples/browser/**', 'examples/chat/page/**', 'test/**/*browser*'],
+    languageOptions: { globals: globals.browser },
+  },
   { files: ['**/*.{cjs,cts}'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
 )

@@ -1,4 +1,6 @@
-// `npm start` builds what is missing or stale, and runs the shop example. `npm start -- refunds` runs the other.
+// `npm start` builds what is missing or stale, and runs the shop example. `npm start -- refunds` and
+// `npm start -- chat` run those.
+import { ensureDependencies } from './lib/dependencies.js'
 import { buildProduct, runOnProduct } from './lib/product.js'
 import { main } from './lib/project.js'
 import { ensureSqliteDriver } from './lib/sqlite-driver.js'
@@ -7,7 +9,8 @@ import { hasSystemTool } from './lib/system-tools.js'
 await main(() => {
   const args = process.argv.slice(2)
   buildProduct({ wasm: hasSystemTool('wasm') })
-  if (args[0] !== 'refunds') return runOnProduct('examples/shop/main.js', args)
+  if (args[0] !== 'refunds' && args[0] !== 'chat') return runOnProduct('examples/shop/main.js', args)
+  if (args[0] === 'chat') ensureDependencies()
   ensureSqliteDriver()
-  runOnProduct('examples/refunds/main.js', args.slice(1))
+  runOnProduct(`examples/${args[0]}/main.js`, args.slice(1))
 })

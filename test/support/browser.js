@@ -17,12 +17,16 @@ const OFFLINE = [
   '--disable-sync',
 ]
 
+export const needsChromium = { skip: !chromiumPath && 'Chromium is not on PATH' }
+
+export async function launchChromium() {
+  const { chromium } = await import('playwright-core')
+  return chromium.launch({ executablePath: chromiumPath, args: OFFLINE })
+}
+
 /** `problems` collects Vite's warnings, and the errors that pages throw or print. */
 export async function serveExample() {
-  const [{ build, createLogger, preview }, { chromium }] = await Promise.all([
-    import('vite'),
-    import('playwright-core'),
-  ])
+  const { build, createLogger, preview } = await import('vite')
   const problems = []
   const note = (problem) => problems.push(String(problem))
   const outDir = mkdtempSync(join(tmpdir(), 'codemode-browser-'))
@@ -36,7 +40,7 @@ export async function serveExample() {
   }
   await build(config)
   const server = await preview(config)
-  const browser = await chromium.launch({ executablePath: chromiumPath, args: OFFLINE })
+  const browser = await launchChromium()
   return {
     problems,
     /** With a policy, the page is served under it, and what it prints is expected. */

@@ -1,0 +1,82 @@
+// Stands in for a model, so that the example needs no key. It knows two programs, and words their results.
+import { randomUUID } from 'node:crypto'
+import { simulateReadableStream } from 'ai'
+import { MockLanguageModelV4 } from 'ai/test'
+import { money } from './page/format.js'
+
+const READ_COMPLAINTS = `const orders = await external_listOrders({})
+const all = await Promise.all(
+  orders.map(async (order) => {
+    const complaint = await external_getComplaint({ orderId: order.id })
+    return { ...order, complaint }
+  }),
+)`
+
+const COMPLAINTS = `${READ_COMPLAINTS}
+return { complaints: all.filter((order) => order.complaint) }`
+
+const REFUNDS = `${READ_COMPLAINTS}
+const damaged = all.filter(
+  (order) => !order.refundedCents && /broken|cracked|chipped/i.test(order.complaint ?? ''),
+)
+const refunds = await Promise.allSettled(
+  damaged.map(({ id, cents, complaint }) =>
+    external_refund({ orderId: id, cents, reason: complaint! }),
+  ),
+)
+const isPaid = (_: unknown, index: number) => refunds[index].status === 'fulfilled'
+return { paid: damaged.filter(isPaid), left: damaged.filter((...at) => !isPaid(...at)) }`
+
+/** @typedef {{ id: string, customer: string, cents: number, complaint: string }} Order */
+
+const list = new Intl.ListFormat('en')
+
+/** @param {{ error?: Error, result: { complaints?: Order[], paid: Order[], left: Order[] } }} outcome */
+function wordsFor({ error, result }) {
+  if (error) return `The program failed: ${error.message}`
+  const { complaints, paid, left } = result
+  if (complaints) {
+    const lines = complaints.map(({ id, customer, complaint }) => `${customer} (${id}): ${complaint}`)
+    return [`${complaints.length} customers have written:`, ...lines].join('\n')
+  }
+  if (paid.length + left.length === 0) return 'No damaged order is left to refund.'
+  /** @param {Order[]} orders */
+  const names = (orders) => list.format(orders.map(({ customer }) => customer))
+  const total = money(paid.reduce((sum, { cents }) => sum + cents, 0))
+  const done = paid.length > 0 ? `I refunded ${total} to ${names(paid)}.` : 'I made no refund.'
+  return left.length > 0 ? `${done} Nothing went to ${names(left)}.` : done
+}
+
+/**
+ * @param {any} message The last of the prompt.
+ * @returns {{ text: string, code?: string }}
+ */
+function replyTo({ role, content: [part] }) {
+  if (role === 'tool') return { text: wordsFor(part.output.value) }
+  if (/refund/i.test(part.text))
+    return { text: "I'll read the complaints, and refund what arrived damaged.", code: REFUNDS }
+  if (/complain/i.test(part.text)) return { text: "I'll check each order.", code: COMPLAINTS }
+  return {
+    text: 'I am a script, and know only about complaints and refunds. Set MODEL to talk to a real model.',
+  }
+}
+
+export const scriptedModel = new MockLanguageModelV4({
+  async doStream({ prompt }) {
+    const { text, code } = replyTo(prompt.at(-1))
+    const call = { toolCallId: randomUUID(), toolName: 'execute_typescript', input: JSON.stringify({ code }) }
+    /** @type {any[]} */
+    const chunks = [
+      { type: 'text-start', id: 'text' },
+      ...text.split(/(?<= )/).map((delta) => ({ type: 'text-delta', id: 'text', delta })),
+      { type: 'text-end', id: 'text' },
+      ...(code ? [{ type: 'tool-call', ...call }] : []),
+      {
+        type: 'finish',
+        finishReason: { unified: code ? 'tool-calls' : 'stop' },
+        usage: { inputTokens: {}, outputTokens: {} },
+      },
+    ]
+    return { stream: simulateReadableStream({ chunks, chunkDelayInMs: 20 }) }
+  },
+})

@@ -19,32 +19,40 @@ const REFUNDS = `${READ_COMPLAINTS}
 const damaged = all.filter(
   (order) => !order.refundedCents && /broken|cracked|chipped/i.test(order.complaint ?? ''),
 )
-const refunds = await Promise.allSettled(
-  damaged.map(({ id, cents, complaint }) =>
-    external_refund({ orderId: id, cents, reason: complaint! }),
-  ),
-)
-const isPaid = (_: unknown, index: number) => refunds[index].status === 'fulfilled'
-return { paid: damaged.filter(isPaid), left: damaged.filter((...at) => !isPaid(...at)) }`
+const refunds = damaged.map(async ({ id, customer, cents, complaint }) => {
+  try {
+    await external_refund({ orderId: id, cents, reason: complaint! })
+    return { customer, cents }
+  } catch (error) {
+    return { customer, error: error.name }
+  }
+})
+return { refunds: await Promise.all(refunds) }`
 
-/** @typedef {{ id: string, customer: string, cents: number, complaint: string }} Order */
+/** @typedef {{ id: string, customer: string, cents: number, complaint: string, error?: string }} Row */
 
 const list = new Intl.ListFormat('en')
+/** @param {Row[]} rows */
+const names = (rows) => list.format(rows.map(({ customer }) => customer))
 
-/** @param {{ error?: Error, result: { complaints?: Order[], paid: Order[], left: Order[] } }} outcome */
+/** @param {{ error?: Error, result: { complaints?: Row[], refunds: Row[] } }} outcome */
 function wordsFor({ error, result }) {
   if (error) return `The program failed: ${error.message}`
-  const { complaints, paid, left } = result
+  const { complaints, refunds } = result
   if (complaints) {
     const lines = complaints.map(({ id, customer, complaint }) => `${customer} (${id}): ${complaint}`)
     return [`${complaints.length} customers have written:`, ...lines].join('\n')
   }
-  if (paid.length + left.length === 0) return 'No damaged order is left to refund.'
-  /** @param {Order[]} orders */
-  const names = (orders) => list.format(orders.map(({ customer }) => customer))
-  const total = money(paid.reduce((sum, { cents }) => sum + cents, 0))
-  const done = paid.length > 0 ? `I refunded ${total} to ${names(paid)}.` : 'I made no refund.'
-  return left.length > 0 ? `${done} Nothing went to ${names(left)}.` : done
+  const paid = refunds.filter(({ error }) => !error)
+  const unknown = refunds.filter(({ error }) => error === 'UnknownOutcomeError')
+  const unpaid = refunds.filter((refund) => refund.error && !unknown.includes(refund))
+  const sentences = [
+    paid.length > 0 &&
+      `I refunded ${money(paid.reduce((sum, { cents }) => sum + cents, 0))} to ${names(paid)}.`,
+    unpaid.length > 0 && `Nothing went to ${names(unpaid)}.`,
+    unknown.length > 0 && `I cannot tell whether ${names(unknown)} got a refund. Please check the orders.`,
+  ]
+  return sentences.filter(Boolean).join(' ') || 'No damaged order is left to refund.'
 }
 
 /**

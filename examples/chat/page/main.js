@@ -64,8 +64,7 @@ function show(view) {
   byId('welcome').hidden = view.entries.length > 0
   byId('orders').replaceChildren(...view.orders.map(orderRow))
   showEntries(view)
-  input.placeholder =
-    view.isPaused && !view.isBusy ? 'Decide the pending refunds first' : 'Ask about the orders'
+  input.placeholder = view.isPaused && !view.isBusy ? 'Decide the refunds first' : 'Ask about the orders'
   byId('send').toggleAttribute('disabled', view.isBusy || view.isPaused)
   if (isAtEnd) scroller.scrollTop = scroller.scrollHeight
 }

@@ -5,38 +5,37 @@ import { fromCondaForge, NODE_MAJORS, runOnNode } from './lib/nodes.js'
 import { isOnPath, main, run, runSteps } from './lib/project.js'
 import { ensureSystemTools } from './lib/system-tools.js'
 
-/** Slow, and no different on another Node: the machine's own has run them. */
-const ONCE = [
-  'test/runaway/process',
-  'test/runaway/quickjs',
-  'test/quickjs/browser',
-  'test/conformance/stdio',
-  'test/conformance/quickjs',
-  'test/declarations',
-  'test/search',
-  'test/stores/postgres',
+/** What depends on V8's API, or on a module that differs between Nodes. The machine's own Node runs everything. */
+const ON_EVERY_NODE = [
+  'test/conformance/isolate',
+  'test/conformance/process',
+  'test/conformance/snapshot-flag',
+  'test/guest/isolate',
+  'test/record/isolate',
+  'test/runaway/abandoned',
+  'test/runaway/isolate',
+  'test/stores/sqlite',
+  'test/transports',
+  'test/values/isolate',
 ]
-/** These hardly touch V8's API, and some need a newer Node than the machine may have. */
-const AGAIN_ON_24_ONLY = [
-  'test/bench',
-  'test/cli',
+/** Mostly what skips on an older Node. */
+const ALSO_ON_24 = [
+  'test/chat/server',
+  'test/checks/e2b',
+  'test/checks/process',
   'test/conformance/e2b',
   'test/docs',
+  'test/durable/process',
   'test/frameworks',
-  'test/mcp',
-  'test/quickjs',
-  'test/sandbox',
-  'test/schema',
-  'test/soak',
-  'test/stores/crash',
+  'test/openapi',
+  'test/quickjs/hosts',
+  'test/sandbox/e2b',
 ]
 
 /** @param {number} major */
 function testOnNode(major) {
-  const inFull = major === 24
-  const skipped = inFull ? ONCE : [...ONCE, ...AGAIN_ON_24_ONLY]
-  const args = ['scripts/test.js', 'node', ...skipped.map((path) => `--skip=${path}`)]
-  runOnNode(major, args, { RUNAWAY_STRIDE: inFull ? '1' : '4' })
+  const paths = major === 24 ? [...ON_EVERY_NODE, ...ALSO_ON_24] : ON_EVERY_NODE
+  runOnNode(major, ['scripts/test.js', ...paths], { RUNAWAY_STRIDE: major === 24 ? '1' : '4' })
 }
 
 function checkWorkflows() {
@@ -63,5 +62,8 @@ await main(() => {
     })),
     { name: "The peers' oldest versions", run: () => run('npm', ['run', 'test:floors']) },
     { name: 'The release tarball', run: () => run('npm', ['run', 'test:package']) },
+    { name: 'Bundlers and Bun', run: () => run('npm', ['run', 'test:bundlers', '--', '--short']) },
+    { name: 'The oldest peers', run: () => run('npm', ['run', 'test:floors']) },
+    { name: 'The addon under sanitizers', run: () => run('npm', ['run', 'sanitize', '--', '--short']) },
   ])
 })

@@ -4,10 +4,12 @@ import { ensureDependencies } from './lib/dependencies.js'
 import { NODE_MAJORS, nodeBinary } from './lib/nodes.js'
 import { main } from './lib/project.js'
 import { buildRelease, testTarball } from './lib/release.js'
+import { ensureSqliteDriver } from './lib/sqlite-driver.js'
 
 await main(() => {
   ensureDependencies()
   ensureDependencies('test/package')
+  ensureSqliteDriver()
   testTarball('test/package', {
     tarball: buildRelease(),
     nodes: Object.fromEntries(NODE_MAJORS.map((major) => [major, nodeBinary(major)])),

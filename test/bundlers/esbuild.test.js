@@ -4,9 +4,9 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { build } from 'esbuild'
 import { ANSWER, bun, Project } from '../package/support.js'
-import { assertReport, here } from './support.js'
+import { assertReport, filesNamed } from './support.js'
 
-const project = Project.withTarball({ 'main.js': here('main.js'), 'report.js': here('report.js') })
+const project = Project.withTarball(filesNamed('main.js', 'report.js', 'in-memory.js'))
 const reportOf = (...args) => JSON.parse(project.node(args).stdout)
 
 async function bundle(entry, format, name, external = []) {
@@ -68,5 +68,6 @@ for (const format of ['esm', 'cjs']) {
 test('on Bun it runs on QuickJS, and the warning names Bun', () => {
   const onBun = (script) => project.run(bun, ['--no-install', script], { DO_NOT_TRACK: '1' })
   assertReport(JSON.parse(onBun('main.js').stdout), false, /uses QuickJS.*this is Bun/)
+  assert.equal(onBun('in-memory.js').stdout, 'paid\n')
   assert.deepEqual(onBun('quickjs.js'), { stdout: ANSWER, stderr: '' })
 })

@@ -8,14 +8,14 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { Project, short, userEnvironment } from '../package/support.js'
-import { assertReport, here } from './support.js'
+import { assertReport, filesNamed, here } from './support.js'
 
 const NEXT = 'node_modules/next/dist/bin/next'
 const HOSTNAME = '127.0.0.1'
 
 const project = Project.withTarball({
   '.': here('next-app'),
-  ...Object.fromEntries(['package.json', 'package-lock.json', 'report.js'].map((file) => [file, here(file)])),
+  ...filesNamed('package.json', 'package-lock.json', 'report.js'),
 })
 
 async function freePort() {

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict'
 
 export const here = (path) => new URL(path, import.meta.url)
+export const filesNamed = (...names) => Object.fromEntries(names.map((name) => [name, here(name)]))
 
 /** `warning` is a pattern for the only one, or undefined if there must be none. */
 export function assertReport({ warnings, ...report }, hasAddon, warning) {

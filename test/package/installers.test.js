@@ -24,5 +24,6 @@ test('npm builds a package that works from a git URL', { skip: !git && 'slow: ad
   project.run('npm', ['install', `git+${pathToFileURL(repository)}`])
   project.assertAnswers(IN_PROCESS)
   project.assertRunsReadmeExample()
+  project.assertPausesAndResumes()
   project.assertAnswers(['quickjs.js'])
 })

@@ -1,7 +1,7 @@
 // Empty projects that install the package as a user would. `npm run test:package` says which tarball and Nodes.
 import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -61,6 +61,18 @@ export class Project {
   /** A warning would mean that a fallback did the job. */
   assertAnswers(args, binary) {
     assert.deepEqual(this.node(args, binary), { stdout: ANSWER, stderr: '' })
+  }
+
+  /** Node 20 has no SQLite of its own, so it borrows the repository's driver. */
+  assertPausesAndResumes(binary) {
+    const driver = 'node_modules/better-sqlite3'
+    if (!existsSync(join(this.folder, driver)))
+      symlinkSync(join(repository, driver), join(this.folder, driver))
+    const database = join(mkdtempSync(join(this.folder, 'store-')), 'runs.db')
+    const step = (name) =>
+      this.node(['--disable-warning=ExperimentalWarning', 'pause.js', database, name], binary)
+    assert.deepEqual(step('start'), { stdout: 'reserve\nPaused\n', stderr: '' })
+    assert.deepEqual(step('approve'), { stdout: 'refund 7\nrefunded\n', stderr: '' })
   }
 
   /** Its last comment says what it prints. */

@@ -17,6 +17,9 @@ for (const [major, node] of Object.entries(nodes)) {
     project.assertAnswers(['commonjs.cjs'], node)
     project.assertRunsReadmeExample(node)
   })
+
+  test(`Node ${major} pauses a run, and resumes it in another process`, () =>
+    project.assertPausesAndResumes(node))
 }
 
 test('require and import give the same objects, for every entry that needs no peer', () => {

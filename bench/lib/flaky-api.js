@@ -24,7 +24,7 @@ export async function startFlakyApi({ calls, perMs, failsEvery }) {
     const now = performance.now()
     if (now - (acceptedAt.at(-calls) ?? -Infinity) < perMs) {
       seen.refusals++
-      return response.writeHead(429, { 'retry-after': perMs / 1000 }).end()
+      return response.writeHead(429, { 'retry-after': String(perMs / 1000) }).end()
     }
     const id = Number(request.url?.split('/')[2])
     if (request.method === 'POST') seen.refunded.push(id)

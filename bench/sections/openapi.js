@@ -50,7 +50,7 @@ async function readAll(rate) {
       return orders.filter((order, id) => order.id === id).length`
     const start = performance.now()
     const outcome = await tool.execute({ code })
-    assert.equal(outcome.success ? outcome.result : outcome.error.message, READS)
+    assert.equal(outcome.success ? outcome.result : outcome.error?.message, READS)
     return { ms: performance.now() - start, refusals: api.refusals }
   } finally {
     await api.close()

@@ -1,6 +1,8 @@
 import { type CodeModeApi, createApi } from './api/api.js'
 import { defaultTransport } from './api/default-transport.js'
+import { compilerThreads } from './checks/compiler-threads.js'
 import { loadCore } from './core/load.js'
+import { prepareOffThread } from './transports/preparer-threads.js'
 
 export * from './api/public.js'
 export { LocalSandbox, type LocalSandboxOptions } from './sandboxes/local.js'
@@ -15,7 +17,11 @@ export {
 } from './transports/process/transport.js'
 export { StdioCodeModeTransport } from './transports/stdio/transport.js'
 
-const api = createApi({ core: loadCore, defaultTransport })
+const api = createApi({
+  core: loadCore,
+  defaultTransport,
+  threads: { prepare: prepareOffThread, compiler: compilerThreads },
+})
 
 /** Makes the tool that runs a model's programs, and the instructions that teach the model to write them. */
 export const createCodeMode: CodeModeApi['createCodeMode'] = api.createCodeMode

@@ -37,6 +37,7 @@ typedef struct census {
   size_t uncommon;
   size_t data;
   bool is_uniform; /* the values have one type */
+  bool holds_like_records;
 } census;
 
 static uint32_t type_of(const cm_shape *shape) {
@@ -47,8 +48,21 @@ static uint32_t type_of(const cm_shape *shape) {
   return type;
 }
 
+/* Several records with the same first field, as under the names of users or of categories. */
+static bool holds_like_records(const cm_shape *shape) {
+  const cm_shape *first = shape->fields;
+  if (first == NULL || first->fields == NULL || (first->next == NULL && shape->others == NULL)) return false;
+  for (const cm_shape *field = first->next; field != NULL; field = field->next) {
+    if (cm_shape_field(field, first->fields->key) == NULL) return false;
+  }
+  return true;
+}
+
 static census take_census(const cm_shape *shape) {
-  census found = {.shape = shape, .data = shape->others != NULL, .is_uniform = true};
+  census found = {.shape = shape,
+                  .data = shape->others != NULL,
+                  .is_uniform = true,
+                  .holds_like_records = holds_like_records(shape)};
   for (const cm_shape *field = shape->fields; field != NULL; field = field->next) {
     if (cm_key_kind_of(field->key) == CM_KEY_DATA) {
       found.data++;
@@ -84,7 +98,8 @@ static bool is_probably_data(const cm_shape *field, const void *context) {
 }
 
 static bool may_be_data(const cm_shape *field, const void *context) {
-  return is_dictionary(context) || !cm_key_is_common(field->key);
+  const census *keys = context;
+  return is_dictionary(keys) || keys->holds_like_records || !cm_key_is_common(field->key);
 }
 
 static void fold_everywhere(cm_shape *shape, bool (*folds)(const cm_shape *, const void *)) {

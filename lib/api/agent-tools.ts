@@ -7,11 +7,11 @@ import { suspendSchema } from '../frameworks/mastra/code-tool.js'
 import { MASTRA_TOOL } from '../frameworks/mastra/read.js'
 import { toModelOutput } from '../frameworks/model-output.js'
 import { TOOL_IDS } from '../frameworks/shared/agent-tool.js'
-import type { SearchBuiltin } from '../prompt/search/index.js'
 import { DURABLE_RUNS, type DurableRuns } from '../run/types.js'
 import { agentSchema } from '../tools/agent-schema.js'
 import { coreCheck } from '../tools/core-check.js'
 import type { AgentToolSchema } from '../tools/types.js'
+import type { AnnotatedSearch } from './builtins.js'
 import { programProblem } from './runner.js'
 import type { CodeModeSearchTool, CodeModeTool } from './types.js'
 
@@ -80,11 +80,14 @@ export function codeTool(
   const execute: CodeModeTool['execute'] = (input, context) =>
     executeForCaller(run, durable, withoutNull(input, 'retryOf'), context)
   // With the first mark, Mastra passes its whole context.
-  const marks = { [MASTRA_TOOL]: true, ...(durable && { [DURABLE_RUNS]: durable, [TOOL_IDS]: toolIds, suspendSchema }) }
+  const marks = {
+    [MASTRA_TOOL]: true,
+    ...(durable && { [DURABLE_RUNS]: durable, [TOOL_IDS]: toolIds, suspendSchema }),
+  }
   return { id, name: id, description, inputSchema, execute, toModelOutput, ...marks }
 }
 
-export function searchTool(codeToolId: string, search: SearchBuiltin): CodeModeSearchTool {
+export function searchTool(codeToolId: string, search: AnnotatedSearch): CodeModeSearchTool {
   const id = `${codeToolId}_search`
   warnOfName(codeToolId, id)
   const check = coreCheck(id, search.input)
@@ -94,10 +97,10 @@ export function searchTool(codeToolId: string, search: SearchBuiltin): CodeModeS
     name: id,
     description: `Finds the functions that a program for ${codeToolId} can call, and gives their TypeScript signatures.`,
     inputSchema: inputSchemaOf(search.input as object, problemWith),
-    execute(input) {
+    execute(input, context) {
       const problem = problemWith(input)
       if (problem !== undefined) return Promise.reject(namedError('ValidationError', `${id}: ${problem}`))
-      return search.run(withoutNull(input, 'limit'))
+      return search.run(withoutNull(input, 'limit'), isObject(context) ? context : undefined)
     },
     ...{ [MASTRA_TOOL]: true },
   }

@@ -1,10 +1,14 @@
 // The `createCodeMode…` functions, for either entry.
+import { isObject } from '../base/objects.js'
+import { wrongOption } from '../base/options.js'
+import { renderGlobals } from '../prompt/declarations/globals.js'
 import { renderDeclarations } from '../prompt/declarations/index.js'
 import { type InstructionsInput, renderInstructions, renderToolDescription } from '../prompt/instructions.js'
 import type { CodeModeStore } from '../stores/store.js'
 import { checkWithCore } from '../tools/core-check.js'
 import type { CodeModeTransport } from '../transports/contract.js'
 import { codeTool, searchTool } from './agent-tools.js'
+import { inspectionOf, learningOf } from './checks.js'
 import { checkTransport, readConfig } from './config.js'
 import { createExecution } from './execution.js'
 import type { Platform } from './platform.js'
@@ -30,8 +34,11 @@ export interface CodeModeApi {
   createCodeModeTool: (config: CodeModeConfig, transport?: CodeModeTransport) => CodeModeTool
   /** The instructions alone. */
   createCodeModeInstructions: (config: CodeModeConfig, transport?: CodeModeTransport) => string
-  /** The tools' declarations alone, as the text of a `.d.ts` file. */
-  createCodeModeTypes: (config: CodeModeConfig, transport?: CodeModeTransport) => string
+  /** The tools' declarations alone, as the text of a `.d.ts` file. `globals` adds all else that a program has. */
+  createCodeModeTypes: (
+    config: CodeModeConfig & { globals?: boolean },
+    transport?: CodeModeTransport,
+  ) => string
 }
 
 /** By Mastra's contract, a transport that does not say requires one. */
@@ -51,13 +58,14 @@ export function createApi(platform: Platform): CodeModeApi {
     const core = platform.core()
     const storage = storageOf(settings, core)
     const withValues = storage ? withBuiltins(tools, valueBuiltins(storage)) : tools
-    const toolset = settings.discovery === 'search' ? withSearch(withValues) : withValues
+    const learning = learningOf(settings)
+    const toolset = settings.discovery === 'search' ? withSearch(withValues, learning?.annotate) : withValues
     toolset.catalog.compiledBy(core)
-    return { settings, toolset, core, storage }
+    return { settings, toolset, core, storage, learning }
   }
 
   function create(owner: string, config: CodeModeConfig, chosen: CodeModeTransport | undefined): CodeMode {
-    const { settings, toolset, core, storage } = read(owner, config, chosen)
+    const { settings, toolset, core, storage, learning } = read(owner, config, chosen)
     const { id, discovery, timeout, limits, sandbox } = settings
     const transport = chosen ?? platform.defaultTransport(sandbox)
     const sandboxed = requiresSandbox(transport)
@@ -71,7 +79,8 @@ export function createApi(platform: Platform): CodeModeApi {
       durable: storage !== undefined,
       unisolated: sandboxed && (sandbox as { provider?: unknown } | undefined)?.provider === 'local',
     }
-    const route = { transport, core, needsWorkspace: sandboxed && !sandbox }
+    const inspect = inspectionOf(owner, settings, toolset, platform, !transport.traits)
+    const route = { transport, core, inspect, learning, needsWorkspace: sandboxed && !sandbox }
     const { execute, durable } = createExecution(settings, toolset, route, storage)
     const served: Served = { names: toolset.shown.map(({ name }) => name), isForeign: !transport.traits }
     const search = toolset.builtins.find((builtin) => builtin.name === 'searchTools')
@@ -87,13 +96,22 @@ export function createApi(platform: Platform): CodeModeApi {
     }
   }
 
+  function types(given: CodeModeConfig & { globals?: boolean }, transport?: CodeModeTransport): string {
+    const owner = 'createCodeModeTypes'
+    const hasOption = isObject(given) && 'globals' in given
+    const { globals = false, ...rest } = hasOption ? given : {}
+    const config = hasOption ? (rest as CodeModeConfig) : given
+    if (typeof globals !== 'boolean') throw wrongOption(owner, 'globals', 'a boolean', globals)
+    const { shown, catalog } = read(owner, config, transport).toolset
+    return renderDeclarations(shown) + (globals ? `\n\n${renderGlobals(catalog.builtinNames)}` : '')
+  }
+
   return {
     createCodeMode: (config, transport) =>
       create('createCodeMode', config, transport) as DurableCodeMode & SearchableCodeMode,
     createCodeModeTool: (config, transport) => create('createCodeModeTool', config, transport).tool,
     createCodeModeInstructions: (config, transport) =>
       create('createCodeModeInstructions', config, transport).instructions,
-    createCodeModeTypes: (config, transport) =>
-      renderDeclarations(read('createCodeModeTypes', config, transport).toolset.shown),
+    createCodeModeTypes: types,
   }
 }

@@ -1,8 +1,8 @@
 // Functions of our own that a program calls like tools. Each takes its arguments by position.
 import type { JsonSchema } from '../base/json-schema.js'
-import { isObject } from '../base/objects.js'
+import { type Fields, isObject } from '../base/objects.js'
 import type { CatalogTool } from '../core/catalog.js'
-import type { SearchBuiltin } from '../prompt/search/index.js'
+import type { FoundTool, SearchBuiltin } from '../prompt/search/index.js'
 import type { Member } from '../run/plan.js'
 import { coreCheck } from '../tools/core-check.js'
 import type { CallScope } from '../tools/host-tool.js'
@@ -26,8 +26,28 @@ const GATHER_FOR_SEARCH: Record<string, Builtin['gather']> = {
     isObject(names) && 'names' in names ? names : { names: typeof names === 'string' ? [names] : names },
 }
 
-export function searchBuiltin(search: SearchBuiltin): Builtin {
-  return { ...search, gather: GATHER_FOR_SEARCH[search.name]! }
+/** Adds what the caller has learned of the tools. `conversation` is given where a run knows it. */
+export type Annotate = (
+  found: FoundTool[],
+  context: Fields | undefined,
+  conversation?: string,
+) => Promise<FoundTool[]>
+
+export interface AnnotatedSearch extends SearchBuiltin {
+  run(input: unknown, context?: Fields, conversation?: string): Promise<FoundTool[]>
+}
+
+export function annotated(search: SearchBuiltin, annotate: Annotate | undefined): AnnotatedSearch {
+  if (!annotate) return search
+  return {
+    ...search,
+    run: async (input, context, conversation) => annotate(await search.run(input), context, conversation),
+  }
+}
+
+export function searchBuiltin(search: AnnotatedSearch): Builtin {
+  const run: Builtin['run'] = (input, scope) => search.run(input, { ...scope.context }, scope.conversation)
+  return { ...search, run, gather: GATHER_FOR_SEARCH[search.name]! }
 }
 
 export function builtinMember({ name, input, gather, run }: Builtin): Member {

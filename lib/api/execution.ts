@@ -21,10 +21,10 @@ export function createExecution(
 
   function runnerFor(context: Fields | undefined, builtins?: readonly string[]): Runner {
     if (!context?.[WITH_SEARCH] && !builtins?.includes('searchTools')) return plain
-    return (searching ??= createRunner(settings, withSearch(toolset), route))
+    return (searching ??= createRunner(settings, withSearch(toolset, route.learning?.annotate), route))
   }
   const start: Start = (code, context, keeper, builtins) =>
-    runnerFor(context, builtins)(code, context, keeper)
+    runnerFor(context, builtins)(code, context, keeper, builtins !== undefined)
 
   return {
     async execute(input, given) {

@@ -7,6 +7,7 @@ import { Stop, Wait } from '../core/frames.js'
 import type { Keeper } from '../run/keeper.js'
 import { Run } from '../run/run.js'
 import type { CodeModeTransport } from '../transports/contract.js'
+import type { Inspection, Learning } from './checks.js'
 import type { Settings } from './config.js'
 import type { Toolset } from './toolset.js'
 import { drive } from '../transports/drive.js'
@@ -26,6 +27,8 @@ export interface Route {
   core: Core
   /** The transport needs a sandbox, and the config has none. */
   needsWorkspace: boolean
+  inspect: Inspection | undefined
+  learning: Learning | undefined
 }
 
 export function programProblem(input: unknown): string | undefined {
@@ -72,12 +75,13 @@ export type Runner = (
   program: string,
   context: Fields | undefined,
   keeper?: Keeper,
+  isResume?: boolean,
 ) => Promise<CodeModeOutcome>
 
 export function createRunner(
   settings: Settings,
   toolset: Toolset,
-  { transport, core, needsWorkspace }: Route,
+  { transport, core, needsWorkspace, inspect, learning }: Route,
 ): Runner {
   const { id, timeout, limits, onApproval } = settings
   const { traits } = transport
@@ -88,15 +92,16 @@ export function createRunner(
     traits,
     onApproval,
     observers: settings,
-    checks: settings.checks,
+    checks: learning && toolset.builtins.length > 0 ? learning.checks : settings.checks,
   }
   const memoryBytes = (traits?.memoryLimitMb ?? FOREIGN_MEMORY_MB) * MIB
 
-  async function carry(run: Run): Promise<CodeModeOutcome> {
+  async function carry(run: Run, isResume: boolean): Promise<CodeModeOutcome> {
+    const facts = inspect && !run.ended ? await inspect(run, isResume) : undefined
     const sandbox = needsWorkspace && !run.ended ? await sandboxFor(id, run) : settings.sandbox
-    return drive(transport, run, { toolIds: toolset.ids, sandbox })
+    return drive(transport, run, { toolIds: toolset.ids, sandbox, facts })
   }
-  return (program, context, keeper) =>
+  return (program, context, keeper, isResume = false) =>
     carry(
       new Run(plan, {
         program,
@@ -107,5 +112,6 @@ export function createRunner(
         keeper,
         abortSignal: abortSignalOf(id, context),
       }),
+      isResume,
     )
 }

@@ -12,19 +12,21 @@ import type { Settings } from './config.js'
 
 const KEY = { type: 'string', minLength: 1, maxLength: 200 }
 
-/** Undefined without a store. */
-export function storageOf(
-  { id, store, conversation, timeout, limits }: Settings,
-  core: Core,
-): Storage | undefined {
-  if (!store) return undefined
-  function conversationOf(given: object | undefined): string | undefined {
+export function conversationReader({ id, conversation }: Settings): Storage['conversationOf'] {
+  return (given) => {
     const context = (given ?? {}) as Fields
     const name = (conversation ? conversation(context) : (context[CONVERSATION] ?? threadIdOf(context))) ?? ''
     if (typeof name === 'string' || typeof name === 'number' || typeof name === 'bigint')
       return String(name) || undefined
     throw wrongOption(id, 'what `conversation` returns', 'a string, a number or undefined', name)
   }
+}
+
+/** Undefined without a store. */
+export function storageOf(settings: Settings, core: Core): Storage | undefined {
+  const { id, store, timeout, limits } = settings
+  if (!store) return undefined
+  const conversationOf = conversationReader(settings)
   const values = new Values(store, id, limits.maxValueBytes, timeout)
   return { store, values, core, tool: id, timeout, maxJournalBytes: limits.maxJournalBytes, conversationOf }
 }

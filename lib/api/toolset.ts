@@ -6,12 +6,20 @@ import { Catalog, type CatalogTool } from '../core/catalog.js'
 import { readToolApproval } from '../frameworks/ai-sdk/tool-approval.js'
 import { readTool } from '../frameworks/read-tool.js'
 import type { ShownTool } from '../prompt/declarations/shown-tool.js'
-import { type SearchBuiltin, searchBuiltins, ToolSearch } from '../prompt/search/index.js'
+import { searchBuiltins, ToolSearch } from '../prompt/search/index.js'
 import { descriptionOf, effectsOf, serialOf } from '../tools/fields.js'
 import { marksOf } from '../tools/marks.js'
 import { readPacing } from '../tools/pacing/index.js'
 import type { Member } from '../run/plan.js'
-import { type Builtin, builtinEntry, builtinMember, searchBuiltin } from './builtins.js'
+import {
+  type Annotate,
+  annotated,
+  type AnnotatedSearch,
+  type Builtin,
+  builtinEntry,
+  builtinMember,
+  searchBuiltin,
+} from './builtins.js'
 
 export interface Toolset {
   /** In the catalog's order. */
@@ -20,7 +28,7 @@ export interface Toolset {
   shown: readonly ShownTool[]
   catalog: Catalog
   /** Only after `withSearch`. */
-  builtins: readonly SearchBuiltin[]
+  builtins: readonly AnnotatedSearch[]
 }
 
 interface Entry {
@@ -71,7 +79,7 @@ function toolsetOf(
   members: Member[],
   shown: readonly ShownTool[],
   checked: CatalogTool[],
-  builtins: readonly SearchBuiltin[],
+  builtins: readonly AnnotatedSearch[],
 ): Toolset {
   const ids = Object.freeze(members.map((member) => member.id))
   return { members, ids, shown, catalog: new Catalog(checked), builtins }
@@ -89,9 +97,9 @@ export function withBuiltins(toolset: Toolset, added: Builtin[], search = toolse
 }
 
 /** With `searchTools` and `describeTools`. */
-export function withSearch(toolset: Toolset): Toolset {
+export function withSearch(toolset: Toolset, annotate?: Annotate): Toolset {
   if (toolset.builtins.length > 0) return toolset
-  const search = searchBuiltins(new ToolSearch(toolset.shown))
+  const search = searchBuiltins(new ToolSearch(toolset.shown)).map((builtin) => annotated(builtin, annotate))
   return withBuiltins(toolset, search.map(searchBuiltin), search)
 }
 

@@ -18,7 +18,7 @@ const PARSER_CHANGES = [
 ]
 
 /** @type {import('esbuild').Plugin} */
-const leanParser = {
+export const leanParser = {
   name: 'lean-parser',
   setup(build) {
     build.onLoad({ filter: /@babel[\\/]parser[\\/]lib[\\/]index\.js$/ }, async ({ path }) => {

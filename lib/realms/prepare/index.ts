@@ -50,9 +50,13 @@ function describe(thrown: unknown, text: string): ProgramFacts['error'] {
   return { name: 'SyntaxError', message }
 }
 
+/** A lone CR means the same as LF everywhere in JavaScript, but not every engine counts it as a line. */
+export function withPlainLineEnds(source: string): string {
+  return source.includes('\r') ? source.replace(/\r(?!\n)/g, '\n') : source
+}
+
 export const prepare: Prepare = (source, engine) => {
-  // A lone CR means the same as LF everywhere in JavaScript, but not every engine counts it as a line.
-  const text = source.includes('\r') ? source.replace(/\r(?!\n)/g, '\n') : source
+  const text = withPlainLineEnds(source)
   try {
     return compile(text, engine)
   } catch (thrown) {

@@ -1,0 +1,92 @@
+// What a program has besides its tools and TypeScript's `esnext` library, for people who write one in an editor.
+
+export const CSV_DECLARATIONS = `/** An object of strings for each row after the header. */
+declare function parseCsv(text: string, options?: { delimiter?: string; header?: true }): Record<string, string>[];
+declare function parseCsv(text: string, options: { delimiter?: string; header: false }): string[][];
+declare function toCsv(rows: readonly object[], options?: { delimiter?: string; columns?: string[] }): string;`
+
+const FOUND_TOOLS = 'Promise<{ name: string; description: string; signature: string }[]>'
+const BUILTINS: Record<string, string> = {
+  searchTools: `(query: string, options?: { limit?: number }): ${FOUND_TOOLS}`,
+  describeTools: `(names: string | string[]): ${FOUND_TOOLS}`,
+  saveValue: '(key: string, value: unknown): Promise<void>',
+  loadValue: '(key: string): Promise<any>',
+  listValues: '(): Promise<string[]>',
+}
+
+const PLATFORM = `declare const console: Record<
+  'log' | 'info' | 'warn' | 'error' | 'debug' | 'trace' | 'dir' | 'table' | 'assert' | 'count' | 'time' | 'timeEnd' | 'group' | 'groupEnd',
+  (...values: unknown[]) => void
+>;
+declare function setTimeout<A extends unknown[]>(callback: (...args: A) => unknown, ms?: number, ...args: A): number;
+declare function setTimeout(callback: (value?: any) => unknown, ms?: number): number;
+declare function setInterval<A extends unknown[]>(callback: (...args: A) => unknown, ms?: number, ...args: A): number;
+declare function setImmediate(callback: (value?: any) => unknown): number;
+declare function clearTimeout(timer: number | undefined): void;
+declare function clearInterval(timer: number | undefined): void;
+declare function clearImmediate(timer: number | undefined): void;
+declare function queueMicrotask(callback: () => unknown): void;
+declare function atob(base64: string): string;
+declare function btoa(bytes: string): string;
+declare function structuredClone<T>(value: T): T;
+declare const crypto: { randomUUID(): string; getRandomValues<T extends ArrayBufferView>(array: T): T };
+declare const performance: { now(): number; readonly timeOrigin: number };
+declare class URLSearchParams {
+  constructor(init?: string | Record<string, string> | Iterable<readonly [string, string]>);
+  readonly size: number;
+  get(name: string): string | null;
+  getAll(name: string): string[];
+  has(name: string, value?: string): boolean;
+  set(name: string, value: string): void;
+  append(name: string, value: string): void;
+  delete(name: string, value?: string): void;
+  sort(): void;
+  forEach(callback: (value: string, name: string) => void): void;
+  keys(): IterableIterator<string>;
+  values(): IterableIterator<string>;
+  entries(): IterableIterator<[string, string]>;
+  [Symbol.iterator](): IterableIterator<[string, string]>;
+}
+declare class URL {
+  constructor(url: string | URL, base?: string | URL);
+  static canParse(url: string, base?: string): boolean;
+  static parse(url: string, base?: string): URL | null;
+  href: string; protocol: string; username: string; password: string; host: string; hostname: string;
+  port: string; pathname: string; search: string; hash: string;
+  readonly origin: string;
+  readonly searchParams: URLSearchParams;
+}
+declare class TextEncoder { encode(text?: string): Uint8Array }
+declare class TextDecoder {
+  constructor(encoding?: string, options?: { fatal?: boolean; ignoreBOM?: boolean });
+  decode(bytes?: ArrayBuffer | ArrayBufferView, options?: { stream?: boolean }): string;
+}
+interface Buffer extends Uint8Array { toString(encoding?: string, start?: number, end?: number): string }
+declare const Buffer: {
+  from(data: string | ArrayBuffer | ArrayLike<number>, encoding?: string): Buffer;
+  alloc(size: number): Buffer;
+  concat(parts: readonly Uint8Array[]): Buffer;
+  byteLength(text: string, encoding?: string): number;
+  isBuffer(value: unknown): value is Buffer;
+};
+declare class DOMException extends Error { constructor(message?: string, name?: string) }
+declare class Event { constructor(type: string); readonly type: string }
+declare class EventTarget {
+  addEventListener(type: string, listener: (event: Event) => unknown, options?: { once?: boolean }): void;
+  removeEventListener(type: string, listener: (event: Event) => unknown): void;
+  dispatchEvent(event: Event): boolean;
+}
+declare class AbortSignal extends EventTarget {
+  static abort(reason?: unknown): AbortSignal;
+  static any(signals: AbortSignal[]): AbortSignal;
+  static timeout(ms: number): AbortSignal;
+  readonly aborted: boolean;
+  readonly reason: any;
+  throwIfAborted(): void;
+}
+declare class AbortController { readonly signal: AbortSignal; abort(reason?: unknown): void }`
+
+export function renderGlobals(builtinNames: readonly string[]): string {
+  const builtins = builtinNames.map((name) => `declare function ${name}${BUILTINS[name]};`)
+  return [...builtins, CSV_DECLARATIONS, PLATFORM].join('\n')
+}

@@ -1,0 +1,188 @@
+// Uses of a tool's reply that its declared type rules out.
+import type TypeScript from 'typescript'
+import type { FieldRead } from '../prepare/contract.js'
+import type { Unit } from './compiler.js'
+import type { Trust } from './trust.js'
+import {
+  areDisjoint,
+  bare,
+  describe,
+  type Finding,
+  keysOf,
+  kindOf,
+  listed,
+  literalOf,
+  membersOf,
+  slipFor,
+} from './types.js'
+
+interface Access {
+  /** What is read from, as an expression or a pattern. */
+  owner: TypeScript.Node
+  key: TypeScript.Node
+  name: string
+  isCalled: boolean
+}
+
+function accessOf({ ts }: Unit, node: TypeScript.Node): Access | undefined {
+  if (ts.isBindingElement(node) && ts.isObjectBindingPattern(node.parent) && !node.dotDotDotToken) {
+    const key = node.propertyName ?? node.name
+    return ts.isIdentifier(key) || ts.isStringLiteral(key)
+      ? { owner: node.parent, key, name: key.text, isCalled: false }
+      : undefined
+  }
+  const key = ts.isPropertyAccessExpression(node)
+    ? node.name
+    : ts.isElementAccessExpression(node) && ts.isStringLiteral(node.argumentExpression)
+      ? node.argumentExpression
+      : undefined
+  const { parent } = node
+  const isCalled = ts.isCallExpression(parent) && parent.expression === node && !parent.questionDotToken
+  return key && { owner: (node as TypeScript.AccessExpression).expression, key, name: key.text, isCalled }
+}
+
+export class Replies {
+  constructor(
+    private readonly unit: Unit,
+    private readonly trust: Trust,
+  ) {}
+
+  /** `reads` are the preparer's, and so leave out probes and what the program adds itself. */
+  findMissingFields(reads: FieldRead[]): Finding[] {
+    const { file, nodes } = this.unit
+    const missing = nodes.flatMap((node) => {
+      const access = accessOf(this.unit, node)
+      const owners = access && this.lackingOwners(access)
+      return access && owners ? [{ ...access, owners }] : []
+    })
+    const asked = new Set(missing.filter(({ isCalled }) => !isCalled).map(({ name }) => name))
+    // Behind a test of a field that is not declared, the program allows for data that its schema does not describe.
+    const isReached = ({ when = [] }: FieldRead['from'][number]): boolean =>
+      when.every((tests) => tests.some(({ path }) => !path.some((step) => asked.has(step as string))))
+
+    return missing.flatMap(({ key, name, isCalled, owners }) => {
+      const line = file.getLineAndCharacterOfPosition(key.getStart()).line + 1
+      const read = reads.find((each) => each.name === name && each.line === line && each.from.some(isReached))
+      const fields = keysOf(owners.filter((type) => kindOf(this.unit, type) === 'object'))
+      const meant = slipFor(name, fields)
+      const isSure = isCalled ? !asked.has(name) : read && (!read.doubtful || meant)
+      return isSure ? [{ node: key, message: this.explain(name, owners, fields, meant) }] : []
+    })
+  }
+
+  /** Loops over, and spreads of, a declared object. */
+  findBadIterations(): Finding[] {
+    const { ts } = this.unit
+    return this.unit.nodes.flatMap((node) => {
+      const isDestructured = ts.isVariableDeclaration(node) && ts.isArrayBindingPattern(node.name)
+      const items =
+        ts.isForOfStatement(node) || ts.isSpreadElement(node)
+          ? node.expression
+          : isDestructured
+            ? node.initializer
+            : undefined
+      const types = items ? this.typesOf(items) : []
+      if (!items || types.length === 0 || !types.every((type) => this.isDeclaredObject(type))) return []
+      return [
+        {
+          node: items,
+          message: `This is an object, and not an array. Its fields are ${listed(keysOf(types))}.`,
+        },
+      ]
+    })
+  }
+
+  /** Comparisons of a declared field with a value that it never has. */
+  findDeadComparisons(): Finding[] {
+    const { ts, nodes } = this.unit
+    const written = new Set(nodes.filter(ts.isStringLiteralLike).map(({ text }) => text))
+    return nodes.flatMap((node): Finding[] => {
+      const operator = ts.isBinaryExpression(node) ? node.operatorToken.getText() : ''
+      const sides = ts.isCaseClause(node)
+        ? [node.parent.parent.expression, node.expression]
+        : ts.isBinaryExpression(node) && /^[=!]==$/.test(operator)
+          ? [node.left, node.right]
+          : []
+      const [literal, subject] = [
+        sides.find(ts.isLiteralExpression),
+        sides.find((side) => !ts.isLiteralExpression(side)),
+      ]
+      const declared = subject && this.declaredField(subject)
+      if (!literal || !subject || !declared) return []
+      const given = this.typesOf(literal)
+      if (!areDisjoint(this.unit, given, declared)) return []
+      const values = declared.map(literalOf).filter((value) => typeof value === 'string')
+      const meant = slipFor(literal.text, values)
+      // One case too many does no harm, and neither does allowing for two spellings.
+      const isAlone = operator === '===' && !ts.isBinaryExpression(node.parent)
+      if (meant === undefined ? !isAlone || values.some((value) => written.has(value)) : written.has(meant))
+        return []
+      return [
+        {
+          node: literal,
+          message: `\`${subject.getText()}\` is ${describe(this.unit, declared)}, and never ${literal.getText()}.`,
+        },
+      ]
+    })
+  }
+
+  private typesOf(node: TypeScript.Node): TypeScript.Type[] {
+    const { ts, checker } = this.unit
+    const trusted = ts.isObjectBindingPattern(node)
+      ? node.elements.every((element) => this.trust.trusts(element.name))
+      : this.trust.trusts(node)
+    return trusted ? membersOf(this.unit, checker.getTypeAtLocation(node)) : []
+  }
+
+  private isDeclaredObject(type: TypeScript.Type): boolean {
+    return (
+      kindOf(this.unit, type) === 'object' &&
+      type.getProperties().some((field) => this.unit.isDeclared(field))
+    )
+  }
+
+  /** Its types as they are declared, and not as earlier tests have narrowed them. */
+  private declaredField(node: TypeScript.Expression): TypeScript.Type[] | undefined {
+    const { ts, checker } = this.unit
+    const inner = bare(this.unit, node)
+    const field = ts.isPropertyAccessExpression(inner) ? checker.getSymbolAtLocation(inner.name) : undefined
+    if (!field || !this.unit.isDeclared(field) || !this.trust.trusts(inner)) return undefined
+    return (field.declarations ?? []).flatMap((each) => membersOf(this.unit, checker.getTypeAtLocation(each)))
+  }
+
+  /** The types of the owner, if it comes from a tool and none of them has the field. */
+  private lackingOwners({ owner, name }: Access): TypeScript.Type[] | undefined {
+    const { ts, checker } = this.unit
+    if (this.trust.assigned.has(name)) return undefined
+    const isField = ts.isExpression(owner) && this.declaredField(owner) !== undefined
+    function lacks(type: TypeScript.Type): boolean {
+      const apparent = checker.getApparentType(type)
+      return (
+        !checker.getPropertyOfType(apparent, name) && !apparent.getStringIndexType() && !/^\d+$/.test(name)
+      )
+    }
+    const isFromTool = (type: TypeScript.Type): boolean => {
+      const kind = kindOf(this.unit, type)
+      if (kind === 'object') return this.isDeclaredObject(type)
+      const element = kind === 'array' ? type.getNumberIndexType() : undefined
+      return isPromise(type) || (!!kind && isField) || (!!element && this.isDeclaredObject(element))
+    }
+    const types = this.typesOf(owner)
+    return types.length > 0 && types.every((type) => isFromTool(type) && lacks(type)) ? types : undefined
+  }
+
+  private explain(
+    name: string,
+    owners: TypeScript.Type[],
+    fields: string[],
+    meant: string | undefined,
+  ): string {
+    if (owners.some(isPromise)) return `\`${name}\` is read from a Promise: add the missing \`await\`.`
+    if (fields.length === 0)
+      return `\`${name}\` is read from ${describe(this.unit, owners)}, which has no such field.`
+    const advice = meant ? ` Did you mean \`${meant}\`?` : ''
+    return `\`${name}\` is not a declared field of this reply.${advice} The fields there are ${listed(fields)}.`
+  }
+}
+
+const isPromise = (type: TypeScript.Type): boolean => type.getSymbol()?.name === 'Promise'

@@ -8,7 +8,7 @@
 #define CM_MAX_STRING_LITERALS 16
 #define CM_MAX_NUMBER_LITERALS 4
 
-/* Classes of value, one bit each. lib/realms/prepare/reads/conditions.ts mirrors them. */
+/* Classes of value, one bit each. lib/realms/prepare/reads-conditions.ts mirrors them. */
 enum {
   CM_IS_MISSING = 1 << 0,
   CM_IS_NULL = 1 << 1,

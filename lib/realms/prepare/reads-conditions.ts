@@ -1,5 +1,14 @@
 // What a program's conditions say about its data. A read behind one that no data met has not happened.
-import { ALWAYS, both, type Data, type Guard, literalOf, NEVER, type Value, type Verdict } from './values.js'
+import {
+  ALWAYS,
+  both,
+  type Data,
+  type Guard,
+  literalOf,
+  NEVER,
+  type Value,
+  type Verdict,
+} from './reads-values.js'
 
 // The classes of value in csrc/checks/shape.h.
 const MISSING = 1 << 0

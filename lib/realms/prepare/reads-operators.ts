@@ -1,8 +1,8 @@
 // What a comparison says about data.
-import { bare, type Node } from '../tree.js'
-import { doubt, hasType, isPositive, type Literals, not, OPEN, probe } from './conditions.js'
-import { hasKey } from './library.js'
-import { literalOf, only, UNKNOWN, type Value, type Verdict } from './values.js'
+import { bare, type Node } from './tree.js'
+import { doubt, hasType, isPositive, type Literals, not, OPEN, probe } from './reads-conditions.js'
+import { hasKey } from './reads-library.js'
+import { literalOf, only, UNKNOWN, type Value, type Verdict } from './reads-values.js'
 
 interface Operand {
   value: Value

@@ -1,6 +1,6 @@
 // The walk itself. A variable only ever gains things that it may be, a loop's body is walked once, and a function's
 // body once for each call.
-import { declaredNames } from '../scope.js'
+import { declaredNames } from './scope.js'
 import {
   bare,
   dottedName,
@@ -9,11 +9,11 @@ import {
   isTypeOnly,
   type Node,
   unexported,
-} from '../tree.js'
-import { and, doubt, isNullish, Literals, not, or, probe, truthOf } from './conditions.js'
-import { Ledger } from './ledger.js'
-import { FUNCTIONS, type Machine, METHODS } from './library.js'
-import { evaluateBinary } from './operators.js'
+} from './tree.js'
+import { and, doubt, isNullish, Literals, not, or, probe, truthOf } from './reads-conditions.js'
+import { Ledger } from './reads-ledger.js'
+import { FUNCTIONS, type Machine, METHODS } from './reads-library.js'
+import { evaluateBinary } from './reads-operators.js'
 import {
   ALWAYS,
   arrayOf,
@@ -38,7 +38,7 @@ import {
   UNKNOWN,
   type Value,
   type Verdict,
-} from './values.js'
+} from './reads-values.js'
 
 /** Keeps the time linear in the program's length, though calls are followed. */
 const STEPS_PER_CHARACTER = 2

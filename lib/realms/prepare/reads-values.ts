@@ -1,6 +1,6 @@
 // What an expression may be, as far as the search for reads cares.
-import type { DataPath } from '../contract.js'
-import type { FunctionNode } from '../tree.js'
+import type { DataPath } from './contract.js'
+import type { FunctionNode } from './tree.js'
 
 /** A value that may be more things than this counts as unknown. */
 const MAX_CHOICES = 16

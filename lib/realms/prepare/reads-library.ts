@@ -1,5 +1,15 @@
 // How data moves through the standard library.
-import { doubt, isArray, isMissing, type Literals, not, opaque, or, probe, truthOf } from './conditions.js'
+import {
+  doubt,
+  isArray,
+  isMissing,
+  type Literals,
+  not,
+  opaque,
+  or,
+  probe,
+  truthOf,
+} from './reads-conditions.js'
 import {
   arrayOf,
   contentsOf,
@@ -17,7 +27,7 @@ import {
   pairOf,
   UNKNOWN,
   type Value,
-} from './values.js'
+} from './reads-values.js'
 
 /** What the library needs of the walk over the program. */
 export interface Machine {

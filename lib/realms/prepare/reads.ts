@@ -1,8 +1,8 @@
 // Finds the fields that a program reads from its tools' data, by walking it once with what each expression may be
 // in place of a value. Where it loses track it reports no read, since a false warning costs more than a missed one.
-import type { CheckFacts } from '../contract.js'
-import type { Node } from '../tree.js'
-import { Walk } from './walk.js'
+import type { CheckFacts } from './contract.js'
+import type { Node } from './tree.js'
+import { Walk } from './reads-walk.js'
 
 export function findReads(
   text: string,

@@ -1,8 +1,8 @@
 // The reads that were found, and which of them the gate is to hold against the data.
-import type { FieldRead } from '../contract.js'
-import { Cursor } from '../text.js'
-import type { Node } from '../tree.js'
-import { both, type Data, type Guard, isOwn, type Value } from './values.js'
+import type { FieldRead } from './contract.js'
+import { Cursor } from './text.js'
+import type { Node } from './tree.js'
+import { both, type Data, type Guard, isOwn, type Value } from './reads-values.js'
 
 const MAX_READS = 200
 const MAX_CLAUSES = 16

@@ -215,6 +215,27 @@ describe('Mastra', needsNode22, () => {
     }
   })
 
+  test('a model that is told of the suspended call cannot resume it, and the application still can', async () => {
+    const { MockMemory } = await import('@mastra/core/memory')
+    const options = { memory: new MockMemory(), autoResumeSuspendedTools: true }
+    const { shop, driver } = await open('mastra', undefined, options)
+    const pending = await driver.start()
+    const { runId, toolCallId } = shop.load('call')
+    for (const resumeData of [{ approved: true }, each(pending, true)]) {
+      const input = { code: PROGRAM, resumeData, suspendedToolCallId: toolCallId, suspendedToolRunId: runId }
+      const { think } = shop
+      shop.think = () => ((shop.think = think), [{ id: crypto.randomUUID(), input }])
+      const { toolResults } = await driver.agent.generate('Yes', {
+        memory: { thread: 'thread', resource: 'ada' },
+        autoResumeSuspendedTools: true,
+      })
+      assert.match(toolResults[0].payload.result.error.message, /Only the application can approve/)
+    }
+    assert.deepEqual(refundsOf(shop), [])
+    assert.deepEqual(named(await driver.answer({ approved: true })), ['close'])
+    assert.equal(refundsOf(shop).length, 3)
+  })
+
   test('a stream has the inner calls under the outer id, and then the suspension', async () => {
     const { shop, driver } = await open('mastra')
     const reportsOf = (chunks) =>
@@ -425,6 +446,13 @@ describe('OpenAI Agents', needsNode22, () => {
       assert.deepEqual(named(await driver.answer(decisions)), ['close'])
     }
     assert.equal(refundsOf(shop).length, 3)
+  })
+
+  test('a streamed run pauses and goes on', async () => {
+    const { shop, driver } = await open('openai-agents', undefined, { stream: true })
+    const second = await driver.answer(each(await driver.start(), true))
+    assert.deepEqual(await driver.answer(each(second, false)), [])
+    assert.deepEqual([refundsOf(shop).length, shop.load('shown').result.closed], [3, 'ApprovalError'])
   })
 
   test('alwaysApprove holds for that tool alone', async () => {

@@ -4,7 +4,7 @@ import { MastraLanguageModelV2Mock } from '@mastra/core/test-utils/llm-mock'
 import { LibSQLStore } from '@mastra/libsql'
 import { ID } from './shop.js'
 
-export function drive(shop, options) {
+export function drive(shop, { memory, ...options } = {}) {
   async function doGenerate({ prompt }) {
     const calls = shop.think(prompt.find(({ role }) => role === 'tool')?.content[0].output.value)
     const parts = calls.map(({ id, input }) => ({
@@ -27,7 +27,14 @@ export function drive(shop, options) {
   }
   const model = new MastraLanguageModelV2Mock({ doGenerate, doStream })
   const agents = {
-    shop: new Agent({ id: 'shop', name: 'Shop', model, instructions: 'Go', tools: { [ID]: shop.mode.tool } }),
+    shop: new Agent({
+      id: 'shop',
+      name: 'Shop',
+      model,
+      instructions: 'Go',
+      memory,
+      tools: { [ID]: shop.mode.tool },
+    }),
   }
   const storage = new LibSQLStore({ id: 'shop', url: `file:${shop.path('mastra.db')}` })
   const agent = new Mastra({ agents, storage, logger: false }).getAgent('shop')
@@ -38,11 +45,11 @@ export function drive(shop, options) {
     shop.save('request', suspendPayload.suspendPayload)
     return suspendPayload.suspendPayload?.pending ?? []
   }
-  const memory = { thread: 'thread', resource: 'ada' }
+  const thread = { thread: 'thread', resource: 'ada' }
   return {
     agent,
     waiting,
-    start: async () => waiting(await agent.generate('Refund', { memory, ...options })),
+    start: async () => waiting(await agent.generate('Refund', { memory: thread, ...options })),
     answer: async (answer) => waiting(await agent.resumeGenerate(answer, shop.load('call'))),
   }
 }

@@ -5,7 +5,7 @@ import { ID } from './shop.js'
 
 setTracingDisabled(true)
 
-export function drive(shop, options) {
+export function drive(shop, { stream, ...options } = {}) {
   async function getResponse({ input }) {
     const calls = shop.think(input.find?.(({ type }) => type === 'function_call_result')?.output.text)
     return {
@@ -16,14 +16,19 @@ export function drive(shop, options) {
           : [assistantMessage('Done.')],
     }
   }
+  async function* getStreamedResponse(request) {
+    yield { type: 'response_done', response: { id: 'response', ...(await getResponse(request)) } }
+  }
   const agent = new Agent({
     name: 'Shop',
-    model: { getResponse },
+    model: { getResponse, getStreamedResponse },
     tools: [toOpenAIAgentsTool(shop.mode.tool, options)],
   })
 
   async function go(input) {
-    const { state, interruptions } = await run(agent, input)
+    const result = await run(agent, input, { stream })
+    await result.completed
+    const { state, interruptions } = result
     shop.save('state', state.toString())
     return interruptions.map((item) => ({
       callId: item.rawItem.callId,

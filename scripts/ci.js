@@ -60,7 +60,6 @@ await main(() => {
       name: `Tests on Node ${major}`,
       run: () => testOnNode(major),
     })),
-    { name: "The peers' oldest versions", run: () => run('npm', ['run', 'test:floors']) },
     { name: 'The release tarball', run: () => run('npm', ['run', 'test:package']) },
     { name: 'Bundlers and Bun', run: () => run('npm', ['run', 'test:bundlers', '--', '--short']) },
     { name: 'The oldest peers', run: () => run('npm', ['run', 'test:floors']) },

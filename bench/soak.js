@@ -13,13 +13,15 @@ const memoryLimitMb = 16
 const HELP = `Usage: npm run soak -- [options]
 
   --runs N          Default 100000.
-  --transport NAME  isolate (the default) or process.
-  --at-once N       Runs under way at once. Default 8.`
+  --transport NAME  process (the default) or isolate.
+  --at-once N       Runs under way at once. Default 8.
+  --kill-every N    A helper is killed at random, about once in this many runs. Default 500; 0 for never.`
 
 const flags = readFlags(
   {
     runs: { type: 'string', default: '100000' },
-    transport: { type: 'string', default: 'isolate' },
+    transport: { type: 'string', default: 'process' },
+    'kill-every': { type: 'string', default: '500' },
     'at-once': { type: 'string', default: '8' },
   },
   HELP,
@@ -27,12 +29,13 @@ const flags = readFlags(
 const runs = wholeNumber('runs', flags.runs, READINGS)
 const atOnce = wholeNumber('at-once', flags['at-once'], 1)
 const name = oneOf('transport', flags.transport, ['isolate', 'process'])
+const killEvery = wholeNumber('kill-every', flags['kill-every'], 0)
 if (!HAS_PROC) refuse('The soak reads /proc, so it needs Linux.')
 
 const transport =
   name === 'isolate'
     ? new IsolatedVmCodeModeTransport({ memoryLimitMb })
-    : new ProcessCodeModeTransport({ memoryLimitMb, maxProcesses: atOnce })
+    : new ProcessCodeModeTransport({ memoryLimitMb })
 
 /** @param {import('./soak/run.js').Reading} reading */
 function onReading({ runs, memoryMb, heapMb, threads, descriptors, processes }) {
@@ -43,7 +46,7 @@ function onReading({ runs, memoryMb, heapMb, threads, descriptors, processes }) 
 }
 
 progress(`${count(runs)} mixed runs on the ${name} transport, ${atOnce} at once, on Node ${process.version}`)
-const { faults, readings } = await soak({ transport, runs, atOnce, onReading })
+const { faults, readings, kills } = await soak({ transport, runs, atOnce, killEvery, onReading })
 
 const verdicts = judge(readings)
 const rows = verdicts.map(({ name, key, early, late, allowed, flat }) => [
@@ -62,6 +65,10 @@ if (V8_LEAK_BYTES > 0) {
 for (const { n, kind, code, got } of faults.slice(0, FAULTS_SHOWN)) {
   console.log(`Run ${n} (${kind})\n  program: ${code}\n  got: ${got}\n`)
 }
+if (transport instanceof ProcessCodeModeTransport)
+  console.log(
+    `${count(kills)} helpers were killed, and runs went on in another ${count(transport.stats().moved)} times.`,
+  )
 const growing = verdicts.filter(({ flat }) => !flat).map(({ name }) => name)
 const passed = faults.length === 0 && growing.length === 0
 console.log(

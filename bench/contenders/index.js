@@ -25,7 +25,7 @@ import { installFromProject, installIsolatedVm, installPeer, NODE_MAJOR } from '
 /** @type {Record<string, Contender>} */
 export const CONTENDERS = {
   isolate: { label: 'Isolate transport', adapter: 'ours', ours: true, waitingRuns: 1000 },
-  process: { label: 'Process transport', adapter: 'ours', ours: true, waitingRuns: 16 },
+  process: { label: 'Process transport', adapter: 'ours', ours: true, waitingRuns: 1000 },
   quickjs: { label: 'QuickJS transport', adapter: 'ours', ours: true, waitingRuns: 16 },
   stdio: { label: 'Stdio transport', adapter: 'ours', ours: true, waitingRuns: 16, processPerRun: true },
   e2b: {

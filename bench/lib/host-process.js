@@ -119,6 +119,20 @@ const steps = {
     })
   },
 
+  /**
+   * Starts that many conversations at once.
+   * @param {number} count
+   */
+  async burst(count) {
+    const run = timed(await WORKLOADS.conversation())
+    const start = performance.now()
+    const ends = await Promise.allSettled(Array.from({ length: count }, run))
+    return {
+      succeeded: ends.filter(({ status }) => status === 'fulfilled').length,
+      elapsedMs: performance.now() - start,
+    }
+  },
+
   release: async () => void (await releaseWaitingRuns()),
 
   async cpuMs() {

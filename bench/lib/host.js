@@ -9,14 +9,24 @@ const EXIT_PATIENCE_MS = 10_000
 
 export class Host {
   #stderr = ''
-  #child = fork(new URL('./host-process.js', import.meta.url), { stdio: ['ignore', 'ignore', 'pipe', 'ipc'] })
+  #child
   /** @type {Promise<{ error: string }>} */
-  #exited = new Promise((resolve) => {
-    this.#child.stderr?.on('data', (chunk) => (this.#stderr = `${this.#stderr}${chunk}`.slice(0, 1000)))
-    this.#child.once('exit', (code, signal) => {
-      resolve({ error: `its host ended (${signal ?? code}) ${this.#stderr}`.trim() })
+  #exited
+
+  /** @param {string} contender */
+  constructor(contender) {
+    this.#child = fork(new URL('./host-process.js', import.meta.url), {
+      // The process transport is what a plain `node` gets.
+      execArgv: contender === 'process' ? [] : process.execArgv,
+      stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     })
-  })
+    this.#child.stderr?.on('data', (chunk) => (this.#stderr = `${this.#stderr}${chunk}`.slice(0, 1000)))
+    this.#exited = new Promise((resolve) => {
+      this.#child.once('exit', (code, signal) => {
+        resolve({ error: `its host ended (${signal ?? code}) ${this.#stderr}`.trim() })
+      })
+    })
+  }
 
   get pid() {
     return Number(this.#child.pid)

@@ -33,7 +33,7 @@ export class Session {
   async host(contender) {
     let host = this.#hosts.get(contender)
     if (!host) {
-      this.#hosts.set(contender, (host = new Host()))
+      this.#hosts.set(contender, (host = new Host(contender)))
       await host.ask('open', contender)
     }
     return host

@@ -1,5 +1,6 @@
 // The programs that are timed, with their tools and their right answers.
 import { readFileSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import { shopTools } from '../../examples/shop/tools.js'
@@ -103,6 +104,12 @@ for (let i = 0; i < ${steps}; i++) answer = (Math.imul(answer, 31) + (i ^ (answe
   }
 }
 
+function conversation() {
+  /** @param {{ a: number, b: number }} input */
+  const execute = (input) => sleep(1000, add.execute(input))
+  return { ...sequential(2), tools: { add: { ...add, execute } } }
+}
+
 /** With a function of the program's own in place of the tool. It still writes and reads JSON. */
 function parallelWithoutHost() {
   const { body, answer } = parallel(500)
@@ -118,6 +125,7 @@ export const WORKLOADS = {
   reply: () => reply(1),
   argument: () => argument(1),
   compute: () => compute(3e6),
+  conversation,
   empty: () => ({ tools: {}, body: 'const answer = 1', answer: 1 }),
   'parallel-without-host': parallelWithoutHost,
   'sequential-x10': () => sequential(5000),

@@ -36,7 +36,7 @@ export const atMost = (goal, value, target, unit) => ({
  */
 export const goalsTable = (goals) => ({
   id: 'goals',
-  title: 'Goals, on the isolate transport unless another is named',
+  title: 'Goals, on the default, the process transport, unless another is named',
   columns: ['Goal', 'Target', 'Measured', 'Verdict'],
   rows: goals.map(({ goal, target, measured, met }) => [goal, target, measured, met ? 'met' : 'missed']),
 })

@@ -4,6 +4,7 @@ import { availableParallelism } from 'node:os'
 import { Worker } from 'node:worker_threads'
 import { takeTurns } from '../lib/turns.js'
 import { contenderRows, ms } from '../report/format.js'
+import { fasterBy } from '../report/goals.js'
 import { WORK } from './work.js'
 
 const IDS = ['shop', 'sequential']
@@ -32,5 +33,11 @@ export const busy = {
       columns: ['Contender', ...IDS.map((id) => WORK[id].title)],
       rows: contenderRows(timings, (row) => row.map(({ medianMs }) => ms(medianMs))),
     },
+  ],
+
+  goals: ({ process, 'isolated-vm': base }) => [
+    base &&
+      process &&
+      fasterBy(`${WORK.sequential.title} on a busy machine`, base[1].medianMs / process[1].medianMs, 1),
   ],
 }

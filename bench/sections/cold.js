@@ -2,8 +2,9 @@
 import { Host } from '../lib/host.js'
 import { median } from '../lib/statistics.js'
 import { contenderRows, ms } from '../report/format.js'
+import { atMost } from '../report/goals.js'
 
-const MAX_ROUNDS = 3
+const MAX_ROUNDS = 5
 
 /** @typedef {{ loadMs: number, setUpMs: number, runMs: number, totalMs: number }} Start */
 
@@ -12,7 +13,7 @@ const MAX_ROUNDS = 3
  * @returns {Promise<Start>}
  */
 async function start(contender) {
-  const host = new Host()
+  const host = new Host(contender)
   try {
     const loadMs = await host.ask('open', contender)
     const { setUpMs, runMs } = await host.ask('firstRun', 'shop')
@@ -51,6 +52,16 @@ export const cold = {
         columns: ['Contender', 'Import', 'Set-up', 'First run', 'In all'],
         rows,
       },
+    ]
+  },
+
+  goals({ process, 'isolated-vm': base }) {
+    /** @param {Start[]} starts */
+    const typical = (starts) => median(starts.map(({ totalMs }) => totalMs))
+    return [
+      base &&
+        process &&
+        atMost('Cold start, against isolated-vm', typical(process) / typical(base), 3.3, '×'),
     ]
   },
 }

@@ -1,4 +1,4 @@
-// What the isolate transport takes for three workloads even with most of their work left out.
+// What the process transport takes for three workloads even with most of their work left out.
 import { takeTurns } from '../lib/turns.js'
 import { count, ms, times } from '../report/format.js'
 import { speedOf, WORK } from './work.js'
@@ -14,10 +14,10 @@ const FLOORS = {
 
 /** @type {import('./index.js').Section<Record<string, { floor: Timing, base: Timing }>>} */
 export const floor = {
-  title: 'The floor: the isolate transport with most of the work left out',
+  title: 'The floor: the process transport with most of the work left out',
 
   async measure(session) {
-    const pair = ['isolate', 'isolated-vm']
+    const pair = ['process', 'isolated-vm']
     if (!pair.every((name) => session.contenders.includes(name))) return {}
     const entries = []
     for (const [id, { workload }] of Object.entries(FLOORS)) {

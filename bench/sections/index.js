@@ -2,11 +2,13 @@
 import { busy } from './busy.js'
 import { catalog } from './catalog.js'
 import { cold } from './cold.js'
+import { conversations } from './conversations.js'
 import { floor } from './floor.js'
 import { idle } from './idle.js'
 import { loopDelay } from './loop-delay.js'
 import { modelBytes } from './model-bytes.js'
 import { openApi } from './openapi.js'
+import { overload } from './overload.js'
 import { runaway } from './runaway.js'
 import { scaling } from './scaling.js'
 import { waiting } from './waiting.js'
@@ -31,6 +33,8 @@ export const SECTIONS = {
   scaling,
   catalog,
   cold,
+  conversations,
+  overload,
   waiting,
   idle,
   'model-bytes': modelBytes,

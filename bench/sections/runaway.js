@@ -9,6 +9,8 @@ const BUILT_IN = ['isolate', 'process', 'quickjs']
 const USUAL = [...BUILT_IN, 'isolated-vm', 'quickjs-emscripten', 'ai-sdk']
 /** The harness cannot see what a program does in a remote VM. */
 const ABLE = [...USUAL, 'stdio', 'mastra']
+/** Good runs that wait in the same helper. */
+const NEIGHBOURS = 50
 /** @type {Record<string, number>} */
 const GOAL_PERCENT = { isolate: 85, process: 100 }
 
@@ -39,7 +41,8 @@ export const runaway = {
 
       const verdicts = []
       for (const [index, one] of cases.entries()) {
-        const report = await harness.runRunaway(engine, one, { observe: true, lingerMs })
+        const neighbours = contender === 'process' ? NEIGHBOURS : 0
+        const report = await harness.runRunaway(engine, one, { observe: true, lingerMs, neighbours })
         const breaches = harness.breaches(report, one)
         progress(
           `  ${contender} ${index + 1}/${cases.length} ${one.name}: ${breaches.join(', ') || 'contained'}`,

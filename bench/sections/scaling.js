@@ -47,7 +47,7 @@ export const scaling = {
 
   goals: (data) =>
     Object.entries(data).map(
-      ([step, { isolate }]) =>
-        isolate && atMost(`Time from ${STEPS[step]}`, isolate[1].medianMs / isolate[0].medianMs, 12, '×'),
+      ([step, { process }]) =>
+        process && atMost(`Time from ${STEPS[step]}`, process[1].medianMs / process[0].medianMs, 12, '×'),
     ),
 }

@@ -51,7 +51,7 @@ export const waiting = {
     ]
   },
 
-  goals: ({ isolate }) => [
-    isolate && atMost('Memory of each of 1,000 waiting runs', isolate.memoryMb, 2, ' MB'),
+  goals: ({ process }) => [
+    process && atMost('Memory of each of 1,000 waiting runs', process.memoryMb, 2, ' MB'),
   ],
 }

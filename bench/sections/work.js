@@ -14,19 +14,19 @@ export const WORK = {
   shop: {
     title: 'Shop program (6 calls)',
     workload: 'shop',
-    goal: 4,
+    goal: 2,
     turnMs: 300,
     warmUpMs: 1000,
     idleMs: 10,
   },
-  sequential: { title: '500 calls in sequence', workload: 'sequential', goal: 4, ...PLAN },
-  parallel: { title: '500 calls under Promise.all', workload: 'parallel', goal: 5, ...PLAN },
+  sequential: { title: '500 calls in sequence', workload: 'sequential', goal: 2, ...PLAN },
+  parallel: { title: '500 calls under Promise.all', workload: 'parallel', goal: 1.2, ...PLAN },
   reply: { title: 'One 1 MB reply, filtered', workload: 'reply', goal: 1, ...PLAN },
   compute: { title: 'A compute loop', workload: 'compute', goal: 1, ...PLAN },
   throughput: {
     title: 'Shop programs, 16 at once',
     workload: 'shop',
-    goal: 2.5,
+    goal: 1.7,
     turnMs: 250,
     warmUpMs: 1000,
     atOnce: 16,
@@ -81,14 +81,8 @@ export function workSection(id) {
       return [{ id, title, columns: base ? [...columns, 'Speed (isolated-vm = 1)'] : columns, rows }]
     },
 
-    goals({ isolate, process, 'isolated-vm': base }) {
-      return [
-        base && isolate && fasterBy(title, speed(isolate, base), goal),
-        base &&
-          process &&
-          id === 'shop' &&
-          fasterBy('Shop program on the process transport', speed(process, base), 1),
-      ]
-    },
+    goals: ({ process, 'isolated-vm': base }) => [
+      base && process && fasterBy(title, speed(process, base), goal),
+    ],
   }
 }

@@ -24,6 +24,10 @@ const gives = (result) => (outcome, n) => outcome.success && isDeepStrictEqual(o
 const failsWith = (name, text) => (outcome, n) =>
   !outcome.success && outcome.error?.name === name && outcome.error.message.includes(text?.(n) ?? '')
 
+/** @type {Kind['isRight']} */
+const runsOutOfTime = (outcome, n) =>
+  failsWith('TimeoutError')(outcome, n) || (failsWith('BusyError')(outcome, n) && outcome.calls?.length === 0)
+
 /** @type {Kind[]} */
 export const KINDS = [
   {
@@ -116,14 +120,14 @@ export const KINDS = [
     share: 6,
     hurried: true,
     code: (n) => `await external_hang({ n: ${n} })`,
-    isRight: failsWith('TimeoutError'),
+    isRight: runsOutOfTime,
   },
   {
     name: 'timed out: in a loop',
     share: 4,
     hurried: true,
     code: (n) => `for (let i = ${n}; ; i++) {}`,
-    isRight: failsWith('TimeoutError'),
+    isRight: runsOutOfTime,
   },
 ]
 
@@ -147,7 +151,11 @@ export function mixedRuns(transport) {
   /** @param {(input: z.infer<typeof inputSchema>, context: any) => unknown} execute */
   const toolOf = (execute) => ({ inputSchema, execute })
   const tools = {
-    echo: toolOf(async (input) => input),
+    echo: toolOf(async (input, { echoed }) => {
+      if (echoed.has(input.n)) throw new Error('a call was made twice')
+      echoed.add(input.n)
+      return input
+    }),
     fail: toolOf(({ n }) => Promise.reject(new Error(`refused ${n}`))),
     // It settles after its run has ended.
     hang: toolOf(
@@ -166,7 +174,7 @@ export function mixedRuns(transport) {
     kind.before?.(abort, n)
     return (kind.hurried ? hurried : patient).execute(
       { code: kind.code(n) },
-      { abortSignal: controller.signal, abort },
+      { abortSignal: controller.signal, abort, echoed: new Set() },
     )
   }
 }

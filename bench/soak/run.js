@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { getHeapStatistics, setFlagsFromString } from 'node:v8'
 import { runInNewContext } from 'node:vm'
 import { createCodeMode } from 'codemode-isolate'
+import { harness } from '../lib/runaway-harness.js'
 import { usageOf } from '../lib/usage.js'
 import { kindOf, mixedRuns, TIMEOUT_MS } from './mix.js'
 
@@ -18,6 +19,14 @@ const SETTLE_MS = 30
 
 setFlagsFromString('--expose-gc')
 const collectGarbage = runInNewContext('gc')
+
+/** Returns how many it has killed. */
+function killHelper() {
+  const helpers = harness.processTree(process.pid).slice(1)
+  if (helpers.length === 0) return 0
+  process.kill(helpers[Math.floor(Math.random() * helpers.length)], 'SIGKILL')
+  return 1
+}
 
 /**
  * Reads while `atOnce` runs wait in a tool, so that every reading finds the pools of threads and helpers full.
@@ -52,10 +61,18 @@ async function takeReading(transport, atOnce) {
  * @param {Transport} options.transport
  * @param {number} options.runs
  * @param {number} options.atOnce
+ * @param {number} [options.killEvery] A helper is killed about once in this many runs.
  * @param {number} [options.patienceMs] After this, an answer counts as lost.
  * @param {(reading: Reading) => void} [options.onReading]
  */
-export async function soak({ transport, runs, atOnce, patienceMs = TIMEOUT_MS + 5000, onReading }) {
+export async function soak({
+  transport,
+  runs,
+  atOnce,
+  killEvery = 0,
+  patienceMs = TIMEOUT_MS + 5000,
+  onReading,
+}) {
   const run = mixedRuns(transport)
   /** @type {Fault[]} */
   const faults = []
@@ -78,15 +95,21 @@ export async function soak({ transport, runs, atOnce, patienceMs = TIMEOUT_MS + 
   }
 
   let started = 0
+  let kills = 0
   for (let part = 1; part <= READINGS; part++) {
     const end = Math.round((runs * part) / READINGS)
     const lanes = Array.from({ length: atOnce }, async () => {
-      while (started < end) await check(++started)
+      while (started < end) {
+        // Not just before a reading, which would catch its successor half built.
+        if (killEvery > 0 && Math.random() * killEvery < 1 && end - started > 2 * atOnce)
+          kills += killHelper()
+        await check(++started)
+      }
     })
     await Promise.all(lanes)
     const reading = { runs: started, ...(await takeReading(transport, atOnce)) }
     readings.push(reading)
     onReading?.(reading)
   }
-  return { faults, readings }
+  return { faults, readings, kills }
 }

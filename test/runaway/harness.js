@@ -126,6 +126,7 @@ export function breaches(report, runaway) {
     report.answerMs > 1500 && `answered after ${Math.round(report.answerMs)} ms`,
     report.growthMb > MAX_GROWTH_MB && `grew by ${report.growthMb} MB`,
     report.stallMs >= 100 && `stalled the loop for ${Math.round(report.stallMs)} ms`,
+    report.harmedNeighbours.length > 0 && `harmed ${report.harmedNeighbours.length} neighbours`,
     report.stillBusy && 'left a core busy',
   ].filter(Boolean)
 }

@@ -31,13 +31,13 @@ describe('the soak', { skip: process.platform !== 'linux' && 'needs /proc' }, ()
 
   const TRANSPORTS = {
     isolate: () => new IsolatedVmCodeModeTransport({ memoryLimitMb }),
-    process: () => new ProcessCodeModeTransport({ memoryLimitMb, maxProcesses: 3 }),
+    process: () => new ProcessCodeModeTransport({ memoryLimitMb, maxProcesses: 1, runsPerProcess: 3 }),
   }
   for (const [name, create] of Object.entries(TRANSPORTS)) {
     test(`the ${name} transport loses no answer and leaks nothing`, async (t) => {
       const transport = create()
       t.after(() => transport.close())
-      const { faults, readings } = await soak({ transport, runs: RUNS, atOnce: 3 })
+      const { faults, readings } = await soak({ transport, runs: RUNS, atOnce: 3, killEvery: 40 })
       assert.deepEqual(faults, [])
       assert.equal(readings.at(-1).runs, RUNS)
       assert.deepEqual(growing(readings), [], JSON.stringify(readings))

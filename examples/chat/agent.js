@@ -57,7 +57,11 @@ export function createAgent(model, store) {
     async resume(chat, decisions) {
       const resumed = await resumeMessages(mode.tool, chat.messages, decisions, { context: { chat } })
       chat.messages = resumed.messages
-      for (const { toolCallId, output } of resumed.toolResults) chat.noteOutcome(toolCallId, output)
+      for (const { toolCallId, output } of resumed.toolResults) {
+        const run = await mode.runs.get(chat.pausedRunId(toolCallId), { context: { chat } })
+        chat.noteRecord(toolCallId, run?.calls ?? [])
+        chat.noteOutcome(toolCallId, output)
+      }
       chat.save()
       if (resumed.pending.length === 0) await askModel(chat)
     },

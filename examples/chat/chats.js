@@ -4,11 +4,14 @@ import { join } from 'node:path'
 import { Shop } from './shop.js'
 
 /**
- * @import { CodeModeEvent, CodeModeOutcome } from 'codemode-isolate'
+ * @import { CodeModeEvent, CodeModeOutcome, RunRecord } from 'codemode-isolate'
  * @typedef {{ id: number, tool: string, args?: any, status: string, error?: string }} Call
  * @typedef {{ kind: 'program', id: string, code: string, calls: Call[], outcome?: CodeModeOutcome }} Program
  * @typedef {{ kind: 'user' | 'model' | 'problem', text: string } | Program} Entry
  */
+
+/** @type {Record<string, string>} */
+const STATUS_OF_STATE = { done: 'ok', failed: 'error', unknown: 'aborted' }
 
 export class Chat {
   /** @type {import('ai').ModelMessage[]} */
@@ -87,6 +90,25 @@ export class Chat {
     if (!call) calls.push((call = { id: event.id, tool: event.tool, status: 'running' }))
     if (event.type === 'call') Object.assign(call, { args: event.args, status: 'running' })
     else Object.assign(call, { status: event.status, error: event.error?.message })
+  }
+
+  /** @param {string} toolCallId */
+  pausedRunId(toolCallId) {
+    return this.#program(toolCallId).outcome?.runId ?? ''
+  }
+
+  /**
+   * The events of a server that died are lost, but the run's record has those calls too.
+   * @param {string} toolCallId
+   * @param {RunRecord['calls']} recorded
+   */
+  noteRecord(toolCallId, recorded) {
+    const program = this.#program(toolCallId)
+    program.calls = recorded.map(({ tool, args, state, error }, index) => {
+      const heard = program.calls.find(({ id }) => id === index + 1)
+      if (heard && heard.status !== 'skipped') return heard
+      return { id: index + 1, tool, args, status: STATUS_OF_STATE[state] ?? 'skipped', error: error?.message }
+    })
   }
 
   /**

@@ -10,6 +10,11 @@ Commands:
   mcp --config FILE                 Serve the configured tools as one execute_typescript, over stdio or HTTP
   run PROGRAM [--config FILE]       Run a program ("-" reads standard input) and print its outcome
   types --config FILE               Print the tools' TypeScript declarations
+  runs list --config FILE           List the runs in the config's store, newest first
+  runs show RUN --config FILE       Print a run's program, timeline and outcome
+  runs approve RUN [CALL...] --config FILE
+  runs deny RUN [CALL...] --config FILE
+                                    Decide a paused run's pending calls, or only these, and go on with it
   login SERVER [--config FILE]      Log in to a remote server with OAuth. SERVER is its name or URL
   logout SERVER [--config FILE]     Revoke and remove its tokens
   doctor                            Check which transports work on this machine
@@ -51,12 +56,27 @@ interface Usage {
   needsConfig?: boolean
 }
 
+const RUN_ID = "a run's id"
 const SERVER = "a server's name or URL"
 
 const USAGES: Record<string, Usage> = {
   mcp: { options: ['config', 'timeout', 'http', 'host'], needsConfig: true },
   run: { options: ['config', 'timeout', 'json', 'yes'], needs: 'a program file' },
   types: { options: ['config'], needsConfig: true },
+  'runs list': { options: ['config', 'json', 'status'], needsConfig: true },
+  'runs show': { options: ['config', 'json'], needs: RUN_ID, needsConfig: true },
+  'runs approve': {
+    options: ['config', 'timeout', 'json', 'remaining'],
+    needs: RUN_ID,
+    takesMore: true,
+    needsConfig: true,
+  },
+  'runs deny': {
+    options: ['config', 'timeout', 'json', 'remaining', 'reason'],
+    needs: RUN_ID,
+    takesMore: true,
+    needsConfig: true,
+  },
   login: { options: ['config'], needs: SERVER },
   logout: { options: ['config'], needs: SERVER },
   doctor: { options: [] },

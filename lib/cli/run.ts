@@ -3,6 +3,7 @@ import { LOCAL_CONVERSATION } from '../mcp/server/call-tool.js'
 import { CONVERSATION } from '../run/types.js'
 import type { Config } from './config/config.js'
 import { withGateway } from './gateway/gateway.js'
+import { openStore } from './gateway/store.js'
 import { printOutcome, terminalApprover } from './terminal.js'
 
 export interface RunOptions {
@@ -17,18 +18,24 @@ export async function run(
   options: RunOptions,
   stop: AbortSignal,
 ): Promise<number> {
-  return await withGateway(config, stop, async (gateway) => {
-    const onApproval = terminalApprover({ yes: options.yes, canPause: false })
-    // No model reads the instructions here, and `search` only adds functions that a program may use.
-    const { tool } = gateway.codeMode({ discovery: 'search', onApproval })
-    const outcome = await tool.execute(
-      { code: program.code },
-      { abortSignal: stop, [CONVERSATION]: LOCAL_CONVERSATION },
-    )
-    if (options.json) console.log(JSON.stringify(outcome))
-    else printOutcome(outcome, program.path, config.path)
-    return outcome.success ? 0 : 1
-  })
+  // One in memory would end with this run, and the outcome would offer a retry that cannot be made.
+  const store = config.settings.store === undefined ? undefined : await openStore(config.settings)
+  try {
+    return await withGateway(config, stop, async (gateway) => {
+      const onApproval = terminalApprover({ yes: options.yes, canPause: store !== undefined })
+      // No model reads the instructions here, and `search` only adds functions that a program may use.
+      const { tool } = gateway.codeMode({ discovery: 'search', onApproval, store })
+      const outcome = await tool.execute(
+        { code: program.code },
+        { abortSignal: stop, [CONVERSATION]: LOCAL_CONVERSATION },
+      )
+      if (options.json) console.log(JSON.stringify(outcome))
+      else printOutcome(outcome, program.path, config.path)
+      return outcome.success ? 0 : 1
+    })
+  } finally {
+    await store?.close?.()
+  }
 }
 
 export function printTypes(config: Config, stop: AbortSignal): Promise<number> {

@@ -56,4 +56,17 @@ test('callers with tokens', async (t) => {
     for (const [headers, status] of cases)
       assert.equal(await statusOf(url, headers), status, JSON.stringify(headers))
   })
+
+  await t.test('they share neither runs nor values', async () => {
+    const put = 'await external_web_put({ key: "once" })'
+    const { runId } = await first.run(`await saveValue('mine', 1); ${put}; throw new Error('half-way')`)
+    for (const kind of ['SDK 1', '2026-07-28']) {
+      const other = await connect({ kind, token: 'second' })
+      assert.deepEqual((await other.run('return listValues()')).result, [])
+      assert.equal((await other.run(put, { retryOf: runId })).success, false)
+    }
+    const same = await connect({ kind: '2026-07-28', token: 'first' })
+    assert.equal((await same.run(`${put}; return loadValue('mine')`, { retryOf: runId })).result, 1)
+    assert.deepEqual(web.writes, ['once'])
+  })
 })

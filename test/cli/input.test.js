@@ -50,6 +50,7 @@ test('an error in a config names its place', async (t) => {
     ['{ "servers": {}, "codeMode": { "limits": { "maxCall": 1 } } }', /:1:55: .*Did you mean "maxCalls"/],
     [Buffer.from(CLEAN, 'latin1'), /config\.json: this is not UTF-8/],
     [Buffer.from(CLEAN, 'utf16le'), /nor UTF-16 with a byte order mark/],
+    ['{ "servers": {}, "codeMode": { "store": "mysql://db" } }', /SQLite file, or a postgres/],
   ]
   for (const [content, message] of cases)
     await assert.rejects(readConfig(write('config.json', content)), message)
@@ -145,6 +146,9 @@ test('an error on the command line names the culprit', () => {
     ['run a b', /does not take the argument "b"/],
     ['mcp -c a --http 70000', /--http must be a port/],
     ['mcp -c a --host ::', /--host needs an address, and --http/],
+    ['runs aprove x -c a', /Did you mean "runs approve"/],
+    ['runs show -c a', /runs show needs a run's id/],
+    ['runs -c a --status pased', /Did you mean "paused"/],
     ['login', /login needs a server's name or URL/],
     ['run a --timeout 5s', /--timeout must be a whole number of milliseconds/],
   ]

@@ -190,6 +190,7 @@ test('a gateway to odd servers', async (t) => {
       const outcome = await running
       assert.match(outcome.error.message, cause)
       assert.equal(outcome.writes[0].state, 'unknown')
+      assert.equal((await run(code, { retryOf: outcome.runId })).error.name, 'UnknownOutcomeError')
       assert.equal((await run(`return external_${server}_get()`)).result, 'ok')
       assert.deepEqual(writes(), ['lost'])
     }

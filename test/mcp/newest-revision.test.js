@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { once } from 'node:events'
 import { test } from 'node:test'
 import { Server } from '@modelcontextprotocol/server'
-import { createCodeMode } from 'codemode-isolate'
+import { createCodeMode, MemoryStore } from 'codemode-isolate'
 import { createMcpServerFactory, toolsFromMcp } from 'codemode-isolate/mcp'
 import { connectByNewest, deferred, runThrough, text } from '../support/mcp.js'
 
@@ -80,6 +80,23 @@ test('a yes covers later calls only with "allow the rest", and only in its run',
   remaining = false
   await runThrough(client, inTurn(3))
   assert.deepEqual([questions, paid.length], [4, 15])
+})
+
+test("past the client's last round a run pauses, and its outcome can be fetched", async (t) => {
+  const { client, paid } = await payments(t, () => ({ action: 'accept' }), { store: new MemoryStore() })
+  const { error, runId, pending } = await runThrough(client, inTurn(12))
+  assert.deepEqual([error.name, pending[0].args, paid.length], ['Paused', { to: 10 }, 10])
+  const { content } = await client.callTool({ name: 'execute_typescript_outcome', arguments: { runId } })
+  assert.deepEqual(JSON.parse(content[0].text).pending, pending)
+})
+
+test('of many pending calls the model is shown a few', async (t) => {
+  const { client } = await payments(t, undefined, { store: new MemoryStore() })
+  const { pending, pendingOmitted } = await runThrough(
+    client,
+    'await Promise.all(Array.from({ length: 500 }, (_, to) => external_pay({ to })))',
+  )
+  assert.deepEqual([pending.length, pendingOmitted], [10, 490])
 })
 
 test('a request state works once, and for its own call', async (t) => {

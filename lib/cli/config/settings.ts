@@ -29,7 +29,7 @@ export const DEFAULT_SETTINGS: Settings = {
 }
 
 const PASSED_ON = ['limits', 'checks', 'learnShapes']
-const KEYS = ['timeout', 'discovery', 'startupTimeout', 'tokens', 'allowedHosts', ...PASSED_ON]
+const KEYS = ['timeout', 'discovery', 'startupTimeout', 'store', 'tokens', 'allowedHosts', ...PASSED_ON]
 
 export function isPostgresUrl(store: string): boolean {
   return /^postgres(ql)?:\/\//i.test(store)

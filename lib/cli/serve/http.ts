@@ -6,6 +6,7 @@ import { toNodeHandler } from '@modelcontextprotocol/node'
 import { createMcpHandler, isInitializeRequest } from '@modelcontextprotocol/server'
 import { serverFactory } from '../../mcp/server/sdk2.js'
 import type { Config } from '../config/config.js'
+import { openStore } from '../gateway/store.js'
 import { reasonOf, report, UsageError } from '../io/report.js'
 import { Access, hostInUrl } from './access.js'
 import { GatewayService, unanswered } from './service.js'
@@ -22,7 +23,7 @@ export async function serveHttp(
   stop: AbortSignal,
 ): Promise<number> {
   const access = new Access(host, config.settings)
-  const service = new GatewayService(config, () => {
+  const service = new GatewayService(config, await openStore(config.settings), () => {
     stateless.notify.toolsChanged()
     for (const server of sessions.servers) server.sendToolListChanged().catch(() => {}) // Its client has gone.
   })

@@ -5,6 +5,7 @@ import { type Offer, offerOf } from '../../mcp/server/offer.js'
 import type { Config } from '../config/config.js'
 import type { Answerer } from '../gateway/connection.js'
 import { Gateway } from '../gateway/gateway.js'
+import type { OpenStore } from '../gateway/store.js'
 import { commandLine, report } from '../io/report.js'
 
 /** What a server is told when no client can take its question. */
@@ -21,6 +22,7 @@ export class GatewayService {
 
   constructor(
     private readonly config: Config,
+    private readonly store: OpenStore,
     private readonly onListChanged: () => void,
   ) {}
 
@@ -48,17 +50,19 @@ export class GatewayService {
 
   async close(): Promise<void> {
     await this.gateway?.close()
+    await this.store.close?.()
   }
 
   private build(gateway: Gateway): Offer {
     const { path, settings } = this.config
-    const { pausing, ...offer } = offerOf(gateway.codeMode())
+    const { pausing, ...offer } = offerOf(gateway.codeMode({ store: this.store }))
     const howToDecide = (runId: string): string =>
       `Ask the user to run this in a terminal, or the same with deny: ${commandLine('runs', 'approve', runId, '--config', path)}`
     // No terminal reaches a store in this process's memory, so a pause there would never end.
     return {
       ...offer,
       notice: gateway.notice,
+      resumeAfterAsking: pausing?.durable.resume,
       pausing: settings.store === undefined ? undefined : pausing && { ...pausing, howToDecide },
       cannotAskAdvice: '. With codeMode.store in the config, the user could approve it from a terminal',
     }

@@ -7,6 +7,7 @@ import { type Caller, canAnswer, type Question } from '../../mcp/caller.js'
 import { cancellable } from '../../mcp/request.js'
 import { isModern, serverFactory } from '../../mcp/server/sdk2.js'
 import type { Config } from '../config/config.js'
+import { openStore } from '../gateway/store.js'
 import { reasonOf, report } from '../io/report.js'
 import { GatewayService, unanswered } from './service.js'
 
@@ -20,7 +21,11 @@ export async function serve(config: Config, stop: AbortSignal): Promise<number> 
   let server: Server | undefined
   let roots: { answer: Fields; at: number } | undefined
   // Telling the client fails only when it has gone.
-  const service = new GatewayService(config, () => void server?.sendToolListChanged().catch(() => {}))
+  const service = new GatewayService(
+    config,
+    await openStore(config.settings),
+    () => void server?.sendToolListChanged().catch(() => {}),
+  )
 
   function start(hasRoots: boolean): void {
     service.start({

@@ -1,7 +1,7 @@
 // Puts the calls that wait for approval to a person, as few questions as possible.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Fields, isObject } from '../../base/objects.js'
-import type { ApprovalAnswer, ApprovalRequest, Approver } from '../../run/types.js'
+import type { ApprovalAnswer, ApprovalDecision, ApprovalRequest, Approver } from '../../run/types.js'
 import type { Question } from '../caller.js'
 
 const MAX_SHOWN_VALUE = 2000
@@ -10,7 +10,7 @@ const MAX_QUESTION = 24_000
 /** The calls of one `Promise.all` reach the host within this of each other. */
 const GATHER_MS = 25
 
-type Call = Pick<ApprovalRequest, 'tool' | 'args'>
+export type Call = Pick<ApprovalRequest, 'tool' | 'args'>
 
 /** Long strings are cut one by one, so that none can push another argument out of sight. */
 export function shownArguments(args: unknown, indent?: number): string {
@@ -20,6 +20,13 @@ export function shownArguments(args: unknown, indent?: number): string {
     return `${value.slice(0, MAX_SHOWN_VALUE)}… (${value.length - MAX_SHOWN_VALUE} more characters)`
   }
   return JSON.stringify(args, shorten, indent) ?? '{}'
+}
+
+/** How many of the first calls one question can show. */
+export function countThatFits(calls: readonly Call[]): number {
+  let size = 0
+  const end = calls.findIndex(({ args }) => (size += shownArguments(args).length) > MAX_QUESTION)
+  return end < 0 ? calls.length : Math.max(end, 1)
 }
 
 export function approvalQuestion(calls: readonly Call[]): string {
@@ -43,7 +50,7 @@ export function approvalForm(calls: readonly Call[]): Question {
   }
 }
 
-export function answerOf({ action, content }: Fields): ApprovalAnswer {
+export function answerOf({ action, content }: Fields): ApprovalDecision {
   const { remaining, ...others } = isObject(content) ? content : ({} as Fields)
   const approved = action === 'accept' && !Object.values(others).includes(false)
   return { approved, remaining: approved && remaining === true }
@@ -73,9 +80,7 @@ export function gatheringApprover(
   function nextBatch(): Waiting[] {
     for (const { request, answer } of queue) if (request.abortSignal.aborted) answer(Promise.resolve(false))
     queue = queue.filter(({ request }) => !request.abortSignal.aborted)
-    let size = 0
-    const end = queue.findIndex(({ request }) => (size += shownArguments(request.args).length) > MAX_QUESTION)
-    return queue.splice(0, end < 0 ? queue.length : Math.max(end, 1))
+    return queue.splice(0, countThatFits(queue.map(({ request }) => request)))
   }
 
   async function askAll(): Promise<void> {

@@ -4,9 +4,9 @@ import { WITH_SEARCH } from '../../api/served.js'
 import { type Fields, messageOf } from '../../base/objects.js'
 import { describeValue } from '../../base/options.js'
 import type { CodeModeOutcome } from '../../base/outcome.js'
-import { type Approver, CALLER_APPROVAL, CONVERSATION, EVENT_LISTENER } from '../../run/types.js'
+import { CONVERSATION, EVENT_LISTENER } from '../../run/types.js'
 import { CALLER, type Caller, type Progress } from '../caller.js'
-import { answerOf, approvalForm, gatheringApprover } from './approval.js'
+import { executeAsking } from './asking.js'
 import { outcomeToolName } from './descriptors.js'
 import type { Offer } from './offer.js'
 import { ProgressReporter } from './progress.js'
@@ -50,21 +50,6 @@ export function progressSender(
     void notify({ method: 'notifications/progress', params: { ...progress, progressToken } }).catch(() => {})
 }
 
-function approverFor(caller: Caller, { pausing, cannotAskAdvice = '' }: Offer): Approver {
-  return gatheringApprover(async (calls, signal) => {
-    try {
-      if (caller.canAnswer('elicitation/create'))
-        return answerOf(await caller.ask(approvalForm(calls), signal))
-      throw new Error(
-        `this MCP client does not support elicitation, or takes no more questions${cannotAskAdvice}`,
-      )
-    } catch (error) {
-      if (pausing && !signal.aborted) return 'pause'
-      throw error
-    }
-  })
-}
-
 function withPauseAdvice(outcome: CodeModeOutcome, offer: Offer): CodeModeOutcome {
   const { error, runId } = outcome
   if (error?.name !== 'Paused' || !runId || !offer.pausing) return outcome
@@ -87,11 +72,10 @@ async function runProgram(
 ): Promise<CallResult> {
   const reporter = caller.onProgress && new ProgressReporter(caller.onProgress)
   try {
-    const outcome = await offer.mode.tool.execute(args as { code: string }, {
+    const outcome = await executeAsking(offer, caller, args as { code: string }, {
       abortSignal: signal,
       mcp,
       [CALLER]: { ...caller, onProgress: reporter?.relay },
-      [CALLER_APPROVAL]: approverFor(caller, offer),
       [CONVERSATION]: caller.conversation,
       [EVENT_LISTENER]: reporter?.hear,
       [WITH_SEARCH]: true,

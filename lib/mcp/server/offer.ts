@@ -12,6 +12,11 @@ export interface Offer {
   notice?: string
   /** Present when somebody can decide a run that pauses. */
   pausing?: { durable: DurableRuns; howToDecide(runId: string): string }
+  /**
+   * Runs pause for each question, and go on through this. Only then are serial calls asked about together, since a live
+   * run has one of them out at a time. It needs a transport that replays exactly.
+   */
+  resumeAfterAsking?: DurableRuns['resume']
   /** What to add to the refusal when nobody can be asked, and the run cannot pause. */
   cannotAskAdvice?: string
 }

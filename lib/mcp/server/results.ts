@@ -1,6 +1,7 @@
 // An outcome as the result of a `tools/call`.
 import type { CodeModeOutcome } from '../../base/outcome.js'
-import { type ResultImage, splitImages } from '../../frameworks/shared/images.js'
+import type { ResultImage } from '../../frameworks/shared/images.js'
+import { modelView, typedText } from '../../frameworks/shared/model-view.js'
 
 type Block = { type: 'text'; text: string } | { type: 'image'; data: string; mimeType: string }
 
@@ -17,14 +18,12 @@ function imageBlock({ data, mimeType }: ResultImage, index: number): Block {
   }
 }
 
-export function resultOf(whole: CodeModeOutcome): CallResult {
-  const { outcome, images } = splitImages(whole)
-  return {
-    content: [{ type: 'text', text: JSON.stringify(outcome) }, ...images.map(imageBlock)],
-    isError: !outcome.success,
-  }
+export function resultOf(outcome: CodeModeOutcome): CallResult {
+  let count = 0
+  const { json, parts } = modelView(outcome, typedText, (image) => imageBlock(image, count++))
+  return { content: parts ?? [typedText(JSON.stringify(json))], isError: !outcome.success }
 }
 
 export function textResult(text: string, isError?: true): CallResult {
-  return { content: [{ type: 'text', text }], ...(isError && { isError }) }
+  return { content: [typedText(text)], ...(isError && { isError }) }
 }

@@ -1,0 +1,83 @@
+// Runs that pause because the client cannot ask, and `codemode-isolate runs`.
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { command, gateway, listen, scratch } from './command.js'
+import { rawHttpServer } from './raw-server.js'
+
+async function setUp(t, codeMode, client) {
+  const web = rawHttpServer()
+  const mcpServers = { web: { url: (await listen(t, web.handle)).origin, requireApproval: ['put'] } }
+  const config = scratch(t)('config.json', { mcpServers, codeMode })
+  return {
+    web,
+    runs: (...args) => command(['runs', ...args, '-c', config]),
+    ...(await gateway(t, config, client)),
+  }
+}
+
+test('a terminal decides a paused run, and the model fetches its outcome', async (t) => {
+  const { web, runs, client, run } = await setUp(t, { store: 'state/runs.db' })
+  const fetchOutcome = async (runId) =>
+    (await client.callTool({ name: 'execute_typescript_outcome', arguments: { runId } })).content[0].text
+  const { runId, pending, error } = await run(`await external_web_get() // \u001b[2J
+    return Promise.all(['a', 'b', 'c'].map((key) => external_web_put({ key }).catch((error) => error.message)))`)
+  assert.match(
+    error.message,
+    new RegExp(`codemode-isolate runs approve ${runId} --config .*execute_typescript_outcome`),
+  )
+  assert.equal(pending.length, 3)
+
+  const [listed, shown, stray] = await Promise.all([
+    runs('list'),
+    runs('show', runId),
+    runs('approve', runId, 'other'),
+  ])
+  assert.match(listed.stdout, new RegExp(`^${runId}  paused`))
+  assert.match(
+    shown.stdout,
+    /\/\/ \\u001b\[2J[^]*done +read +web_get[^]*pending +write +web_put \{"key":"c"\}/,
+  )
+  assert.match(stray.stderr, /has no pending call "other"/)
+  assert.deepEqual(web.writes, [])
+
+  assert.equal((await runs('deny', runId, pending[1].callId, '--reason', 'Too much')).code, 0)
+  assert.equal(JSON.parse(await fetchOutcome(runId)).pending.length, 2)
+  assert.equal((await runs('approve', runId)).code, 0)
+  assert.match(JSON.parse(await fetchOutcome(runId)).result.join('|'), /^ok\|.*Too much.*\|ok$/)
+  assert.match((await runs('approve', runId)).stderr, /its status is succeeded/)
+  assert.deepEqual(web.writes, ['a', 'c'])
+  assert.match(await fetchOutcome('other'), /There is no run/)
+})
+
+for (const kind of ['SDK 1', '2026-07-28']) {
+  test(`a server's parallel writes are one question, and still take turns (${kind})`, async (t) => {
+    const questions = []
+    let answer = { action: 'accept' }
+    const onElicit = ({ message }) => (questions.push(message), answer)
+    const { web, run } = await setUp(t, {}, { kind, onElicit })
+    const keys = Array.from({ length: 40 }, (_, key) => key)
+    const together = `await Promise.all([${keys}].map((key) => external_web_put({ key })))`
+    assert.equal((await run(together)).error, undefined)
+    assert.deepEqual(
+      questions.splice(0).map((text) => text.match(/"key"/g).length),
+      [40],
+    )
+    assert.deepEqual(web.writes.splice(0), keys)
+
+    answer = { action: 'accept', content: { remaining: true } }
+    assert.equal((await run(`for (const key of [${keys}]) await external_web_put({ key })`)).error, undefined)
+    assert.deepEqual([questions.splice(0).length, web.writes.splice(0)], [1, keys])
+
+    answer = { action: 'decline' }
+    assert.equal((await run(together)).error.name, 'ApprovalError')
+    assert.deepEqual([questions.length, web.writes], [1, []])
+  })
+}
+
+test('without a store that a terminal can reach, the call is refused instead', async (t) => {
+  const { runs, run } = await setUp(t, {})
+  const [{ error }, listed] = await Promise.all([run('await external_web_put()'), runs('list')])
+  assert.equal(error.name, 'ApprovalError')
+  assert.match(error.message, /codeMode\.store/)
+  assert.match(listed.stderr, /has no codeMode\.store/)
+})

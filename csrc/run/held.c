@@ -4,13 +4,19 @@
 #include "state.h"
 
 #define TIMER_BIT 0x80000000U
+/* Those on which no write depends follow those on which one may, whatever their attempts. */
+#define FIRST_FREE_RANK ((uint64_t)1 << 62)
 /* Events that had no turn before follow all that had, as they come. */
 #define FIRST_NEW_RANK ((uint64_t)1 << 63)
 
+static uint64_t rank_of(cm_run *run, cm_origin origin) {
+  if (origin.turn == 0) return FIRST_NEW_RANK + run->held_total++;
+  const uint64_t place = (uint64_t)(run->history.past.count - origin.attempt) << 32 | origin.turn;
+  return cm_history_binds(run, origin) ? place : FIRST_FREE_RANK + place;
+}
+
 static void hold(cm_run *run, uint32_t id, cm_origin origin) {
-  const uint64_t rank = origin.turn == 0
-                            ? FIRST_NEW_RANK + run->held_total++
-                            : (uint64_t)(run->history.past.count - origin.attempt) << 32 | origin.turn;
+  const uint64_t rank = rank_of(run, origin);
   if (!cm_heap_push(&run->held, run->allocator, (cm_ranked){rank, id})) cm_run_out_of_memory(run);
 }
 

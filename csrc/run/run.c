@@ -148,7 +148,8 @@ cm_start cm_run_feed(cm_run *run, const cm_frame *frame) {
   cm_clock_advance(run);
   const bool late = cm_clock_is_up(run);
   cm_start answer = CM_START_NEVER;
-  if (!late) cm_timers_fire(run);
+  /* A new engine must get the events from the first on. */
+  if (!late && frame->type != CM_FRAME_HOST_ATTACH) cm_timers_fire(run);
   if (!from_gate) {
     answer = take_from_host(run, frame);
   } else if (run->stage == CM_STAGE_RUNNING) {

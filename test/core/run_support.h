@@ -66,27 +66,19 @@ struct Sent {
 class TestRun {
  public:
   explicit TestRun(const cm_settings &settings = Defaults(),
-                   const cm_allocator *allocator = &cm_system_allocator, std::string_view tools = kTools) {
+                   const cm_allocator *allocator = &cm_system_allocator, std::string_view tools = kTools,
+                   const std::optional<Sent> &history = std::nullopt)
+      : settings_(settings), allocator_(allocator) {
     Buffer problem;
     EXPECT_EQ(cm_catalog_new(&cm_system_allocator, Text(tools), &kEngine, &catalog_, problem.get()), CM_OK);
-    cm_carrier carrier{allocator,
-                       [](void *self) { return Of(self).now_ns; },
-                       [](void *self, const cm_frame *frame) { Of(self).Post(*frame); },
-                       nullptr,
-                       nullptr,
-                       this};
+    const cm_carrier carrier{
+        allocator, Now,     [](void *self, const cm_frame *frame) { Of(self).Post(*frame); },
+        nullptr,   nullptr, this};
     run_ = cm_run_new(&carrier, catalog_, &settings);
-    carrier.emit = [](void *self, const cm_frame *frame) {
-      EXPECT_TRUE(Of(self).locked_);
-      Of(self).Post(*frame);
-    };
-    carrier.lock = [](void *self) { EXPECT_FALSE(std::exchange(Of(self).locked_, true)); };
-    carrier.unlock = [](void *self) { EXPECT_TRUE(std::exchange(Of(self).locked_, false)); };
-    gate_ = cm_gate_new(&carrier, catalog_, &settings);
-    if (!opened()) return;
+    if (run_ == nullptr) return;
     Feed(CM_FRAME_HOST_TICK);
-    Feed(CM_FRAME_HOST_ATTACH, 0, "seed");
-    NextReply();
+    if (history) Feed(history->type, history->id, history->text, history->detail);
+    AttachEngine();
   }
   TestRun(const TestRun &) = delete;
   TestRun &operator=(const TestRun &) = delete;
@@ -99,6 +91,25 @@ class TestRun {
 
   bool opened() const { return run_ != nullptr && gate_ != nullptr; }
   cm_gate *gate() { return gate_; }
+
+  // A new engine takes the place of any other, and its guest begins the first turn.
+  void AttachEngine() {
+    const cm_carrier carrier{allocator_,
+                             Now,
+                             [](void *self, const cm_frame *frame) {
+                               EXPECT_TRUE(Of(self).locked_);
+                               Of(self).Post(*frame);
+                             },
+                             [](void *self) { EXPECT_FALSE(std::exchange(Of(self).locked_, true)); },
+                             [](void *self) { EXPECT_TRUE(std::exchange(Of(self).locked_, false)); },
+                             this};
+    cm_gate_free(gate_);
+    gate_ = cm_gate_new(&carrier, catalog_, &settings_);
+    last_id_ = turn_ = 0;
+    if (gate_ == nullptr) return;
+    Feed(CM_FRAME_HOST_ATTACH, 0, "seed");
+    NextReply();
+  }
 
   // A guest's frame goes to the gate, and any other to the run.
   void Feed(uint32_t type, uint32_t id = 0, std::string_view text = "", uint32_t detail = 0) {
@@ -136,6 +147,7 @@ class TestRun {
 
   // The guest ends its turn and begins the next, with a reply or a timer.
   std::optional<Sent> NextReply() {
+    std::string readings;
     for (cm_frame event{};;) {
       const bool came = cm_gate_next_event(gate_, &kEngine, &event);
       const Sent taken{event.type, event.id, event.detail, came ? String(event.text) : ""};
@@ -143,8 +155,12 @@ class TestRun {
       if (!came) return std::nullopt;
       if (event.type == CM_FRAME_EVENT_SYNC) {
         Idle();
-      } else if (event.type != CM_FRAME_EVENT_CLOCK) {
+      } else if (event.type == CM_FRAME_EVENT_CLOCK) {
+        readings = taken.text;
+      } else {
         turn_++;
+        stream_ = event.detail;
+        readings_ = readings;
         return taken;
       }
     }
@@ -152,6 +168,15 @@ class TestRun {
 
   std::string NextReplyText() { return NextReply().value_or(Sent{}).text; }
   void Idle() { Feed(CM_FRAME_GUEST_IDLE, turn_); }
+
+  // What the guest would get from the clock and from its random numbers in this turn.
+  std::string Chance() {
+    if (readings_.empty()) {
+      readings_ = std::to_string(now_ns / kMs) + "*1,";
+      Feed(CM_FRAME_GUEST_CLOCK, turn_, readings_);
+    }
+    return readings_ + std::to_string(stream_);
+  }
 
   std::vector<uint32_t> Ids(uint32_t type) const {
     std::vector<uint32_t> ids;
@@ -182,6 +207,8 @@ class TestRun {
  private:
   static TestRun &Of(void *self) { return *static_cast<TestRun *>(self); }
 
+  static uint64_t Now(void *self) { return Of(self).now_ns; }
+
   void Post(const cm_frame &frame) {
     posted_.push_back({frame.type, frame.id, frame.detail, String(frame.text)});
   }
@@ -197,7 +224,7 @@ class TestRun {
     if (frame.type < CM_FRAME_STOP) {
       cm_run_feed(run_, &frame);
     } else if (frame.type <= CM_FRAME_EVENT_SYNC) {
-      cm_gate_feed(gate_, &frame, nullptr);
+      if (gate_ != nullptr) cm_gate_feed(gate_, &frame, nullptr);
     } else {
       sent.push_back(posted);
       if (frame.type == CM_FRAME_RUN_MAY_START || (frame.type == CM_FRAME_RUN_CALL && starts_at_once))
@@ -205,6 +232,8 @@ class TestRun {
     }
   }
 
+  cm_settings settings_;
+  const cm_allocator *allocator_;
   cm_catalog *catalog_ = nullptr;
   cm_run *run_ = nullptr;
   cm_gate *gate_ = nullptr;
@@ -212,6 +241,8 @@ class TestRun {
   std::vector<uint32_t> started_;
   uint32_t last_id_ = 0;
   uint32_t turn_ = 0;
+  uint32_t stream_ = 0;
+  std::string readings_;
   bool carrying_ = false;
   bool locked_ = false;
 };

@@ -1,5 +1,6 @@
 // `writes`, `calls`, the events and the trace agree with each other, and with what the tools really did.
 import assert from 'node:assert/strict'
+import { createCodeMode, MemoryStore } from 'codemode-isolate'
 import { isDenied, isSerial, isWrite, scenarioFrom } from './scenario.js'
 
 const STATES = {
@@ -83,12 +84,25 @@ function checkWrites({ entries }, outcome, trace) {
   })
 }
 
+/** By now every tool has finished, and late replies have been stored too. */
+async function checkStored({ entries }, store, { runId }) {
+  const { calls = [] } = (await createCodeMode({ tools: {}, store }).runs.get(runId)) ?? {}
+  const started = entries.filter(isWrite)
+  assert.deepEqual(
+    calls
+      .filter(({ write, state }) => write && state !== 'skipped')
+      .map(({ callId, state }) => [callId, state]),
+    started.toSorted((a, b) => a.n - b.n).map(({ callId, fate }) => [callId, STATES[fate]]),
+  )
+}
+
 /** Gives the statuses, states and error that came up. */
 export async function checkAgreement(run, seed, kill) {
   const scenario = scenarioFrom(seed, kill)
+  const store = seed % 3 === 0 ? new MemoryStore() : undefined
   const [events, traces] = [[], []]
   const hooks = { onEvent: (event) => events.push(event), onTrace: (trace) => traces.push(trace) }
-  const outcome = await run(scenario.code, { ...scenario.config, ...hooks }, scenario.context)
+  const outcome = await run(scenario.code, { ...scenario.config, ...hooks, store }, scenario.context)
   for (const entry of scenario.entries) entry.hadFinished = entry.isFinished
   await scenario.settle()
   try {
@@ -96,6 +110,7 @@ export async function checkAgreement(run, seed, kill) {
     checkTools(scenario, traces[0])
     checkCalls(scenario, outcome, traces[0], events)
     checkWrites(scenario, outcome, traces[0])
+    if (store) await checkStored(scenario, store, traces[0])
   } catch (error) {
     const plan = scenario.plan.map(
       ({ n, fate, ms, approved }) => `${n}:${fate}/${ms}${approved ? '' : '/no'}`,

@@ -55,7 +55,8 @@ for (const [bundler, isExternal, isInShort] of [
     const env = { NEXT_TELEMETRY_DISABLED: '1', EXTERNAL: isExternal ? '1' : '' }
     rmSync(join(project.folder, '.next'), { recursive: true, force: true })
     const { stdout, stderr } = project.run(process.execPath, [NEXT, 'build', `--${bundler}`], env)
-    assert.doesNotMatch(stdout + stderr, /warning/i)
+    // webpack warns of a dynamic import in the OpenAPI parser, but must not of a file of ours.
+    assert.doesNotMatch(stdout + stderr, isExternal ? /warning/i : /\n\n\.\/node_modules\/codemode-isolate\//)
     const setting = isExternal ? undefined : /serverExternalPackages: \['codemode-isolate'\]/
 
     assertReport(await reportOf(project.folder, [NEXT, 'start', '--hostname', HOSTNAME], env), true, setting)

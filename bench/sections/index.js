@@ -3,6 +3,7 @@ import { busy } from './busy.js'
 import { catalog } from './catalog.js'
 import { cold } from './cold.js'
 import { conversations } from './conversations.js'
+import { durable } from './durable.js'
 import { floor } from './floor.js'
 import { idle } from './idle.js'
 import { loopDelay } from './loop-delay.js'
@@ -39,5 +40,6 @@ export const SECTIONS = {
   idle,
   'model-bytes': modelBytes,
   openapi: openApi,
+  durable,
   runaway,
 }

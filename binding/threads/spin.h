@@ -24,21 +24,40 @@ class Side {
     return core != system::kUnknownCore && core == system::CurrentCore();
   }
 
+  // Not after several waits in vain, as for slow tools or on a busy machine; but now and then even so.
+  bool IsWorthWaitingFor() {
+    const unsigned misses = misses_.load(std::memory_order_relaxed);
+    if (misses < kPatience || misses % kRetryEvery == 0) return true;
+    NoteWait(false);
+    return false;
+  }
+
+  void NoteWait(bool answered) {
+    const unsigned misses = misses_.load(std::memory_order_relaxed);
+    if (!answered || misses > 0) misses_.store(answered ? 0 : misses + 1, std::memory_order_relaxed);
+  }
+
  private:
+  static constexpr unsigned kPatience = 3;
+  static constexpr unsigned kRetryEvery = 32;
+
   std::atomic<int> core_{system::kUnknownCore};
+  std::atomic<unsigned> misses_{0};
 };
 
 // Of one process's guests, and their host.
 struct Presence {
   template <typename Arrived>
-  bool SpinUntil(const Side &other, Arrived arrived) const {
+  bool SpinUntil(Side &other, Arrived arrived) const {
     constexpr uint64_t kSpinNs = 60000;
-    const uint64_t since_ns = system::NowNs();
-    while (!arrived()) {
-      if (awake_threads >= system::CoreCount() || other.SharesThisCore()) return false;
-      if (system::NowNs() - since_ns > kSpinNs) return false;
-    }
-    return true;
+    const auto has_core = [&] { return awake_threads < system::CoreCount() && !other.SharesThisCore(); };
+    if (arrived()) return true;
+    if (!has_core() || !other.IsWorthWaitingFor()) return false;
+    const uint64_t until_ns = system::NowNs() + kSpinNs;
+    bool answered = false;
+    while (!answered && has_core() && system::NowNs() < until_ns) answered = arrived();
+    other.NoteWait(answered);
+    return answered;
   }
 
   Side host;

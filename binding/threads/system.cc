@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sched.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 #include <uv.h>
@@ -34,6 +33,17 @@ constexpr size_t kStackBytes = size_t{128} << 20;
 uint64_t PageBytes() {
   static const auto bytes = static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
   return bytes;
+}
+
+// Of the process: all, resident, backed by files. Safe in a signal handler after the first call.
+std::array<uint64_t, 3> PageCounts() {
+  static const int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+  std::array<char, 128> line{};
+  std::array<uint64_t, 3> pages{};
+  const char *at = line.data();
+  const char *end = at + std::max<ssize_t>(pread(file, line.data(), line.size(), 0), 0);
+  for (uint64_t &count : pages) at = std::min(end, std::from_chars(at, end, count).ptr + 1);
+  return pages;
 }
 
 thread_local SampleBox sample_box;
@@ -201,24 +211,17 @@ uint64_t ResidentBytes() {
   proc_pid_rusage(getpid(), RUSAGE_INFO_V2, reinterpret_cast<rusage_info_t *>(&usage));
   return usage.ri_phys_footprint;
 #else
-  static const int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-  std::array<char, 128> line{};
-  std::array<uint64_t, 3> pages{};  // in all, resident, backed by files
-  const char *at = line.data();
-  const char *end = at + std::max<ssize_t>(pread(file, line.data(), line.size(), 0), 0);
-  for (uint64_t &count : pages) at = std::min(end, std::from_chars(at, end, count).ptr + 1);
-  return pages[1] > pages[2] ? (pages[1] - pages[2]) * PageBytes() : 0;
+  const auto [all, resident, file_backed] = PageCounts();
+  return resident > file_backed ? (resident - file_backed) * PageBytes() : 0;
 #endif
 }
 
 bool HasAddressSpace(size_t bytes) {
-  static const bool limited = [] {
+  static const rlim_t most = [] {
     rlimit limit{};
-    return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+    return getrlimit(RLIMIT_AS, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
   }();
-  if (!limited) return true;
-  void *probe = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  return probe != MAP_FAILED && munmap(probe, bytes) == 0;
+  return most == RLIM_INFINITY || PageCounts()[0] * PageBytes() + bytes <= most;
 }
 
 void ReturnFreeMemory() {

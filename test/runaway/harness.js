@@ -7,6 +7,8 @@ import { setTimeout as sleep } from 'node:timers/promises'
 const MB = 1024 * 1024
 const KILL_BYTES = 1200 * MB
 const KILL_MS = 6000
+/** No runaway is loose yet. */
+const SET_UP_MS = 30_000
 const PAGE_BYTES = 4096
 const MS_PER_TICK = 10
 export const MAX_GROWTH_MB = 256
@@ -77,8 +79,8 @@ export async function runRunaway(engine, runaway, options = {}) {
     }
   }
 
-  async function ask(message) {
-    const patience = setTimeout(kill, KILL_MS, 'time')
+  async function ask(message, withinMs = KILL_MS) {
+    const patience = setTimeout(kill, withinMs, 'time')
     const answer = new Promise((resolve) => child.once('message', resolve))
     child.send(message, () => {})
     const reply = await Promise.race([answer, exited.then(() => undefined)])
@@ -86,7 +88,7 @@ export async function runRunaway(engine, runaway, options = {}) {
     return reply
   }
 
-  await ask({ step: 'open', engine, timeout, neighbours })
+  await ask({ step: 'open', engine, timeout, neighbours }, SET_UP_MS)
   const restingBytes = residentBytes(child.pid)
   let peakBytes = restingBytes
   const watch = setInterval(() => {

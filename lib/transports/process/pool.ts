@@ -22,8 +22,8 @@ export interface PoolSize {
 const CORES = availableParallelism()
 /** More guests that want a core would only make all of them late. Runs that wait for a tool do not count. */
 const MAX_AWAKE = Math.max(16, 4 * CORES)
-/** From this many runs in each helper, another is worth its memory. */
-const SPREAD_LOAD = 4
+/** From this many runs in each helper, another is worth its memory, and the warming up of its own parser. */
+const SPREAD_LOAD = 32
 /** After a burst, all helpers but one are retired once they have been idle this long. */
 const IDLE_MS = 10_000
 const BOOT_RETRY_MS = 100

@@ -1,6 +1,7 @@
 // Everything that the benchmark measures, by the names that `--only` takes, in the order in which it runs.
 import { busy } from './busy.js'
 import { catalog } from './catalog.js'
+import { checks } from './checks.js'
 import { cold } from './cold.js'
 import { conversations } from './conversations.js'
 import { durable } from './durable.js'
@@ -33,6 +34,7 @@ export const SECTIONS = {
   'loop-delay': loopDelay,
   scaling,
   catalog,
+  checks,
   cold,
   conversations,
   overload,

@@ -46,7 +46,7 @@ static void follow(survey *found, const cm_shape *shape, const cm_json *step) {
   } else if (cJSON_IsString(step)) {
     const cm_text key = text_of(step);
     const cm_shape *field = cm_shape_field(shape, key);
-    if (field == NULL || field->count < shape->count) found->values |= CM_IS_MISSING;
+    if (step->next == NULL && (field == NULL || field->count < shape->count)) found->values |= CM_IS_MISSING;
     const bool is_folded = shape->folds_all_keys || cm_key_kind_of(key) == CM_KEY_DATA;
     if (field == NULL && shape->folds_all_keys && shape->others == NULL) found->may_have_field = true;
     follow(found, field == NULL && is_folded ? shape->others : field, step->next);

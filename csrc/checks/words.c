@@ -5,6 +5,8 @@
 
 /* An unbroken run of this many letters and digits is encoded data, which has `NaN` by chance. */
 #define MIN_ENCODED_BYTES 64
+/* As in "NaNms". */
+#define MAX_UNIT_LETTERS 2
 #define CONTEXT_BYTES 30
 
 static const struct word {
@@ -45,9 +47,10 @@ static bool is_encoded(cm_text json, size_t at) {
 
 /* A program may pass on an error that it has caught, in the engine's own words. */
 static bool is_in_engine_message(cm_text json, size_t at) {
-  static const char *const PHRASES[] = {"properties of undefined",     "' of undefined",
-                                        "' as it is undefined",        "undefined is not iterable",
-                                        "undefined is not a function", "undefined or null to object"};
+  static const char *const PHRASES[] = {"properties of undefined",        "' of undefined",
+                                        "' as it is undefined",           "undefined is not iterable",
+                                        "undefined is not a function",    "undefined or null to object",
+                                        "undefined\\\" is not valid JSON"};
   for (size_t index = 0; index < sizeof PHRASES / sizeof *PHRASES; index++) {
     const size_t before = (size_t)(strstr(PHRASES[index], "undefined") - PHRASES[index]);
     if (at >= before && is_at(json, at - before, cm_text_of(PHRASES[index]))) return true;
@@ -61,14 +64,17 @@ static bool stands_alone(cm_text json, size_t at, cm_text word) {
   const bool after_escape = at >= 2 && json.data[at - 2] == '\\';
   if (at > 0 && is_letter(json.data[at - 1]) && !after_escape) return false;
   const size_t end = at + word.length;
-  if (end < json.length && is_letter(json.data[end]) && !is_at(json, end, word)) return false;
-  return word.data[0] == 'N' ? !is_encoded(json, at) : !is_in_engine_message(json, at);
+  size_t letters = 0;
+  while (letters <= MAX_UNIT_LETTERS && end + letters < json.length && is_letter(json.data[end + letters]))
+    letters++;
+  if (letters > (word.data[0] == 'N' ? MAX_UNIT_LETTERS : 0) && !is_at(json, end, word)) return false;
+  return word.data[0] != 'N' || !is_encoded(json, at);
 }
 
-/* Where the word first stands, or SIZE_MAX. */
-static size_t find(cm_text json, const struct word *word) {
+/* Where the word next stands, or SIZE_MAX. */
+static size_t find(cm_text json, size_t start, const struct word *word) {
   const cm_text text = cm_text_of(word->text);
-  for (size_t from = word->rare; from < json.length;) {
+  for (size_t from = start + word->rare; from < json.length;) {
     const char *letter = memchr(json.data + from, word->text[word->rare], json.length - from);
     if (letter == NULL) break;
     from = (size_t)(letter - json.data) + 1;
@@ -81,7 +87,7 @@ static size_t find(cm_text json, const struct word *word) {
 unsigned cm_words_in(cm_text json, unsigned wanted) {
   unsigned found = 0;
   for (size_t index = 0; index < WORD_COUNT; index++) {
-    if ((wanted >> index & 1) && find(json, &WORDS[index]) != SIZE_MAX) found |= 1U << index;
+    if ((wanted >> index & 1) && find(json, 0, &WORDS[index]) != SIZE_MAX) found |= 1U << index;
   }
   return found;
 }
@@ -97,7 +103,8 @@ static void add_context(cm_buffer *message, cm_text json, size_t at, size_t leng
 bool cm_admit_words(const cm_checks *checks, uint32_t tool, cm_text arguments, cm_buffer *message) {
   for (size_t index = 0; index < WORD_COUNT; index++) {
     const struct word *word = &WORDS[index];
-    const size_t at = checks->watched_words >> index & 1 ? find(arguments, word) : SIZE_MAX;
+    size_t at = checks->watched_words >> index & 1 ? find(arguments, 0, word) : SIZE_MAX;
+    while (at != SIZE_MAX && is_in_engine_message(arguments, at)) at = find(arguments, at + 1, word);
     if (at == SIZE_MAX) continue;
     cm_buffer_add(message, cm_catalog_tool(checks->catalog, tool)->id);
     cm_buffer_add_string(message, " did not run: its arguments have \"");

@@ -8,7 +8,7 @@ import type { CodeModeStore } from '../stores/store.js'
 import { checkWithCore } from '../tools/core-check.js'
 import type { CodeModeTransport } from '../transports/contract.js'
 import { codeTool, searchTool } from './agent-tools.js'
-import { inspectionOf, learningOf } from './checks.js'
+import { inspectionOf, learningOf, typeCheckOf } from './checks.js'
 import { checkTransport, readConfig } from './config.js'
 import { createExecution } from './execution.js'
 import type { Platform } from './platform.js'
@@ -82,7 +82,16 @@ export function createApi(platform: Platform): CodeModeApi {
     const inspect = inspectionOf(owner, settings, toolset, platform, !transport.traits)
     const route = { transport, core, inspect, learning, needsWorkspace: sandboxed && !sandbox }
     const { execute, durable } = createExecution(settings, toolset, route, storage)
-    const served: Served = { names: toolset.shown.map(({ name }) => name), isForeign: !transport.traits }
+    const served: Served = {
+      names: toolset.shown.map(({ name }) => name),
+      isForeign: !transport.traits,
+      checkTypes: async (program, signal) =>
+        typeCheckOf('check', settings, toolset, platform).check(
+          program,
+          toolset.catalog.builtinNames,
+          signal,
+        ),
+    }
     const search = toolset.builtins.find((builtin) => builtin.name === 'searchTools')
     let instructions: string | undefined
     return {

@@ -49,22 +49,34 @@ export function learningOf(settings: Settings): Learning | undefined {
   }
 }
 
+/** Throws when it cannot be had. */
+export function typeCheckOf(
+  owner: string,
+  { checks }: Settings,
+  toolset: Toolset,
+  { threads }: Platform,
+): TypeCheck {
+  if (!threads)
+    throw new TypeError(
+      `${owner}: checks.types needs Node's worker threads. Import ${owner} from codemode-isolate, which takes QuickJsCodeModeTransport too`,
+    )
+  return new TypeCheck(threads.compiler(owner), toolset, checks.flags)
+}
+
 /** Ends the run, or gives the preparer's facts where the transport will not. Never rejects. */
 export type Inspection = (run: Run, isResume: boolean) => Promise<string | undefined>
 
 /** Undefined when there is nothing to do before a run. Throws when the type check cannot be had. */
 export function inspectionOf(
   owner: string,
-  { checks }: Settings,
+  settings: Settings,
   toolset: Toolset,
-  { threads }: Platform,
+  platform: Platform,
   isForeign: boolean,
 ): Inspection | undefined {
-  if (checks.types && !threads)
-    throw new TypeError(
-      `${owner}: checks.types needs Node's worker threads. Import ${owner} from codemode-isolate, which takes QuickJsCodeModeTransport too`,
-    )
-  const typeCheck = checks.types && threads && new TypeCheck(threads.compiler(owner), toolset, checks.flags)
+  const { checks } = settings
+  const { threads } = platform
+  const typeCheck = checks.types && typeCheckOf(owner, settings, toolset, platform)
   const needsFacts = isForeign && threads && checks.flags & (Check.TEXT | Check.FIELDS)
   if (!typeCheck && !needsFacts) return undefined
 

@@ -1,5 +1,6 @@
 // The threads on which TypeScript runs. All code modes of a process share them.
-import { createRequire } from 'node:module'
+import { nodeBuiltin } from '../base/node-builtin.js'
+import { runtimeRequire } from '../base/running-file.js'
 import { ThreadPool } from '../base/thread-pool.js'
 import type { TypeCheckAnswer, TypeCheckRequest } from '../realms/type-check/contract.js'
 import type { CompilerThreads } from './type-check.js'
@@ -23,13 +24,12 @@ const SOURCE = `
 
 let pool: Promise<ThreadPool<TypeCheckRequest, TypeCheckAnswer>> | undefined
 
-/** Beside this package, or else beside the application, as in a bundle or under `npx`. */
+/** Beside this package, or else beside the application, as under `npx`. */
 function findCompiler(owner: string): string {
   let unusable = ''
-  for (const base of [import.meta.url, `${process.cwd()}/`]) {
+  for (const find of [runtimeRequire(), nodeBuiltin!('node:module').createRequire(`${process.cwd()}/`)]) {
     for (const name of PACKAGES) {
       try {
-        const find = createRequire(base)
         const { version } = find(`${name}/package.json`) as { version: string }
         if (USABLE_VERSION.test(version)) return find.resolve(name)
         unusable = `, and found ${version}`

@@ -9,6 +9,7 @@ export const HELP = `Usage: codemode-isolate <command> [options]
 Commands:
   mcp --config FILE                 Serve the configured tools as one execute_typescript, over stdio or HTTP
   run PROGRAM [--config FILE]       Run a program ("-" reads standard input) and print its outcome
+  check PROGRAM [--config FILE]     Look for sure mistakes in a program, without running it. Needs TypeScript
   types --config FILE               Print the tools' TypeScript declarations
   runs list --config FILE           List the runs in the config's store, newest first
   runs show RUN --config FILE       Print a run's program, timeline and outcome
@@ -24,7 +25,8 @@ Options:
       --timeout MS     mcp, run, runs: the time that a program may take (default 30000)
       --http PORT      mcp: serve Streamable HTTP at /mcp. 0 takes a free port
       --host ADDRESS   mcp --http: where to listen (default 127.0.0.1). Others need codeMode.tokens
-      --json           run, runs: print JSON
+      --json           run, check, runs: print JSON
+      --globals        types: also declare the globals that a program has
   -y, --yes            run: approve every call without asking
       --status STATUS  runs list: running, paused, interrupted, failed or succeeded
       --reason TEXT    runs deny: what the program's error says
@@ -40,6 +42,7 @@ const OPTIONS = {
   http: { type: 'string' },
   host: { type: 'string' },
   json: { type: 'boolean' },
+  globals: { type: 'boolean' },
   yes: { type: 'boolean', short: 'y' },
   status: { type: 'string' },
   reason: { type: 'string' },
@@ -62,7 +65,8 @@ const SERVER = "a server's name or URL"
 const USAGES: Record<string, Usage> = {
   mcp: { options: ['config', 'timeout', 'http', 'host'], needsConfig: true },
   run: { options: ['config', 'timeout', 'json', 'yes'], needs: 'a program file' },
-  types: { options: ['config'], needsConfig: true },
+  check: { options: ['config', 'json'], needs: 'a program file' },
+  types: { options: ['config', 'globals'], needsConfig: true },
   'runs list': { options: ['config', 'json', 'status'], needsConfig: true },
   'runs show': { options: ['config', 'json'], needs: RUN_ID, needsConfig: true },
   'runs approve': {
@@ -84,7 +88,7 @@ const USAGES: Record<string, Usage> = {
 const STATUSES = ['running', 'paused', 'interrupted', 'failed', 'succeeded']
 
 export interface Invocation {
-  command: 'mcp' | 'run' | 'types' | 'runs' | 'login' | 'logout' | 'doctor' | 'help' | 'version'
+  command: 'mcp' | 'run' | 'check' | 'types' | 'runs' | 'login' | 'logout' | 'doctor' | 'help' | 'version'
   /** The words after the command. */
   operands: string[]
   config?: string
@@ -92,6 +96,7 @@ export interface Invocation {
   http?: number
   host?: string
   json?: boolean
+  globals?: boolean
   yes?: boolean
   status?: string
   reason?: string

@@ -51,8 +51,12 @@ async function perform(invocation: Invocation): Promise<number> {
   if (command === 'login') return (await import('./oauth/login.js')).login(operand!, config, stopSignal())
   if (command === 'logout') return (await import('./oauth/login.js')).logout(operand!, config)
   const program = operand === undefined ? undefined : { path: operand, code: await readTextFile(operand) }
+  if (command === 'check')
+    return (await import('./check.js')).check(program!, config, invocation.json, stopSignal())
   const { printTypes, run } = await import('./run.js')
-  return program ? run(program, config, invocation, stopSignal()) : printTypes(config, stopSignal())
+  return program
+    ? run(program, config, invocation, stopSignal())
+    : printTypes(config, invocation.globals, stopSignal())
 }
 
 function flushed(stream: NodeJS.WriteStream): Promise<unknown> {

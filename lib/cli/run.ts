@@ -38,10 +38,10 @@ export async function run(
   }
 }
 
-export function printTypes(config: Config, stop: AbortSignal): Promise<number> {
+export function printTypes(config: Config, globals: boolean | undefined, stop: AbortSignal): Promise<number> {
   return withGateway(config, stop, (gateway) => {
     if (gateway.isDown) return 1
-    console.log(gateway.types())
+    console.log(gateway.types(globals))
     return 0
   })
 }

@@ -114,8 +114,8 @@ export class Gateway {
     return [...withoutBroken(ofServers), ...ofApis]
   }
 
-  types(): string {
-    return createCodeModeTypes({ tools: this.tools() })
+  types(globals = false): string {
+    return createCodeModeTypes({ tools: this.tools(), discovery: globals ? 'search' : 'inline', globals })
   }
 
   codeMode(overrides: Partial<CodeModeConfig> = {}): CodeMode {

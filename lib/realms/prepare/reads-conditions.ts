@@ -5,7 +5,9 @@ import {
   type Data,
   type Guard,
   literalOf,
+  MAX_CHOICES,
   NEVER,
+  type Test,
   type Value,
   type Verdict,
 } from './reads-values.js'
@@ -61,19 +63,24 @@ export const not = ({ yes, no }: Verdict): Verdict => verdict(no, yes)
 
 /** Weaker than the truth, where that would take more than one clause. */
 function oneOf(first: Guard, second: Guard): Guard {
-  return first.length === 0 || second.length === 0 ? ALWAYS : [[...first.at(-1)!, ...second.at(-1)!]]
+  return first.length === 0 || second.length === 0
+    ? ALWAYS
+    : [[...first.at(-1)!, ...second.at(-1)!].slice(0, MAX_CHOICES)]
 }
 
 export const and = (a: Verdict, b: Verdict): Verdict => verdict(both(a.yes, b.yes), oneOf(a.no, b.no))
 export const or = (a: Verdict, b: Verdict): Verdict => not(and(not(a), not(b)))
 
-function testOf(data: Data, values: number): { data: Data; values: number } {
-  if (data.step !== 'length' || !data.parent) return { data, values }
+function testsOf(data: Data, values: number): Test[] {
+  const { parent } = data
+  if (!parent) return [{ data, values }]
+  const ofParent = data.isOptional && values & MISSING ? testsOf(parent, NULLISH) : []
+  if (data.step !== 'length') return [{ data, values }, ...ofParent]
   const owners =
     (values & ZERO ? EMPTY_ARRAY | EMPTY_STRING : 0) |
     (values & NUMBER & ~ZERO ? FILLED_ARRAY | (STRING & ~EMPTY_STRING) : 0) |
     (values & MISSING ? ANY & ~ARRAY & ~STRING : 0)
-  return { data: data.parent, values: owners }
+  return [{ data: parent, values: owners }, ...ofParent]
 }
 
 /** The verdict of a test that values of the classes in `yes` may pass, and those in `no` may fail. */
@@ -86,7 +93,7 @@ function ofClass(value: Value, yes: number, no = ANY & ~yes): Verdict {
     ({ thing }) => (thing.kind === 'literal' && PLAIN_CLASSES.get(thing.value)) || ANY,
   )
   const guard = (values: number): Guard =>
-    classes.some((other) => other & values) ? ALWAYS : [places.map((data) => testOf(data, values))]
+    classes.some((other) => other & values) ? ALWAYS : [places.flatMap((data) => testsOf(data, values))]
   return verdict(guard(yes), guard(no))
 }
 

@@ -2,10 +2,9 @@
 import type { FieldRead } from './contract.js'
 import { Cursor } from './text.js'
 import type { Node } from './tree.js'
-import { both, type Data, type Guard, isOwn, type Value } from './reads-values.js'
+import { both, type Data, type Guard, isOwn, MAX_CHOICES, type Value } from './reads-values.js'
 
 const MAX_READS = 200
-const MAX_CLAUSES = 16
 const MAX_NAME_LENGTH = 64
 /** Replies have these only when something went wrong. */
 const ERROR_FIELD = /^(?:is_?)?err(?:ors?)?(?:_?(?:message|code))?$/i
@@ -29,6 +28,8 @@ export class Ledger {
   note(key: Node, name: string, object: Value, guard: Guard): void {
     let read = this.reads.get(key)
     if (!read) this.reads.set(key, (read = { name, offset: key.start, sources: [], isAmbiguous: false }))
+    read.isAmbiguous ||= read.sources.length > MAX_CHOICES
+    if (read.isAmbiguous) return
     for (const { thing, when } of object) {
       if (thing.kind === 'data') {
         const all = both(guard, when)
@@ -74,7 +75,14 @@ export class Ledger {
 
 function sourceFact({ data, when }: Read['sources'][number]): FieldRead['from'][number] {
   if (when.length === 0) return { path: data.path }
-  const clauses = when.length > MAX_CLAUSES ? [[]] : when
+  // Conditions on one field are taken to be about one record, as in `kind !== 'a' && kind !== 'b'`.
+  const joined = new Map<Data, number>()
+  for (const [test, other] of when)
+    if (test && !other) joined.set(test.data, (joined.get(test.data) ?? test.values) & test.values)
+  const clauses = [
+    ...[...joined].map(([data, values]) => [{ data, values }]),
+    ...when.filter(({ length }) => length !== 1),
+  ]
   return {
     path: data.path,
     when: clauses.map((tests) => tests.map((test) => ({ path: test.data.path, values: test.values }))),

@@ -61,6 +61,7 @@ function mapped(machine: Machine, self: Value, [callback = NOTHING]: Args): Valu
 function passing(machine: Machine, self: Value, args: Args): Value {
   const answer = mapped(machine, self, args)
   doubt(answer)
+  if (args[0] === UNKNOWN) probe(contentsOf(self)) // As with `Boolean`.
   return guarded(contentsOf(self), truthOf(answer).yes)
 }
 
@@ -177,6 +178,8 @@ export const FUNCTIONS = table({
     machine.store(target, undefined, UNKNOWN)
     return target
   },
+  // So that `Number(row.fee) || 0` is a probe.
+  'Number parseFloat parseInt': (_, __, [value = NOTHING]) => either(value, UNKNOWN),
   'Object.hasOwn': (_, __, [object, key]) => hasKey(object, key),
   'Array.isArray': (_, __, [value = NOTHING]) => (probe(value), only(isArray(value))),
   Boolean: (_, __, [value = NOTHING]) => (probe(value), only(truthOf(value))),

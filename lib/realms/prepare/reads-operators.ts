@@ -15,7 +15,7 @@ function equality(literals: Literals, first: Operand, second: Operand, isLoose: 
   const literal = literalOf(other.value)
   if (subject.isType) return literal ? hasType(subject.value, literal.value) : OPEN
   if (literal && literal.value == null) probe(subject.value)
-  else if (typeof literal?.value === 'boolean') doubt(subject.value)
+  else if (typeof literal?.value === 'boolean' || literal?.value === 'error') doubt(subject.value)
   return literals.equals(subject.value, other.value, isLoose)
 }
 

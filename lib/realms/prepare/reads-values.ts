@@ -3,7 +3,9 @@ import type { DataPath } from './contract.js'
 import type { FunctionNode } from './tree.js'
 
 /** A value that may be more things than this counts as unknown. */
-const MAX_CHOICES = 16
+export const MAX_CHOICES = 16
+/** Behind more conditions than this, a read counts as never reached. */
+const MAX_CLAUSES = 24
 
 /** A place in a tool's replies. There is one object for each, so they compare by identity. */
 export class Data {
@@ -109,7 +111,9 @@ export const isOwn = (thing: Thing): thing is Own => thing instanceof Own
 
 export function both(first: Guard, second: Guard): Guard {
   if (first === second || second.length === 0) return first
-  return first.length === 0 ? second : first.concat(second.filter((clause) => !first.includes(clause)))
+  if (first.length === 0) return second
+  const all = first.concat(second.filter((clause) => !first.includes(clause)))
+  return all.length > MAX_CLAUSES ? NEVER : all
 }
 
 export function guarded(value: Value, guard: Guard): Value {

@@ -29,6 +29,7 @@ import {
   guarded,
   isOwn,
   literalOf,
+  MAX_CHOICES,
   NEVER,
   noteDescent,
   NOTHING,
@@ -201,7 +202,11 @@ export class Walk implements Machine {
     const name = this.keyOf(key, isComputed)
     if (name === undefined) return contentsOf(object)
     if (bare(key).type !== 'NumericLiteral') this.ledger.note(key, name, object, this.when)
-    return fieldOf(object, name)
+    // As in `groups.refunds`: the data may have put nothing under that key.
+    const isEntry =
+      !isComputed &&
+      object.some(({ thing }) => thing.kind === 'object' && thing.rest.length > 0 && !thing.fields.has(name))
+    return guarded(fieldOf(object, name), isEntry ? NEVER : ALWAYS)
   }
 
   /** Assigns to a pattern. The value of a `RestElement` is that of its elements. */
@@ -284,7 +289,9 @@ export class Walk implements Machine {
 
   private array(node: Node<'ArrayExpression'>): Value {
     const array = new Own('array')
-    const isTuple = node.elements.every((element) => element?.type !== 'SpreadElement')
+    const isTuple =
+      node.elements.length <= MAX_CHOICES &&
+      node.elements.every((element) => element?.type !== 'SpreadElement')
     node.elements.forEach((element, index) => {
       if (element && isTuple) array.fields.set(String(index), this.evaluate(element))
       else if (element) array.rest = either(array.rest, this.evaluate(element))

@@ -41,6 +41,10 @@ function accessOf({ ts }: Unit, node: TypeScript.Node): Access | undefined {
   return key && { owner: (node as TypeScript.AccessExpression).expression, key, name: key.text, isCalled }
 }
 
+/** `total` in `totalCents`. */
+const isPartOf = (name: string, field: string): boolean =>
+  name.length > 3 && field.toLowerCase().includes(name.toLowerCase())
+
 export class Replies {
   constructor(
     private readonly unit: Unit,
@@ -50,22 +54,24 @@ export class Replies {
   /** `reads` are the preparer's, and so leave out probes and what the program adds itself. */
   findMissingFields(reads: FieldRead[]): Finding[] {
     const { file, nodes } = this.unit
-    const missing = nodes.flatMap((node) => {
-      const access = accessOf(this.unit, node)
-      const owners = access && this.lackingOwners(access)
-      return access && owners ? [{ ...access, owners }] : []
+    const accesses = nodes.flatMap((node) => accessOf(this.unit, node) ?? [])
+    const missing = accesses.flatMap((access) => {
+      const owners = this.lackingOwners(access)
+      return owners ? [{ ...access, owners }] : []
     })
     const asked = new Set(missing.filter(({ isCalled }) => !isCalled).map(({ name }) => name))
-    // Behind a test of a field that is not declared, the program allows for data that its schema does not describe.
-    const isReached = ({ when = [] }: FieldRead['from'][number]): boolean =>
-      when.every((tests) => tests.some(({ path }) => !path.some((step) => asked.has(step as string))))
+    const used = new Set(accesses.map(({ name }) => name))
 
     return missing.flatMap(({ key, name, isCalled, owners }) => {
       const line = file.getLineAndCharacterOfPosition(key.getStart()).line + 1
-      const read = reads.find((each) => each.name === name && each.line === line && each.from.some(isReached))
+      const read = reads.find((each) => each.name === name && each.line === line)
       const fields = keysOf(owners.filter((type) => kindOf(this.unit, type) === 'object'))
-      const meant = slipFor(name, fields)
-      const isSure = isCalled ? !asked.has(name) : read && (!read.doubtful || meant)
+      const meant =
+        slipFor(name, fields) ?? (read?.doubtful ? undefined : fields.find((field) => isPartOf(name, field)))
+      // Behind a condition, the program may allow for data that the schema does not describe.
+      const isPlain = !read?.doubtful && read?.from.some(({ when }) => !when)
+      const isSlip = meant !== undefined && !used.has(meant)
+      const isSure = isCalled ? !asked.has(name) : read && (isPlain || isSlip)
       return isSure ? [{ node: key, message: this.explain(name, owners, fields, meant) }] : []
     })
   }

@@ -1,0 +1,85 @@
+// The checks at their bounds. test/checks/ has what they say of ordinary programs.
+#include "checks/checks.h"
+
+#include "run_support.h"
+
+namespace cm_test {
+namespace {
+
+constexpr std::string_view kFacts = R"({"names": ["external_pay"], "reads": [
+  {"name": "totl", "line": 3, "from": [{"path": ["external_echo", 0]}]}]})";
+
+cm_settings Checked() {
+  return With([](cm_settings &settings) {
+    settings.checks = CM_CHECK_ARGUMENTS | CM_CHECK_TEXT | CM_CHECK_FIELDS | CM_CHECK_SHAPES | CM_CHECK_LEARN;
+    settings.max_tool_result_bytes = settings.memory_bytes = settings.max_journal_bytes = 1 << 26;
+    settings.max_depth = 100;
+  });
+}
+
+void Reply(TestRun &run, std::string_view reply) {
+  run.Feed(CM_FRAME_HOST_RESULT, run.Call("echo"), reply);
+  run.NextReply();
+}
+
+std::string OutcomeAfter(const std::string &reply) {
+  TestRun run(Checked());
+  run.Feed(CM_FRAME_GUEST_FACTS, 0, kFacts);
+  Reply(run, reply);
+  run.Feed(CM_FRAME_GUEST_RESULT, 0, "1");
+  return run.Outcome();
+}
+
+// `count` members, whose keys have no digit and so are not taken for data.
+std::string Wide(size_t count, const std::string &value) {
+  std::string object = "{\"total\":1";
+  for (size_t index = 0; index < count; index++)
+    object += std::string(",\"") + static_cast<char>('a' + index / 26) + static_cast<char>('a' + index % 26) +
+              "\":" + value;
+  return object + "}";
+}
+
+TEST(Checks, WarnOfAFieldThatNoRecordHas) {
+  EXPECT_TRUE(
+      Holds(OutcomeAfter("[" + Wide(10, "1") + "]"), {"Line 3 reads `totl`", "Did you mean `total`?"}));
+}
+
+TEST(Checks, SayNothingOfWhatTheyHadNoRoomFor) {
+  for (const std::string &record : {Wide(600, "1"), Wide(100, Wide(100, Wide(10, "1")))}) {
+    const std::string outcome = OutcomeAfter("[" + record + "]");
+    EXPECT_TRUE(Holds(outcome, {"\"success\":true"}));
+    EXPECT_FALSE(Holds(outcome, {"totl"}));
+  }
+}
+
+TEST(Checks, FindADepthBeyondThatOfAShape) {
+  EXPECT_TRUE(Holds(OutcomeAfter(std::string(100, '[') + std::string(100, ']')), {"\"success\":true"}));
+  EXPECT_TRUE(Holds(OutcomeAfter(std::string(101, '[') + std::string(101, ']')), {"LimitError"}));
+}
+
+TEST(Checks, TakeNoFactsOnceTheProgramRuns) {
+  TestRun run(Checked());
+  run.Feed(CM_FRAME_GUEST_FACTS, 0, kFacts);
+  run.Feed(CM_FRAME_GUEST_FACTS, 0, R"({"names": [], "words": ["NaN"]})");
+  run.Call("pay", R"({"text": "$NaN"})");
+  EXPECT_TRUE(Holds(run.NextReplyText(), {"ValidationError", "NaN"}));
+  EXPECT_TRUE(run.Started().empty());
+}
+
+TEST(Checks, LeakNothingWhenMemoryRunsOut) {
+  const size_t failures = FailEachAllocation([](FailingAllocator &allocator) {
+    TestRun run(Checked(), allocator.get());
+    if (!run.opened()) return;
+    run.Feed(CM_FRAME_GUEST_FACTS, 0, kFacts);
+    Reply(run, "[" + Wide(20, Wide(5, "[1]")) + "]");
+    run.Call("list_items", R"({"limits": 1})");
+    run.Feed(CM_FRAME_GUEST_ERROR, 0, R"({"message": "no"})");
+    if (!allocator.has_failed()) {
+      EXPECT_TRUE(Holds(run.Outcome(), {"totl", "/limits"}));
+    }
+  });
+  EXPECT_GT(failures, 10U);
+}
+
+}  // namespace
+}  // namespace cm_test

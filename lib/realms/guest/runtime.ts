@@ -18,6 +18,8 @@ import { toPlain } from './to-plain.js'
 const { parse, stringify } = JSON
 const { apply } = Reflect
 const { floor } = Math
+/** `timeStamp` is an event's. */
+const CLOCK_NAMES = ['Date', 'performance', 'Temporal', 'timeStamp']
 const functionText = Function.prototype.toString
 
 const install: InstallGuest = (port, options) => {
@@ -113,7 +115,7 @@ const install: InstallGuest = (port, options) => {
     stage = 'running'
     kit.seed = seed
     if (options.engine !== 'node') {
-      if (mentions('Date') || mentions('performance') || mentions('Temporal')) kit.load('clock')
+      if (CLOCK_NAMES.some(mentions)) kit.load('clock')
       if (mentions('random')) kit.load('random')
     }
     provideGlobals(kit, missingGlobals)

@@ -66,17 +66,17 @@ function withNotice(outcome: CodeModeOutcome, { notice }: Offer): CodeModeOutcom
   return { ...outcome, warnings: [...(outcome.warnings ?? []), notice] }
 }
 
-async function runProgram(
-  offer: Offer,
-  { args = {}, caller, signal, mcp }: CallRequest,
-): Promise<CallResult> {
+function contextOf({ caller, signal, mcp }: CallRequest) {
+  return { abortSignal: signal, mcp, [CONVERSATION]: caller.conversation }
+}
+
+async function runProgram(offer: Offer, request: CallRequest): Promise<CallResult> {
+  const { args = {}, caller } = request
   const reporter = caller.onProgress && new ProgressReporter(caller.onProgress)
   try {
     const outcome = await executeAsking(offer, caller, args as { code: string }, {
-      abortSignal: signal,
-      mcp,
+      ...contextOf(request),
       [CALLER]: { ...caller, onProgress: reporter?.relay },
-      [CONVERSATION]: caller.conversation,
       [EVENT_LISTENER]: reporter?.hear,
       [WITH_SEARCH]: true,
     })
@@ -86,10 +86,10 @@ async function runProgram(
   }
 }
 
-async function storedOutcome(offer: Offer, { args, caller, mcp }: CallRequest): Promise<CallResult> {
-  const runId = args?.runId
+async function storedOutcome(offer: Offer, request: CallRequest): Promise<CallResult> {
+  const runId = request.args?.runId
   if (typeof runId !== 'string') throw new Error(`runId must be a string, got ${describeValue(runId)}`)
-  const run = await offer.pausing!.durable.runs.get(runId, { mcp, [CONVERSATION]: caller.conversation })
+  const run = await offer.pausing!.durable.runs.get(runId, contextOf(request))
   if (!run) throw new Error(`There is no run ${describeValue(runId)}.`)
   if (run.status === 'running') throw new Error('The run is under way. Ask again shortly.')
   if (run.status !== 'interrupted' && run.outcome) return resultOf(withPauseAdvice(run.outcome, offer))
@@ -104,7 +104,9 @@ export async function callTool(offer: Offer, request: CallRequest): Promise<Call
   if (name === tool.id) return runProgram(offer, request)
   try {
     if (name === searchTool?.id)
-      return textResult(JSON.stringify(await searchTool.execute(args as { query: string })))
+      return textResult(
+        JSON.stringify(await searchTool.execute(args as { query: string }, contextOf(request))),
+      )
     if (offer.pausing && name === outcomeToolName(offer)) return await storedOutcome(offer, request)
   } catch (error) {
     return textResult(messageOf(error), true)

@@ -1,6 +1,7 @@
 // Runs that pause because the client cannot ask, and `codemode-isolate runs`.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { needsPostgres, startPostgres } from '../support/postgres.js'
 import { command, gateway, listen, scratch } from './command.js'
 import { rawHttpServer } from './raw-server.js'
 
@@ -47,6 +48,15 @@ test('a terminal decides a paused run, and the model fetches its outcome', async
   assert.match((await runs('approve', runId)).stderr, /its status is succeeded/)
   assert.deepEqual(web.writes, ['a', 'c'])
   assert.match(await fetchOutcome('other'), /There is no run/)
+})
+
+test('a run that paused in PostgreSQL is decided too', needsPostgres, async (t) => {
+  const postgres = await startPostgres()
+  t.after(() => postgres.stop())
+  const { web, runs, run } = await setUp(t, { store: postgres.url })
+  const { runId } = await run('return external_web_put({ key: "a" })')
+  assert.equal((await runs('approve', runId)).stdout, 'ok\n')
+  assert.deepEqual(web.writes, ['a'])
 })
 
 for (const kind of ['SDK 1', '2026-07-28']) {

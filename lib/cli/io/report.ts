@@ -28,5 +28,7 @@ export function commandLine(...words: (string | undefined)[]): string {
     if (/^[\w@%+=:,./-]+$/.test(word)) return word
     return process.platform === 'win32' ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`
   }
-  return ['codemode-isolate', ...words.filter((word) => word !== undefined).map(quoted)].join(' ')
+  // Whoever starts it with npx may not have it on their PATH.
+  const name = process.env.npm_command === 'exec' ? 'npx codemode-isolate' : 'codemode-isolate'
+  return [name, ...words.filter((word) => word !== undefined).map(quoted)].join(' ')
 }

@@ -57,7 +57,7 @@ export class GatewayService {
     const { path, settings } = this.config
     const { pausing, ...offer } = offerOf(gateway.codeMode({ store: this.store }))
     const howToDecide = (runId: string): string =>
-      `Ask the user to run this in a terminal, or the same with deny: ${commandLine('runs', 'approve', runId, '--config', path)}`
+      `Ask the user to run \`${commandLine('runs', 'approve', runId, '--config', path)}\` in a terminal, or the same with deny. Never run it yourself.`
     // No terminal reaches a store in this process's memory, so a pause there would never end.
     return {
       ...offer,

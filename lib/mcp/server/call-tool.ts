@@ -53,7 +53,7 @@ export function progressSender(
 function withPauseAdvice(outcome: CodeModeOutcome, offer: Offer): CodeModeOutcome {
   const { error, runId } = outcome
   if (error?.name !== 'Paused' || !runId || !offer.pausing) return outcome
-  const next = `Then call ${outcomeToolName(offer)} with this runId. Do not send the program again.`
+  const next = `Then call ${outcomeToolName(offer)} with this runId.`
   return {
     ...outcome,
     error: { ...error, message: `${error.message} ${offer.pausing.howToDecide(runId)} ${next}` },

@@ -69,6 +69,8 @@ for (let seed = 1; seed <= Number(process.env.STORM_SEEDS ?? 1); seed++) {
       for (const { args, state } of last.writes ?? [])
         if (state !== 'unknown') assert.equal(keys.includes(args.key), state === 'done')
     }
+    const unsent = outcomes.flat().filter(({ error }) => /pipe_put was not called/.test(error?.message))
+    assert.ok(unsent.length <= STRIKES, `${unsent.length} calls did not wait for their server to come back`)
     t.diagnostic(
       `${outcomes.filter((tries) => tries.at(-1).success).length} succeeded, ${outcomes.filter((tries) => tries.length > 1).length} were retried, ${pipe.pids().length} starts`,
     )

@@ -9,7 +9,7 @@ import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client'
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio'
 import spawn from 'cross-spawn'
 import { killTree, signal } from '../../base/process-tree.js'
-import { ServerFailure } from '../../mcp/client/failure.js'
+import { NotSent } from '../../mcp/client/failure.js'
 import { unmarkIntegers } from '../../tools/lenient/exact-json.js'
 import type { StdioEndpoint } from '../config/server-config.js'
 
@@ -91,9 +91,7 @@ export class ChildTransport implements Transport {
     const line = `${unmarkIntegers(JSON.stringify(message))}\n`
     return new Promise((resolve, reject) => {
       // A line that was not written to its end is no message.
-      this.child!.stdin!.write(line, (error) =>
-        error ? reject(new ServerFailure('has stopped', false)) : resolve(),
-      )
+      this.child!.stdin!.write(line, (error) => (error ? reject(new NotSent('has stopped')) : resolve()))
     })
   }
 

@@ -2,7 +2,7 @@
 import { AsyncResource } from 'node:async_hooks'
 import type { JSONRPCMessage, Transport, TransportSendOptions } from '@modelcontextprotocol/client'
 import type { Fields } from '../../base/objects.js'
-import { detailOf, ServerFailure } from '../../mcp/client/failure.js'
+import { detailOf, NotSent, ServerFailure } from '../../mcp/client/failure.js'
 import { ChildTransport } from './child-transport.js'
 import { messagesIn } from './messages.js'
 
@@ -54,6 +54,11 @@ export class Link implements Transport {
     return (this.inner instanceof ChildTransport ? this.inner.ending : undefined) ?? this.cause
   }
 
+  /** Continues "the server", once it has closed. */
+  get stopped(): string {
+    return `has stopped: ${this.ending ?? 'the connection closed'}`
+  }
+
   setProtocolVersion(version: string): void {
     this.inner.setProtocolVersion?.(version)
   }
@@ -69,10 +74,7 @@ export class Link implements Transport {
 
   /** For a request, it settles only with the reply. The SDK fails a request whose sending rejects. */
   send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
-    if (this.isClosed)
-      return Promise.reject(
-        new ServerFailure(`has stopped: ${this.ending ?? 'the connection closed'}`, false),
-      )
+    if (this.isClosed) return Promise.reject(new NotSent(this.stopped))
     const { id, method, params } = message as { id?: number; method?: string; params?: Fields }
     if (method === 'notifications/cancelled') this.pending.get(String(params?.requestId))?.end()
     if (id === undefined || method === undefined || UNTRACKED.includes(method))

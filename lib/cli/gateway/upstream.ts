@@ -4,7 +4,7 @@ import type { Fields } from '../../base/objects.js'
 import { backoffMs } from '../../mcp/backoff.js'
 import type { Question } from '../../mcp/caller.js'
 import { callOn, type McpCall } from '../../mcp/client/call.js'
-import { detailOf, httpStatusOf, isUnreachable, ServerFailure } from '../../mcp/client/failure.js'
+import { detailOf, httpStatusOf, isUnreachable, NotSent, ServerFailure } from '../../mcp/client/failure.js'
 import { watchTools } from '../../mcp/client/listing.js'
 import { instructionsOf, request, type ToolDescriptor } from '../../mcp/client/sdk-client.js'
 import { isRead, type ToolServer } from '../../mcp/client/tools.js'
@@ -116,7 +116,7 @@ export class Upstream implements ToolServer {
     const runId = context?.codeMode?.runId
     const mayRepeat = isRead(call.descriptor)
     if (!mayRepeat) await this.checkSession(runId)
-    for (let isLastTry = !mayRepeat; ; isLastTry = true) {
+    for (let isLastTry = false; ; isLastTry = true) {
       const connection = await this.connected()
       try {
         const result = await this.using(connection, () =>
@@ -127,11 +127,17 @@ export class Upstream implements ToolServer {
         return envelopeIn(result)
       } catch (error) {
         if (!(error instanceof ServerFailure)) throw error
+        if (error instanceof NotSent) {
+          // A child's death is heard of a moment late. Without this, all the calls in its queue would fail in that moment.
+          await connection.link.close()
+          this.drop(connection, connection.link.stopped)
+          if (!isLastTry) continue
+        }
         if (httpStatusOf(error) === 401) throw new ServerFailure(error.message + this.loginAdvice(), false)
         if (isUnreachable(error)) this.drop(connection, error.message)
         if (!hasForgotten(connection, error)) throw error
         this.drop(connection)
-        if (isLastTry)
+        if (isLastTry || !mayRepeat)
           throw new ServerFailure(
             'had forgotten its session (HTTP 404). A new one is begun, so the call can be made again',
             false,
@@ -202,18 +208,17 @@ export class Upstream implements ToolServer {
     try {
       const connection = await this.connector.connect()
       const { client, link } = connection
-      const stopped = (): string => `has stopped: ${link.ending ?? 'the connection closed'}`
       // The SDK's own complaints are about replies that nobody waits for any more.
       client.onerror = ({ message }) =>
         void (
           /unknown (message ID|token)/.test(message) || this.report(`had an error: ${detailOf({ message })}`)
         )
-      client.onclose = () => this.drop(connection, stopped())
+      client.onclose = () => this.drop(connection, link.stopped)
       const tools = await watchTools(
         client,
         (changed) => connection === this.connection && this.setTools(changed),
       )
-      if (!client.transport) throw new Error(stopped())
+      if (!client.transport) throw new Error(link.stopped)
       if (this.problem) this.report('is ready now')
       this.connection = connection
       this.instructions = instructionsOf(client)

@@ -3,7 +3,7 @@ import type { Tool } from '@modelcontextprotocol/client'
 import type { Fields } from '../../base/objects.js'
 import type { Progress } from '../caller.js'
 import { cancellable } from '../request.js'
-import { failureOf, ServerFailure, withData } from './failure.js'
+import { failureOf, NotSent, withData } from './failure.js'
 import { type CallOptions, isModern, type McpClient, request, type ToolDescriptor } from './sdk-client.js'
 
 export interface McpCall {
@@ -38,7 +38,7 @@ function send(client: McpClient, { descriptor, args }: McpCall, options: CallOpt
 
 /** Gives the envelope. Rejects with the server's own error, the signal's, or a `ServerFailure`. */
 export async function callOn(client: McpClient, call: McpCall): Promise<Fields> {
-  if (!client.transport) throw new ServerFailure('has stopped or disconnected', false)
+  if (!client.transport) throw new NotSent('has stopped or disconnected')
   try {
     return await cancellable(call.signal, (options) =>
       send(client, call, { ...options, onprogress: call.onProgress }),

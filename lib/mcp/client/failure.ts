@@ -16,6 +16,13 @@ export class ServerFailure extends Error {
   }
 }
 
+/** The connection had ended before the request could leave. */
+export class NotSent extends ServerFailure {
+  constructor(message: string) {
+    super(message, false)
+  }
+}
+
 function causesOf(error: unknown): Fields[] {
   const causes = new Set<Fields>()
   for (let cause = error; isObject(cause) && !causes.has(cause); cause = cause.cause) causes.add(cause)

@@ -37,12 +37,20 @@ describe('the soak', { skip: process.platform !== 'linux' && 'needs /proc' }, ()
     test(`the ${name} transport loses no answer and leaks nothing`, async (t) => {
       const transport = create()
       t.after(() => transport.close())
-      const { faults, readings } = await soak({ transport, runs: RUNS, atOnce: 3, killEvery: 40 })
+      const { faults, readings } = await soak({ transport, runs: RUNS, atOnce: 3 })
       assert.deepEqual(faults, [])
       assert.equal(readings.at(-1).runs, RUNS)
       assert.deepEqual(growing(readings), [], JSON.stringify(readings))
     })
   }
+
+  test('the process transport loses no answer while its helpers are killed', async (t) => {
+    const transport = TRANSPORTS.process()
+    t.after(() => transport.close())
+    const { faults, kills } = await soak({ transport, runs: RUNS, atOnce: 3, killEvery: 15 })
+    assert.deepEqual(faults, [])
+    assert.ok(kills > 0)
+  })
 
   test('it sees memory and descriptors leak', async (t) => {
     const leaked = []

@@ -214,8 +214,8 @@ export class HelperPool implements Engines, HelperEvents, WarmPool {
   }
 
   private helperFor(ward: number): Helper | undefined {
-    // Suspects keep together, and leave the other helpers to the rest.
-    const crowding = ({ load }: Helper): number => (ward === Ward.OPEN ? load : -load)
+    // Suspects keep together. Others fill the first helper first, so that the rest can be retired after a burst.
+    const crowding = ({ load }: Helper): number => (ward === Ward.OPEN ? Math.max(load, SPREAD_LOAD) : -load)
     let best: Helper | undefined
     for (const helper of this.helpers) {
       const fits = helper.load === 0 || (helper.load < this.roomIn(ward) && this.wardOf(helper) === ward)
@@ -251,6 +251,8 @@ export class HelperPool implements Engines, HelperEvents, WarmPool {
   }
 
   private onIdle(helper: Helper): void {
+    const isSurplus = this.wardOf(helper) !== Ward.OPEN && this.orphans.size === 0 && this.count().all > 1
+    if (isSurplus) return helper.kill()
     this.wards.delete(helper)
     this.lastUsed.set(helper, performance.now())
     if (!isWarm(this)) this.coolDown()

@@ -5,6 +5,7 @@ import { createHash } from 'node:crypto'
 import { mkdtempSync, rmSync, statfsSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, before, describe, test } from 'node:test'
+import { isOnPath } from '../../scripts/lib/project.js'
 import { needsPostgres, startPostgres } from '../support/postgres.js'
 import { LEASE_MS, Trial } from './crash/trial.js'
 import { openStore, readLedger, WRITES } from './crash/world.js'
@@ -114,11 +115,11 @@ async function runOutOfDisk(newTrial, index) {
 describe('SqliteStore', () => {
   survivesItsHosts(() => join(newFolder(), 'runs.db'))
 
-  test('a file that can grow no more', async (t) => {
+  test('a file that can grow no more', { skip: !isOnPath('prlimit') && 'needs prlimit' }, async (t) => {
     for (let index = 0; index < MISHAPS; index++) {
       const trial = open(t, join(newFolder(), 'runs.db'))()
-      // In blocks of 512 bytes: enough for the tables, but not for the whole run.
-      const { outcome } = await trial.runHost({ maxFileBlocks: 400 + seeded(300, 'blocks', index) })
+      // Enough for the tables, but not for the whole run.
+      const { outcome } = await trial.runHost({ maxFileBytes: 200_000 + seeded(150_000, 'bytes', index) })
       assert.equal(outcome.error?.name, 'StoreError')
       assert.ok(readLedger(trial.ledger).length > 0)
       trial.check(await trial.recover())

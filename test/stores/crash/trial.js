@@ -1,6 +1,6 @@
 // One run of 200 writes that meets trouble, and the check that it then recovers.
 import assert from 'node:assert/strict'
-import { spawn } from 'node:child_process'
+import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -22,16 +22,14 @@ export class Trial {
   }
 
   /** `go()` resolves, once the process has ended, to what it sent: `{ outcome, points }`, unless it was killed. */
-  async startHost({ onTrouble, maxFileBlocks, ...plan } = {}) {
+  async startHost({ onTrouble, maxFileBytes, ...plan } = {}) {
     const argument = JSON.stringify({
       location: this.location,
       ledger: this.ledger,
       leaseMs: LEASE_MS,
       ...plan,
     })
-    const limit = maxFileBlocks ? ['sh', '-c', `ulimit -f ${maxFileBlocks} && exec "$@"`, 'sh'] : []
-    const [program, ...args] = [...limit, process.execPath, '--no-warnings', script, argument]
-    const child = spawn(program, args, {
+    const child = spawn(process.execPath, ['--no-warnings', script, argument], {
       stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
       timeout: 120_000,
       killSignal: 'SIGKILL',
@@ -48,6 +46,8 @@ export class Trial {
       return report
     })
     await Promise.race([once(child, 'message'), ended])
+    // Only now, since the memory that it shares with its helper counts as a file.
+    if (maxFileBytes) execFileSync('prlimit', [`--pid=${child.pid}`, `--fsize=${maxFileBytes}`])
     return { child, go: () => (child.send('go'), ended) }
   }
 

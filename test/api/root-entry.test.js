@@ -7,9 +7,10 @@ import { build } from 'esbuild'
 
 const { peerDependencies } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url)))
 
-test('the root entry reaches no store driver, compiler, OpenAPI parser, MCP SDK or framework', async () => {
+/** By path, each of our modules that a module of dist/ leads to. */
+async function modulesOf(path) {
   const { metafile } = await build({
-    entryPoints: [fileURLToPath(import.meta.resolve('codemode-isolate'))],
+    entryPoints: [fileURLToPath(new URL(path, import.meta.resolve('codemode-isolate')))],
     bundle: true,
     packages: 'external',
     platform: 'node',
@@ -17,7 +18,13 @@ test('the root entry reaches no store driver, compiler, OpenAPI parser, MCP SDK 
     write: false,
     metafile: true,
   })
-  const imports = Object.values(metafile.inputs).flatMap(({ imports }) => imports)
+  return metafile.inputs
+}
+
+const ofRoot = await modulesOf('index.js')
+
+test('the root entry reaches no store driver, compiler, OpenAPI parser, MCP SDK or framework', () => {
+  const imports = Object.values(ofRoot).flatMap(({ imports }) => imports)
   const packages = imports.filter(({ external }) => external).map(({ path }) => path)
   assert.ok(packages.includes('minisearch'))
   const unwanted = [
@@ -31,5 +38,13 @@ test('the root entry reaches no store driver, compiler, OpenAPI parser, MCP SDK 
   assert.deepEqual(
     packages.filter((path) => unwanted.some((name) => `${path}/`.startsWith(`${name}/`))),
     [],
+  )
+})
+
+test('the helper imports only what the root entry does, as Turbopack copies its script but not its imports', async () => {
+  const onlyInHelper = Object.keys(await modulesOf('realms/helper/main.js')).filter((path) => !ofRoot[path])
+  assert.deepEqual(
+    onlyInHelper.map((path) => path.split('dist/').pop()),
+    ['realms/helper/main.js'],
   )
 })

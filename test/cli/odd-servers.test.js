@@ -169,6 +169,10 @@ test('a gateway to odd servers', async (t) => {
     )
   }
 
+  await t.test('a tool that runs only as a task gives its result', async () => {
+    assert.equal((await run('return external_pipe_slowly()')).result, 'did it')
+  })
+
   await t.test('a forgotten session costs neither a read nor a write', async () => {
     for (const call of ['get()', 'put({ key: "after" })']) {
       web.sessions.clear()

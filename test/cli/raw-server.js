@@ -12,6 +12,7 @@ const TOOLS = [
   { name: 'put' },
   { name: 'line', ...read, inputSchema: { type: 'object', properties: { id: { type: 'integer' } } } },
   { name: 'say' },
+  { name: 'slowly', execution: { taskSupport: 'required' } },
 ]
 
 /** The text of its reply, if there is one. `say` answers with its argument, where ID stands for the request's id. */
@@ -29,6 +30,8 @@ export async function reply(line, onWrite) {
     })
   }
   if (method === 'tools/list') return wrap({ tools: TOOLS })
+  if (method === 'tasks/result') return wrap(text(`did ${params.taskId}`))
+  if (params?.task) return wrap({ task: { taskId: 'it', status: 'working', ttl: null } })
   if (method !== 'tools/call')
     return JSON.stringify({ jsonrpc: '2.0', id, error: { code: -32601, message: 'Method not found' } })
   const { name, arguments: args } = params

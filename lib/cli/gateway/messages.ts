@@ -71,7 +71,9 @@ function repaired(message: Fields, asked: string | undefined): Fields {
     return { ...head, result: deeplyWithoutNulls(result ?? {}) }
   }
   if (!isObject(result)) return head
-  return { ...head, result: { resultType: 'complete', content: [], _meta: { [ENVELOPE]: result } } }
+  // A task's result is still to be fetched.
+  const task = asked === 'tools/call' && isObject(result.task) && { task: deeplyWithoutNulls(result.task) }
+  return { ...head, result: { resultType: 'complete', content: [], ...task, _meta: { [ENVELOPE]: result } } }
 }
 
 /**

@@ -39,7 +39,8 @@ static void add_shown(cm_buffer *json, const cm_checks *checks, size_t count) {
   const size_t start = json->length;
   cm_buffer_add_string(json, "{");
   for (int pass = 0; pass < 2; pass++) {
-    for (const cm_observed *observed = checks->observed; observed != NULL; observed = observed->next) {
+    for (const cm_observed *observed = checks->observed; observed != NULL && count > 0;
+         observed = observed->next) {
       if (!has_shape(checks, observed) || observed->is_warned_of != (pass == 0)) continue;
       const size_t mark = json->length;
       const size_t shares = pass == 0 && count > 2 ? 2 : count;

@@ -39,8 +39,8 @@ static bool is_encoded(cm_text json, size_t at) {
   for (size_t index = start; index < end; index++)
     capitals += json.data[index] >= 'A' && json.data[index] <= 'Z';
   /* A long path or slug has few capitals. A short id has a digit beside the word. */
-  const char before = at > 0 ? json.data[at - 1] : ' ';
-  const char after = at + 3 < json.length ? json.data[at + 3] : ' ';
+  const int before = at > 0 ? json.data[at - 1] : ' ';
+  const int after = at + 3 < json.length ? json.data[at + 3] : ' ';
   return (end - start >= MIN_ENCODED_BYTES && capitals * 6 > end - start) ||
          (before >= '0' && before <= '9') || (after >= '0' && after <= '9');
 }

@@ -221,7 +221,9 @@ class TestRun {
 
   void Deliver(const Sent &posted) {
     const cm_frame frame{posted.type, 0, posted.id, posted.detail, Text(posted.text)};
-    if (frame.type < CM_FRAME_STOP) {
+    if (frame.type == CM_FRAME_GATE_SHAPES) {
+      sent.push_back(posted);
+    } else if (frame.type < CM_FRAME_STOP) {
       cm_run_feed(run_, &frame);
     } else if (frame.type <= CM_FRAME_EVENT_SYNC) {
       if (gate_ != nullptr) cm_gate_feed(gate_, &frame, nullptr);

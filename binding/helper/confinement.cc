@@ -35,7 +35,7 @@ constexpr std::array kAllowedCalls{
     SYS_brk, SYS_mremap, SYS_membarrier, SYS_pkey_alloc, SYS_pkey_free, SYS_pkey_mprotect,
     // Threads.
     SYS_exit, SYS_exit_group, SYS_set_robust_list, SYS_rseq, SYS_sched_yield, SYS_sched_getaffinity,
-    SYS_getcpu, SYS_gettid, SYS_getpid, SYS_getrusage,
+    SYS_sched_getparam, SYS_sched_getscheduler, SYS_getcpu, SYS_gettid, SYS_getpid, SYS_getrusage,
     // Signals to itself.
     SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_sigaltstack, SYS_restart_syscall,
     // Time and chance.

@@ -153,7 +153,8 @@ uint64_t Job::CheckCpuTime(uint64_t now_ns) {
   return due_ns_;
 }
 
-cm_memory_verdict Job::Weigh(const cm_memory_sample &sample) {
+cm_memory_verdict Job::Weigh(cm_memory_sample sample) {
+  sample.released_by_engine = released_bytes_;
   const cm_memory_verdict verdict = cm_memory_meter_add(&meter_, &sample, memory_bytes_);
   if (!ended()) seat_.megabytes = static_cast<uint16_t>(std::min<uint64_t>(meter_.at_most >> 20, UINT16_MAX));
   if (meter_.at_most > kLargeBytes) grew_ = true;

@@ -54,6 +54,8 @@ class Job {
   // While an isolate is attached, the end of the run terminates it. False if the run has ended.
   bool Attach(v8::Isolate *isolate);
   void Detach();
+  // Its heap has given this much back to the system.
+  void NoteReleased(size_t bytes) { released_bytes_ += bytes; }
   // A value for WaitForHost, to be read before looking for replies.
   uint32_t host_frames() const { return host_frames_; }
   void WaitForHost(uint32_t seen);
@@ -78,7 +80,7 @@ class Job {
 
  private:
   void Emit(const cm_frame &frame);
-  cm_memory_verdict Weigh(const cm_memory_sample &sample);
+  cm_memory_verdict Weigh(cm_memory_sample sample);
   bool Heard(uint32_t seen) const { return host_frames_ != seen || ended(); }
   uint64_t CpuNs() const { return thread_ ? thread_->CpuNs() - cpu_before_ns_ : 0; }
 
@@ -102,6 +104,7 @@ class Job {
   uint64_t bytes_at_end_ = 0;
   std::optional<Abandonment> abandonment_;
 
+  std::atomic<uint64_t> released_bytes_{0};
   std::atomic<uint32_t> host_frames_{0};
   std::atomic<uint32_t> stop_{CM_STOP_NONE};
   uint64_t due_ns_ = 0;  // the watchdog's

@@ -57,7 +57,7 @@ void FillSampleBox(int) {
   rusage thread{};
   getrusage(RUSAGE_SELF, &process);
   getrusage(RUSAGE_THREAD, &thread);
-  sample_box.sample = {ResidentBytes(), process.ru_minflt * PageBytes(), thread.ru_minflt * PageBytes()};
+  sample_box.sample = {ResidentBytes(), process.ru_minflt * PageBytes(), thread.ru_minflt * PageBytes(), 0};
   sample_box.filled = true;
   errno = saved_errno;
 }
@@ -184,7 +184,7 @@ void Thread::AskForSample() const {
   static const bool installed = InstallSampler();
   if (installed && syscall(SYS_tgkill, getpid(), id_, SampleSignal()) == 0) return;
 #endif
-  box_->sample = {ResidentBytes(), 0, CM_FAULTS_UNKNOWN};
+  box_->sample = {ResidentBytes(), 0, CM_FAULTS_UNKNOWN, 0};
   box_->filled = true;
 }
 

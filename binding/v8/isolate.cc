@@ -105,13 +105,16 @@ void Isolate::InstallHandlers() {
   isolate_->AddNearHeapLimitCallback(near_limit, this);
   isolate_->RemoveNearHeapLimitCallback(near_limit, memory_bytes_);
   isolate_->AddNearHeapLimitCallback(near_limit, this);
-  // A builtin that ignores termination still comes by here if it allocates.
-  isolate_->AddGCPrologueCallback([](v8::Isolate *, v8::GCType, v8::GCCallbackFlags) {
-    if (Job::Current() != nullptr && Job::Current()->Overdue()) GiveUpThread(CM_STOP_ENGINE, "");
-  });
-  isolate_->AddGCEpilogueCallback([](v8::Isolate *, v8::GCType, v8::GCCallbackFlags,
-                                     void *self) { static_cast<Isolate *>(self)->AfterFullCollection(); },
-                                  this, v8::kGCTypeMarkSweepCompact);
+  isolate_->AddGCPrologueCallback(
+      [](v8::Isolate *, v8::GCType, v8::GCCallbackFlags, void *self) {
+        // A builtin that ignores termination still comes by here if it allocates.
+        if (Job::Current() != nullptr && Job::Current()->Overdue()) GiveUpThread(CM_STOP_ENGINE, "");
+        static_cast<Isolate *>(self)->MeasureHeap();
+      },
+      this);
+  isolate_->AddGCEpilogueCallback([](v8::Isolate *, v8::GCType type, v8::GCCallbackFlags,
+                                     void *self) { static_cast<Isolate *>(self)->AfterCollection(type); },
+                                  this);
 }
 
 void Isolate::OnHeapFull() {
@@ -126,10 +129,18 @@ size_t Isolate::NearHeapLimit(size_t current_limit) {
   return std::max(current_limit, cm_unwinding_heap_bytes(memory_bytes_));
 }
 
-void Isolate::AfterFullCollection() {
+size_t Isolate::MeasureHeap() {
   v8::HeapStatistics heap;
   isolate_->GetHeapStatistics(&heap);
-  live_heap_bytes_ = heap.used_heap_size();
+  const size_t before = std::exchange(physical_heap_bytes_, heap.total_physical_size());
+  if (job_ != nullptr && physical_heap_bytes_ < before) job_->NoteReleased(before - physical_heap_bytes_);
+  return heap.used_heap_size();
+}
+
+void Isolate::AfterCollection(v8::GCType type) {
+  const size_t used_bytes = MeasureHeap();
+  if (type != v8::kGCTypeMarkSweepCompact) return;
+  live_heap_bytes_ = used_bytes;
   // One large object can get past V8's own limit.
   if (live_heap_bytes_ > memory_bytes_) OnHeapFull();
 }

@@ -67,7 +67,9 @@ class Isolate final : node::IsolatePlatformDelegate, v8::ArrayBuffer::Allocator 
   void InstallHandlers();
   void OnHeapFull();
   size_t NearHeapLimit(size_t current_limit);
-  void AfterFullCollection();
+  // Tells the job if the heap has shrunk, and returns the bytes in use.
+  size_t MeasureHeap();
+  void AfterCollection(v8::GCType type);
 
   node::MultiIsolatePlatform *const platform_;
   const size_t memory_bytes_;
@@ -77,6 +79,7 @@ class Isolate final : node::IsolatePlatformDelegate, v8::ArrayBuffer::Allocator 
   Job *job_ = nullptr;
   std::atomic<size_t> buffer_bytes_{0};
   size_t live_heap_bytes_ = 0;
+  size_t physical_heap_bytes_ = 0;
   bool buffer_refused_ = false;
   bool spent_ = false;
 };

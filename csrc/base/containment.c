@@ -47,7 +47,11 @@ cm_memory_verdict cm_memory_meter_add(cm_memory_meter *meter, const cm_memory_sa
     const int64_t others = (int64_t)(sample->faulted_by_process - meter->last.faulted_by_process) - own;
     /* One fault can bring in a huge page, which makes `others` too small; `own` then bounds the blame. */
     meter->bytes = add_signed(meter->bytes, smaller(growth - others, own));
-    meter->at_most = add_signed(meter->at_most, smaller(growth, own));
+    meter->kept =
+        add_signed(meter->kept, own - (int64_t)(sample->released_by_engine - meter->last.released_by_engine));
+    /* Capped as a whole: step by step, neighbours that swell and shrink would wear it down to nothing. */
+    meter->at_most = add_signed(meter->at_most, growth);
+    if (meter->at_most > meter->kept) meter->at_most = meter->kept;
   }
   meter->last = *sample;
   meter->started = true;

@@ -30,6 +30,7 @@ typedef struct cm_memory_sample {
   uint64_t resident;
   uint64_t faulted_by_process;
   uint64_t faulted_by_thread; /* or CM_FAULTS_UNKNOWN */
+  uint64_t released_by_engine;
 } cm_memory_sample;
 
 #define CM_FAULTS_UNKNOWN UINT64_MAX
@@ -41,7 +42,9 @@ typedef struct cm_memory_meter {
   /* The process's growth, less all that other threads can have caused. So a guest is never blamed for its
    * neighbours or its host, but busy ones can hide it. */
   uint64_t bytes;
-  /* The process's growth, as far as this thread can have caused it. */
+  /* What the thread has touched, less what its engine is known to have given back. */
+  uint64_t kept;
+  /* The process's growth, up to `kept`. */
   uint64_t at_most;
   uint64_t collected_at;
 } cm_memory_meter;

@@ -121,6 +121,34 @@ describe('helper processes', { skip }, () => {
     assert.equal(run.transport.stats().moved, 1 + 2)
   })
 
+  test('a run that cannot be stopped ends one helper, and is named', async (t) => {
+    const [waiting, release] = [gate(), gate()]
+    const tools = { wait: { execute: () => (waiting.open(), release.opened) } }
+    const run = setUp(t, {}, { tools, limits: { cpuTimeMs: 100 } })
+    const innocent = run('return external_wait()')
+    await waiting.opened
+    const { error } = await run('const byId = []; byId[4e9] = 1; byId.forEach(() => {})')
+    assert.match(error.message, /cpuTimeMs/)
+    await until(t, () => run.transport.stats().moved > 0)
+    release.open(7)
+    assert.equal((await innocent).result, 7)
+    assert.equal(run.transport.stats().moved, 1)
+  })
+
+  test('neighbours that churn memory neither hide a runaway nor are taken for one', async (t) => {
+    const run = setUp(t, { memoryLimitMb: 32, maxMemoryMb: 600 }, { tools: {} })
+    let outcome
+    const churn = async () => {
+      while (!outcome)
+        assert.equal((await run('for (let i = 0; i < 5; i++) new Array(1e6).fill(1); return 1')).result, 1)
+    }
+    const neighbours = [churn(), churn()]
+    outcome = await run(`const kept = [], text = 'word '.repeat(2e5)
+      for (;;) kept.push(new Intl.Segmenter().segment(text))`)
+    await Promise.all(neighbours)
+    assert.match(outcome.error.message, /32 MB \(memoryLimitMb\)/)
+  })
+
   test('only a run whose record has outgrown maxJournalBytes is lost with its helper', async (t) => {
     const tools = {
       read: { readOnly: true, execute: () => 'x'.repeat(20_000) },

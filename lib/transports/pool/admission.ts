@@ -3,6 +3,7 @@
 import { MIB } from '../../base/limits.js'
 import { Stop } from '../../core/frames.js'
 import type { Run } from '../../run/run.js'
+import { limitDepth } from './depth.js'
 import { countShed, startMeasuring, stopMeasuring, type TransportStats } from './metrics.js'
 
 /** What a pool of helpers, workers or threads does for its admission. */
@@ -48,13 +49,10 @@ const STALL_TICKS = 2
 const RELIEF_TICKS = 2
 /** From this share of the budget, new runs wait. */
 const NEAR_BUDGET = 0.85
-const MAX_DEPTH = 16
 /** Nested runs take no place, so this keeps one program from starting a run for every call. */
 const MAX_NESTED_RUNS = 8
 /** In a row, with no engine that works. */
 const MAX_FAILED_BOOTS = 3
-
-const depthOf = (run: Run | undefined): number => (run?.ended === false ? 1 + depthOf(run.parent) : 0)
 
 export class Admission {
   private readonly queue = new Set<Ticket>()
@@ -81,10 +79,9 @@ export class Admission {
   }
 
   submit(run: Run): void {
-    const depth = depthOf(run.parent)
-    if (depth >= MAX_DEPTH)
-      return run.stop(Stop.LIMIT, `tools that run code mode are nested more than ${MAX_DEPTH} deep`)
-    const ticket: Ticket = { run, outer: depth > 0 ? run.parent : undefined }
+    limitDepth(run)
+    if (run.ended) return
+    const ticket: Ticket = { run, outer: run.parent?.ended === false ? run.parent : undefined }
     run.onAskingChange = () => this.onAskingChange(ticket)
     run.onEnd = () => this.onEnd(ticket)
     this.queueOf(ticket).add(ticket)

@@ -10,6 +10,7 @@ import { runner } from '../../embedded/runner.js'
 import type { PreparedProgram, ProgramFacts } from '../../realms/prepare/contract.js'
 import type { RunnerSetup } from '../../realms/runner/protocol.js'
 import type { TransportRunOptions } from '../contract.js'
+import { limitDepth } from '../pool/depth.js'
 import { prepareOffThread } from '../preparer-threads.js'
 import type { Launcher } from './launch.js'
 import { atMost, RunnerProcess } from './runner-process.js'
@@ -65,6 +66,7 @@ export class SandboxRuns {
   async run(options: TransportRunOptions, launcher: Launcher): Promise<CodeModeOutcome> {
     const memoryBytes = this.memoryLimitMb * MIB
     const run = claimRun(options, { core: loadCore, memoryBytes })
+    limitDepth(run)
     if (run.ended) return run.outcome
 
     const gate = new HostedGate(run, (event) => child.send(event))

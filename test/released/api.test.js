@@ -13,7 +13,7 @@ const reports = join(root, 'test/released/api')
 /** We make these and users read them, so they may gain required members. Any other type must fit in both directions. */
 const ONLY_READ = ['ApprovalRequest']
 /** Users make these and we read them, so they may come to allow more. */
-const ONLY_WRITTEN = ['CodeModeConfig', 'McpClient']
+const ONLY_WRITTEN = ['CodeModeConfig']
 
 const entries = readdirSync(reports).map((name) => {
   const entry = name.replace('.api.md', '')

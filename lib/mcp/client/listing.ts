@@ -4,7 +4,7 @@ import type { Client } from '@modelcontextprotocol/client'
 import { type Fields, isObject } from '../../base/objects.js'
 import { describeValue } from '../../base/options.js'
 import { backoffMs } from '../backoff.js'
-import { isModern, isSdk2, type McpClient, request, type ToolDescriptor } from './sdk-client.js'
+import { isModern, isSdk2, type SdkClient, request, type ToolDescriptor } from './sdk-client.js'
 
 /** Ends a server whose cursors never run out. */
 const MAX_PAGES = 10_000
@@ -12,13 +12,13 @@ const MAX_PAGES = 10_000
 const UNDECLARED_MS = 2000
 
 /** For what goes wrong when no caller is waiting. */
-function report(client: McpClient, problem: unknown): void {
+function report(client: SdkClient, problem: unknown): void {
   const error = problem instanceof Error ? problem : new Error(String(problem))
   if (client.onerror) client.onerror(error)
   else console.warn(`codemode-isolate: ${error.message}`)
 }
 
-async function pageAt(client: McpClient, cursor: string | undefined): Promise<Fields> {
+async function pageAt(client: SdkClient, cursor: string | undefined): Promise<Fields> {
   const list = (): Promise<Fields> => request(client, 'tools/list', cursor === undefined ? {} : { cursor })
   try {
     return await list()
@@ -37,7 +37,7 @@ function isHidden({ _meta: meta }: ToolDescriptor): boolean {
 }
 
 /** `client.listTools` would refuse the whole list for one odd tool, and compile every output schema. */
-export async function listAllTools(client: McpClient): Promise<ToolDescriptor[]> {
+export async function listAllTools(client: SdkClient): Promise<ToolDescriptor[]> {
   const capabilities = client.getServerCapabilities()
   if (capabilities && !capabilities.tools) {
     const page = await request(client, 'tools/list', {}, { timeout: UNDECLARED_MS }).catch(() => undefined)
@@ -89,10 +89,10 @@ function subscribe(client: Client, onGap: () => void): Promise<void> {
 }
 
 /** A client has one handler per kind of notification, so watchers share it. */
-const watchersByClient = new WeakMap<McpClient, Set<() => void>>()
+const watchersByClient = new WeakMap<SdkClient, Set<() => void>>()
 const subscriptions = new WeakMap<object, Promise<void>>()
 
-async function watchersOf(client: McpClient): Promise<Set<() => void>> {
+async function watchersOf(client: SdkClient): Promise<Set<() => void>> {
   const watchers = watchersByClient.get(client) ?? new Set()
   watchersByClient.set(client, watchers)
   const notify = (): void => watchers.forEach((watcher) => watcher())
@@ -113,7 +113,7 @@ async function watchersOf(client: McpClient): Promise<Set<() => void>> {
 
 /** Returns the list, then reports each later one. Listings never overlap, so the last is the newest. */
 export async function watchTools(
-  client: McpClient,
+  client: SdkClient,
   onChange: (tools: ToolDescriptor[]) => unknown,
 ): Promise<ToolDescriptor[]> {
   let isListing = true

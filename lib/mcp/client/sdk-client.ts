@@ -8,8 +8,10 @@ import type { RequestOptions } from '../request.js'
 type Used =
   'request' | 'callTool' | 'getServerCapabilities' | 'setNotificationHandler' | 'transport' | 'onerror'
 
-/** A connected `Client` of `@modelcontextprotocol/client` or of `@modelcontextprotocol/sdk`. */
-export type McpClient = Pick<Client1, Used> | Pick<Client2, Used>
+/** A connected client of version 1 of the SDK. */
+export type McpClient = Pick<Client1, Used>
+/** One of either version. */
+export type SdkClient = McpClient | Pick<Client2, Used>
 
 /** As a server lists it. Only the name has been checked. */
 export interface ToolDescriptor extends Fields {
@@ -21,12 +23,12 @@ export interface ToolDescriptor extends Fields {
 
 export type CallOptions = Partial<RequestOptions> & { onprogress?(progress: Progress): void }
 
-export function isSdk2(client: McpClient): client is Client2 {
+export function isSdk2(client: SdkClient): client is Client2 {
   return 'getProtocolEra' in client
 }
 
 /** It speaks revision 2026-07-28 or a later one. */
-export function isModern(client: McpClient): client is Client2 {
+export function isModern(client: SdkClient): client is Client2 {
   return isSdk2(client) && client.getProtocolEra() === 'modern'
 }
 
@@ -38,7 +40,7 @@ const ANY_RESULT = {
 }
 
 export function request(
-  client: McpClient,
+  client: SdkClient,
   method: string,
   params: Fields,
   options?: CallOptions,
@@ -47,7 +49,7 @@ export function request(
   return sender.request({ method, params }, ANY_RESULT, options)
 }
 
-export function instructionsOf(client: McpClient): string | undefined {
+export function instructionsOf(client: SdkClient): string | undefined {
   const text: unknown = (client as Partial<Client1>).getInstructions?.()
   return (typeof text === 'string' && text.trim()) || undefined
 }

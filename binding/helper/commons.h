@@ -31,6 +31,8 @@ struct Lane {
   std::atomic<bool> wants_room;
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): what each side writes often has its own cache
+// line
 struct Commons {
   static constexpr uint32_t kNoSeat = 0;
 

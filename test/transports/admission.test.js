@@ -58,6 +58,27 @@ for (const [name, create] of Object.entries(TRANSPORTS)) {
       assert.deepEqual([(await first).result, (await patient).result], [1, 2])
     })
 
+    test('the oldest run starts first, but the newest while runs are being shed', async (t) => {
+      for (const [timeout, expected] of [
+        [60_000, [1, 2, 3]],
+        [100, [3, 2]],
+      ]) {
+        const order = []
+        const host = setUp(t, create({ maxRuns: 1 }), { note: { execute: (n) => order.push(n) } })
+        const runs = [host.run('return external_hold()')]
+        await until(t, () => host.held === 1)
+        runs.push(
+          host.run('await external_note(1)', timeout),
+          host.run('await external_note(2)'),
+          host.run('await external_note(3)'),
+        )
+        await Promise.race([runs[1], sleep(200)])
+        host.release()
+        await Promise.all(runs)
+        assert.deepEqual(order, expected)
+      }
+    })
+
     test('nesting ends at a depth of 16, however few runs there may be', async (t) => {
       const code = 'return 1 + (await external_nest())'
       const errors = []

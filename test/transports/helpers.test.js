@@ -137,14 +137,15 @@ describe('helper processes', { skip }, () => {
 
   test('neighbours that churn memory neither hide a runaway nor are taken for one', async (t) => {
     const run = setUp(t, { memoryLimitMb: 32, maxMemoryMb: 600 }, { tools: {} })
-    let outcome
+    let isOver = false
     const churn = async () => {
-      while (!outcome)
+      while (!isOver)
         assert.equal((await run('for (let i = 0; i < 5; i++) new Array(1e6).fill(1); return 1')).result, 1)
     }
     const neighbours = [churn(), churn()]
-    outcome = await run(`const kept = [], text = 'word '.repeat(2e5)
+    const outcome = await run(`const kept = [], text = 'word '.repeat(2e5)
       for (;;) kept.push(new Intl.Segmenter().segment(text))`)
+    isOver = true
     await Promise.all(neighbours)
     assert.match(outcome.error.message, /32 MB \(memoryLimitMb\)/)
   })

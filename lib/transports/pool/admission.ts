@@ -56,11 +56,15 @@ const MAX_FAILED_BOOTS = 3
 
 export class Admission {
   private readonly queue = new Set<Ticket>()
+  /** The queue as a stack. Until the next tick it also has some that have left. */
+  private arrivals: Ticket[] = []
   private readonly nestedQueue = new Set<Ticket>()
   private readonly running = new Set<Run>()
   private readonly holdingPlaces = new Set<Run>()
   private readonly nestedCounts = new WeakMap<Run, number>()
   private places: number
+  /** Since the queue was last empty. */
+  private isShedding = false
   private shedCount = 0
   private failedBoots = 0
   private ticksWithoutEnd = 0
@@ -84,7 +88,9 @@ export class Admission {
     const ticket: Ticket = { run, outer: run.parent?.ended === false ? run.parent : undefined }
     run.onAskingChange = () => this.onAskingChange(ticket)
     run.onEnd = () => this.onEnd(ticket)
+    if (this.queue.size === 0) this.isShedding = false
     this.queueOf(ticket).add(ticket)
+    this.arrivals.push(ticket)
     startMeasuring(this)
     // A run whose clock stands still has no timer of its own to keep the host alive.
     ;(this.ticker ??= setInterval(() => this.tick(), TICK_MS)).ref?.()
@@ -102,9 +108,7 @@ export class Admission {
       if (!this.start(ticket)) refused++
     }
     while (refused === 0 && this.queue.size > 0 && this.holdingPlaces.size < this.places) {
-      // A nested run that we cannot tell from others is newer than the runs that wait for it.
-      const [next] = this.places > this.capacity.runs ? [...this.queue].slice(-1) : this.queue
-      if (this.isShortOfMemory() || !this.start(next!)) break
+      if (this.isShortOfMemory() || !this.start(this.next())) break
     }
     refused += Math.max(0, Math.min(this.queue.size, this.places - this.holdingPlaces.size))
     if (refused > 0 && !this.isShortOfMemory()) this.engines.grow(refused)
@@ -144,6 +148,16 @@ export class Admission {
     return outer ? this.nestedQueue : this.queue
   }
 
+  /**
+   * Once runs are being shed, the oldest would always start with half of its time gone, so the newest goes first.
+   * So it does in a stall, since a nested run that we cannot tell from others is newer than those that wait for it.
+   */
+  private next(): Ticket {
+    if (!this.isShedding && this.places === this.capacity.runs) return this.queue.values().next().value!
+    while (!this.queue.has(this.arrivals.at(-1)!)) this.arrivals.pop()
+    return this.arrivals.at(-1)!
+  }
+
   private isShortOfMemory(): boolean {
     return this.running.size > 0 && this.engines.memoryBytes() > NEAR_BUDGET * this.capacity.memoryBytes
   }
@@ -175,6 +189,7 @@ export class Admission {
     const { booting } = this.engines.count()
     if (booting > 0 && (this.running.size === 0 || this.waiting <= booting)) return
     this.shedCount++
+    this.isShedding = true
     countShed(this)
     const reason = this.isShortOfMemory()
       ? 'its memory is nearly used up'
@@ -204,6 +219,7 @@ export class Admission {
   }
 
   private tick(): void {
+    this.arrivals = [...this.queue]
     this.engines.inspect?.()
     this.keepBudget()
     this.relieveStall()

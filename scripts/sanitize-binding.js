@@ -21,9 +21,12 @@ const SANITIZERS = {
 function findingsIn(stderr) {
   const byAddon =
     /^ {2}(?!.*(created|allocated)).*:\n( {4}#.*\(lib(tsan|c|stdc\+\+)\.so.*\n)* {4}#.*\.node\+0x/m
+  // libuv closes a descriptor by a bare system call, so the next one of that number seems to be still its own.
+  const staleDescriptor = /Location is file descriptor .*\n.*\n {4}#1 uv_/
+  const isOurs = (/** @type {string} */ text) => byAddon.test(text) && !staleDescriptor.test(text)
   const reports = stderr.split(/^={18}$/m).filter((text) => text.includes('Sanitizer: '))
   return reports
-    .filter((text) => (text.includes('WARNING: Thread') ? byAddon.test(text) : text.includes('ERROR: ')))
+    .filter((text) => (text.includes('WARNING: Thread') ? isOurs(text) : text.includes('ERROR: ')))
     .join('')
 }
 

@@ -52,6 +52,7 @@ thread_local SampleBox sample_box;
 int SampleSignal() { return SIGRTMAX - 6; }
 
 void FillSampleBox(int) {
+  if (!sample_box.asked) return;  // Reading it also orders this after the last TakeSample.
   const int saved_errno = errno;
   rusage process{};
   rusage thread{};

@@ -31,9 +31,8 @@ struct Lane {
   std::atomic<bool> wants_room;
 };
 
-// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): what each side writes often has its own cache
-// line
-struct Commons {
+// What each side writes often has its own cache line.
+struct Commons {  // NOLINT(clang-analyzer-optin.performance.Padding)
   static constexpr uint32_t kNoSeat = 0;
 
   Presence presence;

@@ -2,6 +2,7 @@
 #include "state.h"
 
 /* `$` stands for a tool's id. */
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): long sentences take two lines */
 static const char *const WHERE_TIME_WENT[CM_WAIT_COUNT] = {
     [CM_WAIT_NONE] =
         "Look for a loop that never ends or a promise that never settles, run independent calls with "
@@ -23,6 +24,7 @@ static const char *const WHERE_TIME_WENT[CM_WAIT_COUNT] = {
         "Most of the time went to the program's own timers. Wait less, and look for a loop that never ends.",
     [CM_WAIT_STORE] = "Most of the time went to waiting for the store, which is no fault of the program.",
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 static const char STORE_IS_DOWN[] =
     "{\"name\":\"StoreError\",\"message\":\"The store did not answer within the run's timeout, so no further "
     "write was started.\"}";

@@ -28,7 +28,7 @@ static void add_call(cm_buffer *out, cm_text tool_id, cm_text arguments) {
 }
 
 static void add_expected(cm_buffer *out, const cm_run *run) {
-  if (run->replay.calls_seen == run->record.call_count) return;
+  if (run->record.calls == NULL || run->replay.calls_seen == run->record.call_count) return;
   const cm_call *call = &run->record.calls[run->replay.calls_seen];
   cm_buffer_add_string(out, ", where the record has ");
   add_call(out, cm_call_tool_id(run, call), cm_owned_text(call->arguments));

@@ -16,7 +16,7 @@ static bool compiles_as_unicode(cm_compiler *compiler, cm_text pattern) {
   static const char start[] = "^\\u{41}$|(?!)(?:";
   const size_t length = sizeof start - 1 + pattern.length + 1;
   char *probe = cm_arena_take(&compiler->temporary, length);
-  if (!cm_compiler_got(compiler, probe != NULL)) return false;
+  if (probe == NULL) return cm_compiler_got(compiler, false);
   memcpy(probe, start, sizeof start - 1);
   memcpy(probe + sizeof start - 1, pattern.data, pattern.length);
   probe[length - 1] = ')';

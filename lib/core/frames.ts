@@ -104,7 +104,6 @@ export const isLastOfGate = (type: number): boolean =>
 
 export const HELPER_SLOTS = 16
 export const HELPER_SEATS = 4096
-export const FRAME_HEADER_BYTES = 20
 
 export interface Frame {
   type: number

@@ -6,7 +6,7 @@ export interface RequestOptions {
 }
 
 /** The SDK has no "never", and gives up after 60 s by default. This is the longest that a timer can wait. */
-export const NO_TIMEOUT_MS = 2 ** 31 - 1
+const NO_TIMEOUT_MS = 2 ** 31 - 1
 
 const pendingBySignal = new WeakMap<AbortSignal, Set<AbortController>>()
 

@@ -57,7 +57,8 @@ export class Call implements CallScope, PacedCall {
     const codeMode = Object.defineProperty({ runId: this.run.id, callId: this.callId }, CALL_SCOPE, {
       value: this,
     })
-    this.madeContext = { ...this.owner.context, codeMode }
+    this.madeContext = { ...this.owner.context }
+    this.madeContext.codeMode = codeMode
     for (const { context } of this.watches ?? []) Object.assign(this.madeContext, context)
     return this.madeContext
   }

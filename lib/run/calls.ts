@@ -25,8 +25,12 @@ export class Calls {
 
   constructor(readonly run: Run) {}
 
+  /** With a place for each call's `codeMode`, since V8 is slow to add a property to a copy. */
   get context(): ToolContext {
-    return (this.sharedContext ??= { ...toolContext(this.run.request.context, this.run.signal) })
+    return (this.sharedContext ??= {
+      ...toolContext(this.run.request.context, this.run.signal),
+      codeMode: undefined,
+    })
   }
 
   get approvals(): Approvals {

@@ -1,7 +1,7 @@
 // Tools whose `execute` validates nothing: ours, the AI SDK's, TanStack AI's and plain objects.
 import { andThen, type Fields } from '../base/objects.js'
 import { approvalTestOf } from './approval-rule.js'
-import { type CallScope, callScopeOf, type HostTool } from './host-tool.js'
+import type { CallScope, HostTool } from './host-tool.js'
 import { readReply } from './reply.js'
 import { readSchema } from './schemas/read-schema.js'
 import type { ToolContext } from './types.js'
@@ -11,12 +11,6 @@ type Execute = (input: unknown, context: ToolContext) => unknown
 
 /** On the `execute` of a tool from `createTool`: the author's function, without the validation around it. */
 export const BARE_EXECUTE = Symbol.for('codemode-isolate.execute')
-
-/** For mastra-tool.ts, until it calls `readReply`. */
-export function finalReply(reply: unknown, context: ToolContext): unknown {
-  const scope = callScopeOf(context) ?? { context, maxReplyBytes: 2 ** 25, warn() {}, returned() {} }
-  return readReply('The tool', reply, scope)
-}
 
 function emitNothing(): void {}
 

@@ -106,12 +106,18 @@ async function readBody(name: string, response: Response, scope: Scope): Promise
   return text && /[/+]json\b/i.test(headers.get('content-type') ?? '') ? JSON.parse(text) : text
 }
 
+/** It has followed every thenable already. */
+function isPlainPromise(value: unknown): value is Promise<unknown> {
+  return value instanceof Promise && value.constructor === Promise && value.then === Promise.prototype.then
+}
+
 function read(id: string, value: unknown, scope: Scope, thenables: number): unknown {
   let isRunning = false
   try {
     if ((isRunning = isThenable(value))) {
       if (thenables === MAX_THENABLES)
         throw new TypeError(`${id} returned a thenable that never gives a value`)
+      if (isPlainPromise(value)) return value.then((settled) => read(id, settled, scope, thenables + 1))
       return new Promise<[unknown]>((resolve, reject) => {
         ;(value as PromiseLike<unknown>).then((settled) => resolve([settled]), reject)
       }).then(([settled]) => read(id, settled, scope, thenables + 1))

@@ -20,7 +20,7 @@ function describeIssue(issue: SchemaIssue, value: unknown): string {
   return `${complaint}, got ${got === undefined ? 'nothing' : describeValue(got)}`
 }
 
-export function describeIssues(issues: readonly SchemaIssue[], value: unknown): string {
+function describeIssues(issues: readonly SchemaIssue[], value: unknown): string {
   const shown = Array.from(issues.slice(0, MAX_ISSUES), (issue) => describeIssue(issue, value))
   if (issues.length > MAX_ISSUES) shown.push(`and ${issues.length - MAX_ISSUES} more`)
   return shown.join('; ')

@@ -13,7 +13,14 @@ function payTool(flags = { requireApproval: true }) {
 const PAY = 'return external_pay({ amount: 5 })'
 
 test('nothing but a yes lets a marked tool run', async () => {
-  const answers = [undefined, () => false, () => 'yes', () => ({ approved: false }), assert.fail, async () => assert.fail()]
+  const answers = [
+    undefined,
+    () => false,
+    () => 'yes',
+    () => ({ approved: false }),
+    assert.fail,
+    async () => assert.fail(),
+  ]
   for (const flag of ['requireApproval', 'needsApproval']) {
     for (const onApproval of answers) {
       const { paid, tools } = payTool({ [flag]: true })
@@ -35,14 +42,20 @@ test('approval is asked after validation, with what the tool will get', async ()
 })
 
 test('a rule decides call by call, and one that throws asks', async () => {
-  const { paid, tools } = payTool({ needsApproval: async ({ amount }) => (amount === 0 ? assert.fail() : amount > 9) })
-  const code = 'return Promise.all([1, 10, 0].map((amount) => external_pay({ amount }).catch((error) => error.name)))'
+  const { paid, tools } = payTool({
+    needsApproval: async ({ amount }) => (amount === 0 ? assert.fail() : amount > 9),
+  })
+  const code =
+    'return Promise.all([1, 10, 0].map((amount) => external_pay({ amount }).catch((error) => error.name)))'
   assert.deepEqual(await resultOf({ tools }, code), [1, 'ApprovalError', 'ApprovalError'])
   assert.deepEqual(paid, [1])
 })
 
 test('the timeout pauses while a person decides', async () => {
-  assert.equal(await resultOf({ tools: payTool().tools, timeout: 700, onApproval: () => sleep(900, true) }, PAY), 1)
+  assert.equal(
+    await resultOf({ tools: payTool().tools, timeout: 700, onApproval: () => sleep(900, true) }, PAY),
+    1,
+  )
 })
 
 test('a yes that comes after the run has ended starts nothing', async () => {
@@ -55,7 +68,10 @@ test('a yes that comes after the run has ended starts nothing', async () => {
     caller.abort()
     return answer.opened
   }
-  assert.equal((await failureOf({ tools, onApproval }, PAY, { abortSignal: caller.signal })).name, 'AbortError')
+  assert.equal(
+    (await failureOf({ tools, onApproval }, PAY, { abortSignal: caller.signal })).name,
+    'AbortError',
+  )
   answer.open(true)
   await sleep(1)
   assert.deepEqual([paid, signal.aborted], [[], true])
@@ -90,8 +106,14 @@ test('so do different tools of one group, even when a call throws', async () => 
 
 test('tools of different groups run side by side', async () => {
   const meeting = gate()
-  const tools = { wait: { serial: 'one', execute: () => meeting.opened }, go: { serial: true, execute: () => meeting.open(1) } }
-  assert.equal(await resultOf({ tools }, 'return (await Promise.all([external_wait(), external_go()]))[0]'), 1)
+  const tools = {
+    wait: { serial: 'one', execute: () => meeting.opened },
+    go: { serial: true, execute: () => meeting.open(1) },
+  }
+  assert.equal(
+    await resultOf({ tools }, 'return (await Promise.all([external_wait(), external_go()]))[0]'),
+    1,
+  )
 })
 
 test('a call that waits for its turn never starts once its run has ended', async () => {
@@ -102,7 +124,9 @@ test('a call that waits for its turn never starts once its run has ended', async
   const first = resultOf({ tools }, 'return external_write("first")')
   await holding.opened
   const caller = new AbortController()
-  const second = runProgram({ tools, onEvent: waiting.open }, 'return external_write("second")', { abortSignal: caller.signal })
+  const second = runProgram({ tools, onEvent: waiting.open }, 'return external_write("second")', {
+    abortSignal: caller.signal,
+  })
   await waiting.opened
   caller.abort()
   await second

@@ -8,8 +8,13 @@ import { failureOf, resultOf } from '../support/code-mode.js'
 
 test('a tool gets the outer context, and a signal that survives a spread and fires on failure', async () => {
   let copy
-  const tools = { wait: { execute: (_, context) => new Promise(() => (copy = { ...context })) }, ping: { execute() {} } }
-  await failureOf({ tools }, 'external_wait(); await external_ping(); throw new Error("stop")', { user: 'ada' })
+  const tools = {
+    wait: { execute: (_, context) => new Promise(() => (copy = { ...context })) },
+    ping: { execute() {} },
+  }
+  await failureOf({ tools }, 'external_wait(); await external_ping(); throw new Error("stop")', {
+    user: 'ada',
+  })
   assert.deepEqual([copy.user, copy.abortSignal.aborted], ['ada', true])
 })
 
@@ -17,7 +22,11 @@ test("Mastra's resume data is withheld, and suspend throws", async () => {
   const scope = { threadId: 't', resumeData: 1, suspendPayload: 2, suspend: assert.fail }
   const outer = { ...scope, agent: { ...scope }, workflow: { ...scope } }
   let context
-  await resultOf({ tools: { look: { execute: (_, given) => void (context = given) } } }, 'await external_look()', outer)
+  await resultOf(
+    { tools: { look: { execute: (_, given) => void (context = given) } } },
+    'await external_look()',
+    outer,
+  )
   for (const inner of [context, context.agent, context.workflow]) {
     assert.deepEqual([inner.threadId, 'resumeData' in inner, 'suspendPayload' in inner], ['t', false, false])
     assert.throws(() => inner.suspend(), /cannot suspend inside code mode/)
@@ -45,7 +54,9 @@ test("AsyncLocalStorage reaches each tool through approvals and turns, and never
   })
   const code = 'return Promise.all([external_plain(), external_guarded(), external_guarded()])'
   const users = ['ada', 'bo', 'cy', undefined]
-  const outcomes = await Promise.all(users.map((user) => storage.run(user, () => tool.execute({ code }, { user }))))
+  const outcomes = await Promise.all(
+    users.map((user) => storage.run(user, () => tool.execute({ code }, { user }))),
+  )
   assert.deepEqual(
     outcomes.map((outcome) => outcome.result),
     users.map((user) => Array(3).fill(user ?? null)),
@@ -68,17 +79,28 @@ test('onEvent streams calls, results and logs, and onTrace has the same ids', as
     for (const call of [() => external_echo(5), external_fail, external_pay]) await call().catch(() => {})
     external_hang()
     await external_liar()`
-  await failureOf({ tools, onEvent: (event) => events.push(event), onTrace: (trace) => traces.push(trace) }, code)
-  const brief = events.map(({ type, id, tool, status, message }) => [type, id, tool, status, message].join(' ').trim().replace(/ +/g, ' '))
+  await failureOf(
+    { tools, onEvent: (event) => events.push(event), onTrace: (trace) => traces.push(trace) },
+    code,
+  )
+  const brief = events.map(({ type, id, tool, status, message }) =>
+    [type, id, tool, status, message].join(' ').trim().replace(/ +/g, ' '),
+  )
   assert.deepEqual(brief, [
     'log start',
     ...['call 1 echo', 'result 1 echo ok', 'call 2 echo', 'result 2 echo invalid'],
     ...['call 3 fail', 'result 3 fail error', 'call 4 pay', 'result 4 pay denied'],
     ...['call 5 hang', 'call 6 liar', 'result 6 liar ok', 'result 6 liar error', 'result 5 hang aborted'],
   ])
-  assert.deepEqual([events[1].args, events[2].result, events[6].error], [{ a: 1 }, { a: 1 }, { name: 'RangeError', message: 'no' }])
+  assert.deepEqual(
+    [events[1].args, events[2].result, events[6].error],
+    [{ a: 1 }, { a: 1 }, { name: 'RangeError', message: 'no' }],
+  )
   assert.deepEqual(new Set(events.map((event) => event.runId)), new Set([traces[0].runId]))
-  assert.deepEqual(traces[0].calls.map((call) => call.status), ['ok', 'invalid', 'error', 'denied', 'aborted', 'error'])
+  assert.deepEqual(
+    traces[0].calls.map((call) => call.status),
+    ['ok', 'invalid', 'error', 'denied', 'aborted', 'error'],
+  )
 })
 
 test('a hook that throws, rejects or edits its event disturbs nothing', async () => {

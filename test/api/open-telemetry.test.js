@@ -18,7 +18,11 @@ beforeEach(() => {
 })
 
 const tools = {
-  find: { inputSchema: { type: 'object' }, serial: true, execute: async () => tracer.startSpan('query').end() },
+  find: {
+    inputSchema: { type: 'object' },
+    serial: true,
+    execute: async () => tracer.startSpan('query').end(),
+  },
   hang: { execute: () => new Promise(() => {}) },
 }
 
@@ -34,12 +38,25 @@ const everythingRecorded = () =>
 
 test("each run is a span under its caller's, with a child per call", async () => {
   const request = (name) =>
-    tracer.startActiveSpan(name, (span) => resultOf({ tools }, 'await external_find()').then(() => span.end()))
+    tracer.startActiveSpan(name, (span) =>
+      resultOf({ tools }, 'await external_find()').then(() => span.end()),
+    )
   await Promise.all([request('a'), request('b')])
-  const levels = ['', ' > execute_typescript', ' > execute_typescript > find', ' > execute_typescript > find > query']
-  assert.deepEqual(lineages(), ['a', 'b'].flatMap((name) => levels.map((level) => name + level)))
+  const levels = [
+    '',
+    ' > execute_typescript',
+    ' > execute_typescript > find',
+    ' > execute_typescript > find > query',
+  ]
+  assert.deepEqual(
+    lineages(),
+    ['a', 'b'].flatMap((name) => levels.map((level) => name + level)),
+  )
   const { attributes } = exporter.getFinishedSpans().find((span) => span.name === 'execute_tool find')
-  assert.deepEqual([attributes['gen_ai.operation.name'], attributes['gen_ai.tool.name']], ['execute_tool', 'find'])
+  assert.deepEqual(
+    [attributes['gen_ai.operation.name'], attributes['gen_ai.tool.name']],
+    ['execute_tool', 'find'],
+  )
 })
 
 test('calls are children of their run without a context manager too', async () => {

@@ -20,7 +20,11 @@ function zodSchemas(zod) {
         unit: zod.string().default('kg'),
       }),
     tree,
-    natives: zod.object({ big: zod.bigint(), set: zod.set(zod.date()), map: zod.map(zod.number(), zod.string()) }),
+    natives: zod.object({
+      big: zod.bigint(),
+      set: zod.set(zod.date()),
+      map: zod.map(zod.number(), zod.string()),
+    }),
     union: zod.array(
       zod.discriminatedUnion('kind', [
         zod.object({ kind: zod.literal('text'), value: zod.string() }),
@@ -43,7 +47,11 @@ const LIBRARIES = {
         unit: mini._default(mini.string(), 'kg'),
       }),
     tree: miniTree,
-    natives: mini.object({ big: mini.bigint(), set: mini.set(mini.date()), map: mini.map(mini.number(), mini.string()) }),
+    natives: mini.object({
+      big: mini.bigint(),
+      set: mini.set(mini.date()),
+      map: mini.map(mini.number(), mini.string()),
+    }),
   },
   valibot: {
     order: (double) =>
@@ -61,7 +69,8 @@ const LIBRARIES = {
     ),
   },
   arktype: {
-    order: (double) => type({ count: type('number <= 9').describe('How many').pipe(double), unit: "string = 'kg'" }),
+    order: (double) =>
+      type({ count: type('number <= 9').describe('How many').pipe(double), unit: "string = 'kg'" }),
     tree: scope({ tree: { at: 'Date', children: 'tree[]' } }).export().tree,
     union: type({ kind: "'text'", value: 'string' }).or({ kind: "'day'", value: 'Date | null' }).array(),
   },
@@ -101,7 +110,10 @@ for (const [name, { order, tree, natives, union }] of Object.entries(LIBRARIES))
       assert.deepEqual(await received(tree, source), { at: DAY, children: [{ at: DAY, children: [] }] })
       assert.doesNotMatch(declared({ inputSchema: tree, outputSchema: tree }), /unknown|~revive/)
       for (const at of ['next week', '2023-02-30']) {
-        assert.match((await refusal(tree, `{ at: '${at}', children: [] }`)).message, new RegExp(`/at .*${at}`))
+        assert.match(
+          (await refusal(tree, `{ at: '${at}', children: [] }`)).message,
+          new RegExp(`/at .*${at}`),
+        )
       }
     })
 
@@ -116,7 +128,11 @@ for (const [name, { order, tree, natives, union }] of Object.entries(LIBRARIES))
 
     if (union) {
       test('only the branch that wants a date gets one', async () => {
-        const items = [{ kind: 'text', value: ISO }, { kind: 'day', value: ISO }, { kind: 'day', value: null }]
+        const items = [
+          { kind: 'text', value: ISO },
+          { kind: 'day', value: ISO },
+          { kind: 'day', value: null },
+        ]
         const values = (await received(union, JSON.stringify(items))).map((item) => item.value)
         assert.deepEqual(values, [ISO, DAY, null])
       })
@@ -125,7 +141,10 @@ for (const [name, { order, tree, natives, union }] of Object.entries(LIBRARIES))
 }
 
 test("arktype's BigInt, Set and Map arrive as themselves", async () => {
-  const input = await received(type({ big: 'bigint', set: 'Set', map: 'Map' }), `{ big: 5, set: [1], map: { a: 1 } }`)
+  const input = await received(
+    type({ big: 'bigint', set: 'Set', map: 'Map' }),
+    `{ big: 5, set: [1], map: { a: 1 } }`,
+  )
   assert.deepEqual(input, { big: 5n, set: new Set([1]), map: new Map([['a', 1]]) })
 })
 
@@ -141,8 +160,16 @@ test('recursion through a Set, and a Map with objects for keys', async () => {
 })
 
 test("the tool's own validator has the last word", async () => {
-  const schema = z.object({ n: z.coerce.number(), word: z.string().trim().max(2), code: z.string().regex(/^ab$/i) })
-  assert.deepEqual(await received(schema, `{ n: '5', word: ' hi ', code: 'AB' }`), { n: 5, word: 'hi', code: 'AB' })
+  const schema = z.object({
+    n: z.coerce.number(),
+    word: z.string().trim().max(2),
+    code: z.string().regex(/^ab$/i),
+  })
+  assert.deepEqual(await received(schema, `{ n: '5', word: ' hi ', code: 'AB' }`), {
+    n: 5,
+    word: 'hi',
+    code: 'AB',
+  })
   const even = z.object({ n: z.number().refine((n) => n % 2 === 0, 'must be even') })
   assert.equal((await refusal(even, '{ n: 3 }')).message, 'take: /n must be even, got 3')
 })
@@ -150,10 +177,19 @@ test("the tool's own validator has the last word", async () => {
 test('an asynchronous refinement runs once', async () => {
   for (const zod of [z, z3]) {
     let runs = 0
-    assert.equal(await received(zod.string().refine(async () => ++runs), '"a"'), 'a')
+    assert.equal(
+      await received(
+        zod.string().refine(async () => ++runs),
+        '"a"',
+      ),
+      'a',
+    )
     assert.equal(runs, 1)
   }
-  const never = v.pipeAsync(v.string(), v.checkAsync(async () => false, 'is taken'))
+  const never = v.pipeAsync(
+    v.string(),
+    v.checkAsync(async () => false, 'is taken'),
+  )
   assert.equal((await refusal(never, '"a"')).message, 'take: is taken, got "a"')
 })
 
@@ -165,7 +201,10 @@ test('a preprocessor gets what the program sent', async () => {
 })
 
 test('a validator that throws refuses the call', async () => {
-  const failure = await refusal(z.string().transform((text) => JSON.parse(text)), '"{"')
+  const failure = await refusal(
+    z.string().transform((text) => JSON.parse(text)),
+    '"{"',
+  )
   assert.deepEqual([failure.name, failure.statuses], ['ValidationError', ['invalid']])
 })
 
@@ -195,7 +234,8 @@ test('dates are found under patterned keys and instanceof', async () => {
 })
 
 test('a tool whose input is void can be called', async () => {
-  for (const schema of [z.void(), z3.void(), mini.undefined(), v.void()]) assert.deepEqual(await received(schema, ''), {})
+  for (const schema of [z.void(), z3.void(), mini.undefined(), v.void()])
+    assert.deepEqual(await received(schema, ''), {})
 })
 
 test("arktype's own refusal names the path once", async () => {
@@ -239,12 +279,34 @@ test('a reply that passes its schema as JSON passes under a library schema too',
   const schemas = [
     ...[z, z3, mini, v].map(withZod),
     withZod(z).refine(async () => true),
-    type({ day: 'Date', text: 'string', id: 'string', tags: 'string[]', counts: 'object', price: 'string', mean: 'number | null' }),
+    type({
+      day: 'Date',
+      text: 'string',
+      id: 'string',
+      tags: 'string[]',
+      counts: 'object',
+      price: 'string',
+      mean: 'number | null',
+    }),
   ]
-  const expected = { day: ISO, text: ISO, id: '18446744073709551616', tags: ['a'], counts: { a: 1 }, price: '1.50', mean: null }
+  const expected = {
+    day: ISO,
+    text: ISO,
+    id: '18446744073709551616',
+    tags: ['a'],
+    counts: { a: 1 },
+    price: '1.50',
+    mean: null,
+  }
   for (const outputSchema of schemas) {
-    const tools = { good: { outputSchema, execute: reply }, bad: { outputSchema, execute: () => ({ ...reply(), id: 1 }) } }
-    const [good, bad] = await resultOf({ tools }, 'return [await external_good(), await external_bad().catch((e) => e.message)]')
+    const tools = {
+      good: { outputSchema, execute: reply },
+      bad: { outputSchema, execute: () => ({ ...reply(), id: 1 }) },
+    }
+    const [good, bad] = await resultOf(
+      { tools },
+      'return [await external_good(), await external_bad().catch((e) => e.message)]',
+    )
     assert.deepEqual(good, expected)
     assert.match(bad, /^bad: the tool ran, but [^/]*\/id [^/]*$/)
   }

@@ -41,7 +41,10 @@ const WRONG_CONFIGS = [
   [{ tools: { 'a-b': { execute }, 'a.b': { execute } } }, /"a-b" .* and "a.b" .* external_a_b/],
   [{ tools: { a: { id: 'same', execute }, b: { name: 'same', execute } } }, /tools.a.*tools.b/],
   [{ tools: { a: { description: 'runs elsewhere' } } }, /Tool "a" cannot be called/],
-  [{ tools: { a: { execute, requiresApproval: true } } }, /"requiresApproval". Did you mean "requireApproval"/],
+  [
+    { tools: { a: { execute, requiresApproval: true } } },
+    /"requiresApproval". Did you mean "requireApproval"/,
+  ],
   [{ tools: { a: { execute, input_schema: {} } } }, /Did you mean "inputSchema"/],
   [{ tools: { a: { execute, needsApproval: 'yes' } } }, /Tool "a": needsApproval must be/],
   [{ tools: { a: { execute, serial: 1 } } }, /Tool "a": serial must be/],
@@ -54,7 +57,12 @@ const WRONG_CONFIGS = [
 ]
 
 test('a wrong config throws at set-up and names the culprit', () => {
-  for (const create of [createCodeMode, createCodeModeTool, createCodeModeInstructions, createCodeModeTypes]) {
+  for (const create of [
+    createCodeMode,
+    createCodeModeTool,
+    createCodeModeInstructions,
+    createCodeModeTypes,
+  ]) {
     for (const [config, message] of WRONG_CONFIGS) assert.throws(() => create(config), message)
     assert.throws(() => create({ tools: {} }, class Transport {}), /the transport must be/)
   }
@@ -118,7 +126,12 @@ test('createTool checks its options', () => {
 test('a tool from createTool validates when it is called directly', async () => {
   const number = { type: 'object', properties: { n: { type: 'number', maximum: 5 } } }
   for (const schema of [number, z.object({ n: z.number().max(5) })]) {
-    const tool = createTool({ id: 'add', inputSchema: schema, outputSchema: schema, execute: ({ n }) => ({ n: n + 1 }) })
+    const tool = createTool({
+      id: 'add',
+      inputSchema: schema,
+      outputSchema: schema,
+      execute: ({ n }) => ({ n: n + 1 }),
+    })
     assert.deepEqual(await tool.execute({ n: 1 }), { n: 2 })
     await assert.rejects(tool.execute({ n: 9 }), { name: 'ValidationError', message: /^add: \/n .*5, got 9/ })
     await assert.rejects(tool.execute({ n: 5 }), { name: 'ValidationError', message: /output schema: \/n/ })
@@ -126,14 +139,24 @@ test('a tool from createTool validates when it is called directly', async () => 
 })
 
 test('a tool made from a spread of another transforms once', async () => {
-  const first = createTool({ id: 'first', inputSchema: z.number().transform((n) => n * 2), execute: (n) => n })
+  const first = createTool({
+    id: 'first',
+    inputSchema: z.number().transform((n) => n * 2),
+    execute: (n) => n,
+  })
   const tools = [{ ...first, id: 'copy' }, createTool({ ...first, id: 'remade' })]
-  assert.deepEqual(await resultOf({ tools }, 'return [await external_copy(1), await external_remade(1)]'), [2, 2])
+  assert.deepEqual(
+    await resultOf({ tools }, 'return [await external_copy(1), await external_remade(1)]'),
+    [2, 2],
+  )
 })
 
 test('a tool that lets a direct call fail counts as having run', async () => {
   const inner = createTool({ id: 'inner', inputSchema: z.string(), execute })
-  const failure = await failureOf({ tools: { outer: { execute: () => inner.execute(1) } } }, 'await external_outer()')
+  const failure = await failureOf(
+    { tools: { outer: { execute: () => inner.execute(1) } } },
+    'await external_outer()',
+  )
   assert.deepEqual(failure.statuses, ['error'])
 })
 
@@ -152,8 +175,12 @@ test("someone else's transport gets Mastra's contract, and its calls are still c
 
 test("a transport that needs a sandbox gets the config's, else the workspace's", async () => {
   const transport = { run: async ({ sandbox }) => ({ success: true, result: sandbox.name }) }
-  const context = { requestContext: 'shared', workspace: { resolveSandbox: async (given) => ({ name: given.requestContext }) } }
-  const run = (sandbox, given) => createCodeModeTool({ tools: {}, sandbox }, transport).execute({ code: '' }, given)
+  const context = {
+    requestContext: 'shared',
+    workspace: { resolveSandbox: async (given) => ({ name: given.requestContext }) },
+  }
+  const run = (sandbox, given) =>
+    createCodeModeTool({ tools: {}, sandbox }, transport).execute({ code: '' }, given)
   assert.equal((await run({ name: 'own' }, context)).result, 'own')
   assert.equal((await run(undefined, context)).result, 'shared')
   await assert.rejects(run(undefined, {}), /requires a sandbox/)

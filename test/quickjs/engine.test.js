@@ -1,4 +1,4 @@
-// What we add to QuickJS, most of it through the offsets in worker/layout.ts.
+// What we add to QuickJS, most of it through the offsets in lib/realms/quickjs-worker/layout.ts.
 import assert from 'node:assert/strict'
 import { after, describe, test } from 'node:test'
 import { QuickJsCodeModeTransport } from 'codemode-isolate/quickjs'

@@ -176,7 +176,7 @@ export function fieldOf(value: Value, name: string): Value {
 }
 
 /** Visits the data that a value is, or holds near its surface. */
-export function forEachData(value: Value, visit: (data: Data) => void, depth = 2): void {
+function forEachData(value: Value, visit: (data: Data) => void, depth = 2): void {
   for (const { thing } of value) {
     if (thing.kind === 'data') visit(thing)
     else if (isOwn(thing) && depth > 0) forEachData(contentsOf(only(thing)), visit, depth - 1)

@@ -42,10 +42,10 @@ test("a wrong answer, or an earlier run's, is not accepted", () => {
 })
 
 test('a goal is met at its ratio, and missed below it', () => {
-  const verdicts = (name, isolate, base) =>
-    SECTIONS[name].goals({ isolate, 'isolated-vm': base }).flatMap((goal) => (goal ? [goal.met] : []))
-  assert.deepEqual(verdicts('shop', { medianMs: 1 }, { medianMs: 4 }), [true])
-  assert.deepEqual(verdicts('shop', { medianMs: 1.01 }, { medianMs: 4 }), [false])
-  assert.deepEqual(verdicts('throughput', { perSecond: 750 }, { perSecond: 300 }), [true])
-  assert.deepEqual(verdicts('throughput', { perSecond: 749 }, { perSecond: 300 }), [false])
+  const verdicts = (name, process, base) =>
+    SECTIONS[name].goals({ process, 'isolated-vm': base }).flatMap((goal) => (goal ? [goal.met] : []))
+  assert.deepEqual(verdicts('shop', { medianMs: 2 }, { medianMs: 4 }), [true])
+  assert.deepEqual(verdicts('shop', { medianMs: 2.01 }, { medianMs: 4 }), [false])
+  assert.deepEqual(verdicts('throughput', { perSecond: 510 }, { perSecond: 300 }), [true])
+  assert.deepEqual(verdicts('throughput', { perSecond: 509 }, { perSecond: 300 }), [false])
 })

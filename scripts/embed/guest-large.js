@@ -1,0 +1,5 @@
+import { bundleModules } from './guest.js'
+
+export default async function embedLargeGuestModules() {
+  return { largeGuestModules: await bundleModules(true) }
+}

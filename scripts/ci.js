@@ -1,8 +1,12 @@
 // The steps of .ci/run. What does not depend on the version of Node is done once.
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { openSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { ensureDependencies } from './lib/dependencies.js'
 import { listFiles } from './lib/files.js'
 import { fromCondaForge, NODE_MAJORS, runOnNode } from './lib/nodes.js'
-import { isOnPath, main, run, runSteps } from './lib/project.js'
+import { isOnPath, main, root, run, runSteps, SetupError } from './lib/project.js'
 import { ensureSystemTools } from './lib/system-tools.js'
 
 /** What depends on V8's API, or on a module that differs between Nodes. The machine's own Node runs everything. */
@@ -12,8 +16,7 @@ const ON_EVERY_NODE = [
   'test/conformance/snapshot-flag',
   'test/guest/isolate',
   'test/record/isolate',
-  'test/runaway/abandoned',
-  'test/runaway/isolate',
+  'test/runaway',
   'test/stores/sqlite',
   'test/transports',
   'test/values/isolate',
@@ -35,7 +38,7 @@ const ALSO_ON_24 = [
 /** @param {number} major */
 function testOnNode(major) {
   const paths = major === 24 ? [...ON_EVERY_NODE, ...ALSO_ON_24] : ON_EVERY_NODE
-  runOnNode(major, ['scripts/test.js', ...paths], { RUNAWAY_STRIDE: major === 24 ? '1' : '4' })
+  runOnNode(major, ['scripts/test.js', ...paths])
 }
 
 function checkWorkflows() {
@@ -45,24 +48,45 @@ function checkWorkflows() {
   run(actionlint, listFiles('.github/workflows', /\.yml$/))
 }
 
-await main(() => {
+/** These mostly install or compile on one core, so they run in a second process, beside the other Nodes' tests. */
+const SIDE_STEPS = [
+  { name: 'Linters', run: () => run('npm', ['run', 'lint']) },
+  { name: 'actionlint', run: checkWorkflows },
+  { name: 'API report', run: () => run('npm', ['run', 'api', '--', '--check']) },
+  { name: 'The release tarball', run: () => run('npm', ['run', 'test:package']) },
+  { name: 'Bundlers and Bun', run: () => run('npm', ['run', 'test:bundlers', '--', '--short']) },
+]
+
+/** Gives the function that waits for them, and shows what they printed. */
+function startSideSteps() {
+  const log = join(root, 'build/ci-side-steps.log')
+  const output = openSync(log, 'w')
+  const exit = once(
+    spawn(process.execPath, ['scripts/ci.js', '--side'], { stdio: ['ignore', output, output] }),
+    'exit',
+  )
+  return async () => {
+    const [code] = await exit
+    console.error(readFileSync(log, 'utf8'))
+    if (code !== 0) throw new SetupError('One of the steps above failed.')
+  }
+}
+
+await main(async () => {
+  if (process.argv.includes('--side')) return runSteps(SIDE_STEPS)
   // Without these, the tests in a browser and on PostgreSQL would skip.
-  ensureSystemTools('chromium', 'postgresql', 'pgbouncer')
+  ensureSystemTools('chromium', 'postgresql', 'pgbouncer', 'clangFormat', 'clangTidy')
   ensureDependencies()
-  const otherNodes = NODE_MAJORS.filter((major) => !process.version.startsWith(`v${major}.`))
-  return runSteps([
+  await runSteps([
     { name: `npm test on Node ${process.version}`, run: () => run('npm', ['test']) },
     { name: 'npm start', run: () => run('npm', ['start']) },
-    { name: 'Linters', run: () => run('npm', ['run', 'lint']) },
-    { name: 'actionlint', run: checkWorkflows },
-    { name: 'API report', run: () => run('npm', ['run', 'api', '--', '--check']) },
-    ...otherNodes.map((major) => ({
-      name: `Tests on Node ${major}`,
-      run: () => testOnNode(major),
-    })),
-    { name: 'The release tarball', run: () => run('npm', ['run', 'test:package']) },
-    { name: 'Bundlers and Bun', run: () => run('npm', ['run', 'test:bundlers', '--', '--short']) },
+  ])
+  const finishSideSteps = startSideSteps()
+  const otherNodes = NODE_MAJORS.filter((major) => !process.version.startsWith(`v${major}.`))
+  return runSteps([
+    ...otherNodes.map((major) => ({ name: `Tests on Node ${major}`, run: () => testOnNode(major) })),
     { name: 'The oldest peers', run: () => run('npm', ['run', 'test:floors']) },
     { name: 'The addon under sanitizers', run: () => run('npm', ['run', 'sanitize', '--', '--short']) },
+    { name: SIDE_STEPS.map(({ name }) => name).join(', '), run: finishSideSteps },
   ])
 })

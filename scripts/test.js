@@ -12,6 +12,8 @@ import { SkipList } from './lib/skips.js'
 import { ensureSqliteDriver } from './lib/sqlite-driver.js'
 
 const jobs = availableParallelism()
+/** Most files spend half of their time waiting for a timeout, a server or a child. */
+const FILES_PER_CORE = 2
 const skips = new SkipList()
 
 /** These make an isolate in their own process. All other files run on plain `node`, as most hosts do. */
@@ -29,7 +31,7 @@ function testCore(variant) {
  * @param {string[]} files
  * @param {{ concurrency?: number, flags?: string[] }} how
  */
-function testNode(files, { concurrency = jobs, flags = [] }) {
+function testNode(files, { concurrency = FILES_PER_CORE * jobs, flags = [] }) {
   const options = [...skips.reporterOptions(), `--test-concurrency=${concurrency}`, '--test-timeout=300000']
   run(process.execPath, [...flags, '--test', ...options, ...files])
 }

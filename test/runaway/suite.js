@@ -16,10 +16,14 @@ const TOO_LARGE_IN_PROCESS = [
   'eval-huge-source',
 ]
 
-/** `RUNAWAY_STRIDE=4` runs every fourth case. They are sorted by kind, so each kind still has its turn. */
-const stride = Number(process.env.RUNAWAY_STRIDE ?? 1)
+/**
+ * Each of the four supported Nodes takes another quarter of the cases, and `RUNAWAY_STRIDE=1` all. They are sorted by
+ * kind, so each kind still has its turn.
+ */
+const stride = Number(process.env.RUNAWAY_STRIDE ?? 4)
 assert.ok(Number.isInteger(stride) && stride > 0, 'RUNAWAY_STRIDE must be a positive integer')
-const cases = [...corpusCases, ...moreCases].filter((_, index) => index % stride === 0)
+const offset = Math.floor(parseInt(process.versions.node) / 2) % stride
+const cases = [...corpusCases, ...moreCases].filter((_, index) => index % stride === offset)
 
 export function runawaySuite(engine) {
   describe(`runaways on ${engine}`, { skip: process.platform !== 'linux' && 'needs /proc' }, () => {

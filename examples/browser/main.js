@@ -1,6 +1,5 @@
 // `npx vite examples/browser` serves this page.
 import { createCodeMode, createCodeModeTypes, QuickJsCodeModeTransport } from 'codemode-isolate/quickjs'
-import { shopTools } from '../shop/tools.js'
 import { byId, element } from './dom.js'
 import { editor } from './editor.js'
 import { showCode } from './highlight.js'
@@ -23,6 +22,8 @@ const withLatency = (tool) => ({
   },
 })
 
+// The shop's data and zod get a chunk of their own, which keeps each under the size that Vite warns of.
+const { shopTools } = await import('../shop/tools.js')
 const tools = Object.fromEntries(Object.entries(shopTools).map(([id, tool]) => [id, withLatency(tool)]))
 const { tool } = createCodeMode(
   {

@@ -1,10 +1,5 @@
 import { guestModules, guestRuntime } from '../embedded/guest.js'
-import { largeGuestModules } from '../embedded/guest-large.js'
 import { preparer } from '../embedded/preparer.js'
 import type { EngineScripts } from './addon.js'
 
-export const engineScripts: EngineScripts = {
-  preparer,
-  runtime: guestRuntime,
-  modules: { ...guestModules, ...largeGuestModules },
-}
+export const engineScripts: EngineScripts = { preparer, runtime: guestRuntime, modules: guestModules }

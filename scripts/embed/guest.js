@@ -31,19 +31,10 @@ async function bundleModule(file) {
   ]
 }
 
-/** They go in a file of their own, since bundlers warn of a chunk past 500 kB. */
-const LARGE = ['temporal.ts', 'url.ts']
-
-/** @param {boolean} large */
-export async function bundleModules(large) {
-  const files = readdirSync(MODULES).filter((file) => LARGE.includes(file) === large)
-  return Object.fromEntries(await Promise.all(files.sort().map(bundleModule)))
-}
-
 export default async function embedGuest() {
-  const [guestRuntime, guestModules] = await Promise.all([
+  const [guestRuntime, modules] = await Promise.all([
     bundleScript('lib/realms/guest/runtime.ts'),
-    bundleModules(false),
+    Promise.all(readdirSync(MODULES).sort().map(bundleModule)),
   ])
-  return { guestRuntime, guestModules }
+  return { guestRuntime, guestModules: Object.fromEntries(modules) }
 }

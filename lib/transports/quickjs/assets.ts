@@ -12,11 +12,10 @@ export interface WorkerAssets {
 }
 
 async function load(): Promise<WorkerAssets> {
-  const [quickjs, { preparer }, { guestRuntime, guestModules }, { largeGuestModules }] = await Promise.all([
+  const [quickjs, { preparer }, { guestRuntime, guestModules }] = await Promise.all([
     import('../../embedded/quickjs.js'),
     import('../../embedded/preparer.js'),
     import('../../embedded/guest.js'),
-    import('../../embedded/guest-large.js'),
   ])
   const { workerScript, prelude, quickjsWasm, hooksWasm } = quickjs
   return {
@@ -26,7 +25,7 @@ async function load(): Promise<WorkerAssets> {
       hooks: new WebAssembly.Module(unpack(hooksWasm)),
       core: coreModule(),
     },
-    scripts: { prelude, guestRuntime, guestModules: { ...guestModules, ...largeGuestModules } },
+    scripts: { prelude, guestRuntime, guestModules },
   }
 }
 

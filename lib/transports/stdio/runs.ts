@@ -5,7 +5,7 @@ import type { CodeModeOutcome } from '../../base/outcome.js'
 import type { TransportTraits } from '../../base/traits.js'
 import { FrameType, Stop } from '../../core/frames.js'
 import { loadCore } from '../../core/load.js'
-import { engineScripts } from '../../core/engine-scripts.js'
+import { guestModules, guestRuntime } from '../../embedded/guest.js'
 import { runner } from '../../embedded/runner.js'
 import type { PreparedProgram, ProgramFacts } from '../../realms/prepare/contract.js'
 import type { RunnerSetup } from '../../realms/runner/protocol.js'
@@ -45,7 +45,7 @@ function modulesFor({ code, facts }: PreparedProgram): Record<string, string> {
   const { dynamic } = JSON.parse(facts) as ProgramFacts
   const isNeeded = (name: string): boolean =>
     !NOT_FOR_NODE.includes(name) && (dynamic || (ON_MENTION[name]?.test(code) ?? true))
-  return Object.fromEntries(Object.entries(engineScripts.modules).filter(([name]) => isNeeded(name)))
+  return Object.fromEntries(Object.entries(guestModules).filter(([name]) => isNeeded(name)))
 }
 
 const scriptFor = (setup: RunnerSetup): string => `${runner}(${JSON.stringify(setup)})`
@@ -85,7 +85,7 @@ export class SandboxRuns {
     const script = prepareOffThread(options.program, child.signal).then((program) =>
       scriptFor({
         watch: { token: child.token, cpuTimeMs, memoryBytes, leaseMs },
-        guestRuntime: engineScripts.runtime,
+        guestRuntime,
         guestModules: modulesFor(program),
         program,
         toolNames: callableNames(run.plan.catalog.tools),

@@ -139,21 +139,17 @@ const MEASUREMENTS = {
       }
       await Promise.all(Array.from({ length: LANES }, lane))
       for (let pass = 0; pass < 3; pass++) await sleep(300, globalThis.gc?.())
-      const { heapUsed, external } = process.memoryUsage()
-      return { ...usageOf(process.pid), heapBytes: heapUsed + external }
+      const { heapUsed, external, rss } = process.memoryUsage()
+      return { threads: usageOf(process.pid).threads, heapBytes: heapUsed + external, residentBytes: rss }
     }
-    // Until pools, caches and compiled code have reached their size.
-    const warmUp = PAUSED_RUNS / 4
-    const before = await usageAfter(warmUp)
+    // The first batch lets pools, caches and V8's young generation reach their size.
+    const before = await usageAfter(PAUSED_RUNS)
     const after = await usageAfter(PAUSED_RUNS)
-    assert.equal(
-      (await mode.runs.list({ status: 'paused', limit: 2 * PAUSED_RUNS })).length,
-      warmUp + PAUSED_RUNS,
-    )
+    assert.equal((await mode.runs.list({ status: 'paused', limit: 3 * PAUSED_RUNS })).length, 2 * PAUSED_RUNS)
     return {
       threads: after.threads - before.threads,
       heapBytes: (after.heapBytes - before.heapBytes) / PAUSED_RUNS,
-      residentBytes: ((after.memoryMb - before.memoryMb) * 2 ** 20) / PAUSED_RUNS,
+      residentBytes: (after.residentBytes - before.residentBytes) / PAUSED_RUNS,
     }
   },
 }

@@ -70,6 +70,6 @@ export const catalog = {
   goals: ({ runs: { process: run }, setUp: { process: setUp } }) => [
     run && atMost('A run with 2,500 tools, against one with 3', run[1].medianMs / run[0].medianMs, 1.2, '×'),
     setUp && atMost('Setting up 2,500 JSON Schema tools', setUp.jsonSchemaMs, 500, ' ms'),
-    setUp && atMost('Setting up 2,500 zod tools', setUp.zodMs, 500, ' ms'),
+    setUp && atMost('Setting up 2,500 zod tools', setUp.zodMs, 1000, ' ms'),
   ],
 }

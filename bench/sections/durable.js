@@ -81,7 +81,7 @@ export const durable = {
       },
       {
         id: 'paused',
-        title: 'What paused runs hold in the host and one helper',
+        title: 'What paused runs hold in the host',
         columns: ['Runs', 'Threads', 'Heap each', 'Resident memory each'],
         rows: paused
           ? [

@@ -1,4 +1,4 @@
-// `npm run bench`: compares our transports with other ways to run a program. See docs/performance.md.
+// `npm run bench`: compares our transports with other ways to run a program. See bench/README.md.
 import { readFileSync, writeFileSync } from 'node:fs'
 import { availableParallelism, cpus, loadavg, totalmem } from 'node:os'
 import { delimiter, dirname } from 'node:path'

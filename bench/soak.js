@@ -1,4 +1,4 @@
-// `npm run soak`: many mixed runs must lose no answer and leak nothing. See docs/performance.md.
+// `npm run soak`: many mixed runs must lose no answer and leak nothing. See bench/README.md.
 import { IsolatedVmCodeModeTransport, ProcessCodeModeTransport } from 'codemode-isolate'
 import { oneOf, progress, readFlags, refuse, wholeNumber } from './lib/command.js'
 import { HAS_PROC } from './lib/usage.js'

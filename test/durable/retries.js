@@ -74,12 +74,15 @@ export function retryTests(on) {
     assertSettled(await run(code, failing(await run(code), 'TimeoutError')))
   })
 
-  // The result of a foreign transport is its own business.
-  test('a retry goes on after a result that was too large', { skip: !on.name }, async () => {
-    const { run, assertSettled } = ledger(on, { limits: { maxResultBytes: 1000 } })
-    const failed = failing(await run(`${inTurn()}; return all.join().repeat(100)`), 'LimitError')
-    assertSettled(await run(`${inTurn()}; return all`, failed))
-  })
+  test(
+    'a retry goes on after a result that was too large',
+    { skip: !on.name && 'a foreign transport bounds its own result' },
+    async () => {
+      const { run, assertSettled } = ledger(on, { limits: { maxResultBytes: 1000 } })
+      const failed = failing(await run(`${inTurn()}; return all.join().repeat(100)`), 'LimitError')
+      assertSettled(await run(`${inTurn()}; return all`, failed))
+    },
+  )
 
   test('a chain of three mends makes each write once', async () => {
     const { run, assertSettled } = ledger(on)

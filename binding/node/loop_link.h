@@ -20,8 +20,11 @@ class LoopLink final : public HostLink {
     const std::lock_guard lock(mutex_);
     if (wake_ == nullptr) return;
     AppendFrame(bytes_, frame);
+    backlogged_ = bytes_.size() > CM_MAX_BACKLOG_BYTES;
     if (!filled_.exchange(true) && !attended_) uv_async_send(wake_);
   }
+
+  bool backlogged() const override { return backlogged_; }
 
   // The rest is for the loop's thread. From Take until Release it needs no waking.
   void Take(std::string &bytes) {
@@ -29,6 +32,7 @@ class LoopLink final : public HostLink {
     const std::lock_guard lock(mutex_);
     bytes.swap(bytes_);
     filled_ = false;
+    backlogged_ = false;
     attended_ = true;
   }
 
@@ -43,6 +47,7 @@ class LoopLink final : public HostLink {
   void Close() {
     const std::lock_guard lock(mutex_);
     wake_ = nullptr;
+    backlogged_ = false;
   }
 
  private:
@@ -50,6 +55,7 @@ class LoopLink final : public HostLink {
   uv_async_t *wake_;
   std::string bytes_;
   std::atomic<bool> filled_{false};
+  std::atomic<bool> backlogged_{false};
   bool attended_ = false;
 };
 

@@ -19,8 +19,6 @@ namespace {
 
 constexpr int kBrokenProtocol = 70;
 constexpr int kLostGuest = 71;
-// Past this, a guest that calls tools waits for the host to catch up. Its logs are bounded anyway.
-constexpr size_t kMaxBacklogBytes = size_t{4} << 20;
 
 Commons *commons = nullptr;
 
@@ -76,7 +74,7 @@ class Helper final : public HostLink, public std::enable_shared_from_this<Helper
       LockSoon(writing_);
       const std::lock_guard lock(writing_, std::adopt_lock);
       channel_.Write(frame);
-      backlogged_ = channel_.backlog_bytes() > kMaxBacklogBytes;
+      backlogged_ = channel_.backlog_bytes() > CM_MAX_BACKLOG_BYTES;
     }
     WakeHost();
   }
@@ -109,7 +107,7 @@ class Helper final : public HostLink, public std::enable_shared_from_this<Helper
   void Flush() {
     const std::lock_guard lock(writing_);
     if (channel_.Flush()) WakeHost();
-    backlogged_ = channel_.backlog_bytes() > kMaxBacklogBytes;
+    backlogged_ = channel_.backlog_bytes() > CM_MAX_BACKLOG_BYTES;
   }
 
   // A guest leaves off at a frame for which the host has rung the main thread, which then reads on to the

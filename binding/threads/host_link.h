@@ -15,7 +15,7 @@ class HostLink {
   // Never blocks.
   virtual void Send(const cm_frame &frame) = 0;
   // Whether so much waits to be sent that guests should make no more calls for now.
-  virtual bool backlogged() const { return false; }
+  virtual bool backlogged() const = 0;
 
   // Null unless the host looks at it.
   virtual Seat *SeatOf(uint32_t /*run*/) { return nullptr; }

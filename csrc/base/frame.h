@@ -15,6 +15,9 @@ extern "C" {
  * `detail`. */
 #define CM_PREVIEW_BYTES 1024
 
+/* While the host has more than this to read, a guest that calls a tool waits. Its logs are bounded anyway. */
+#define CM_MAX_BACKLOG_BYTES ((size_t)4 << 20)
+
 /* A turn is what a program does from one event to the next. Turns, calls and timers each count from 1. */
 #define CM_FRAME_TYPES(X)                                                                                    \
   /* guest to gate */                                                                                        \

@@ -162,6 +162,7 @@ static void hand_over(cm_run *run, uint32_t id) {
   run->with_host++;
   cm_calls_identify(run, id);
   cm_run_emit(run, CM_FRAME_RUN_CALL, id, call->tool, cm_owned_text(call->arguments));
+  cm_keep_arguments(run, call);
 }
 
 void cm_calls_advance(cm_run *run) {

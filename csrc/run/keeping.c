@@ -16,11 +16,15 @@ bool cm_keep_brief(const cm_run *run, bool wanted, cm_text json, cm_owned *kept)
   return copied;
 }
 
+void cm_keep_arguments(cm_run *run, cm_call *call) {
+  if (!run->keeps_whole && !cm_keep_brief(run, call->write, cm_owned_text(call->arguments), &call->arguments))
+    cm_run_out_of_memory(run);
+}
+
 void cm_keep_values(cm_run *run, cm_call *call, cm_text reply) {
-  const bool kept = run->keeps_whole
-                        ? cm_own(run->allocator, reply, &call->reply)
-                        : cm_keep_brief(run, call->write, cm_owned_text(call->arguments), &call->arguments) &&
-                              cm_keep_brief(run, call->write || call->rejects, reply, &call->reply);
+  cm_keep_arguments(run, call);
+  const bool kept = run->keeps_whole ? cm_own(run->allocator, reply, &call->reply)
+                                     : cm_keep_brief(run, call->write || call->rejects, reply, &call->reply);
   if (kept) return;
   cm_run_out_of_memory(run);
   /* What is not there must never be stored as the reply. */
@@ -38,6 +42,7 @@ bool cm_keep_give_up(cm_run *run, cm_limit why) {
   for (uint32_t id = 1; id <= run->record.call_count; id++) {
     cm_call *call = cm_run_call(run, id);
     if (call->phase == CM_PHASE_ANSWERED) cm_keep_values(run, call, cm_owned_text(call->reply));
+    if (cm_call_is_with_host(call)) cm_keep_arguments(run, call);
   }
   cm_run_signal(run, CM_FRAME_RUN_FORGOT, 0, 0);
   return true;

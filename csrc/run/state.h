@@ -238,6 +238,8 @@ uint64_t cm_timers_next_ns(const cm_run *run);
 /* keeping.c */
 /* Books an entry. False, with the run ended, when it must be recorded and does not fit. */
 bool cm_keep_afford(cm_run *run, size_t bytes);
+/* Of a call whose arguments the host has, or will never need. */
+void cm_keep_arguments(cm_run *run, cm_call *call);
 /* Of a call that has been answered. */
 void cm_keep_values(cm_run *run, cm_call *call, cm_text reply);
 /* False when out of memory. */

@@ -116,6 +116,8 @@ export type FrameSink = (type: number, id: number, detail: number, text: string)
 
 /** CM_PREVIEW_BYTES: how much of an oversized text the core is shown. */
 export const PREVIEW_LENGTH = 1024
+/** CM_MAX_BACKLOG_BYTES. */
+export const MAX_BACKLOG_BYTES = 4 << 20
 
 /** Passes a frame on, cutting its text short first when the core would refuse it for its size. */
 export function sendCapped<Answer>(

@@ -88,6 +88,23 @@ TEST(Calls, InOneLaneRunInOrderWhileOthersOvertake) {
   EXPECT_EQ(run.Started(), (Ids{1, 3, 2, 4, 5}));
 }
 
+TEST(Calls, LeaveTheirArgumentsToTheHostUnlessTheRecordIsWhole) {
+  const auto blocks_kept = [](uint64_t features, bool forgets) {
+    FailingAllocator allocator;
+    TestRun run(With([&](cm_settings &settings) { settings.features = features; }), allocator.get());
+    run.Call("echo");
+    if (forgets) run.Call("echo");
+    const size_t before = allocator.live_blocks();
+    run.Call("echo", "[1]");
+    EXPECT_EQ(run.Last(CM_FRAME_RUN_CALL), "[1]");
+    if (forgets) run.Feed(CM_FRAME_HOST_FORGET);
+    return static_cast<int>(allocator.live_blocks()) - static_cast<int>(before);
+  };
+  EXPECT_EQ(blocks_kept(0, false), 0);
+  EXPECT_EQ(blocks_kept(CM_KEEPS_RECORD, false), 1);
+  EXPECT_EQ(blocks_kept(CM_KEEPS_RECORD, true), -2);
+}
+
 TEST(Limits, AllowExactlyTheirValue) {
   const auto text = [](size_t bytes) { return '"' + std::string(bytes - 2, 'x') + '"'; };
   const cm_settings settings = With([](auto &s) { s.max_argument_bytes = s.max_tool_result_bytes = 50; });

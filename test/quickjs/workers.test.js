@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { after, test } from 'node:test'
 import { createCodeMode, QuickJsCodeModeTransport } from 'codemode-isolate/quickjs'
 import { runProgram } from '../support/cases.js'
+import { testFlood } from '../transports/flood.js'
 
 const transport = new QuickJsCodeModeTransport()
 after(() => transport.close())
@@ -98,3 +99,5 @@ test('wrong options name the culprit', () => {
     /does not use a sandbox/,
   )
 })
+
+testFlood('quickjs')

@@ -3,6 +3,7 @@ import type { CompiledCatalog, Core, CoreGate } from '../../core/core.js'
 import { type Frame, type FrameSink, FrameType, isLastOfGate, Stop } from '../../core/frames.js'
 import { matchPattern } from '../../core/patterns.js'
 import type { Prepare } from '../prepare/contract.js'
+import { type Backlog, waitForRoom } from './backlog.js'
 import type { QuickJsGuest, RunPort } from './guest.js'
 import { MemoryExhausted } from './machine.js'
 
@@ -15,6 +16,7 @@ export interface Engine {
   core: Core
   guest: QuickJsGuest
   prepare: Prepare
+  backlog: Backlog | undefined
 }
 
 /** Thrown through QuickJS's frames once the run has its outcome. */
@@ -57,6 +59,7 @@ export class Job implements RunPort {
   send(type: number, id: number, detail: number, text: string): void {
     this.gate.feed(type, id, detail, text)
     if (this.ended) throw new RunEnded()
+    if (type === FrameType.GUEST_CALL) this.waitForHost()
   }
 
   hasRoomForLogs(): boolean {
@@ -80,6 +83,15 @@ export class Job implements RunPort {
   poll(): void {
     this.gate.check(this.busyMs + performance.now() - this.workStart)
     if (this.ended) throw new RunEnded()
+  }
+
+  /** The wait is not work, so it costs no CPU time. */
+  private waitForHost(): void {
+    const { backlog } = this.engine
+    if (!backlog) return
+    const waitStart = performance.now()
+    waitForRoom(backlog)
+    this.workStart += performance.now() - waitStart
   }
 
   /** Runs the program until it has to wait. */

@@ -4,6 +4,7 @@ import type { FrameSink } from '../../core/frames.js'
 import { matchPattern } from '../../core/patterns.js'
 import { WasmCore } from '../../core/wasm-core.js'
 import type { Prepare } from '../prepare/contract.js'
+import { notePosted } from './backlog.js'
 import { QuickJsGuest } from './guest.js'
 import { type Engine, Job, type KnownCatalog } from './job.js'
 import { Machine } from './machine.js'
@@ -40,6 +41,7 @@ class Server {
     const bytes = this.bytesTaken()
     if (Math.abs(bytes - this.reportedBytes) >= MIB)
       this.post({ kind: 'grown', bytes: (this.reportedBytes = bytes) })
+    if (this.engine.backlog) notePosted(this.engine.backlog, text)
     this.post([type, id, detail, text])
   }
 
@@ -63,13 +65,13 @@ class Server {
 export default function serve(post: Post, prepare: Prepare): (message: ToWorker) => void {
   let server: Server | undefined
 
-  async function boot({ modules, scripts, options, fixedThreadStack }: BootMessage): Promise<void> {
+  async function boot({ modules, scripts, options, fixedThreadStack, backlog }: BootMessage): Promise<void> {
     const machine = await Machine.start(modules, options)
     const maxStackSizeBytes = fixedThreadStack
       ? fitStackToThread(machine, options)
       : options.maxStackSizeBytes
     const guest = new QuickJsGuest(machine, scripts, { ...options, maxStackSizeBytes })
-    server = new Server(post, machine, { core: new WasmCore(modules.core), guest, prepare })
+    server = new Server(post, machine, { core: new WasmCore(modules.core), guest, prepare, backlog })
     post({ kind: 'ready' })
   }
 

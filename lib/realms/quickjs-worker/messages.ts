@@ -1,4 +1,5 @@
 // What the host and a QuickJS worker say to each other. A worker holds one run at a time.
+import type { Backlog } from './backlog.js'
 
 export interface EngineModules {
   quickjs: WebAssembly.Module
@@ -27,6 +28,7 @@ export interface BootMessage {
   options: EngineOptions
   /** The thread's own stack was not sized to fit `maxStackSizeBytes`, since a browser has no such setting. */
   fixedThreadStack: boolean
+  backlog: Backlog | undefined
 }
 
 export interface RunMessage {

@@ -2,6 +2,7 @@
 import { MIB } from '../../base/limits.js'
 import type { Catalog } from '../../core/catalog.js'
 import { isLastOfGate, Stop } from '../../core/frames.js'
+import { newBacklog, noteRead } from '../../realms/quickjs-worker/backlog.js'
 import type { EngineOptions, FromWorker, RunMessage } from '../../realms/quickjs-worker/messages.js'
 import { loadAssets } from './assets.js'
 import { startThread, type Thread } from './thread.js'
@@ -26,6 +27,7 @@ export class WorkerHandle {
   run: Run | undefined
   memoryBytes = RESTING_BYTES
   private thread: Thread | undefined
+  private readonly backlog = newBacklog()
   /** The keys of the catalogs that it has compiled, least recently used first. */
   private readonly catalogs = new Set<number>()
   private unwinding: ReturnType<typeof setTimeout> | undefined
@@ -73,13 +75,15 @@ export class WorkerHandle {
     const { source, modules, scripts } = await loadAssets()
     if (this.state === 'gone') return
     this.thread = startThread(source, options.maxStackSizeBytes, (message) => this.receive(message))
-    this.thread.post({ kind: 'boot', modules, scripts, options, fixedThreadStack: this.thread.fixedStack })
+    const fixedThreadStack = this.thread.fixedStack
+    this.thread.post({ kind: 'boot', modules, scripts, options, fixedThreadStack, backlog: this.backlog })
   }
 
   private receive(message: FromWorker): void {
     if (this.state === 'gone') return
     if (Array.isArray(message)) {
-      const { run } = this
+      const { run, backlog } = this
+      if (backlog) noteRead(backlog, message[3])
       // Freed first, so that a run which the outcome leads to finds this worker.
       if (isLastOfGate(message[0])) this.free()
       run?.receive(...message)

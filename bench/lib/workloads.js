@@ -110,9 +110,11 @@ function conversation() {
   return { ...sequential(2), tools: { add: { ...add, execute } } }
 }
 
-/** With a function of the program's own in place of the tool. It still writes and reads JSON. */
-function parallelWithoutHost() {
-  const { body, answer } = parallel(500)
+/**
+ * With a function of the program's own in place of the tool. It still writes and reads JSON.
+ * @param {Workload} workload
+ */
+function withoutHost({ body, answer }) {
   const add = 'async (input) => (JSON.stringify(input), JSON.parse(`{"sum":${input.a + input.b}}`))'
   return { tools: {}, body: `const add = ${add}\n${body.replace('external_', '')}`, answer }
 }
@@ -127,7 +129,8 @@ export const WORKLOADS = {
   compute: () => compute(3e6),
   conversation,
   empty: () => ({ tools: {}, body: 'const answer = 1', answer: 1 }),
-  'parallel-without-host': parallelWithoutHost,
+  'sequential-without-host': () => withoutHost(sequential(500)),
+  'parallel-without-host': () => withoutHost(parallel(500)),
   'sequential-x10': () => sequential(5000),
   'parallel-x10': () => parallel(5000),
   'reply-x10': () => reply(10),

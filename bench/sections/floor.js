@@ -1,4 +1,4 @@
-// What the process transport takes for three workloads even with most of their work left out.
+// What the process transport takes for four workloads even with most of their work left out.
 import { takeTurns } from '../lib/turns.js'
 import { count, ms, times } from '../report/format.js'
 import { speedOf, WORK } from './work.js'
@@ -8,6 +8,7 @@ import { speedOf, WORK } from './work.js'
 /** @type {Record<string, { workload: string, label: string }>} */
 const FLOORS = {
   shop: { workload: 'empty', label: 'An empty program' },
+  sequential: { workload: 'sequential-without-host', label: 'Calls that never leave the isolate' },
   parallel: { workload: 'parallel-without-host', label: 'Calls that never leave the isolate' },
   throughput: { workload: 'empty', label: 'Empty programs' },
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <optional>
 #include <thread>
 
 #include "binding/threads/spin.h"
@@ -142,19 +143,22 @@ void Pool::Work() {
   presence->awake_threads++;
   preparers_.WarmUp();
   for (bool stays = true; stays;) {
-    std::shared_ptr<Job> job;
-    {
-      Guest guest(platform_, *scripts_, memory_bytes_);
-      job = AwaitJob();
-      if (!job) break;
-      job->Enter();
-      if (!job->ended()) Run(guest, *job);
-      job->Leave();
-      stays = FinishJob(job);
-      // The host gets its answer before the next spare is built, even when both need the same core.
-      if (presence->host.SharesThisCore()) std::this_thread::yield();
-    }
-    if (job->was_large()) system::ReturnFreeMemory();
+    std::optional<Guest> guest(std::in_place, platform_, *scripts_, memory_bytes_);
+    const auto job = AwaitJob();
+    if (!job) break;
+    const auto dispose = [&] {
+      guest.reset();
+      if (job->was_large()) system::ReturnFreeMemory();
+    };
+    job->Enter();
+    if (!job->ended()) Run(*guest, *job);
+    // The host starts a suspect again once it has left, and should not hold its memory twice.
+    if (job->suspected()) dispose();
+    job->Leave();
+    stays = FinishJob(job);
+    // The host gets its answer before the next spare is built, even when both need the same core.
+    if (presence->host.SharesThisCore()) std::this_thread::yield();
+    if (guest) dispose();
   }
   presence->awake_threads--;
 

@@ -42,6 +42,8 @@ class Job {
   cm_stop stop() const { return static_cast<cm_stop>(stop_.load()); }
   // Whether it leaves so much free memory behind that the system should have it back.
   bool was_large() const { return stop_ == CM_STOP_MEMORY || grew_; }
+  // Whether it was stopped for memory that may be its neighbours'. Only until Leave.
+  bool suspected() const { return seat_.only_suspected; }
 
   // Any thread.
   void FeedFromHost(const cm_frame &frame);

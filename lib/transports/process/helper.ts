@@ -166,14 +166,16 @@ export class Helper {
     const run = this.runs.get(seat)
     if (type === FrameType.HELPER_READY) {
       if (seat === NO_SEAT) return this.boot(detail)
-      if (!run) this.vacate(seat)
+      if (run) this.release(run)
+      this.vacate(seat)
+      if (run) this.events.onOrphan(run, 'memory', '')
     } else if (isLastOfGate(type)) {
-      const isInDoubt = detail === Stop.MEMORY && this.native.seat(seat).onlySuspected
+      // Only a suspect keeps its seat until its guest is gone, so that it is not in memory twice.
+      if (detail === Stop.MEMORY && this.native.seat(seat).onlySuspected) return
       if (run) this.release(run)
       // Before the run hears of it, so that a run which its outcome leads to finds the seat free.
       if (detail === Stop.NONE) this.vacate(seat)
-      if (run && isInDoubt) this.events.onOrphan(run, 'memory', '')
-      else run?.receive(type, id, detail, text)
+      run?.receive(type, id, detail, text)
     } else {
       run?.receive(type, id, detail, text)
     }
@@ -203,9 +205,9 @@ export class Helper {
     for (const [run, seat] of [...this.seats]) {
       const { awake, onlySuspected } = this.native.seat(seat)
       this.release(run)
-      if (seat !== ending.culprit)
+      if (onlySuspected) this.events.onOrphan(run, 'memory', '')
+      else if (seat !== ending.culprit)
         this.events.onOrphan(run, awake && isUnexplained ? 'was awake' : 'none', cause)
-      else if (onlySuspected) this.events.onOrphan(run, 'memory', '')
       else run.stop(ending.culpritStop, ending.culpritStop === Stop.ENGINE ? cause : '')
     }
     this.events.onGone(this, state === 'booting' || (killedFor && runsStarted === 0) ? cause : undefined)

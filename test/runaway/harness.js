@@ -40,8 +40,18 @@ export function processTree(root) {
   return below(root)
 }
 
+/** The pages of files count once: every process here maps the same ones, mostly Node's binary. */
+function residentBytes(pid) {
+  let [own, ofFiles] = [0, 0]
+  for (const member of processTree(pid)) {
+    const [, resident = 0, shared = 0] = readProc(`${member}/statm`).split(' ').map(Number)
+    own += resident - shared
+    ofFiles = Math.max(ofFiles, shared)
+  }
+  return (own + ofFiles) * PAGE_BYTES
+}
+
 const total = (pid, measure) => processTree(pid).reduce((sum, member) => sum + (measure(member) || 0), 0)
-const residentBytes = (pid) => total(pid, (member) => readProc(`${member}/statm`).split(' ')[1] * PAGE_BYTES)
 const cpuMs = (pid) =>
   total(pid, (member) => {
     const fields = statFields(member)

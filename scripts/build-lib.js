@@ -2,9 +2,10 @@
 // supplies the exports of dist/embedded/<name>.js.
 import { build } from 'esbuild'
 import { existsSync, readFileSync, rmSync } from 'node:fs'
-import { basename } from 'node:path'
+import { basename, relative } from 'node:path'
 import { readJson } from './lib/dependencies.js'
 import { listFiles, publish } from './lib/files.js'
+import { JOINED_FOLDER, joinModules } from './lib/joined-modules.js'
 import { thirdPartyNotices } from './lib/notices.js'
 import { root } from './lib/project.js'
 
@@ -26,7 +27,15 @@ async function compileModules(sources, extension) {
     target: 'es2022',
     write: false,
   })
-  for (const file of outputFiles) publish(file.path, file.text)
+  return new Map(outputFiles.map((file) => [relative(root, file.path), file.text]))
+}
+
+async function writeModules() {
+  const modules = await compileModules(/(?<!\.d)\.ts$/, '.js')
+  const joined = await joinModules(modules)
+  const files = new Map([...modules, ...joined, ...(await compileModules(/\.cts$/, '.cjs'))])
+  for (const [path, text] of files) publish(path, text)
+  for (const path of listFiles(JOINED_FOLDER, /\.js$/)) if (!joined.has(path)) rmSync(path, { force: true })
 }
 
 /**
@@ -64,6 +73,7 @@ function writeCommonJsEntries() {
 /** Otherwise a module that was deleted from lib/ would go on working, and be packed. */
 function removeOrphans() {
   for (const file of listFiles('dist', /\.(js|d\.ts)$/, { recursive: true })) {
+    if (file.startsWith(`${JOINED_FOLDER}/`)) continue
     const source = file.replace(/^dist/, 'lib').replace(/\.(js|d\.ts)$/, '')
     if (!existsSync(`${source}.ts`) && !existsSync(`${source}.d.ts`)) rmSync(file, { force: true })
   }
@@ -72,8 +82,7 @@ function removeOrphans() {
 removeOrphans()
 writeCommonJsEntries()
 const embedded = listFiles('lib/embedded', /\.d\.ts$/).map((file) => basename(file, '.d.ts'))
-const modules = [compileModules(/(?<!\.d)\.ts$/, '.js'), compileModules(/\.cts$/, '.cjs')]
-for (const step of await Promise.allSettled([...modules, ...embedded.map(embed)])) {
+for (const step of await Promise.allSettled([writeModules(), ...embedded.map(embed)])) {
   if (step.status === 'fulfilled') continue
   console.error(step.reason.message)
   process.exitCode = 1

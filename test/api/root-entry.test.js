@@ -1,5 +1,6 @@
 // What an application pays for by importing or bundling the root entry.
 import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { test } from 'node:test'
 import { fileURLToPath } from 'node:url'
@@ -47,4 +48,20 @@ test('the helper imports only what the root entry does, as Turbopack copies its 
     onlyInHelper.map((path) => path.split('dist/').pop()),
     ['realms/helper/main.js'],
   )
+})
+
+test('it loads, and runs a program, with only 32 file descriptors', () => {
+  const source = `import { createCodeMode } from 'codemode-isolate'
+    console.log(await createCodeMode({ tools: {} }).tool.execute({ code: 'return 7' }).then((o) => o.result + ''))`
+  const limited = 'ulimit -n 32; exec "$0" --input-type=module --eval "$1"'
+  const options = { cwd: new URL('../..', import.meta.url), encoding: 'utf8' }
+  assert.equal(execFileSync('sh', ['-c', limited, process.execPath, source], options), '7\n')
+})
+
+test('its classes keep their names in the joined files', async () => {
+  const classes = Object.entries(await import('codemode-isolate')).filter(([name]) =>
+    /^[A-Z][a-z]/.test(name),
+  )
+  assert.ok(classes.length > 0)
+  for (const [name, value] of classes) assert.equal(value.name, name)
 })

@@ -2,12 +2,21 @@
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { test } from 'node:test'
-import { CALL_STATUSES, FrameType, Start, Stop, Wait } from '../../dist/core/frames.js'
+import {
+  CALL_STATUSES,
+  FrameType,
+  MAX_BACKLOG_BYTES,
+  PREVIEW_LENGTH,
+  Start,
+  Stop,
+  Wait,
+} from '../../dist/core/frames.js'
 import { settingsFor } from '../../dist/core/settings.js'
 
+const textOf = (header) => readFileSync(new URL(`../../csrc/${header}`, import.meta.url), 'utf8')
+
 function tableIn(header, macro) {
-  const text = readFileSync(new URL(`../../csrc/${header}`, import.meta.url), 'utf8')
-  const [definition] = text.match(new RegExp(`#define ${macro}\\(X\\)(.*\\\\\\n)*.*`))
+  const [definition] = textOf(header).match(new RegExp(`#define ${macro}\\(X\\)(.*\\\\\\n)*.*`))
   return [...definition.matchAll(/\bX\((\w+)[,)]/g)].map(([, name]) => name)
 }
 
@@ -33,4 +42,13 @@ test('frame types, settings and the other lists match the core', () => {
     spentMs: values.spentUs / 1000,
   })
   assert.deepEqual([...settings], [...names.keys()])
+})
+
+test('the sizes of a preview and of the backlog match the core', () => {
+  const sizeOf = (macro) => {
+    const [, count, shift = 0] = textOf('base/frame.h').match(`#define ${macro} \\D*(\\d+)(?: << (\\d+))?`)
+    return count << shift
+  }
+  assert.equal(PREVIEW_LENGTH, sizeOf('CM_PREVIEW_BYTES'))
+  assert.equal(MAX_BACKLOG_BYTES, sizeOf('CM_MAX_BACKLOG_BYTES'))
 })

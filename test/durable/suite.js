@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { gate } from '../support/code-mode.js'
 import { seeds, withSeed } from '../support/seeded.js'
 import { retryTests } from './retries.js'
 import { checkPauses, checkRetries } from './seeded.js'
@@ -101,10 +102,12 @@ export function durableTests(on, { recordsChance, programs }) {
   })
 
   test('writes in flight may finish when the program throws', async () => {
+    // A write starts only once its intent is committed, which no fixed delay is sure to outlast.
+    const { open, opened } = gate()
     const { run, count } = durable(
       {
-        slow: { execute: (_, { abortSignal }) => sleep(50, 'late', { signal: abortSignal }) },
-        tick: { readOnly: true, execute: () => sleep(10) },
+        slow: { execute: (_, { abortSignal }) => (open(), sleep(50, 'late', { signal: abortSignal })) },
+        tick: { readOnly: true, execute: () => opened },
       },
       {},
       on,

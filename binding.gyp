@@ -39,7 +39,7 @@
       ['sanitizer!=""', {
         'cflags!': ['-O2'],
         'cflags': ['-O1', '-g1', '-fno-omit-frame-pointer', '-fsanitize=<(sanitizer)'],
-        'cflags_cc': ['-include', 'test/sanitize/planted.h'],
+        'cflags_cc': ['-include', 'test/system/sanitize/planted.h'],
         # The sanitizer has to see the calls into libstdc++.
         'ldflags!': ['-static-libstdc++'],
         'ldflags': ['-fsanitize=<(sanitizer)'],

@@ -1,2 +1,2 @@
-export { toAiSdkTool } from './frameworks/ai-sdk/adapter.js'
-export { isPaused, type ResumedMessages, resumeMessages } from './frameworks/ai-sdk/pausing.js'
+export { toAiSdkTool } from './adapters/ai-sdk/adapter.js'
+export { isPaused, type ResumedMessages, resumeMessages } from './adapters/ai-sdk/pausing.js'

@@ -2,20 +2,20 @@ import { type CodeModeApi, createApi } from './api/api.js'
 import { defaultTransport } from './api/default-transport.js'
 import { compilerThreads } from './checks/compiler-threads.js'
 import { loadCore } from './core/load.js'
-import { prepareOffThread } from './transports/preparer-threads.js'
+import { prepareOffThread } from './engines/preparer-threads.js'
 
 export * from './api/public.js'
-export { LocalSandbox, type LocalSandboxOptions } from './sandboxes/local.js'
+export { LocalSandbox, type LocalSandboxOptions } from './engines/sandbox/providers/local.js'
 export {
   IsolatedVmCodeModeTransport,
   type IsolatedVmCodeModeTransportOptions,
-} from './transports/isolate/transport.js'
+} from './engines/isolate/transport.js'
 export {
   ProcessCodeModeTransport,
   type ProcessCodeModeTransportOptions,
   type ProcessTransportStats,
-} from './transports/process/transport.js'
-export { StdioCodeModeTransport } from './transports/stdio/transport.js'
+} from './engines/process/transport.js'
+export { StdioCodeModeTransport } from './engines/sandbox/transport.js'
 
 const api = createApi({
   core: loadCore,

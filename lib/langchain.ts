@@ -1,1 +1,1 @@
-export { toLangChainTool } from './frameworks/langchain/adapter.js'
+export { toLangChainTool } from './adapters/langchain/adapter.js'

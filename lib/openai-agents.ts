@@ -1,1 +1,1 @@
-export { type OpenAIAgentsToolOptions, toOpenAIAgentsTool } from './frameworks/openai-agents/adapter.js'
+export { type OpenAIAgentsToolOptions, toOpenAIAgentsTool } from './adapters/openai-agents/adapter.js'

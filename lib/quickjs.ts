@@ -1,13 +1,13 @@
 // Code mode with no addon and no Node module: the core and the engine are both WebAssembly.
 import { type CodeModeApi, createApi } from './api/api.js'
 import { loadWasmCore } from './core/wasm.js'
-import { QuickJsCodeModeTransport } from './transports/quickjs/transport.js'
+import { QuickJsCodeModeTransport } from './engines/quickjs/transport.js'
 
 export * from './api/public.js'
 export {
   QuickJsCodeModeTransport,
   type QuickJsCodeModeTransportOptions,
-} from './transports/quickjs/transport.js'
+} from './engines/quickjs/transport.js'
 
 let shared: QuickJsCodeModeTransport | undefined
 

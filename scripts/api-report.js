@@ -34,9 +34,9 @@ const settingsFor = (types) => ({
 
 await main(() => {
   ensureDependencies()
-  ensureDependencies('test/package')
+  ensureDependencies('test/system/package')
   buildTypes()
-  const requireTool = createRequire(join(root, 'test/package/'))
+  const requireTool = createRequire(join(root, 'test/system/package/'))
   const { CompilerState, Extractor, ExtractorConfig } = requireTool('@microsoft/api-extractor')
   const entries = Object.values(readJson('package.json').exports).flatMap((entry) => entry.types ?? [])
   const configs = entries.map((types) => ExtractorConfig.prepare(settingsFor(types)))

@@ -11,28 +11,28 @@ import { ensureSystemTools } from './lib/system-tools.js'
 
 /** What depends on V8's API, or on a module that differs between Nodes. The machine's own Node runs everything. */
 const ON_EVERY_NODE = [
-  'test/conformance/isolate',
-  'test/conformance/process',
-  'test/conformance/snapshot-flag',
-  'test/guest/isolate',
-  'test/record/isolate',
-  'test/runaway',
+  'test/engines/conformance/isolate',
+  'test/engines/conformance/process',
+  'test/engines/conformance/snapshot-flag',
+  'test/realms/guest/isolate',
+  'test/run/isolate',
+  'test/system/runaway',
   'test/stores/sqlite',
-  'test/transports',
+  'test/engines',
   'test/values/isolate',
 ]
 /** Mostly what skips on an older Node. */
 const ALSO_ON_24 = [
-  'test/chat/server',
+  'test/system/chat/server',
   'test/checks/e2b',
   'test/checks/process',
-  'test/conformance/e2b',
-  'test/docs',
+  'test/engines/conformance/e2b',
+  'test/system/docs',
   'test/durable/process',
-  'test/frameworks',
-  'test/openapi',
-  'test/quickjs/hosts',
-  'test/sandbox/e2b',
+  'test/adapters',
+  'test/sources/openapi',
+  'test/engines/quickjs/hosts',
+  'test/engines/sandbox/e2b',
 ]
 
 /** @param {number} major */

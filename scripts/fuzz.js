@@ -13,8 +13,8 @@ import { main, run, runSteps, SetupError } from './lib/project.js'
 function fuzz(folder, target, seconds) {
   const corpus = join(folder, 'corpus', target)
   mkdirSync(corpus, { recursive: true })
-  const seeds = [`test/fuzz/seeds/${target}`].filter(existsSync)
-  const dictionaries = [`test/fuzz/${target}.dict`].filter(existsSync).map((path) => `-dict=${path}`)
+  const seeds = [`test/csrc/fuzz/seeds/${target}`].filter(existsSync)
+  const dictionaries = [`test/csrc/fuzz/${target}.dict`].filter(existsSync).map((path) => `-dict=${path}`)
   const options = [`-max_total_time=${seconds}`, '-timeout=10', '-verbosity=0', '-print_final_stats=1']
   run(join(folder, `${target}_fuzz`), [
     ...options,
@@ -27,7 +27,7 @@ function fuzz(folder, target, seconds) {
 
 await main(() => {
   const [wanted = 'all', seconds = '60'] = process.argv.slice(2)
-  const known = listFiles('test/fuzz', /_fuzz\.c$/).map((file) => basename(file, '_fuzz.c'))
+  const known = listFiles('test/csrc/fuzz', /_fuzz\.c$/).map((file) => basename(file, '_fuzz.c'))
   const targets = known.filter((target) => ['all', target, `${target}_fuzz`].includes(wanted))
   if (targets.length === 0 || !/^[1-9]\d*$/.test(seconds)) {
     throw new SetupError(`Usage: npm run fuzz -- [${['all', ...known].join('|')}] [SECONDS]`)

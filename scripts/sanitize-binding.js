@@ -1,4 +1,4 @@
-// `npm run sanitize -- [address|thread] [--short]` runs test/sanitize/workload.js on an addon built with each sanitizer.
+// `npm run sanitize -- [address|thread] [--short]` runs test/system/sanitize/workload.js on an addon built with each sanitizer.
 import { spawnSync } from 'node:child_process'
 import { cpSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -38,7 +38,7 @@ function check(sanitizer, rounds) {
   const { library, options } = SANITIZERS[sanitizer]
   const home = `build/sanitize-${sanitizer}`
   buildAddon({ home, sanitizer })
-  for (const path of ['dist', 'package.json', 'test/sanitize'])
+  for (const path of ['dist', 'package.json', 'test/system/sanitize'])
     cpSync(path, join(home, path), { recursive: true })
 
   const [node, log] = [join(root, home, 'node'), join(root, home, 'stderr.txt')]
@@ -47,7 +47,7 @@ function check(sanitizer, rounds) {
   /** @param {Record<string, string>} env */
   function runWorkload(env) {
     writeFileSync(log, '')
-    const args = ['--no-node-snapshot', join(home, 'test/sanitize/workload.js'), String(rounds)]
+    const args = ['--no-node-snapshot', join(home, 'test/system/sanitize/workload.js'), String(rounds)]
     const { status } = spawnSync(node, args, {
       env: { ...env, SANITIZED_NODE: node },
       timeout: rounds * 300_000,

@@ -7,7 +7,7 @@ import { pack, testTarball } from './lib/release.js'
 
 await main(() => {
   ensureDependencies()
-  testTarball('test/bundlers', {
+  testTarball('test/system/bundlers', {
     tarball: pack('build/bundlers'),
     bun: isOnPath('bun') ? 'bun' : fromCondaForge('bun', 'bun', 'install Bun'),
     short: process.argv.includes('--short'),

@@ -6,7 +6,7 @@ import { runOnNode } from './lib/nodes.js'
 import { buildProduct } from './lib/product.js'
 import { main, root } from './lib/project.js'
 
-const FOLDER = 'test/floors'
+const FOLDER = 'test/system/floors'
 
 /** A copy and not a link, so that the package's own imports find the old peers. */
 function installProduct() {

@@ -8,9 +8,9 @@ import { ensureSqliteDriver } from './lib/sqlite-driver.js'
 
 await main(() => {
   ensureDependencies()
-  ensureDependencies('test/package')
+  ensureDependencies('test/system/package')
   ensureSqliteDriver()
-  testTarball('test/package', {
+  testTarball('test/system/package', {
     tarball: buildRelease(),
     nodes: Object.fromEntries(NODE_MAJORS.map((major) => [major, nodeBinary(major)])),
     git: process.argv.includes('--git'),

@@ -17,7 +17,7 @@ const FILES_PER_CORE = 2
 const skips = new SkipList()
 
 /** These make an isolate in their own process. All other files run on plain `node`, as most hosts do. */
-const NEEDS_ISOLATE = /\/isolate\.test\.js$|^test\/(soak\/|frameworks\/mastra)/
+const NEEDS_ISOLATE = /\/isolate\.test\.js$|^test\/(system\/soak\/|adapters\/mastra)/
 
 /** @param {'plain' | 'sanitized'} variant */
 function testCore(variant) {
@@ -46,13 +46,13 @@ const isUnder = (prefixes, file) => prefixes.some((prefix) => file.startsWith(pr
  */
 function nodeSteps(prefixes, skipped) {
   // These two check a tarball, and have commands of their own.
-  const all = listFiles('test', /^test\/(?!package\/|bundlers\/|.*node_modules\/).*\.test\.js$/, {
+  const all = listFiles('test', /^test\/(?!system\/(package|bundlers)\/|.*node_modules\/).*\.test\.js$/, {
     recursive: true,
   })
   const unknown = [...prefixes, ...skipped].find((prefix) => !all.some((file) => file.startsWith(prefix)))
   if (unknown) throw new SetupError(`No test matches "${unknown}". Give core, node, or a path under test/.`)
   const files = all.filter((file) => isUnder(prefixes, file) && !isUnder(skipped, file))
-  const runaway = files.filter((file) => file.startsWith('test/runaway/'))
+  const runaway = files.filter((file) => file.startsWith('test/system/runaway/'))
   const ordinary = files.filter((file) => !runaway.includes(file))
   const groups = [
     { name: 'node:test', group: ordinary.filter((file) => !NEEDS_ISOLATE.test(file)) },

@@ -22,7 +22,7 @@ const HELP = `Usage: npm run bench -- [options]
 
 For the runaway score (--only runaway, or npm run bench:runaway):
 
-  --more              Add the cases in test/corpus/runaway-more.json to the corpus.
+  --more              Add the cases in test/support/corpus/runaway-more.json to the corpus.
   --cases NAMES       Only these cases.
   --linger MS         Wait this long after each answer before asking whether the host is alive. Default 0.`
 

@@ -13,4 +13,4 @@
  */
 
 /** @type {Harness} */
-export const harness = await import(new URL('../../test/runaway/harness.js', import.meta.url).href)
+export const harness = await import(new URL('../../test/system/runaway/harness.js', import.meta.url).href)

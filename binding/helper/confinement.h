@@ -6,7 +6,7 @@
 
 namespace codemode {
 
-// lib/transports/process/helper.ts mirrors it.
+// lib/engines/process/helper.ts mirrors it.
 enum Refusal : uint32_t { kRefusedFile = 1, kRefusedSocket = 2, kRefusedProgram = 4, kRefusedSignal = 8 };
 
 // Sets a seccomp filter on all threads, for good, where the system has that. Then tries each thing that it

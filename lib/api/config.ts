@@ -3,7 +3,7 @@ import { DEFAULT_TIMEOUT_MS, defaultLimits, type Limits } from '../base/limits.j
 import { type Fields, isObject } from '../base/objects.js'
 import { checkOptionNames, integerOption, wrongOption } from '../base/options.js'
 import { type CheckSettings, readChecks } from '../checks/options.js'
-import type { CodeModeTransport } from '../transports/contract.js'
+import type { CodeModeTransport } from '../engines/contract.js'
 import type { CodeModeConfig } from './types.js'
 
 export interface Settings extends Pick<

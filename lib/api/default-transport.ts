@@ -1,10 +1,10 @@
 // The transport of a code mode that was given none.
 import { addonProblem, requireAddon } from '../core/addon.js'
-import type { CodeModeTransport } from '../transports/contract.js'
-import { hasSnapshotFlag } from '../transports/isolate/snapshot-flag.js'
-import { IsolatedVmCodeModeTransport } from '../transports/isolate/transport.js'
-import { ProcessCodeModeTransport } from '../transports/process/transport.js'
-import { StdioCodeModeTransport } from '../transports/stdio/transport.js'
+import type { CodeModeTransport } from '../engines/contract.js'
+import { hasSnapshotFlag } from '../engines/isolate/snapshot-flag.js'
+import { IsolatedVmCodeModeTransport } from '../engines/isolate/transport.js'
+import { ProcessCodeModeTransport } from '../engines/process/transport.js'
+import { StdioCodeModeTransport } from '../engines/sandbox/transport.js'
 import lateQuickJs from './late-quickjs.cjs'
 
 let stdio: CodeModeTransport | undefined

@@ -5,7 +5,7 @@ import { DurableCall, type Start, type Storage } from '../durable/durable-call.j
 import type { DurableRuns } from '../run/types.js'
 import type { Settings } from './config.js'
 import { createRunner, programProblem, type Route, type Runner } from './runner.js'
-import { WITH_SEARCH } from './served.js'
+import { WITH_SEARCH } from '../adapters/shared/served.js'
 import { durableRuns } from './storage.js'
 import { type Toolset, withSearch } from './toolset.js'
 import type { CodeModeTool } from './types.js'

@@ -1,3 +1,3 @@
 // As lib/core/late-wasm.cts, for the engine.
-export = (): typeof import('../transports/quickjs/transport.js') =>
-  require('../transports/quickjs/transport.js')
+export = (): typeof import('../engines/quickjs/transport.js') =>
+  require('../engines/quickjs/transport.js')

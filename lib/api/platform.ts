@@ -1,7 +1,7 @@
 import type { CompilerThreads } from '../checks/type-check.js'
 import type { Core } from '../core/core.js'
 import type { PreparedProgram } from '../realms/prepare/contract.js'
-import type { CodeModeTransport } from '../transports/contract.js'
+import type { CodeModeTransport } from '../engines/contract.js'
 
 /** What differs between the root entry and the one that needs no Node module. */
 export interface Platform {

@@ -19,8 +19,8 @@ export type { CodeModeChecks } from '../checks/options.js'
 export type { FoundTool } from '../prompt/search/index.js'
 export type { PlainTool, Tool, ToolContext, ToolDefinition, ToolSchema, ToolsInput } from '../tools/types.js'
 export type { StandardSchema } from '../tools/schemas/standard-schema.js'
-export type { TransportStats } from '../transports/pool/metrics.js'
-export type { CodeModeTransport, TransportRunOptions } from '../transports/contract.js'
+export type { TransportStats } from '../engines/scheduler/metrics.js'
+export type { CodeModeTransport, TransportRunOptions } from '../engines/contract.js'
 export type {
   CodeMode,
   CodeMode as CodeModeResult,

@@ -1,13 +1,13 @@
 // The public types of a code mode.
 import type { CodeModeEvent } from '../base/events.js'
 import type { CodeModeLimits } from '../base/limits.js'
-import type { CodeModeOutcome, CodeModeTrace } from '../base/outcome.js'
+import type { CodeModeTrace } from '../base/outcome.js'
 import type { CodeModeChecks } from '../checks/options.js'
-import type { ToolApproval } from '../frameworks/ai-sdk/tool-approval.js'
-import type { FoundTool } from '../prompt/search/index.js'
+import type { ToolApproval } from '../sources/frameworks/ai-sdk-approval.js'
+import type { CodeMode } from '../adapters/shared/code-mode.js'
 import type { ApprovalAnswer, ApprovalRequest, DurableRuns } from '../run/types.js'
 import type { CodeModeStore } from '../stores/store.js'
-import type { AgentTool, ToolsInput } from '../tools/types.js'
+import type { ToolsInput } from '../tools/types.js'
 import type { CallerContext } from '../tools/types.js'
 
 export interface CodeModeConfig {
@@ -42,20 +42,12 @@ export interface CodeModeConfig {
   }
 }
 
-export type CodeModeTool = AgentTool<{ code: string; retryOf?: string }, CodeModeOutcome>
-export type CodeModeSearchTool = AgentTool<{ query: string; limit?: number }, FoundTool[]>
-
-export interface CodeMode {
-  tool: CodeModeTool
-  /** For the system prompt. Written on first touch. */
-  readonly instructions: string
-  /** Only with `discovery: 'search'`. */
-  searchTool?: CodeModeSearchTool
-}
-
-export interface SearchableCodeMode extends CodeMode {
-  searchTool: CodeModeSearchTool
-}
+export type {
+  CodeMode,
+  CodeModeSearchTool,
+  CodeModeTool,
+  SearchableCodeMode,
+} from '../adapters/shared/code-mode.js'
 
 /** A code mode with a `store`. */
 export interface DurableCodeMode extends CodeMode, DurableRuns {}

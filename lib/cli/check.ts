@@ -1,5 +1,5 @@
 // `codemode-isolate check`: the type check alone. No tool is called.
-import { SERVED, type Served } from '../api/served.js'
+import { SERVED, type Served } from '../adapters/shared/served.js'
 import { MAX_TIMER_MS } from '../base/limits.js'
 import type { CodeModeOutcome } from '../base/outcome.js'
 import { snippetAt } from '../run/snippet.js'

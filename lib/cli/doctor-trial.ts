@@ -1,6 +1,6 @@
 // Runs one program on the transport that the argument names. Prints why that failed, or what more there is to say.
 import * as root from '../index.js'
-import type { CodeModeTransport } from '../transports/contract.js'
+import type { CodeModeTransport } from '../engines/contract.js'
 
 const TRANSPORTS = {
   IsolatedVmCodeModeTransport: async () => new root.IsolatedVmCodeModeTransport(),

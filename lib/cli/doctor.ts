@@ -1,7 +1,7 @@
 // `codemode-isolate doctor`: which transports work on this machine, and how to fix the others.
 import { spawnSync } from 'node:child_process'
 import { fileURLToPath } from 'node:url'
-import { hasSnapshotFlag } from '../transports/isolate/snapshot-flag.js'
+import { hasSnapshotFlag } from '../engines/isolate/snapshot-flag.js'
 import type { TriedTransport } from './doctor-trial.js'
 
 const FLAG = '--no-node-snapshot'

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // The `codemode-isolate` command. Each subcommand loads only what it needs.
 import { constants } from 'node:os'
-import { IDENTITY } from '../mcp/identity.js'
+import { IDENTITY } from '../sources/mcp/identity.js'
 import { HELP, type Invocation, readArguments } from './arguments.js'
 import { type Config, EMPTY_CONFIG, readConfig } from './config/config.js'
 import { report, UsageError } from './io/report.js'

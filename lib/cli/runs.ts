@@ -1,7 +1,7 @@
 // `codemode-isolate runs`: the stored runs, for the person who decides them.
 import type { DurableCodeMode } from '../api/types.js'
 import { createCodeMode } from '../index.js'
-import { shownArguments } from '../mcp/server/approval.js'
+import { shownArguments } from '../adapters/mcp/approval.js'
 import { type CodeModeRuns, CONVERSATION, type RecordedCall, type RunRecord } from '../run/types.js'
 import type { RunStatus } from '../stores/store.js'
 import type { Invocation } from './arguments.js'

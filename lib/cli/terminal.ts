@@ -2,7 +2,7 @@
 import { once } from 'node:events'
 import { createInterface } from 'node:readline/promises'
 import type { CodeModeOutcome } from '../base/outcome.js'
-import { approvalQuestion, gatheringApprover, shownArguments } from '../mcp/server/approval.js'
+import { approvalQuestion, gatheringApprover, shownArguments } from '../adapters/mcp/approval.js'
 import type { ApprovalAnswer, Approver } from '../run/types.js'
 import { commandLine } from './io/report.js'
 

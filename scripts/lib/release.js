@@ -27,7 +27,7 @@ export function buildRelease() {
 }
 
 /**
- * Runs a folder's tests, which read `subject` through test/package/support.js.
+ * Runs a folder's tests, which read `subject` through test/system/package/support.js.
  * @param {string} folder
  * @param {{ tarball: string } & Record<string, unknown>} subject
  */

@@ -3,7 +3,7 @@ import { AsyncLocalStorage } from 'node:async_hooks'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { createCodeModeTool } from 'codemode-isolate'
-import { splitImages } from '../../dist/frameworks/shared/images.js'
+import { splitImages } from '../../dist/adapters/shared/images.js'
 import { failureOf, resultOf } from '../support/code-mode.js'
 
 test('a tool gets the outer context, and a signal that survives a spread and fires on failure', async () => {

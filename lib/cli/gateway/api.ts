@@ -1,6 +1,6 @@
 // One configured REST API, whose document is read once.
 import { readTextFile } from '../io/text-file.js'
-import { backoffMs } from '../../mcp/backoff.js'
+import { backoffMs } from '../../sources/mcp/backoff.js'
 import type { ToolsFromOpenApiOptions } from '../../openapi.js'
 import type { ApiConfig } from '../config/api-config.js'
 import { reasonOf, report } from '../io/report.js'

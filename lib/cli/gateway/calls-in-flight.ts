@@ -1,8 +1,8 @@
 // The calls that one server is working on, and through them the caller whom its questions are for.
 import { AsyncLocalStorage } from 'node:async_hooks'
 import type { Fields } from '../../base/objects.js'
-import { type Caller, callerOf, type Question } from '../../mcp/caller.js'
-import { ServerFailure } from '../../mcp/client/failure.js'
+import { type Caller, callerOf, type Question } from '../../sources/mcp/caller.js'
+import { ServerFailure } from '../../sources/mcp/failure.js'
 import { callScopeOf } from '../../tools/host-tool.js'
 import type { ToolContext } from '../../tools/types.js'
 

@@ -9,7 +9,7 @@ import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client'
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio'
 import spawn from 'cross-spawn'
 import { killTree, signal } from '../../base/process-tree.js'
-import { NotSent } from '../../mcp/client/failure.js'
+import { NotSent } from '../../sources/mcp/failure.js'
 import { unmarkIntegers } from '../../tools/lenient/exact-json.js'
 import type { StdioEndpoint } from '../config/server-config.js'
 

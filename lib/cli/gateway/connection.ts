@@ -7,9 +7,9 @@ import {
   StreamableHTTPClientTransport,
 } from '@modelcontextprotocol/client'
 import type { Fields } from '../../base/objects.js'
-import type { Question } from '../../mcp/caller.js'
-import { httpStatusOf, isJsonRpcError, isUnreachable } from '../../mcp/client/failure.js'
-import { IDENTITY } from '../../mcp/identity.js'
+import type { Question } from '../../sources/mcp/caller.js'
+import { httpStatusOf, isJsonRpcError, isUnreachable } from '../../sources/mcp/failure.js'
+import { IDENTITY } from '../../sources/mcp/identity.js'
 import type { ServerConfig } from '../config/server-config.js'
 import { UsageError } from '../io/report.js'
 import { authorizedFetch } from '../oauth/authorized-fetch.js'

@@ -1,7 +1,7 @@
 // A server's tools, as its entry's filters and approval rule leave them.
 import type { ToolNaming } from '../../base/tool-names.js'
-import type { ToolDescriptor } from '../../mcp/client/sdk-client.js'
-import { isRead, type McpTool, toolFromDescriptor } from '../../mcp/client/tools.js'
+import type { ToolDescriptor } from '../../sources/mcp/sdk-client.js'
+import { isRead, type McpTool, toolFromDescriptor } from '../../sources/mcp/tools.js'
 import type { NameList } from '../config/guards.js'
 import { reportOnce } from '../io/report.js'
 import type { Upstream } from './upstream.js'

@@ -2,7 +2,7 @@
 import { AsyncResource } from 'node:async_hooks'
 import type { JSONRPCMessage, Transport, TransportSendOptions } from '@modelcontextprotocol/client'
 import type { Fields } from '../../base/objects.js'
-import { detailOf, NotSent, ServerFailure } from '../../mcp/client/failure.js'
+import { detailOf, NotSent, ServerFailure } from '../../sources/mcp/failure.js'
 import { ChildTransport } from './child-transport.js'
 import { messagesIn } from './messages.js'
 

@@ -1,6 +1,6 @@
 // A `Login` in memory, as the SDK's OAuth flow reads and changes it.
 import type { OAuthClientProvider } from '@modelcontextprotocol/client'
-import { IDENTITY } from '../../mcp/identity.js'
+import { IDENTITY } from '../../sources/mcp/identity.js'
 import type { Login } from './token-file.js'
 
 /** Absent for a refresh, which must neither register a client nor send anyone to a browser. */

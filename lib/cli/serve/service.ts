@@ -1,7 +1,7 @@
 // The gateway as what an MCP server offers, over either transport.
 import type { Fields } from '../../base/objects.js'
-import type { Question } from '../../mcp/caller.js'
-import { type Offer, offerOf } from '../../mcp/server/offer.js'
+import type { Question } from '../../sources/mcp/caller.js'
+import { type Offer, offerOf } from '../../adapters/mcp/offer.js'
 import type { Config } from '../config/config.js'
 import type { Answerer } from '../gateway/connection.js'
 import { Gateway } from '../gateway/gateway.js'

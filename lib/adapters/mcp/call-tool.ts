@@ -1,0 +1,117 @@
+// Answers a `tools/call`, whichever SDK and revision carry it.
+import { createHash } from 'node:crypto'
+import { WITH_SEARCH } from '../shared/served.js'
+import { type Fields, messageOf } from '../../base/objects.js'
+import { describeValue } from '../../base/options.js'
+import type { CodeModeOutcome } from '../../base/outcome.js'
+import { CONVERSATION, EVENT_LISTENER } from '../../run/types.js'
+import { CALLER, type Caller, type Progress } from '../../sources/mcp/caller.js'
+import { executeAsking } from './asking.js'
+import { outcomeToolName } from './descriptors.js'
+import type { Offer } from './offer.js'
+import { ProgressReporter } from './progress.js'
+import { type CallResult, resultOf, textResult } from './results.js'
+
+export interface CallRequest {
+  name: string
+  args?: Fields
+  /** Its `onProgress` sends a notification as it is. */
+  caller: Caller
+  signal: AbortSignal
+  /** The SDK's own data on the request, for the tools' context. */
+  mcp: unknown
+}
+
+/** The conversation of whoever shows no token. */
+export const LOCAL_CONVERSATION = 'local'
+
+/** A store holds no token. */
+export function conversationOf(token: string | undefined, sessionId?: string): string {
+  if (token) return `token-${createHash('sha256').update(token).digest('hex').slice(0, 32)}`
+  return sessionId ? `session-${sessionId}` : LOCAL_CONVERSATION
+}
+
+/** Both SDKs answer a thrown error with its `code`. */
+export function invalidParams(message: string): Error {
+  return Object.assign(new Error(message), { code: -32602 })
+}
+
+/** The `onProgress` of a request that has a token. */
+export function progressSender(
+  progressToken: string | number | undefined,
+  notify: (notification: {
+    method: 'notifications/progress'
+    params: Progress & { progressToken: string | number }
+  }) => Promise<void>,
+): Caller['onProgress'] {
+  if (progressToken === undefined) return undefined
+  // It fails only when the client has gone.
+  return (progress) =>
+    void notify({ method: 'notifications/progress', params: { ...progress, progressToken } }).catch(() => {})
+}
+
+function withPauseAdvice(outcome: CodeModeOutcome, offer: Offer): CodeModeOutcome {
+  const { error, runId } = outcome
+  if (error?.name !== 'Paused' || !runId || !offer.pausing) return outcome
+  const next = `Then call ${outcomeToolName(offer)} with this runId.`
+  return {
+    ...outcome,
+    error: { ...error, message: `${error.message} ${offer.pausing.howToDecide(runId)} ${next}` },
+  }
+}
+
+/** A client may show a description that it fetched long ago, or only its start. */
+function withNotice(outcome: CodeModeOutcome, { notice }: Offer): CodeModeOutcome {
+  if (!notice || outcome.error?.name !== 'NotAllowedError') return outcome
+  return { ...outcome, warnings: [...(outcome.warnings ?? []), notice] }
+}
+
+function contextOf({ caller, signal, mcp }: CallRequest) {
+  return { abortSignal: signal, mcp, [CONVERSATION]: caller.conversation }
+}
+
+async function runProgram(offer: Offer, request: CallRequest): Promise<CallResult> {
+  const { args = {}, caller } = request
+  const reporter = caller.onProgress && new ProgressReporter(caller.onProgress)
+  try {
+    const outcome = await executeAsking(offer, caller, args as { code: string }, {
+      ...contextOf(request),
+      [CALLER]: { ...caller, onProgress: reporter?.relay },
+      [EVENT_LISTENER]: reporter?.hear,
+      [WITH_SEARCH]: true,
+    })
+    return resultOf(withNotice(withPauseAdvice(outcome, offer), offer))
+  } finally {
+    reporter?.stop()
+  }
+}
+
+async function storedOutcome(offer: Offer, request: CallRequest): Promise<CallResult> {
+  const runId = request.args?.runId
+  if (typeof runId !== 'string') throw new Error(`runId must be a string, got ${describeValue(runId)}`)
+  const run = await offer.pausing!.durable.runs.get(runId, contextOf(request))
+  if (!run) throw new Error(`There is no run ${describeValue(runId)}.`)
+  if (run.status === 'running') throw new Error('The run is under way. Ask again shortly.')
+  if (run.status !== 'interrupted' && run.outcome) return resultOf(withPauseAdvice(run.outcome, offer))
+  throw new Error(
+    `The run was interrupted. Send its program to ${offer.mode.tool.id} with this runId as retryOf.`,
+  )
+}
+
+export async function callTool(offer: Offer, request: CallRequest): Promise<CallResult> {
+  const { tool, searchTool } = offer.mode
+  const { name, args = {} } = request
+  if (name === tool.id) return runProgram(offer, request)
+  try {
+    if (name === searchTool?.id)
+      return textResult(
+        JSON.stringify(await searchTool.execute(args as { query: string }, contextOf(request))),
+      )
+    if (offer.pausing && name === outcomeToolName(offer)) return await storedOutcome(offer, request)
+  } catch (error) {
+    return textResult(messageOf(error), true)
+  }
+  throw invalidParams(
+    `There is no tool ${describeValue(name)}. Tools are called from a program that is given to ${tool.id}.`,
+  )
+}

@@ -1,0 +1,59 @@
+import { DEFAULT_MEMORY_LIMIT_MB, MIB } from '../../base/limits.js'
+import { checkOptionNames, integerOption } from '../../base/options.js'
+import type { CodeModeOutcome } from '../../base/outcome.js'
+import type { TransportTraits } from '../../base/traits.js'
+import { loadWasmCore } from '../../core/wasm.js'
+import type { CodeModeTransport, TransportRunOptions } from '../contract.js'
+import { defaultMemoryBudget } from '../scheduler/budget.js'
+import type { TransportStats } from '../scheduler/metrics.js'
+import { WorkerPool } from './pool.js'
+import { claimRun } from '../handover.js'
+
+export interface QuickJsCodeModeTransportOptions {
+  /** The heap of one run, from 8 to 2,000. Default 128. */
+  memoryLimitMb?: number
+  /** The stack of one run, from 16 KiB to 16 MiB. A browser may allow less. Default 1 MiB. */
+  maxStackSizeBytes?: number
+}
+
+const OWNER = 'QuickJsCodeModeTransport'
+const MEMORY_RULE = { fallback: DEFAULT_MEMORY_LIMIT_MB, min: 8, max: 2000 }
+const STACK_RULE = { fallback: MIB, min: 16 * 1024, max: 16 * MIB }
+const PLACES = { runs: 32, runsWhenStalled: 256 }
+
+/** Runs each program in a fresh QuickJS runtime, in WebAssembly, in a worker. Needs no addon and no flag. */
+export class QuickJsCodeModeTransport implements CodeModeTransport {
+  readonly requiresSandbox = false
+  /** @internal */
+  readonly traits: TransportTraits
+  private readonly memoryBytes: number
+  private readonly pool: WorkerPool
+
+  constructor(options: QuickJsCodeModeTransportOptions = {}) {
+    checkOptionNames(OWNER, options, ['memoryLimitMb', 'maxStackSizeBytes'])
+    const memoryLimitMb = integerOption(OWNER, 'memoryLimitMb', options.memoryLimitMb, MEMORY_RULE)
+    const maxStackSizeBytes = integerOption(OWNER, 'maxStackSizeBytes', options.maxStackSizeBytes, STACK_RULE)
+    this.traits = { engine: 'quickjs', memoryLimitMb }
+    this.memoryBytes = memoryLimitMb * MIB
+    this.pool = new WorkerPool(
+      { memoryBytes: this.memoryBytes, maxStackSizeBytes },
+      { ...PLACES, memoryBytes: defaultMemoryBudget() },
+    )
+  }
+
+  async run(options: TransportRunOptions): Promise<CodeModeOutcome> {
+    const run = claimRun(options, { core: loadWasmCore, memoryBytes: this.memoryBytes })
+    if (!run.ended) this.pool.submit(run)
+    return run.outcome
+  }
+
+  /** The load at this moment. The memory is an estimate. */
+  stats(): TransportStats {
+    return this.pool.admission.stats()
+  }
+
+  /** Ends the runs under way with `AbortError`, and the workers. A later run starts a new worker. */
+  close(): Promise<void> {
+    return this.pool.close('the transport was closed')
+  }
+}

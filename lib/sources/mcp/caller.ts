@@ -1,0 +1,36 @@
+// The MCP client whose request a run serves, as its tools see it.
+import type { Fields } from '../../base/objects.js'
+
+export interface Progress {
+  progress: number
+  total?: number
+  message?: string
+}
+
+export interface Question {
+  method: 'elicitation/create' | 'roots/list'
+  params?: Fields
+}
+
+export interface Caller {
+  conversation: string
+  /** Whether a question of that kind can reach it now. */
+  canAnswer(method: Question['method']): boolean
+  ask(question: Question, signal?: AbortSignal): Promise<Fields>
+  /** Only when it has asked for progress. */
+  onProgress?(progress: Progress): void
+}
+
+/** In the context of a run that serves an MCP request. */
+export const CALLER: unique symbol = Symbol.for('codemode-isolate.mcp-caller')
+
+export function callerOf(context: object | undefined): Caller | undefined {
+  return (context as { [CALLER]?: Caller } | undefined)?.[CALLER]
+}
+
+/** By a client's capabilities. An `elicitation` that names no mode means forms. */
+export function canAnswer(capabilities: unknown, method: Question['method']): boolean {
+  const { roots, elicitation } = (capabilities ?? {}) as { roots?: Fields; elicitation?: Fields }
+  if (method === 'roots/list') return !!roots
+  return !!elicitation && (!!elicitation.form || !elicitation.url)
+}

@@ -1,0 +1,66 @@
+// Bytes in a program's arguments and replies, which are JSON.
+import { Buffer } from 'node:buffer'
+import { type Fields, isObject } from '../../base/objects.js'
+import { textOf } from './document.js'
+import { BadArgument } from './errors.js'
+
+export const FILE_SCHEMA = {
+  description: 'A file: its text, its bytes, or an object with either `text` or `base64`.',
+  anyOf: [
+    { type: 'string' },
+    { type: 'array', items: { type: 'integer', minimum: 0, maximum: 255 } },
+    {
+      type: 'object',
+      properties: {
+        text: { type: 'string' },
+        base64: { type: 'string' },
+        filename: { type: 'string' },
+        mimeType: { type: 'string' },
+      },
+      additionalProperties: false,
+    },
+  ],
+}
+
+export const BINARY_REPLY_SCHEMA = {
+  type: 'object',
+  properties: { mimeType: { type: 'string' }, base64: { type: 'string' } },
+  required: ['mimeType', 'base64'],
+}
+
+export function binaryReply(bytes: Buffer, mimeType: string): object {
+  return { mimeType, base64: bytes.toString('base64') }
+}
+
+/** As Swagger 2, OpenAPI 3.0 and OpenAPI 3.1 say it. */
+export function isFileSchema({ type, format, contentMediaType, contentEncoding }: Fields): boolean {
+  return type === 'file' || format === 'binary' || (contentMediaType !== undefined && !contentEncoding)
+}
+
+export interface Upload {
+  bytes: Buffer<ArrayBuffer>
+  filename?: string
+  mimeType?: string
+}
+
+function bytesOf(value: unknown, place: string): Buffer<ArrayBuffer> {
+  if (typeof value === 'string') return Buffer.from(value)
+  if (Array.isArray(value) || value instanceof Uint8Array) return Buffer.from(value as number[])
+  const { text, base64 } = isObject(value) ? value : ({} as Fields)
+  if (typeof text === 'string' && base64 === undefined) return Buffer.from(text)
+  if (typeof base64 !== 'string' || text !== undefined) {
+    throw new BadArgument(`${place} must have either text or base64`)
+  }
+  // `Buffer` would skip what it cannot read.
+  if (/[^\w+/=\r\n-]/.test(base64)) throw new BadArgument(`${place}/base64 is not base64`)
+  return Buffer.from(base64, 'base64')
+}
+
+export function uploadOf(value: unknown, place: string): Upload {
+  const { filename, mimeType } = isObject(value) ? value : ({} as Fields)
+  const type = textOf(mimeType)
+  if (type && !/^[\w.+-]+\/[\w.+-]+(;[ -~]*)?$/.test(type)) {
+    throw new BadArgument(`${place}/mimeType must be a media type, like image/png`)
+  }
+  return { bytes: bytesOf(value, place), filename: textOf(filename), mimeType: type }
+}

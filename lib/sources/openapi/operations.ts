@@ -1,0 +1,76 @@
+// The operations of a document, each with a tool id of its own.
+import { type Fields, isObject } from '../../base/objects.js'
+import { entriesOf, listOf } from '../../base/schema-document.js'
+import { namer, prefixedId, type ToolNaming } from '../../base/tool-names.js'
+import { type ApiDocument, fieldsOf, textOf } from './document.js'
+import type { OpenApiOperation } from './options.js'
+import { fromSwagger } from './swagger.js'
+
+const METHODS = new Set(['get', 'head', 'post', 'put', 'patch', 'delete', 'options', 'trace'])
+
+export interface Operation extends OpenApiOperation {
+  naming?: ToolNaming
+  pathItem: Fields
+  source: Fields
+}
+
+/** `GET /pets/{id}` is `get_pets_id`. */
+function idOfRoute({ method, path }: Operation): string {
+  return [method.toLowerCase(), ...(path.match(/[\p{L}\p{N}]+/gu) ?? [])].join('_')
+}
+
+export function operationsOf(document: ApiDocument, prefix: string): Operation[] {
+  const operations: Operation[] = []
+  for (const [path, item] of entriesOf(document.root.paths)) {
+    const pathItem = path.startsWith('x-') ? {} : fieldsOf(document.follow(item))
+    for (const [key, node] of Object.entries(pathItem)) {
+      const source = METHODS.has(key.toLowerCase()) && document.follow(node)
+      if (!source) continue
+      const method = key.toUpperCase()
+      const tags = listOf(source.tags).filter((tag) => typeof tag === 'string')
+      const readOnly = method === 'GET' || method === 'HEAD'
+      operations.push({
+        id: '',
+        operationId: textOf(source.operationId),
+        method,
+        path,
+        tags,
+        readOnly,
+        pathItem,
+        source,
+      })
+    }
+  }
+  // An `operationId` has the first claim on a name.
+  const name = namer()
+  for (const operation of operations.toSorted((a, b) => Number(!a.operationId) - Number(!b.operationId))) {
+    const wanted = prefixedId(prefix, operation.operationId ?? idOfRoute(operation))
+    operation.naming = name(wanted)
+    operation.id = operation.naming.id
+  }
+  return operations
+}
+
+/** The operation as OpenAPI 3 writes it, with its path's parameters and servers, and no reference on top. */
+export function definitionOf({ pathItem, source }: Operation, document: ApiDocument): Fields {
+  const byPlace = new Map<string, Fields>()
+  for (const node of [...listOf(pathItem.parameters), ...listOf(source.parameters)]) {
+    const parameter = document.follow(node)
+    if (!parameter) continue
+    const place = `${String(parameter.in)} ${String(parameter.name)}`
+    byPlace.set(parameter.in === 'header' ? place.toLowerCase() : place, parameter)
+  }
+  const parameters = [...byPlace.values()]
+  const responses = Object.fromEntries(
+    entriesOf(source.responses)
+      .filter(([status]) => status.startsWith('2'))
+      // One that cannot be found may have any body.
+      .map(([status, response]) => [status, document.follow(response) ?? { content: { '*/*': {} } }]),
+  )
+  if (document.isSwagger) return fromSwagger({ ...source, responses }, parameters, document.root)
+  const servers = [source, pathItem, document.root]
+    .map((level) => listOf(level.servers))
+    .find((list) => list.length > 0)
+  const requestBody = isObject(source.requestBody) ? (document.follow(source.requestBody) ?? {}) : undefined
+  return { ...source, parameters, responses, servers, requestBody }
+}

@@ -1,0 +1,74 @@
+import assert from 'node:assert/strict'
+import { execFile } from 'node:child_process'
+import { test } from 'node:test'
+import { promisify } from 'node:util'
+import { IsolatedVmCodeModeTransport, ProcessCodeModeTransport } from 'codemode-isolate'
+import { runScript } from '../support/script.js'
+
+const COUNT_HELPERS = `
+  import { createCodeMode } from 'codemode-isolate'
+  import { processTree } from './test/runaway/harness.js'
+  const { tool } = createCodeMode({ tools: { t: { execute: () => processTree(process.pid).length - 1 } } })
+  console.log((await tool.execute({ code: 'return external_t()' })).result)`
+
+test(
+  'the default runs in process with the flag, and in a helper without',
+  { skip: process.platform !== 'linux' && 'needs /proc' },
+  async () => {
+    assert.equal((await runScript(COUNT_HELPERS)).stdout, '0')
+    assert.equal(
+      (await runScript(COUNT_HELPERS, { flags: [], env: { NODE_OPTIONS: '--no-node-snapshot' } })).stdout,
+      '0',
+    )
+    assert.deepEqual(await runScript(COUNT_HELPERS, { flags: [] }), { exit: 0, stdout: '1', stderr: '' })
+  },
+)
+
+test('without the flag, the isolate transport names both remedies', async () => {
+  const source = `import { IsolatedVmCodeModeTransport as T } from 'codemode-isolate'; new T()`
+  assert.match(
+    (await runScript(source, { flags: [] })).stderr,
+    /--no-node-snapshot.*ProcessCodeModeTransport/,
+  )
+})
+
+test('a helper has the time zone of its host', async () => {
+  const source = `import { createCodeMode } from 'codemode-isolate'
+    console.log((await createCodeMode({ tools: {} }).tool.execute({ code: 'return new Date(0).getHours()' })).result)`
+  assert.equal((await runScript(source, { flags: [], env: { TZ: 'Asia/Tokyo' } })).stdout, '9')
+})
+
+test('a helper has the locale of its host, and follows a change of its time zone', async () => {
+  const source = `import { createCodeMode } from 'codemode-isolate'
+    process.env.LC_ALL = 'fr_FR.UTF-8'
+    const { tool } = createCodeMode({ tools: {} })
+    const code = 'return [new Date(0).toLocaleString(), (1234567.5).toLocaleString()].join()'
+    for (const zone of ['Asia/Tokyo', 'America/Lima']) {
+      process.env.TZ = zone
+      console.log((await tool.execute({ code })).result === new Function(code)())
+    }`
+  assert.equal((await runScript(source, { flags: [], env: { LC_ALL: 'de_CH.UTF-8' } })).stdout, 'true\ntrue')
+})
+
+test('the default works under vitest, in its processes and in its threads', async () => {
+  for (const pool of ['forks', 'threads']) {
+    const args = [
+      'node_modules/vitest/vitest.mjs',
+      'run',
+      '--root',
+      'test/engines/vitest',
+      '--no-cache',
+      `--pool=${pool}`,
+    ]
+    const { stdout } = await promisify(execFile)(process.execPath, args, { env: { NO_COLOR: '1' } })
+    assert.match(stdout, /Tests {2}1 passed/)
+  }
+})
+
+test('wrong options name the culprit', () => {
+  assert.throws(() => new IsolatedVmCodeModeTransport({ memoryLimitMB: 64 }), /Did you mean "memoryLimitMb"/)
+  assert.throws(() => new IsolatedVmCodeModeTransport({ memoryLimitMb: 1 }), /memoryLimitMb must be/)
+  assert.throws(() => new ProcessCodeModeTransport({ maxProcesses: 0 }), /maxProcesses must be/)
+  assert.throws(() => new ProcessCodeModeTransport({ runsPerProcess: 5000 }), /runsPerProcess must be.*2048/)
+  assert.throws(() => new ProcessCodeModeTransport({ maxMemoryMb: 1 }), /maxMemoryMb must be/)
+})

@@ -7,7 +7,7 @@ import { runScript } from '../support/script.js'
 
 const COUNT_HELPERS = `
   import { createCodeMode } from 'codemode-isolate'
-  import { processTree } from './test/runaway/harness.js'
+  import { processTree } from './test/system/runaway/harness.js'
   const { tool } = createCodeMode({ tools: { t: { execute: () => processTree(process.pid).length - 1 } } })
   console.log((await tool.execute({ code: 'return external_t()' })).result)`
 

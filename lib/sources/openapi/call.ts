@@ -6,12 +6,13 @@ import { callScopeOf } from '../../tools/host-tool.js'
 import { later } from '../../tools/pacing/timers.js'
 import type { ToolContext } from '../../tools/types.js'
 import { invalidArguments } from '../../tools/validation.js'
-import { readHeaders, Redactor } from './credentials.js'
+import { hasCredentials, readHeaders, Redactor } from './credentials.js'
 import { BadArgument } from './errors.js'
 import { type Caller, Exchange } from './exchange.js'
 import type { IdempotencyKey } from './idempotency.js'
 import { dataOfBody, type ExpectedReply, readBytes } from './reply.js'
 import { buildRequest, type HttpRequest, type Route } from './request.js'
+import type { Server } from './servers.js'
 
 export const RAW_REPLY_TYPE = '{ status: number; headers: Record<string, string>; body: unknown }'
 
@@ -28,7 +29,7 @@ export interface Api {
 export interface Endpoint extends Route {
   id: string
   isRead: boolean
-  server?: URL
+  server?: Server
   idempotencyKey?: IdempotencyKey
   expected: ExpectedReply
 }
@@ -81,8 +82,13 @@ export async function callEndpoint(
     typeof api.headers === 'function'
       ? readHeaders(await api.headers(context ?? ({} as ToolContext)))
       : api.headers
-  const request = requestOf(endpoint, server, args, headers, context?.codeMode?.callId ?? newId())
-  const { replies, errors } = Redactor.of(headers, server, api.keyNames)
+  if (server.refusesCredentials && hasCredentials(headers)) {
+    throw finalError(
+      `${id} was not called: the document's first server is plain http, which would show the credentials to the network. The host must choose a server with baseUrl`,
+    )
+  }
+  const request = requestOf(endpoint, server.url, args, headers, context?.codeMode?.callId ?? newId())
+  const { replies, errors } = Redactor.of(headers, server.url, api.keyNames)
   context?.abortSignal?.throwIfAborted()
   const signal = signalOf(context?.abortSignal, isRead)
   const exchange = new Exchange({

@@ -36,6 +36,11 @@ export function readHeaders(values: unknown): Headers {
   return headers
 }
 
+/** Any header may be one, unless it describes the request. */
+export function hasCredentials(headers: Headers): boolean {
+  return [...headers.keys()].some((name) => !PLAIN_NAME.test(name))
+}
+
 /** The names, in lower case, under which the document takes an API key. */
 export function keyNamesOf({ root }: ApiDocument): Set<string> {
   const schemes = entriesOf(fieldsOf(root.components).securitySchemes ?? root.securityDefinitions)

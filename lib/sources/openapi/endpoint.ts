@@ -10,13 +10,14 @@ import { definitionOf, type Operation } from './operations.js'
 import { brokenParametersOf, type DeclaredParameter, parametersOf } from './parameters.js'
 import { isSetByHost } from './request.js'
 import type { Converted } from './schemas.js'
+import type { Server } from './servers.js'
 import type { Signatures } from './signature.js'
 
 export interface Reader {
   document: ApiDocument
   signatures: Signatures
   api: Api
-  serverOf(definition: Fields): URL | undefined
+  serverOf(definition: Fields): Server | undefined
 }
 
 export interface ReadOperation {
@@ -54,7 +55,7 @@ export function readOperation(operation: Operation, reader: Reader): ReadOperati
   const asked = askedOfProgram(
     parameters.filter((parameter) => parameter !== idempotencyKey?.parameter),
     api,
-    server,
+    server?.url,
   )
 
   const replies = entriesOf(definition.responses).flatMap(

@@ -21,14 +21,45 @@ export function readBaseUrl(baseUrl: unknown): URL | undefined {
   return url
 }
 
-/** The first server that has an address once its variables have their defaults. */
-export function serverOf({ servers = [{ url: '/' }] }: Fields, documentUrl?: string): URL | undefined {
-  for (const { url, variables } of listOf(servers).map(fieldsOf)) {
-    const address = textOf(url)?.replace(PATH_VARIABLE, (variable, name: string) =>
-      String((fieldsOf(fieldsOf(variables)[name]).default as string | undefined) ?? variable),
-    )
-    const server = address && !address.includes('{') && httpUrl(address, documentUrl)
-    if (server) return server
-  }
-  return undefined
+export interface Server {
+  url: URL
+  /** It is plain http, and the document's https server is another one, such as production beside a sandbox. */
+  refusesCredentials?: boolean
+}
+
+const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d+){3}|\[::1\])$/
+
+export function isInClear({ protocol, hostname }: URL): boolean {
+  return protocol === 'http:' && !LOOPBACK.test(hostname)
+}
+
+/** A variable has its default, unless that is `http` and it may also be `https`. */
+function addressOf({ url, variables }: Fields, documentUrl?: string): URL | undefined {
+  const address = textOf(url)?.replace(PATH_VARIABLE, (variable, name: string) => {
+    const { default: given = variable, enum: allowed } = fieldsOf(fieldsOf(variables)[name])
+    const secure = String(given).replace(/^http\b/, 'https')
+    return listOf(allowed).includes(secure) ? secure : String(given)
+  })
+  if (!address || address.includes('{')) return undefined
+  return httpUrl(address.replace(/^\/\//, 'https://'), documentUrl)
+}
+
+/**
+ * The first of `servers` that has an address, over https if the document shows that its host speaks it. Another host
+ * is never taken in its place. `ofDocument` are the servers of the whole document.
+ */
+export function serverOf(servers: unknown, ofDocument: unknown, documentUrl?: string): Server | undefined {
+  const addressesOf = (list: unknown): URL[] =>
+    listOf(list).flatMap((server) => addressOf(fieldsOf(server), documentUrl) ?? [])
+  const own = addressesOf(servers ?? [{ url: '/' }])
+  const [first] = own
+  if (first?.protocol !== 'http:') return first && { url: first }
+  const secure = [...own, ...addressesOf(ofDocument)].filter(({ protocol }) => protocol === 'https:')
+  const placeOf = ({ hostname, pathname }: URL): string => hostname + pathname.replace(/\/+$/, '')
+  const twin = secure.find((other) => placeOf(other) === placeOf(first))
+  if (twin) return { url: twin }
+  const upgraded = new URL(first.href.replace('http:', 'https:'))
+  const isSpoken = [...secure, httpUrl(documentUrl ?? '')].some((other) => other?.origin === upgraded.origin)
+  if (isSpoken) return { url: upgraded }
+  return { url: first, refusesCredentials: secure.length > 0 && isInClear(first) }
 }

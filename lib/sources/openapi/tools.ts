@@ -7,13 +7,13 @@ import { readRate } from '../../tools/pacing/index.js'
 import type { ToolContext } from '../../tools/types.js'
 import { bundle } from './bundle.js'
 import { type Api, callEndpoint, type Endpoint, RAW_REPLY_TYPE } from './call.js'
-import { keyNamesOf, readHeaders } from './credentials.js'
+import { hasCredentials, keyNamesOf, readHeaders } from './credentials.js'
 import { ApiDocument } from './document.js'
 import { type Reader, type ReadOperation, readOperation } from './endpoint.js'
 import { operationsOf } from './operations.js'
 import { checkOptions, OWNER, type ToolsFromOpenApiOptions } from './options.js'
 import { approvalOf, selectionOf } from './selection.js'
-import { readBaseUrl, serverOf } from './servers.js'
+import { isInClear, readBaseUrl, serverOf } from './servers.js'
 import { describeOperation, Signatures } from './signature.js'
 
 export interface OpenApiTool {
@@ -73,7 +73,8 @@ export async function toolsFromOpenApi(
     document: source,
     signatures: new Signatures(source),
     api,
-    serverOf: (definition) => baseUrl ?? serverOf(definition, documentUrl),
+    serverOf: ({ servers }) =>
+      baseUrl ? { url: baseUrl } : serverOf(servers, source.root.servers, documentUrl),
   }
 
   const operations = operationsOf(source, prefix)
@@ -97,6 +98,12 @@ export async function toolsFromOpenApi(
   const outputs = bundle(read.map(({ output }) => output ?? { schema: undefined, uses: new Set() }))
 
   for (const warning of warningsOf(read, source)) onWarning(warning)
+  const inClear = read.find(({ endpoint: { server } }) => server && isInClear(server.url))?.endpoint.server
+  if (inClear && !baseUrl && (typeof api.headers === 'function' || hasCredentials(api.headers))) {
+    onWarning(
+      `the document's server, ${inClear.url.origin}, is plain http, which hides no credentials. Give a baseUrl`,
+    )
+  }
 
   const group = `openapi-${newId()}`
   return Object.fromEntries(

@@ -7,9 +7,9 @@ import { readToolApproval } from '../sources/frameworks/ai-sdk-approval.js'
 import { readTool } from '../sources/frameworks/read-tool.js'
 import type { ShownTool } from '../prompt/declarations/shown-tool.js'
 import { searchBuiltins, ToolSearch } from '../prompt/search/index.js'
-import { descriptionOf, effectsOf, serialOf } from '../tools/fields.js'
+import { descriptionOf, effectsOf } from '../tools/fields.js'
 import { marksOf } from '../tools/marks.js'
-import { readPacing } from '../tools/pacing/index.js'
+import { readPacing, serialGroupOf } from '../tools/pacing/index.js'
 import type { Member } from '../run/plan.js'
 import {
   type Annotate,
@@ -132,13 +132,12 @@ export function readToolset(
     byName.set(name, entry)
 
     const description = descriptionOf(id, source)
-    const serial = serialOf(id, source)
-    const serialGroup = serial === true ? source : serial || undefined
+    const serialGroup = serialGroupOf(id, source)
     if (serialGroup && !lanes.has(serialGroup)) lanes.set(serialGroup, lanes.size + 1)
     const { input, output, mayNeedApproval, hasOwnValidator } = tool
     const effects = effectsOf(id, source, tool.hints)
-    const pacing = readPacing(id, source, !effects.write || effects.idempotent)
-    members.push({ id, description, tool, serialGroup, pacing })
+    const pacing = readPacing(id, source, effects)
+    members.push({ id, description, tool, pacing })
     shown.push({
       id,
       name,

@@ -1,4 +1,4 @@
-// One call on the host: the tool's own validator, approval, its serial group, its pacing, the core's leave,
+// One call on the host: the tool's own validator, approval, its pacing, the core's leave,
 // and the tool.
 import { isThenable, namedError } from '../base/objects.js'
 import { FrameType, Mark, Start, Wait } from '../core/frames.js'
@@ -10,9 +10,13 @@ import type { Calls } from './calls.js'
 import type { CallWatch } from './observe/watcher.js'
 import type { Member } from './plan.js'
 import type { Run } from './run.js'
-import { inSerialGroup } from './serial-groups.js'
 
-const PACING_WAITS = { rate: Wait.RATE, concurrency: Wait.CONCURRENCY, retry: Wait.RETRY }
+const PACING_WAITS = {
+  serial: Wait.SERIAL,
+  rate: Wait.RATE,
+  concurrency: Wait.CONCURRENCY,
+  retry: Wait.RETRY,
+}
 
 /** See RUN_IDENTITY. */
 export interface Identity {
@@ -23,6 +27,8 @@ export interface Identity {
 
 export class Call implements CallScope, PacedCall {
   readonly callId: string
+  readonly party = ''
+  readonly sharedLimits = undefined
   /** Those who trace it. */
   watches: CallWatch[] | undefined
   /** Set while the core has said "later". */
@@ -100,10 +106,10 @@ export class Call implements CallScope, PacedCall {
   /** Gives the reply, or a promise of it. A tool that needs no waiting is called at once. */
   perform(): unknown {
     let perform = (): unknown => {
-      const { tool, serialGroup } = this.member
+      const { tool } = this.member
       const input = tool.parse ? tool.parse(this.args) : this.args
       const wasPending = this.run.request.keeper?.questions.has(this.callId)
-      return tool.needsApproval || wasPending || serialGroup || isThenable(input)
+      return tool.needsApproval || wasPending || this.has(Mark.BEHIND_PENDING) || isThenable(input)
         ? this.performAfterWaits(input)
         : this.pace(input)
     }
@@ -115,15 +121,7 @@ export class Call implements CallScope, PacedCall {
   }
 
   private async performAfterWaits(parsed: unknown): Promise<unknown> {
-    const { serialGroup } = this.member
-    const input = (await this.cleared(isThenable(parsed) ? await parsed : parsed)).input
-    if (!serialGroup) return this.pace(input)
-    const holder = {
-      signal: this.signal,
-      timeoutMs: this.timeoutMs,
-      onWait: (waits: boolean) => this.tell(FrameType.HOST_WAIT, waits ? Wait.SERIAL : Wait.NONE),
-    }
-    return inSerialGroup(serialGroup, holder, () => this.pace(input))
+    return this.pace((await this.cleared(isThenable(parsed) ? await parsed : parsed)).input)
   }
 
   /** Gives the input with which it may go ahead, wrapped, as that may have a `then` of its own. */

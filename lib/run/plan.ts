@@ -17,8 +17,6 @@ export interface Member {
   id: string
   description?: string
   tool: HostTool
-  /** Of a serial tool: the group's name, or the tool itself. */
-  serialGroup?: string | object
   pacing?: Pacing
   /** Of a builtin: turns the list of its arguments into its input. */
   readArguments?(list: unknown): unknown

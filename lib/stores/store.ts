@@ -50,10 +50,28 @@ export interface RunQuery {
   limit: number
 }
 
+/** At most `slots` calls hold it at once. A call keeps its slot for `periodMs` after it has given it back. */
+export interface SharedLimit {
+  name: string
+  slots: number
+  periodMs: number
+}
+
+/** Limits that hold for all the hosts of a store. */
+export interface SharedLimits {
+  /**
+   * Waits for a slot of the limit, and gives the function that gives it back. A dead host's slots come free after a
+   * lease. `onWait` is called if there is none at first. Rejects, holding nothing, once `signal` fires.
+   */
+  take(limit: SharedLimit, signal: AbortSignal, onWait: () => void): Promise<() => void>
+}
+
 /** Each method is atomic, durable once it resolves, and rejects when the store cannot be reached. */
 export interface CodeModeStore {
   /** How long a lease lasts without a commit. */
   readonly leaseMs: number
+  /** Absent where no other host can share the store. */
+  readonly sharedLimits?: SharedLimits
   /** Takes the lease on a run's journal. `'busy'` while another holds it, undefined when there is no such run. */
   acquire(scope: StoreScope, runId: string, lease: string): Promise<StoredJournal | 'busy' | undefined>
   /**

@@ -5,14 +5,19 @@ import { after, test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { createCodeMode, createTool } from 'codemode-isolate'
 import { readPacing } from '../../dist/tools/pacing/index.js'
-import { THROTTLED } from '../../dist/tools/pacing/types.js'
+import { THROTTLED, TRANSIENT } from '../../dist/tools/pacing/types.js'
 import { failureOf, resultOf, runProgram } from '../support/code-mode.js'
+
+const READ = { write: false }
+const WRITE = { write: true }
+const IDEMPOTENT = { write: true, idempotent: true }
 
 const times = (count, call) => `await Promise.all(Array.from({ length: ${count} }, () => ${call}))`
 const failure = (fields) => Object.assign(new Error('no'), fields)
 const callOf = (signal = new AbortController().signal, timeoutMs = 30_000) => ({
   signal,
   timeoutMs,
+  party: '',
   waitsFor() {},
 })
 
@@ -67,7 +72,7 @@ test("all of a group's rates hold, and calls within them start together", async 
     { calls: 2, perMs: 30 },
     { calls: 4, perMs: 200 },
   ]
-  const [pacing] = rates.map((rate) => readPacing('a', { group: 'two rates', rate }, true))
+  const [pacing] = rates.map((rate) => readPacing('a', { group: 'two rates', rate }, READ))
   await Promise.all(Array.from({ length: 8 }, () => pacing.run(seen.execute, callOf())))
   for (const rate of rates) assertRate(seen.starts, rate)
   assert.ok(seen.most >= 2)
@@ -84,7 +89,7 @@ test('the instructions state a rate, and a timeout says when it was the cause', 
 })
 
 test('a call whose run ends while it waits never starts, and uses up nothing', async () => {
-  const pacing = readPacing('a', { concurrency: 1, rate: { calls: 2, perMs: 60_000 } }, true)
+  const pacing = readPacing('a', { concurrency: 1, rate: { calls: 2, perMs: 60_000 } }, READ)
   const ended = new AbortController()
   setMaxListeners(0, ended.signal)
   const first = pacing.run(() => sleep(20), callOf())
@@ -96,12 +101,48 @@ test('a call whose run ends while it waits never starts, and uses up nothing', a
 })
 
 test('a call that hangs keeps its slot for a while after its run, but not for good', async () => {
-  const pacing = readPacing('a', { concurrency: 1 }, true)
+  const pacing = readPacing('a', { concurrency: 1 }, READ)
   const ended = new AbortController()
   await new Promise((started) => pacing.run(() => new Promise(started), callOf(ended.signal, 1)))
   const start = performance.now()
   ended.abort()
   assert.ok((await pacing.run(() => performance.now(), callOf())) - start >= 1000)
+})
+
+for (const fields of [{ serial: true }, { concurrency: 1 }, { rate: { calls: 1, perMs: 2 } }]) {
+  test(`parties take turns at ${Object.keys(fields)}, each in its own order`, async () => {
+    const pacing = readPacing('a', { ...fields }, READ)
+    const order = []
+    const calls = (party, count) =>
+      Array.from({ length: count }, (_, index) =>
+        pacing.run(() => order.push(party + index), { ...callOf(), party }),
+      )
+    const flood = calls('a', 20)
+    await flood[4]
+    await Promise.all([...flood, ...calls('b', 3)])
+    const from = order.indexOf('b0')
+    assert.ok(from <= 8, order.join())
+    assert.deepEqual(
+      order.slice(from, from + 5).map(([party]) => party),
+      [...'babab'],
+    )
+    assert.deepEqual(
+      order.filter(([party]) => party === 'a'),
+      flood.map((_, index) => `a${index}`),
+    )
+  })
+}
+
+test('only a write is said to have perhaps taken effect in an earlier attempt', async () => {
+  for (const [effects, unknownOutcome] of [
+    [READ, undefined],
+    [IDEMPOTENT, true],
+  ]) {
+    const errors = [failure({ code: 'ECONNRESET' }), failure({ status: 409 })]
+    const pacing = readPacing('a', { retry: { attempts: 2 } }, effects)
+    const error = await pacing.run(() => Promise.reject(errors.shift()), callOf()).catch((thrown) => thrown)
+    assert.deepEqual([error.status, error.unknownOutcome], [409, unknownOutcome])
+  }
 })
 
 test('what is repeated, and how often', async () => {
@@ -111,6 +152,8 @@ test('what is repeated, and how often', async () => {
     [{ annotations: { readOnlyHint: true } }, failure(), 3],
     [{}, failure({ status: 429, retryAfterMs: 1 }), 1],
     [{ readOnly: true }, failure({ retryable: false }), 1],
+    [{ idempotent: true }, failure({ retryable: false, status: 503 }), 1],
+    [{ idempotent: true }, failure({ retryable: false, status: 503, [TRANSIENT]: true }), 3],
     [{ readOnly: true }, failure({ retryAfterMs: 3_600_000 }), 1],
   ]) {
     const callIds = []
@@ -143,7 +186,7 @@ test('no attempt starts after the run has ended', async () => {
     throw failure({ retryAfterMs: 20_000 })
   }
   const call = { ...callOf(ended.signal), waitsFor: () => setImmediate(() => ended.abort()) }
-  await assert.rejects(readPacing('a', { retry: { attempts: 3 } }, true).run(attempt, call), /no/)
+  await assert.rejects(readPacing('a', { retry: { attempts: 3 } }, READ).run(attempt, call), /no/)
   assert.equal(attempts, 1)
 })
 
@@ -151,7 +194,7 @@ test('once an attempt may have taken effect, no wait is told as one for the rate
   const refusal = failure({ [THROTTLED]: true, retryAfterMs: 1 })
   const errors = [refusal, failure({ unknownOutcome: true }), refusal]
   const waits = []
-  await readPacing('a', { retry: { attempts: 2 } }, true).run(
+  await readPacing('a', { retry: { attempts: 2 } }, IDEMPOTENT).run(
     () => errors.length > 0 && Promise.reject(errors.shift()),
     { ...callOf(), waitsFor: (what) => what && waits.push(what) },
   )
@@ -159,7 +202,7 @@ test('once an attempt may have taken effect, no wait is told as one for the rate
 })
 
 test('after a refusal, a crowd of calls finds the limit again with few more', async () => {
-  const pacing = readPacing('a', { group: 'refusing' }, false)
+  const pacing = readPacing('a', { group: 'refusing' }, WRITE)
   let [left, refusals] = [10, 0]
   const attempt = async () => {
     const isAllowed = left-- > 0

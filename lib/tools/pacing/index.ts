@@ -1,15 +1,19 @@
-// A tool's `concurrency`, `rate`, `group` and `retry`.
+// A tool's `serial`, `concurrency`, `rate`, `group` and `retry`.
 import { MAX_TIMER_MS } from '../../base/limits.js'
 import { type Fields, isObject } from '../../base/objects.js'
 import { checkOptionNames, integerOption, wrongOption } from '../../base/options.js'
-import { groupOf } from './group.js'
+import { serialOf } from '../fields.js'
+import { type Limiter, Limiters } from './limiter.js'
 import { runWithRetries } from './retry.js'
-import type { Pacing, Rate } from './types.js'
+import type { PacedCall, Pacing, Rate } from './types.js'
 
-export { NoMoreAttempts, type PacedCall, type Pacing, type Rate } from './types.js'
+export { NoMoreAttempts, type PacedCall, type Pacing, type Party, type Rate } from './types.js'
 
 /** Leaves room in a timer for the margin that a rate adds to its period. */
 const MAX_PERIOD_MS = Math.floor(MAX_TIMER_MS / 2)
+
+const groups = new Limiters('concurrency')
+const serialGroups = new Limiters('serial')
 
 function count(owner: string, name: string, value: unknown, max?: number): number {
   if (value === undefined) throw wrongOption(owner, name, 'an integer of at least 1', value)
@@ -33,8 +37,18 @@ function readAttempts(owner: string, retry: unknown): number {
   return count(owner, 'retry.attempts', retry.attempts)
 }
 
-/** Undefined for a tool that has none of the four fields. `mayRepeat`: it is a read, or idempotent. */
-export function readPacing(id: string, tool: Fields, mayRepeat: boolean): Pacing | undefined {
+/** The group's name, or the tool itself. Undefined for a tool that is not serial. */
+export function serialGroupOf(id: string, tool: Fields): string | object | undefined {
+  const serial = serialOf(id, tool)
+  return serial === true ? tool : serial || undefined
+}
+
+interface Effects {
+  write: boolean
+  idempotent?: boolean
+}
+
+function readGroupPacing(id: string, tool: Fields, { write, idempotent }: Effects): Pacing | undefined {
   const { concurrency, rate, group: name, retry } = tool
   if ([concurrency, rate, name, retry].every((field) => field === undefined)) return undefined
   const owner = `Tool "${id}"`
@@ -49,12 +63,39 @@ export function readPacing(id: string, tool: Fields, mayRepeat: boolean): Pacing
     rate: readRate(owner, rate),
   }
   const attempts = readAttempts(owner, retry)
-  const group = groupOf(name ?? tool)
-  group.restrict(limits)
+  const limiter = groups.of(name ?? tool)
+  limiter.restrict(limits)
+  const paced = { id, limiter, write, attempts: !write || idempotent ? attempts : 1 }
   return {
     get rate() {
-      return group.slowestRate
+      return limiter.slowestRate
     },
-    run: (attempt, call) => runWithRetries({ id, group, attempts: mayRepeat ? attempts : 1 }, attempt, call),
+    run: (attempt, call) => runWithRetries(paced, attempt, call),
+  }
+}
+
+/** The slot is kept through all of a call's attempts, so that no other call comes between them. */
+async function runAlone(limiter: Limiter, attempts: () => unknown, call: PacedCall): Promise<unknown> {
+  const turn = limiter.turns.take(call.party)
+  const release = await limiter.admit(call, turn).finally(turn.ended)
+  try {
+    return await attempts()
+  } finally {
+    release()
+  }
+}
+
+/** Undefined for a tool that has none of the five fields. */
+export function readPacing(id: string, tool: Fields, effects: Effects): Pacing | undefined {
+  const ofGroup = readGroupPacing(id, tool, effects)
+  const serialGroup = serialGroupOf(id, tool)
+  if (!serialGroup) return ofGroup
+  const limiter = serialGroups.of(serialGroup)
+  limiter.restrict({ concurrency: 1 })
+  return {
+    get rate() {
+      return ofGroup?.rate
+    },
+    run: (attempt, call) => runAlone(limiter, ofGroup ? () => ofGroup.run(attempt, call) : attempt, call),
   }
 }

@@ -2,9 +2,11 @@
 import { type Fields, isObject, messageOf } from '../../base/objects.js'
 import { errorFields } from '../../values/error-fields.js'
 import { CallRefusal, RunEnding } from '../endings.js'
-import type { Group } from './group.js'
+import { writeFailureOf } from '../write-state.js'
+import type { Limiter } from './limiter.js'
 import { sleep } from './timers.js'
-import { NoMoreAttempts, type PacedCall, THROTTLED } from './types.js'
+import type { Turn } from './turns.js'
+import { NoMoreAttempts, type PacedCall, THROTTLED, TRANSIENT } from './types.js'
 
 const FIRST_BACKOFF_MS = 100
 const MAX_BACKOFF_MS = 5000
@@ -13,7 +15,8 @@ const MAX_REFUSALS = 6
 
 interface PacedTool {
   id: string
-  group: Group
+  limiter: Limiter
+  write: boolean
   attempts: number
 }
 
@@ -28,11 +31,12 @@ function askedWaitMs({ retryAfterMs }: Fields): number | undefined {
 
 /** A copy, as the tool may throw one object for many calls. */
 function withUnknownOutcome(thrown: unknown): unknown {
-  if (thrown instanceof RunEnding || (isObject(thrown) && thrown.unknownOutcome === true)) return thrown
+  if (thrown instanceof RunEnding || writeFailureOf(thrown) === 'unknown') return thrown
   const message = `${messageOf(thrown)} (an earlier attempt may have taken effect)`
   return Object.assign(new Error(), isObject(thrown) && errorFields(thrown), {
     message,
     unknownOutcome: true,
+    retryable: false,
   })
 }
 
@@ -41,14 +45,19 @@ function heldTooLong(id: string, ms: number): Error {
   return Object.assign(new Error(message), { status: 429, retryAfterMs: Math.ceil(ms) })
 }
 
-export async function runWithRetries(
-  { id, group, attempts }: PacedTool,
+export function runWithRetries(tool: PacedTool, attempt: () => unknown, call: PacedCall): Promise<unknown> {
+  const turn = tool.limiter.turns.take(call.party)
+  return runAttempts(tool, attempt, call, turn).finally(turn.ended)
+}
+
+async function runAttempts(
+  { id, limiter, write, attempts }: PacedTool,
   attempt: () => unknown,
   runCall: PacedCall,
+  turn: Turn,
 ): Promise<unknown> {
-  const { signal, timeoutMs } = runCall
+  const { signal, timeoutMs, party, sharedLimits } = runCall
   const giveUpAt = performance.now() + timeoutMs
-  const priority = group.nextPriority()
   let failures = 0
   let refusals = 0
   let mayHaveHappened = false
@@ -56,6 +65,8 @@ export async function runWithRetries(
   const call: PacedCall = {
     signal,
     timeoutMs,
+    party,
+    sharedLimits,
     waitsFor: (what) => runCall.waitsFor(what && mayHaveHappened ? 'retry' : what),
   }
 
@@ -64,22 +75,25 @@ export async function runWithRetries(
     const error = isObject(thrown) ? thrown : {}
     const askedMs = askedWaitMs(error)
     const fits = (ms: number): boolean => performance.now() + ms < giveUpAt
-    mayHaveHappened ||= error.unknownOutcome === true
     if (error[THROTTLED]) {
-      group.brake.hold(askedMs, timeoutMs)
-      return ++refusals < MAX_REFUSALS && fits(group.brake.holdLeftMs) ? 0 : undefined
+      limiter.brake.hold(askedMs, timeoutMs)
+      return ++refusals < MAX_REFUSALS && fits(limiter.brake.holdLeftMs) ? 0 : undefined
     }
-    const isFinal = thrown instanceof CallRefusal || thrown instanceof RunEnding || error.retryable === false
+    mayHaveHappened ||= write && writeFailureOf(thrown) === 'unknown'
+    const isFinal =
+      thrown instanceof CallRefusal ||
+      thrown instanceof RunEnding ||
+      (error.retryable === false && !error[TRANSIENT])
     if (++failures >= attempts || isFinal || runCall.hasReturned) return undefined
     const ms = Math.max(askedMs ?? 0, backoffMs(failures))
     return fits(ms) ? ms : undefined
   }
 
-  if (group.brake.holdLeftMs >= timeoutMs) throw heldTooLong(id, group.brake.holdLeftMs)
+  if (limiter.brake.holdLeftMs >= timeoutMs) throw heldTooLong(id, limiter.brake.holdLeftMs)
   for (;;) {
     let release: () => void
     try {
-      release = await group.admit(call, priority)
+      release = await limiter.admit(call, turn)
     } catch (reason) {
       if (failures + refusals === 0) throw reason
       break

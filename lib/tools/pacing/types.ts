@@ -1,3 +1,5 @@
+import type { SharedLimits } from '../../stores/store.js'
+
 export interface Rate {
   calls: number
   perMs: number
@@ -5,9 +7,12 @@ export interface Rate {
 
 /**
  * A wait that the other side asked for, with a 429, is one for the `rate`. Once an attempt may have taken effect,
- * every wait is one for a `retry`: the other two say that the call has done nothing so far.
+ * every wait is one for a `retry`: the others say that the call has done nothing so far.
  */
-export type Wait = 'rate' | 'concurrency' | 'retry'
+export type Wait = 'serial' | 'concurrency' | 'rate' | 'retry'
+
+/** Whose call it is. Parties take turns at a limit. */
+export type Party = string | object
 
 /** What pacing needs from a call. */
 export interface PacedCall {
@@ -15,6 +20,9 @@ export interface PacedCall {
   readonly signal: AbortSignal
   /** The run's timeout. No longer wait is begun, and a call that outlives its run keeps its slot for this long. */
   readonly timeoutMs: number
+  readonly party: Party
+  /** Of a store that hosts share. */
+  readonly sharedLimits?: SharedLimits | undefined
   /** The tool has returned, so what was thrown is about its reply, and the call is not repeated. */
   readonly hasReturned?: boolean
   /** Undefined when the wait is over. */
@@ -33,3 +41,9 @@ export class NoMoreAttempts extends Error {}
 
 /** Marks an error as the other side's "too many requests": nothing was done, and the whole group must slow down. */
 export const THROTTLED: unique symbol = Symbol.for('codemode-isolate.throttled')
+
+/**
+ * Marks an error that may pass, and says `retryable: false` only because its write may have happened. That forbids a
+ * program to repeat the write. Pacing repeats only what is safe to repeat, and so may.
+ */
+export const TRANSIENT: unique symbol = Symbol.for('codemode-isolate.transient')

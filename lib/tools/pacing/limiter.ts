@@ -3,6 +3,7 @@
 import PQueue from 'p-queue'
 import { Brake } from './brake.js'
 import { later, type Timer } from './timers.js'
+import { type Turn, Turns } from './turns.js'
 import type { PacedCall, Rate, Wait } from './types.js'
 
 /** The least time for which a call that ignores its abort signal keeps its slot. */
@@ -22,12 +23,15 @@ function takeSlot(queue: PQueue, priority: number, signal: AbortSignal): Promise
   })
 }
 
-export class Group {
-  readonly brake = new Brake()
+export class Limiter {
+  readonly turns = new Turns()
   private readonly running = new PQueue()
   /** By period. */
   private readonly rates = new Map<number, PQueue>()
-  private callCount = 0
+  readonly brake = new Brake()
+
+  /** `kind` is what a call waits for while all slots are taken. */
+  constructor(private readonly kind: 'serial' | 'concurrency') {}
 
   /** Every limit that any of the group's tools states holds for all of them. */
   restrict({ concurrency, rate }: { concurrency: number; rate?: Rate }): void {
@@ -43,20 +47,15 @@ export class Group {
     return rates.sort((a, b) => a.calls / a.perMs - b.calls / b.perMs)[0]
   }
 
-  /** Earlier calls go first, also when they are repeated. */
-  nextPriority(): number {
-    return -++this.callCount
-  }
-
   /** Waits until every limit allows a start. The caller must call what it gets, when the attempt has settled. */
-  async admit(call: PacedCall, priority: number): Promise<Release> {
+  async admit(call: PacedCall, turn: Turn): Promise<Release> {
     const waiting = new AbortController()
     const leave = (): void => waiting.abort(call.signal.reason)
     async function take(queue: PQueue, wait: Wait): Promise<Release> {
       const mustWait = queue.isPaused || queue.pending >= queue.concurrency
       if (mustWait) call.waitsFor(wait)
       try {
-        return await takeSlot(queue, priority, waiting.signal)
+        return await takeSlot(queue, turn.priority, waiting.signal)
       } finally {
         if (mustWait) call.waitsFor(undefined)
       }
@@ -65,11 +64,12 @@ export class Group {
     call.signal.throwIfAborted()
     call.signal.addEventListener('abort', leave)
     try {
-      const releaseRunning = await take(this.running, 'concurrency')
+      const releaseRunning = await take(this.running, this.kind)
       const rateSlots: [number, Release][] = []
       for (const [perMs, queue] of this.rates) rateSlots.push([perMs, await take(queue, 'rate')])
       const releaseBrake = await take(this.brake.queue, 'rate')
       call.signal.throwIfAborted()
+      turn.started()
       const ends = [
         keepWhileRunning(call, () => {
           releaseRunning()
@@ -89,7 +89,7 @@ export class Group {
       if (arrived) return
       arrived = true
       clearTimeout(latestArrival)
-      // The timer holds the group, so that a rate outlasts tools that are made anew for each run.
+      // The timer holds the limiter, so that a rate outlasts tools that are made anew for each run.
       later(perMs, release.bind(this))
     }
     const latestArrival = later(perMs * ARRIVAL_SHARE, startPeriod)
@@ -111,21 +111,25 @@ function keepWhileRunning({ signal, timeoutMs }: PacedCall, release: Release): R
   }
 }
 
-const ofTools = new WeakMap<object, Group>()
-/** Weak, as a server may make a group for each of its users. */
-const named = new Map<string, WeakRef<Group>>()
-const unusedNames = new FinalizationRegistry<string>((name) => {
-  if (!named.get(name)?.deref()) named.delete(name)
-})
+/** The limiters of one kind, by a group's name or by a tool that names none. */
+export class Limiters {
+  private readonly ofTools = new WeakMap<object, Limiter>()
+  /** Weak, as a server may make a group for each of its users. */
+  private readonly named = new Map<string, WeakRef<Limiter>>()
+  private readonly unusedNames = new FinalizationRegistry<string>((name) => {
+    if (!this.named.get(name)?.deref()) this.named.delete(name)
+  })
 
-/** `key` is a group's name, or a tool that names none. */
-export function groupOf(key: string | object): Group {
-  const known = typeof key === 'string' ? named.get(key)?.deref() : ofTools.get(key)
-  if (known) return known
-  const group = new Group()
-  if (typeof key === 'string') {
-    named.set(key, new WeakRef(group))
-    unusedNames.register(group, key)
-  } else ofTools.set(key, group)
-  return group
+  constructor(private readonly kind: 'serial' | 'concurrency') {}
+
+  of(key: string | object): Limiter {
+    const known = typeof key === 'string' ? this.named.get(key)?.deref() : this.ofTools.get(key)
+    if (known) return known
+    const limiter = new Limiter(this.kind)
+    if (typeof key === 'string') {
+      this.named.set(key, new WeakRef(limiter))
+      this.unusedNames.register(limiter, key)
+    } else this.ofTools.set(key, limiter)
+    return limiter
+  }
 }

@@ -2,7 +2,7 @@
 // and sends it along. When the caller is someone else, or a subclass has put its own `toolIds` or `dispatch` in the
 // options, the transport makes a run of its own, whose tools are that `dispatch`.
 import { quietly } from '../base/hooks.js'
-import { DEFAULT_TIMEOUT_MS, defaultLimits, type Limits, MAX_TIMER_MS } from '../base/limits.js'
+import { DEFAULT_TIMEOUT_MS, defaultLimits, type Limits, MAX_TIMER_MS, MIB } from '../base/limits.js'
 import { messageOf } from '../base/objects.js'
 import type { CodeModeOutcome } from '../base/outcome.js'
 import { functionNameOf } from '../base/tool-id.js'
@@ -12,7 +12,7 @@ import type { Core } from '../core/core.js'
 import { Stop } from '../core/frames.js'
 import type { Member, RunTerms } from '../run/plan.js'
 import { Run } from '../run/run.js'
-import type { TransportRunOptions } from './contract.js'
+import type { Carrier, TransportRunOptions } from './contract.js'
 
 /** Enumerable, so that it survives a subclass's `{ ...options }`. */
 export const HANDOVER = Symbol('handover')
@@ -26,7 +26,7 @@ export interface Handover {
   onDecline(): void
 }
 
-export interface EngineTerms {
+interface EngineTerms {
   core(): Core
   memoryBytes: number
   traits?: TransportTraits
@@ -100,7 +100,7 @@ function dispatchingRun(options: TransportRunOptions, engine: EngineTerms, outer
 }
 
 /** The run that a transport is to give an engine. It may have ended already. */
-export function claimRun(options: TransportRunOptions, engine: EngineTerms): Run {
+function claimRun(options: TransportRunOptions, engine: EngineTerms): Run {
   const handover = (options as { [HANDOVER]?: Handover })[HANDOVER]
   if (!handover) return dispatchingRun(options, engine, undefined)
   const { run, offered } = handover
@@ -121,4 +121,17 @@ export function claimRun(options: TransportRunOptions, engine: EngineTerms): Run
   if (memoryBytes !== run.request.memoryBytes || TERMS.some((term) => options[term] !== offered[term]))
     run.amend(termsOf(options, memoryBytes))
   return run
+}
+
+/** Mastra's `run`, for each of our transports. */
+export async function runOn(carrier: Carrier, options: TransportRunOptions): Promise<CodeModeOutcome> {
+  const { core, traits } = carrier
+  const run = claimRun(options, { core, traits, memoryBytes: traits.memoryLimitMb! * MIB })
+  try {
+    await carrier.carry(run, options.sandbox)
+  } catch (thrown) {
+    run.stop(Stop.ENGINE, `the transport failed: ${messageOf(thrown)}`)
+    throw thrown
+  }
+  return run.outcome
 }

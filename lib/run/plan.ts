@@ -3,6 +3,7 @@ import type { CodeModeEvent } from '../base/events.js'
 import type { Limits } from '../base/limits.js'
 import type { Fields } from '../base/objects.js'
 import type { CodeModeTrace } from '../base/outcome.js'
+import type { Region } from '../base/region.js'
 import type { TransportTraits } from '../base/traits.js'
 import type { RunChecks } from '../checks/shapes.js'
 import type { Catalog } from '../core/catalog.js'
@@ -57,6 +58,10 @@ export interface RunTerms {
 export interface RunRequest extends RunTerms {
   /** What the code tool was given. */
   context?: Fields
+  /** Whose run it is. Under contention, parties take turns at engines. */
+  party?: string | object
+  /** Where a resumed run began. Absent means the host's present one. */
+  region?: Region
   /** Only with a store. */
   keeper?: Keeper
 }

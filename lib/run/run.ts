@@ -48,6 +48,10 @@ export class Run {
   onEnd: (() => void) | undefined
   /** Called when `asking` changes. */
   onAskingChange: (() => void) | undefined
+  /** Called when the run has been detached, to wait without an engine. */
+  onDormant: (() => void) | undefined
+  /** Called when a dormant run needs an engine again. */
+  onWake: (() => void) | undefined
   /** Has the last word on the outcome. Must not reject. */
   completeOutcome: ((outcome: CodeModeOutcome) => Promise<CodeModeOutcome>) | undefined
   /** For the core, and for the gate that a transport opens. */
@@ -83,6 +87,11 @@ export class Run {
 
   get elapsedMs(): number {
     return performance.now() - this.startedAt
+  }
+
+  /** Whether it has had an engine. */
+  get hasStarted(): boolean {
+    return this.start !== undefined
   }
 
   /** Whether a call waits for a person. */
@@ -138,6 +147,16 @@ export class Run {
   /** `reason` is a `Stop`. No further tool starts. */
   stop(reason: number, cause = ''): void {
     this.feed(FrameType.STOP, 0, reason, cause)
+  }
+
+  /** For a shutdown. */
+  interrupt(cause: string): void {
+    this.stop(Stop.ABORT, cause)
+  }
+
+  /** Others wait for a place. If it returns true, the run merely waited, and `onDormant` has been called. */
+  yieldEngine(): boolean {
+    return false
   }
 
   /** Ends the run with an error that the program cannot catch. */

@@ -5,13 +5,13 @@ import type { TransportTraits } from '../../base/traits.js'
 import { requireAddon } from '../../core/addon.js'
 import { Stop } from '../../core/frames.js'
 import { loadCore } from '../../core/load.js'
+import type { Run } from '../../run/run.js'
 import type { CodeModeTransport, TransportRunOptions } from '../contract.js'
+import { runOn } from '../handover.js'
 import { memoryLimitOption } from '../memory-option.js'
 import type { TransportStats } from '../scheduler/metrics.js'
 import { hasSnapshotFlag } from './snapshot-flag.js'
 import { IsolateThreads } from './threads.js'
-import type { Run } from '../../run/run.js'
-import { claimRun } from '../handover.js'
 
 export interface IsolatedVmCodeModeTransportOptions {
   /** The memory of one run, at least 8. Default 128. */
@@ -25,7 +25,8 @@ export class IsolatedVmCodeModeTransport implements CodeModeTransport {
   readonly requiresSandbox = false
   /** @internal */
   readonly traits: TransportTraits
-  private readonly memoryBytes: number
+  /** @internal */
+  readonly core = loadCore
   private readonly threads: IsolateThreads
   private readonly live = new Set<Run>()
   private joined = false
@@ -40,20 +41,22 @@ export class IsolatedVmCodeModeTransport implements CodeModeTransport {
       )
     }
     this.traits = { engine: 'v8', memoryLimitMb }
-    this.memoryBytes = memoryLimitMb * MIB
-    this.threads = IsolateThreads.shared(requireAddon(OWNER), this.memoryBytes)
+    const memoryBytes = memoryLimitMb * MIB
+    this.threads = IsolateThreads.shared(requireAddon(OWNER), memoryBytes)
     this.join()
   }
 
-  async run(options: TransportRunOptions): Promise<CodeModeOutcome> {
-    const run = claimRun(options, { core: loadCore, memoryBytes: this.memoryBytes })
-    if (run.ended) return run.outcome
+  run(options: TransportRunOptions): Promise<CodeModeOutcome> {
+    return runOn(this, options)
+  }
+
+  /** @internal */
+  carry(run: Run): void {
+    if (run.ended) return
     this.join()
     this.live.add(run)
+    void run.outcome.then(() => this.live.delete(run))
     this.threads.admission.submit(run)
-    const outcome = await run.outcome
-    this.live.delete(run)
-    return outcome
   }
 
   /** The load at this moment, of all such transports with this `memoryLimitMb`. They have no helpers. */

@@ -6,8 +6,9 @@ import type { TransportTraits } from '../../base/traits.js'
 import { requireAddon } from '../../core/addon.js'
 import { HELPER_SEATS } from '../../core/frames.js'
 import { loadCore } from '../../core/load.js'
+import type { Run } from '../../run/run.js'
 import type { CodeModeTransport, TransportRunOptions } from '../contract.js'
-import { claimRun } from '../handover.js'
+import { runOn } from '../handover.js'
 import { memoryLimitOption } from '../memory-option.js'
 import { defaultMemoryBudget } from '../scheduler/budget.js'
 import type { TransportStats } from '../scheduler/metrics.js'
@@ -65,22 +66,26 @@ export class ProcessCodeModeTransport implements CodeModeTransport {
   readonly requiresSandbox = false
   /** @internal */
   readonly traits: TransportTraits
-  private readonly memoryBytes: number
+  /** @internal */
+  readonly core = loadCore
   private readonly pool: HelperPool
 
   constructor(options: ProcessCodeModeTransportOptions = {}) {
     checkOptionNames(OWNER, options, OPTIONS)
     const memoryLimitMb = memoryLimitOption(OWNER, options.memoryLimitMb)
     this.traits = { engine: 'v8', memoryLimitMb, movesRuns: true }
-    this.memoryBytes = memoryLimitMb * MIB
-    const size = sizeOf(options, this.memoryBytes)
+    const memoryBytes = memoryLimitMb * MIB
+    const size = sizeOf(options, memoryBytes)
     this.pool = new HelperPool(requireAddon(OWNER), size)
   }
 
-  async run(options: TransportRunOptions): Promise<CodeModeOutcome> {
-    const run = claimRun(options, { core: loadCore, memoryBytes: this.memoryBytes, traits: this.traits })
+  run(options: TransportRunOptions): Promise<CodeModeOutcome> {
+    return runOn(this, options)
+  }
+
+  /** @internal */
+  carry(run: Run): void {
     if (!run.ended) this.pool.submit(run)
-    return run.outcome
   }
 
   /** The load at this moment. */

@@ -3,11 +3,12 @@ import { checkOptionNames, integerOption } from '../../base/options.js'
 import type { CodeModeOutcome } from '../../base/outcome.js'
 import type { TransportTraits } from '../../base/traits.js'
 import { loadWasmCore } from '../../core/wasm.js'
+import type { Run } from '../../run/run.js'
 import type { CodeModeTransport, TransportRunOptions } from '../contract.js'
+import { runOn } from '../handover.js'
 import { defaultMemoryBudget } from '../scheduler/budget.js'
 import type { TransportStats } from '../scheduler/metrics.js'
 import { WorkerPool } from './pool.js'
-import { claimRun } from '../handover.js'
 
 export interface QuickJsCodeModeTransportOptions {
   /** The heap of one run, from 8 to 2,000. Default 128. */
@@ -26,7 +27,8 @@ export class QuickJsCodeModeTransport implements CodeModeTransport {
   readonly requiresSandbox = false
   /** @internal */
   readonly traits: TransportTraits
-  private readonly memoryBytes: number
+  /** @internal */
+  readonly core = loadWasmCore
   private readonly pool: WorkerPool
 
   constructor(options: QuickJsCodeModeTransportOptions = {}) {
@@ -34,17 +36,20 @@ export class QuickJsCodeModeTransport implements CodeModeTransport {
     const memoryLimitMb = integerOption(OWNER, 'memoryLimitMb', options.memoryLimitMb, MEMORY_RULE)
     const maxStackSizeBytes = integerOption(OWNER, 'maxStackSizeBytes', options.maxStackSizeBytes, STACK_RULE)
     this.traits = { engine: 'quickjs', memoryLimitMb }
-    this.memoryBytes = memoryLimitMb * MIB
+    const memoryBytes = memoryLimitMb * MIB
     this.pool = new WorkerPool(
-      { memoryBytes: this.memoryBytes, maxStackSizeBytes },
+      { memoryBytes, maxStackSizeBytes },
       { ...PLACES, memoryBytes: defaultMemoryBudget() },
     )
   }
 
-  async run(options: TransportRunOptions): Promise<CodeModeOutcome> {
-    const run = claimRun(options, { core: loadWasmCore, memoryBytes: this.memoryBytes })
+  run(options: TransportRunOptions): Promise<CodeModeOutcome> {
+    return runOn(this, options)
+  }
+
+  /** @internal */
+  carry(run: Run): void {
     if (!run.ended) this.pool.submit(run)
-    return run.outcome
   }
 
   /** The load at this moment. The memory is an estimate. */

@@ -2,7 +2,10 @@ import type { CodeModeOutcome } from '../../base/outcome.js'
 import type { TransportTraits } from '../../base/traits.js'
 import { isSandbox } from './providers/contract.js'
 import { E2BSandbox } from './providers/e2b.js'
+import { loadCore } from '../../core/load.js'
+import type { Run } from '../../run/run.js'
 import type { CodeModeTransport, TransportRunOptions } from '../contract.js'
+import { runOn } from '../handover.js'
 import { fileLauncher, type Launcher, stdinLauncher } from './launch.js'
 import { SandboxRuns, type SandboxTransportOptions } from './runs.js'
 
@@ -27,6 +30,8 @@ export class E2BCodeModeTransport implements CodeModeTransport {
   readonly requiresSandbox = true
   /** @internal */
   readonly traits: TransportTraits
+  /** @internal */
+  readonly core = loadCore
   private readonly runs: SandboxRuns
 
   constructor(options: E2BCodeModeTransportOptions = {}) {
@@ -34,8 +39,13 @@ export class E2BCodeModeTransport implements CodeModeTransport {
     this.traits = this.runs.traits
   }
 
-  async run(options: TransportRunOptions): Promise<CodeModeOutcome> {
-    return this.runs.run(options, launcherFor(options.sandbox))
+  run(options: TransportRunOptions): Promise<CodeModeOutcome> {
+    return runOn(this, options)
+  }
+
+  /** @internal */
+  carry(run: Run, sandbox: unknown): Promise<void> {
+    return this.runs.carry(run, launcherFor(sandbox))
   }
 
   /** Ends the runs in progress with an `AbortError`. The VM lives on until `sandbox.stop()` or its expiry. */

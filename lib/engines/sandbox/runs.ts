@@ -1,22 +1,18 @@
 // Runs in a sandbox: the gate on the host, the runner over there. The stdio and E2B transports share all of it.
 import { MAX_TIMER_MS, MIB } from '../../base/limits.js'
 import { checkOptionNames, integerOption } from '../../base/options.js'
-import type { CodeModeOutcome } from '../../base/outcome.js'
 import type { TransportTraits } from '../../base/traits.js'
 import { FrameType, Stop } from '../../core/frames.js'
-import { loadCore } from '../../core/load.js'
 import { guestModules, guestRuntime } from '../../embedded/guest.js'
 import { runner } from '../../embedded/runner.js'
 import type { PreparedProgram, ProgramFacts } from '../../realms/prepare/contract.js'
 import type { RunnerSetup } from '../../realms/runner/protocol.js'
-import type { TransportRunOptions } from '../contract.js'
 import { limitDepth } from '../scheduler/depth.js'
 import { prepareOffThread } from '../preparer-threads.js'
 import type { Launcher } from './launch.js'
 import { atMost, RunnerProcess } from './runner-process.js'
 import { messageOf } from '../../base/objects.js'
 import type { Run } from '../../run/run.js'
-import { claimRun } from '../handover.js'
 import { HostedGate } from '../hosted-gate.js'
 import { callableNames } from '../../core/catalog.js'
 
@@ -63,11 +59,10 @@ export class SandboxRuns {
     this.traits = { engine: 'node', memoryLimitMb: this.memoryLimitMb }
   }
 
-  async run(options: TransportRunOptions, launcher: Launcher): Promise<CodeModeOutcome> {
+  async carry(run: Run, launcher: Launcher): Promise<void> {
     const memoryBytes = this.memoryLimitMb * MIB
-    const run = claimRun(options, { core: loadCore, memoryBytes })
     limitDepth(run)
-    if (run.ended) return run.outcome
+    if (run.ended) return
 
     const gate = new HostedGate(run, (event) => child.send(event))
     const textCaps = Object.fromEntries(RUNNER_FRAMES.map((type) => [type, gate.textCap(type)]))
@@ -82,7 +77,7 @@ export class SandboxRuns {
 
     const { cpuTimeMs, maxLogLines, maxLogBytes } = run.request.limits
     const leaseMs = launcher.isLocal ? 0 : Math.min(run.request.timeout + LEASE_MARGIN_MS, MAX_TIMER_MS)
-    const script = prepareOffThread(options.program, child.signal).then((program) =>
+    const script = prepareOffThread(run.request.program, child.signal).then((program) =>
       scriptFor({
         watch: { token: child.token, cpuTimeMs, memoryBytes, leaseMs },
         guestRuntime,
@@ -100,9 +95,8 @@ export class SandboxRuns {
     child.start(script)
     gate.attach()
 
-    const outcome = await run.outcome
+    await run.outcome
     if (child.launched) await atMost(CLEAN_UP_WAIT_MS, cleared)
-    return outcome
   }
 
   async close(): Promise<void> {

@@ -2,7 +2,10 @@ import { describeValue } from '../../base/options.js'
 import type { CodeModeOutcome } from '../../base/outcome.js'
 import type { TransportTraits } from '../../base/traits.js'
 import { isSandbox } from './providers/contract.js'
+import { loadCore } from '../../core/load.js'
+import type { Run } from '../../run/run.js'
 import type { CodeModeTransport, TransportRunOptions } from '../contract.js'
+import { runOn } from '../handover.js'
 import { stdinLauncher } from './launch.js'
 import { SandboxRuns, type SandboxTransportOptions } from './runs.js'
 
@@ -15,6 +18,8 @@ export class StdioCodeModeTransport implements CodeModeTransport {
   readonly requiresSandbox = true
   /** @internal */
   readonly traits: TransportTraits
+  /** @internal */
+  readonly core = loadCore
   private readonly runs: SandboxRuns
 
   constructor(options: StdioCodeModeTransportOptions = {}) {
@@ -22,8 +27,12 @@ export class StdioCodeModeTransport implements CodeModeTransport {
     this.traits = this.runs.traits
   }
 
-  async run(options: TransportRunOptions): Promise<CodeModeOutcome> {
-    const { sandbox } = options
+  run(options: TransportRunOptions): Promise<CodeModeOutcome> {
+    return runOn(this, options)
+  }
+
+  /** @internal */
+  carry(run: Run, sandbox: unknown): Promise<void> {
     if (sandbox === undefined || sandbox === null) {
       throw new TypeError(
         `${OWNER} requires a sandbox. Pass one to createCodeMode({ tools, sandbox }), or run the agent in a ` +
@@ -35,7 +44,7 @@ export class StdioCodeModeTransport implements CodeModeTransport {
         `${OWNER} requires a sandbox that can start processes (sandbox.processes.spawn), got ${describeValue(sandbox)} without it`,
       )
     }
-    return this.runs.run(options, stdinLauncher(sandbox))
+    return this.runs.carry(run, stdinLauncher(sandbox))
   }
 
   /** Ends the runs in progress with an `AbortError` and kills their processes. The sandbox stays as it is. */

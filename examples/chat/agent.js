@@ -17,7 +17,7 @@ export function createAgent(model, store) {
   const mode = createCodeMode({
     tools: shopTools,
     store,
-    conversation: ({ context }) => context.chat.id,
+    conversation: ({ chat }) => chat.id,
     // Unlike the SDK's preliminary results, this also hears the calls of a resumed run.
     onEvent: (event, { context, toolCallId }) => context.chat.noteEvent(toolCallId, event),
   })

@@ -10,7 +10,7 @@ import type { Run } from '../run/run.js'
 import type { Annotate } from './builtins.js'
 import type { Settings } from './config.js'
 import type { Platform } from './platform.js'
-import { conversationReader } from './storage.js'
+import { conversationReader } from './conversation.js'
 import type { Toolset } from './toolset.js'
 
 /** Of one conversation's shapes, or of the pool. */

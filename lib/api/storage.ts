@@ -5,22 +5,12 @@ import type { Core } from '../core/core.js'
 import { DurableCall, type Start, type Storage } from '../durable/durable-call.js'
 import { storedRuns } from '../durable/runs.js'
 import { Values } from '../durable/values.js'
-import { threadIdOf } from '../adapters/conversation.js'
-import { CONVERSATION, type DurableRuns } from '../run/types.js'
+import type { DurableRuns } from '../run/types.js'
 import type { Builtin } from './builtins.js'
 import type { Settings } from './config.js'
+import { callerContext, conversationReader } from './conversation.js'
 
 const KEY = { type: 'string', minLength: 1, maxLength: 200 }
-
-export function conversationReader({ id, conversation }: Settings): Storage['conversationOf'] {
-  return (given) => {
-    const context = (given ?? {}) as Fields
-    const name = (conversation ? conversation(context) : (context[CONVERSATION] ?? threadIdOf(context))) ?? ''
-    if (typeof name === 'string' || typeof name === 'number' || typeof name === 'bigint')
-      return String(name) || undefined
-    throw wrongOption(id, 'what `conversation` returns', 'a string, a number or undefined', name)
-  }
-}
 
 /** Undefined without a store. */
 export function storageOf(settings: Settings, core: Core): Storage | undefined {
@@ -59,7 +49,7 @@ export function valueBuiltins({ values }: Storage): Builtin[] {
 export function durableRuns(storage: Storage, start: Start): DurableRuns {
   return {
     resume: async (runId, decisions, context) =>
-      new DurableCall(storage, start, isObject(context) ? context : undefined).resume(runId, decisions),
+      new DurableCall(storage, start, callerContext(context)).resume(runId, decisions),
     runs: storedRuns(storage),
     values: {
       async get(key, context) {

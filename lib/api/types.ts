@@ -34,8 +34,11 @@ export interface CodeModeConfig {
   onTrace?(trace: CodeModeTrace, context: CallerContext): unknown
   /** Makes runs durable: they can pause, be resumed and be retried, and programs can keep values. */
   store?: CodeModeStore
-  /** Whose runs and values a call may reach. Default: the framework's thread id, where there is one. */
-  conversation?(context: CallerContext): string | number | undefined
+  /**
+   * Whose runs and values a call may reach. A call for which it, or a part of it, is missing is refused.
+   * Default: the framework's thread id, where there is one.
+   */
+  conversation?(context: CallerContext): string | number | readonly (string | number)[]
   telemetry?: {
     /** Puts the program and each call's arguments on OpenTelemetry spans. Default false. */
     recordArguments?: boolean

@@ -68,7 +68,8 @@ test('with a store a shape lasts, in its conversation alone, and among none of i
   await run('await external_report({ isEmpty: true }); return 1', 'a')
   assert.match(await describe('a'), /observed.*total: number.*zanzibarMerger/)
   assert.match((await mode.searchTool.execute({ query: 'report' }, { chat: 'a' }))[0].signature, /observed/)
-  for (const chat of ['b', undefined]) assert.doesNotMatch(await describe(chat), /observed/)
+  assert.doesNotMatch(await describe('b'), /observed/)
+  assert.doesNotMatch((await mode.searchTool.execute({ query: 'report' }))[0].signature, /observed/)
   assert.deepEqual(await run('return listValues()', 'a'), [])
   assert.doesNotMatch(mode.instructions, /observed/)
 })
@@ -76,7 +77,7 @@ test('with a store a shape lasts, in its conversation alone, and among none of i
 test('what others can see has no value, and no key that may be data', async () => {
   for (const [config, learner, other] of [
     [{ learnShapes: 'shared', store: new MemoryStore() }, 'a', 'b'],
-    [{}, undefined, undefined],
+    [{ conversation: undefined }, undefined, undefined],
   ]) {
     const { learn, describe } = open(config)
     await learn(learner)

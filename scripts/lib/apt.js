@@ -1,4 +1,4 @@
-// apt without root: private package lists, derived from the machine's own sources, and a private install folder.
+// apt without root: private package lists, derived from the machine's own sources.
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { listFiles } from './files.js'
@@ -62,18 +62,17 @@ export function downloadSource(name, folder) {
 }
 
 /**
- * Unpacks packages, with the dependencies that the machine lacks, under `folder`.
+ * Downloads packages, with the dependencies that the machine lacks, and gives the archives' paths.
  * @param {string[]} packages
- * @param {string} folder
+ * @param {RegExp} evenIfInstalled Matches the names of further dependencies to download.
  */
-export function unpackPackages(packages, folder) {
-  const options = [...privateLists('deb'), '--download-only', '--no-install-recommends', '--yes']
-  capture('apt-get', [...options, 'install', ...packages])
-  mkdirSync(folder, { recursive: true })
-  for (const archive of listFiles(join(cache, 'apt/deb/archives'), /\.deb$/)) {
-    capture('dpkg-deb', ['--extract', archive, folder])
-    rmSync(archive)
-  }
+export function downloadPackages(packages, evenIfInstalled) {
+  const options = privateLists('deb')
+  const tree = capture('apt-cache', [...options, 'depends', '--recurse', '--important', ...packages])
+  const parts = tree.split('\n').filter((name) => evenIfInstalled.test(name) && !name.includes(':'))
+  const flags = ['--download-only', '--reinstall', '--no-install-recommends', '--yes']
+  capture('apt-get', [...options, ...flags, 'install', ...new Set([...packages, ...parts])])
+  return listFiles(join(cache, 'apt/deb/archives'), /\.deb$/)
 }
 
 /**

@@ -1,13 +1,11 @@
 // The programs and libraries that building and testing need, and how to get the missing ones.
 import { existsSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
-import { installPackages, unpackPackages } from './apt.js'
+import { installPackages } from './apt.js'
 import { listFiles } from './files.js'
 import { withLock } from './lock.js'
-import { cache, isOnPath, say, SetupError, succeeds } from './project.js'
-
-/** Where packages are unpacked when they may not be installed. */
-const unpacked = join(cache, 'system')
+import { isOnPath, say, SetupError, succeeds } from './project.js'
+import { unpacked, unpackPackages, useUnpacked } from './unpacked.js'
 
 /**
  * @typedef {object} Need
@@ -34,8 +32,8 @@ const compiles = (compiler, flags, source) => succeeds(compiler, [...flags, '-',
 /** The folder that holds the C library for WebAssembly. */
 export function wasiSysroot() {
   const candidates = [
-    '/usr',
     `${unpacked}/usr`,
+    '/usr',
     '/opt/homebrew/share/wasi-sysroot',
     '/usr/local/share/wasi-sysroot',
   ]
@@ -63,9 +61,8 @@ export function findServer(name) {
 /** @satisfies {Record<string, Need>} */
 const NEEDS = {
   compiler: {
-    isMet: () => isOnPath(process.env.CXX?.split(' ')[0] ?? 'g++') || 'CXX' in process.env,
+    isMet: () => 'CXX' in process.env || isOnPath('g++'),
     apt: ['g++'],
-    needsRoot: true,
   },
   make: program('make'),
   python: { isMet: () => succeeds('python3', ['-c', 'import json']), apt: ['python3'] },
@@ -108,26 +105,6 @@ const NEEDS = {
   pgbouncer: { isMet: () => findServer('pgbouncer') !== undefined, apt: ['pgbouncer'], brew: ['pgbouncer'] },
 }
 
-/**
- * @param {string} variable
- * @param {string[]} folders
- */
-function extendSearchPath(variable, folders) {
-  const current = process.env[variable]?.split(delimiter) ?? []
-  process.env[variable] = [...new Set([...current, ...folders])].join(delimiter)
-}
-
-/** Lets this process and its children find what was unpacked, after what the machine has. */
-function useUnpacked() {
-  if (!existsSync(unpacked)) return
-  const libraries = ['lib', 'usr/lib'].flatMap((folder) =>
-    listFiles(join(unpacked, folder), /-linux-gnu\w*$/),
-  )
-  extendSearchPath('PATH', [`${unpacked}/usr/bin`])
-  extendSearchPath('LD_LIBRARY_PATH', libraries)
-  extendSearchPath('CMAKE_PREFIX_PATH', [`${unpacked}/usr`])
-}
-
 /** @param {Need[]} needs */
 const aptPackages = (needs) => [...new Set(needs.flatMap((need) => need.apt))]
 
@@ -146,15 +123,15 @@ const mayInstall = () => process.getuid?.() === 0 && process.env.npm_lifecycle_e
 
 /** @param {Need[]} needs */
 function obtain(needs) {
-  const packages = aptPackages(needs)
   if (mayInstall()) {
-    say(`Installing ${packages.join(', ')} with apt-get`)
-    installPackages(packages)
-  } else if (!needs.some((need) => need.needsRoot)) {
-    say(`Unpacking ${packages.join(', ')} into .cache/system, which leaves the system as it is`)
-    unpackPackages(packages, unpacked)
-    useUnpacked()
+    say(`Installing ${aptPackages(needs).join(', ')} with apt-get`)
+    installPackages(aptPackages(needs))
   }
+  // Installing does not help where another program of the same name comes first on the PATH.
+  const packages = aptPackages(needs.filter((need) => !need.needsRoot && !need.isMet()))
+  if (packages.length === 0) return
+  say(`Unpacking ${packages.join(', ')} into .cache/system, which leaves the system as it is`)
+  unpackPackages(packages)
 }
 
 /** @param {keyof typeof NEEDS} name */

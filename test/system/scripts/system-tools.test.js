@@ -1,4 +1,4 @@
-// What the build does about a missing tool, as root. `apt-get` is a stand-in that only notes its arguments.
+// What the build does about a missing tool, as root. apt is a stand-in that only notes its arguments.
 import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
@@ -15,7 +15,8 @@ function aptCalls(t, script, tool) {
   mkdirSync(bin)
   symlinkSync('/bin/sh', join(bin, 'sh'))
   writeFileSync(log, '')
-  writeFileSync(join(bin, 'apt-get'), `#!/bin/sh\necho "$@" >>'${log}'\n`, { mode: 0o755 })
+  for (const name of ['apt-get', 'apt-cache'])
+    writeFileSync(join(bin, name), `#!/bin/sh\necho "$@" >>'${log}'\n`, { mode: 0o755 })
   const source = `process.getuid = () => 0
     const { ensureSystemTools } = await import('./scripts/lib/system-tools.js')
     ensureSystemTools('${tool}')`
@@ -35,9 +36,9 @@ test('the install script only downloads, into the cache', (t) => {
 })
 
 test('the install script only names a tool that cannot be unpacked', (t) => {
-  assert.deepEqual(aptCalls(t, 'prepare', 'compiler'), [])
+  assert.deepEqual(aptCalls(t, 'prepare', 'chromium'), [])
 })
 
 test('a command that was typed in a clone installs it', (t) => {
-  assert.match(aptCalls(t, 'test', 'make').at(-1), / install --yes --no-install-recommends make$/)
+  assert.match(aptCalls(t, 'test', 'make')[1], / install --yes --no-install-recommends make$/)
 })

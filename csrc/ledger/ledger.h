@@ -1,0 +1,101 @@
+/* The ledger keeps a program from repeating a write. It holds each write, before it starts, against the
+ * writes of earlier runs and against the run's own, and when in doubt it stops the run.
+ *
+ * One ledger serves one run. It copies what it is given. Once an allocation has failed, every function that
+ * gives a status gives CM_NOMEM, so a caller need only check the judgement that lets a write start. */
+#ifndef CM_LEDGER_H
+#define CM_LEDGER_H
+
+#include "base/buffer.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct cm_ledger cm_ledger;
+
+typedef enum cm_write_state {
+  CM_WRITE_UNKNOWN,
+  CM_WRITE_DONE,
+  CM_WRITE_FAILED,  /* also one that never started */
+  CM_WRITE_REFUSED, /* failed, and a server may remember that under its call id */
+  CM_WRITE_UNDONE
+} cm_write_state;
+
+typedef struct cm_write {
+  cm_text run_id; /* what `retryOf` takes to reach it */
+  cm_text call_id;
+  cm_text tool;
+  cm_text arguments; /* JSON, as the tool got it */
+  cm_text identity;  /* what the tool's `identity` gave, or empty */
+  cm_text generated; /* as its verdict gave it */
+  cm_text reply;     /* JSON: the result if done, else the error. May be empty */
+  uint64_t at_ms;    /* by the wall clock, when it first started */
+  cm_write_state state;
+  bool is_idempotent;
+  bool is_retried;  /* `retryOf` reaches it */
+  bool was_skipped; /* its verdict was CM_LEDGER_SKIP */
+} cm_write;
+
+typedef enum cm_ledger_action {
+  CM_LEDGER_RUN,
+  CM_LEDGER_SKIP,  /* the call resolves with `reply` */
+  CM_LEDGER_THROW, /* the call rejects with `reply` */
+  CM_LEDGER_STOP   /* the run fails with `reply`, a RepeatError */
+} cm_ledger_action;
+
+/* Its texts last until the ledger is next called. */
+typedef struct cm_ledger_verdict {
+  cm_ledger_action action;
+  cm_text call_id;      /* the one that was proposed, or that of the earlier write which this one is */
+  cm_text arguments;    /* for the tool: the program's, with generated ids replaced by those they stand for */
+  cm_text generated;    /* one line, often empty, to be recorded with the write whatever the action */
+  cm_text reply;        /* JSON. Empty for undefined */
+  uint64_t at_ms;       /* of the write that `call_id` names */
+  cm_write_state state; /* of that write, unless it is to run */
+  bool is_repeat;       /* it runs although it may have taken effect before */
+} cm_ledger_verdict;
+
+typedef enum cm_permit { CM_PERMIT_SKIP, CM_PERMIT_REPEAT } cm_permit;
+
+/* `started_ms` is the wall clock when the run first began. NULL when out of memory. */
+cm_ledger *cm_ledger_new(const cm_allocator *allocator, cm_text run_id, uint64_t started_ms);
+void cm_ledger_free(cm_ledger *ledger);
+
+/* What the program was given cannot be something that it generated. The source (UTF-8) comes first, then each
+ * reply, to a read or a write, as the program gets it. A reply costs nothing unless the source uses the clock
+ * or randomness. */
+void cm_ledger_note_source(cm_ledger *ledger, cm_text source);
+void cm_ledger_note_reply(cm_ledger *ledger, cm_text reply);
+
+/* Oldest first, and all before the first judgement. One with the call id of an earlier one supersedes it. */
+void cm_ledger_add_earlier(cm_ledger *ledger, const cm_write *write);
+/* `name` is a tool or a call id. A call id outweighs a tool, and skipping outweighs repeating. */
+void cm_ledger_permit(cm_ledger *ledger, cm_permit permit, cm_text name);
+/* Whether an earlier write has this call id. */
+bool cm_ledger_has_call(const cm_ledger *ledger, cm_text call_id);
+
+/* Reads `call_id` (a new one), `tool`, `arguments` (the program's), `identity`, `is_idempotent` and `at_ms`
+ * (now). A write that may run counts as under way until it is settled. Fails only with CM_NOMEM. */
+cm_status cm_ledger_judge(cm_ledger *ledger, const cm_write *write, cm_ledger_verdict *verdict);
+/* In place of judging, when a run is replayed: `write` has the verdict's call id, arguments, `generated` and
+ * time. One that ran is under way again until it is settled. */
+void cm_ledger_restore(cm_ledger *ledger, const cm_write *write, cm_ledger_action action);
+/* What became of a write that was let run. One that was denied or invalid has failed. */
+void cm_ledger_settle(cm_ledger *ledger, cm_text call_id, cm_write_state state, cm_text reply);
+/* A timer of the program has fired, so it may have given up on the writes that are under way. */
+void cm_ledger_note_timer(cm_ledger *ledger);
+
+/* Adds `json`, a read's arguments or the result, with generated ids replaced by those that they stand for.
+ * False, with nothing added, when there are none. */
+bool cm_ledger_translate(cm_ledger *ledger, cm_text json, cm_buffer *out);
+
+/* Walks the writes that `retryOf` reaches, may have taken effect and were not matched by this run. `*cursor`
+ * starts at 0. NULL at the end. */
+const cm_write *cm_ledger_next_unmatched(const cm_ledger *ledger, uint32_t *cursor);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

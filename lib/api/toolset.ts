@@ -10,6 +10,7 @@ import { searchBuiltins, ToolSearch } from '../prompt/search/index.js'
 import { descriptionOf, effectsOf } from '../tools/fields.js'
 import { marksOf } from '../tools/marks.js'
 import { readPacing, serialGroupOf } from '../tools/pacing/index.js'
+import { allowsAnyReply } from '../tools/reply-rule.js'
 import type { Member } from '../run/plan.js'
 import {
   type Annotate,
@@ -160,7 +161,7 @@ export function readToolset(
       lane,
       aliases,
       lenient,
-      raw: rawType ? true : undefined,
+      raw: rawType || allowsAnyReply(tool) ? true : undefined,
       ...effects,
     })
   }

@@ -26,10 +26,9 @@ const MAX_NAME_LIST = 900
 
 const MCP_RULE =
   'A tool from an MCP server returns its data, not the MCP envelope: `structuredContent` if there is any, else ' +
-  'the text, already parsed when it is a JSON object or array. A reply with other kinds of block, such as ' +
+  'the text. A reply with other kinds of block, such as ' +
   'images, arrives as `{ content }`. An `isError` reply throws. To see an image, return its ' +
   "`{ type: 'image', data, mimeType }` block. A 64-bit integer comes, and may go, as a string."
-const RAW_RULE = ' `external_x.raw(input)` gives the envelope.'
 
 /** Someone else's transport defines only `external_…` functions, which take one argument. */
 function searchDeclarations({ traits }: InstructionsInput): string {
@@ -52,6 +51,11 @@ function formatBytes(bytes: number): string {
 
 function formatDuration(ms: number): string {
   return ms % 1000 === 0 ? `${ms / 1000} s` : `${ms} ms`
+}
+
+function replyRule({ traits }: InstructionsInput): string {
+  const rule = 'A reply that is JSON text arrives parsed, unless its type is `string`.'
+  return traits ? `${rule} \`external_x.raw(input)\` gives it untouched.` : rule
 }
 
 function environmentRule({ traits, unisolated }: InstructionsInput): string {
@@ -109,6 +113,7 @@ function rules(input: InstructionsInput): string[] {
   return [
     'Write the body of an async function: `await` at the top level, and `return` the answer as JSON data.',
     'Each tool is an async `external_…` function that takes one argument. These exist only inside the program.',
+    replyRule(input),
     'Do the whole task in one program. Run independent calls with `Promise.all`. Filter and total in code: ' +
       'you see only the returned value and `console.log` output.',
     `A failed call throws; catch it to carry on. ${writesRule(input)} No variable survives between runs.`,
@@ -118,7 +123,7 @@ function rules(input: InstructionsInput): string[] {
     limitsRule(input),
     tools.some((tool) => tool.mayNeedApproval) &&
       "Some calls need a person's approval. Without it they throw `ApprovalError`: do not retry those.",
-    tools.some((tool) => tool.fromMcp) && MCP_RULE + (tools.some((tool) => tool.rawType) ? RAW_RULE : ''),
+    tools.some((tool) => tool.fromMcp) && MCP_RULE,
   ].filter((rule) => rule !== false)
 }
 

@@ -2,7 +2,8 @@
 import { type Fields, isObject } from '../base/objects.js'
 import { functionNameOf } from '../base/tool-id.js'
 import type { CallScope } from './host-tool.js'
-import { isLongInteger, parseExactJson, withoutNonFinite } from './lenient/exact-json.js'
+import { isLongInteger } from './lenient/exact-json.js'
+import { dataOfText } from './reply-rule.js'
 
 /** Marks a tool whose replies follow this rule, which the instructions then state. */
 export const FROM_MCP: unique symbol = Symbol.for('codemode-isolate.mcp')
@@ -27,35 +28,16 @@ function isText(block: unknown): block is { text: string } {
   return isObject(block) && block.type === 'text' && typeof block.text === 'string'
 }
 
-/** The object or array that the text holds, else the text. */
-function parsed(text: string, warn?: Warn): unknown {
-  const json = text.trim()
-  if (!json.startsWith('{') && !json.startsWith('[')) return text
-  try {
-    return parseExactJson(json)
-  } catch {
-    // Perhaps written by Python.
-  }
-  try {
-    const data = parseExactJson(withoutNonFinite(json))
-    warn?.('has NaN or Infinity in its JSON, which arrived as null')
-    return data
-  } catch {
-    if (/^(?:\[\s*)?\{\s*["']/.test(json)) warn?.('starts like JSON but is not, so it arrived as a string')
-    return text
-  }
-}
-
 function dataOfTexts(texts: string[], warn?: Warn): unknown {
   if (texts.length > 1) {
     const problems = new Set<string>()
-    const rows = texts.map((text) => parsed(text, (problem) => problems.add(problem)))
+    const rows = texts.map((text) => dataOfText(text, (problem) => problems.add(problem)))
     if (rows.every((row) => typeof row !== 'string')) {
       for (const problem of problems) warn?.(problem)
       return rows
     }
   }
-  return parsed(texts.join('\n'), warn)
+  return dataOfText(texts.join('\n'), warn)
 }
 
 /** A scalar equals its text, and a long integer the number to which an SDK has rounded it. */
@@ -103,7 +85,7 @@ function structuredData(structured: unknown, blocks: unknown[], texts: string[],
     if (!texts.some((text) => /\d{16}/.test(text))) return structured
     return withDigitsOf(at === 0 ? copy : { [members[at - 1]![0]]: copy }, structured)
   }
-  if (!texts.every((text) => isHeld(text) || isHeld(parsed(text)))) {
+  if (!texts.every((text) => isHeld(text) || isHeld(dataOfText(text)))) {
     warn('also has text that is no copy of its structuredContent, which was left out')
   }
   return structured

@@ -3,12 +3,22 @@ import { isThenable, namedError } from '../base/objects.js'
 import { bytesOf, classNameOf, isStream, isTypedArray, tagOf } from '../values/kinds.js'
 import { serialize } from '../values/serialize.js'
 import type { CallScope } from './host-tool.js'
+import { parseExactJson } from './lenient/exact-json.js'
+import { tooLarge } from './reply-size.js'
 
-type Scope = Pick<CallScope, 'context' | 'maxReplyBytes' | 'warn' | 'returned'>
+type Scope = Pick<CallScope, 'context' | 'maxReplyBytes' | 'raw' | 'warn' | 'returned'>
 type Step = { done?: boolean; value?: unknown }
 interface Source {
   next(): PromiseLike<Step>
   stop(): unknown
+}
+interface Content {
+  /** What messages call it. */
+  name: string
+  stream: AsyncIterable<unknown>
+  /** Its media type and its length, where it declares them. */
+  type?: string | null
+  size?: number
 }
 
 /** A source that is always ready would otherwise starve the event loop, and with it the run's timeout. */
@@ -62,19 +72,29 @@ async function lastYield(id: string, values: AsyncIterable<unknown>, scope: Scop
   return last === undefined ? end : last
 }
 
-/** Bytes and text become one string, and anything else an array. `name` is what messages call the stream. */
-async function readWhole(name: string, stream: AsyncIterable<unknown>, scope: Scope): Promise<unknown> {
+function joinBytes(chunks: (string | Uint8Array)[]): Uint8Array {
+  const parts = chunks.map((chunk) => (typeof chunk === 'string' ? new TextEncoder().encode(chunk) : chunk))
+  const whole = new Uint8Array(parts.reduce((length, part) => length + part.length, 0))
+  parts.reduce((at, part) => (whole.set(part, at), at + part.length), 0)
+  return whole
+}
+
+async function textOrBytes({ name, type }: Content, bytes: Uint8Array, scope: Scope): Promise<unknown> {
+  // Its tables would slow every start down.
+  const { decodeText, whyNotText } = await import('../base/decode.js')
+  const text = decodeText(bytes, type)
+  if (text !== undefined) return text
+  scope.warn(
+    `${name} ${whyNotText(bytes, type)}, and arrived as an array of bytes. If it is text in another ` +
+      "encoding, name that: new TextDecoder('windows-1252').decode(Uint8Array.from(bytes)).",
+  )
+  return bytes
+}
+
+/** Bytes and text become one string, or else stay bytes. Anything else becomes an array. */
+async function readWhole(content: Content, scope: Scope): Promise<unknown> {
+  const { name, stream, size = 0 } = content
   const { readableObjectMode: hasItems = false } = stream as { readableObjectMode?: boolean }
-  const decoder = new TextDecoder('utf-8', { fatal: true })
-  function decode(bytes?: Uint8Array): string {
-    try {
-      return decoder.decode(bytes, { stream: bytes !== undefined })
-    } catch {
-      throw new TypeError(
-        `${name} is not UTF-8 text. A tool must return other bytes as a Buffer or as base64`,
-      )
-    }
-  }
   const items: unknown[] = []
   let isText: boolean | undefined
   let room = scope.maxReplyBytes
@@ -88,22 +108,44 @@ async function readWhole(name: string, stream: AsyncIterable<unknown>, scope: Sc
           maxLength: scope.maxReplyBytes,
           warn: (text) => scope.warn(text),
         })
-    room -= isText ? (bytes ?? (chunk as string)).length || 1 : (json?.length ?? 0) + 1
-    if (room < 0)
-      throw namedError(
-        'LimitError',
-        `${name} has more than limits.maxToolResultBytes (${scope.maxReplyBytes})`,
-      )
-    items.push(isText ? (bytes ? decode(bytes) : chunk) : JSON.parse(json ?? 'null'))
+    room -= isText ? (bytes?.byteLength ?? (chunk as string).length) || 1 : (json?.length ?? 0) + 1
+    if (room < 0 || size > scope.maxReplyBytes) throw tooLarge(name, scope.maxReplyBytes)
+    // A copy, since a source may fill the same buffer again.
+    if (isText && bytes) items.push(new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength).slice())
+    else items.push(isText ? chunk : JSON.parse(json ?? 'null'))
   })
-  return (isText ?? !hasItems) ? items.join('') + decode() : items
+  if (!(isText ?? !hasItems)) return items
+  if (items.every((item) => typeof item === 'string')) return items.join('')
+  return textOrBytes(content, joinBytes(items as (string | Uint8Array)[]), scope)
 }
 
-async function readBody(name: string, response: Response, scope: Scope): Promise<unknown> {
-  const { body, ok, status, headers } = response
-  const text = body ? ((await readWhole(name, body, scope)) as string) : ''
-  if (!ok) throw Object.assign(new Error(`${name} has status ${status}`), { status, body: text })
-  return text && /[/+]json\b/i.test(headers.get('content-type') ?? '') ? JSON.parse(text) : text
+async function readBody(name: string, { body, headers }: Response, scope: Scope): Promise<unknown> {
+  const size = Number(headers.get('content-length'))
+  return body ? readWhole({ name, stream: body, type: headers.get('content-type'), size }, scope) : ''
+}
+
+async function readResponse(name: string, response: Response, scope: Scope): Promise<unknown> {
+  const text = await readBody(name, response, scope)
+  const isJson = /[/+]json\b/i.test(response.headers.get('content-type') ?? '')
+  if (scope.raw || !isJson || typeof text !== 'string') return text
+  try {
+    return parseExactJson(text)
+  } catch {
+    if (text) scope.warn(`${name} is not the JSON that it claims to be.`)
+    return text
+  }
+}
+
+/** The status says what became of the call, so no trouble with the body may hide it. */
+async function throwStatus(id: string, response: Response, scope: Scope): Promise<never> {
+  const { context, maxReplyBytes } = scope
+  const quiet = { context, maxReplyBytes, raw: true, warn() {}, returned() {} }
+  const body = await readBody(id, response, quiet).catch(() => '')
+  const { status } = response
+  throw Object.assign(new Error(`${id}: its Response has status ${status}`), {
+    status,
+    body: typeof body === 'string' ? body : '',
+  })
 }
 
 /** It has followed every thenable already. */
@@ -112,9 +154,9 @@ function isPlainPromise(value: unknown): value is Promise<unknown> {
 }
 
 function read(id: string, value: unknown, scope: Scope, thenables: number): unknown {
-  let isRunning = false
+  let isUnfinished = false
   try {
-    if ((isRunning = isThenable(value))) {
+    if ((isUnfinished = isThenable(value))) {
       if (thenables === MAX_THENABLES)
         throw new TypeError(`${id} returned a thenable that never gives a value`)
       if (isPlainPromise(value)) return value.then((settled) => read(id, settled, scope, thenables + 1))
@@ -125,14 +167,23 @@ function read(id: string, value: unknown, scope: Scope, thenables: number): unkn
     if (typeof value !== 'object' || value === null) return value
     const tag = tagOf(value)
     const name = (): string => `${id}: the tool ran, but its ${classNameOf(value)}`
-    if (isStream(value)) return readWhole(name(), value, scope)
-    if (tag === 'Response') return readBody(name(), value as Response, scope)
-    if (tag === 'Blob' || tag === 'File') return readWhole(name(), (value as Blob).stream(), scope)
+    if (isStream(value)) return readWhole({ name: name(), stream: value }, scope)
+    if (tag === 'Response') {
+      const response = value as Response
+      // A refused request has not done the tool's work.
+      isUnfinished = !response.ok
+      return response.ok ? readResponse(name(), response, scope) : throwStatus(id, response, scope)
+    }
+    if (tag === 'Blob' || tag === 'File') {
+      const blob = value as Blob
+      if (blob.size > scope.maxReplyBytes) return Promise.reject(tooLarge(name(), scope.maxReplyBytes))
+      return readWhole({ name: name(), stream: blob.stream(), type: blob.type }, scope)
+    }
     // What a promise gives may be data that can also be iterated, such as an SDK's first page.
-    isRunning = Symbol.asyncIterator in value && (thenables === 0 || 'throw' in value)
-    return isRunning ? lastYield(id, value as AsyncIterable<unknown>, scope) : value
+    isUnfinished = Symbol.asyncIterator in value && (thenables === 0 || 'throw' in value)
+    return isUnfinished ? lastYield(id, value as AsyncIterable<unknown>, scope) : value
   } finally {
-    if (!isRunning) scope.returned()
+    if (!isUnfinished) scope.returned()
   }
 }
 

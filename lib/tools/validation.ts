@@ -4,6 +4,8 @@ import { describeValue } from '../base/options.js'
 import { serialize } from '../values/serialize.js'
 import { CallRefusal } from './endings.js'
 import type { CallScope } from './host-tool.js'
+import { dataOfReply } from './reply-rule.js'
+import { isFarPast, tooLarge } from './reply-size.js'
 import type { ReadSchema, Validator } from './schemas/read-schema.js'
 import type { SchemaIssue, SchemaVerdict } from './schemas/standard-schema.js'
 
@@ -67,7 +69,7 @@ export function inputCheck(toolId: string, schema: ReadSchema | undefined): Chec
   return reviver ? (args) => check(reviver.revive(args), args) : check
 }
 
-/** A reply that fails as it is gets a second try as the program would see it, where a Date is a string. */
+/** A reply that fails as it is gets a second try as the program would see it, where a Date is a string and JSON text is parsed. */
 export function outputCheck(toolId: string, schema: ReadSchema | undefined) {
   if (!schema?.validate) return undefined
   const check = checker(schema.validate, (problem) => invalidReply(toolId, problem))
@@ -77,12 +79,17 @@ export function outputCheck(toolId: string, schema: ReadSchema | undefined) {
       try {
         const warn = (warning: string): void => scope?.warn(warning)
         const hooks = { subject: "a tool's reply", maxLength: scope?.maxReplyBytes, warn }
-        data = JSON.parse(serialize(reply, hooks) ?? 'null')
+        data = dataOfReply(toolId, JSON.parse(serialize(reply, hooks) ?? 'null'), scope)
       } catch {
         throw refusal
       }
-      return check(schema?.reviver ? schema.reviver.revive(data) : data, reply)
+      return check(
+        schema?.reviver ? schema.reviver.revive(data) : data,
+        typeof reply === 'string' ? data : reply,
+      )
     }
+    if (scope && isFarPast(reply, scope.maxReplyBytes))
+      throw tooLarge(`${toolId}: the tool ran, but its reply`, scope.maxReplyBytes)
     try {
       const checked = check(reply)
       return isThenable(checked) ? checked.then(undefined, checkAsJson) : checked

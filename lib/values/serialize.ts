@@ -23,6 +23,8 @@ export function serialize(value: unknown, hooks: SerializeHooks = NO_HOOKS): str
     promised ??= place
   }
   const plain = visit(walk, value, '', undefined)
+  // The walk measures only objects, and a long text would be copied before anyone refused it.
+  if (walk.room < 0) rules.refuse(walk, 'size', { value: {}, key: '', parent: undefined })
   if (promised) rejectPromise(walk, promised)
   return stringify(plain)
 }

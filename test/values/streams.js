@@ -32,7 +32,18 @@ export const WHOLE = {
   'no rows': [() => Readable.from([]), []],
   'no text': [() => new Blob([]), ''],
   'a Blob': [() => new Blob(['a', 'b']), 'ab'],
-  'a Response': [() => new Response('{}'), '{}'],
+  'a Response': [() => new Response('tea'), 'tea'],
+  'a Response whose text is JSON': [() => new Response('{}'), {}],
+  'a Response with a long id': [
+    () => new Response('[9007199254740993]', { headers: { 'content-type': 'application/json' } }),
+    ['9007199254740993'],
+  ],
+  'a Response with a charset': [
+    () =>
+      new Response(Uint8Array.of(0x80), { headers: { 'content-type': 'text/csv; charset=windows-1252' } }),
+    '€',
+  ],
+  'UTF-16 with its mark': [() => new Blob([Buffer.from('\ufeffPiña', 'utf16le')]), 'Piña'],
   'a Response with JSON': [() => Response.json({ a: 1 }), { a: 1 }],
   'a Response without a body': [() => new Response(null, { status: 204 }), ''],
   'a generator': [progress, 'done'],
@@ -41,11 +52,6 @@ export const WHOLE = {
 
 /** Each has what makes it, and a pattern for the error, with `maxToolResultBytes` at 10,000. */
 export const REFUSED = {
-  'bytes that are no text': [() => new Blob([Uint8Array.of(0xff)]), /its Blob is not UTF-8/],
-  'text that ends inside a character': [
-    () => Readable.from(bytesOf('é').slice(0, 1)),
-    /its Readable is not UTF-8/,
-  ],
   'too much text': [
     () => new Response('é'.repeat(6000)),
     /^LimitError.*its Response has more than.*maxToolResultBytes/,
@@ -69,6 +75,14 @@ export const REFUSED = {
   'a Response that failed': [
     () => new Response('down', { status: 502 }),
     /status 502.*"status":502,"body":"down"/,
+  ],
+  'a Response that failed with too much to say': [
+    () => new Response('x'.repeat(20_000), { status: 429 }),
+    /status 429.*"status":429/,
+  ],
+  'a Response that announces too much': [
+    () => new Response(ReadableStream.from(['a']), { headers: { 'content-length': '20000' } }),
+    /^LimitError.*its Response has more than/,
   ],
   'a stream inside the reply': [() => ({ body: Readable.from(['a']) }), /body is a stream \(Readable\)/],
   'a web stream inside the reply': [() => [new Blob(['a']).stream()], /\[0\] is a stream \(ReadableStream\)/],

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs'
 import { parseEnv } from 'node:util'
 import { reasonOf, report } from '../io/report.js'
-import { decodeText } from '../io/text-file.js'
+import { textOfFile } from '../io/text-file.js'
 import { Entry } from './entry.js'
 import { type Guards, readGuards } from './guards.js'
 import type { JsonNode } from './json-node.js'
@@ -55,7 +55,7 @@ function readEnvFile(node: JsonNode | undefined, variables: Variables): Record<s
   if (!node) return {}
   const path = variables.path(node)
   try {
-    return parseEnv(decodeText(readFileSync(path), path)) as Record<string, string>
+    return parseEnv(textOfFile(readFileSync(path), path)) as Record<string, string>
   } catch (error) {
     throw node.error(`cannot be read: ${reasonOf(error)}`)
   }

@@ -1,7 +1,7 @@
 // Reads a text file as an editor or a shell saved it: UTF-8, or UTF-16 with its byte order mark.
 import { readFile } from 'node:fs/promises'
 import { buffer } from 'node:stream/consumers'
-import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding-lite.js'
+import { decodeText } from '../../base/decode.js'
 import { UsageError } from './report.js'
 
 const REASONS: Record<string, string> = {
@@ -10,13 +10,10 @@ const REASONS: Record<string, string> = {
   EACCES: 'permission is denied',
 }
 
-export function decodeText(bytes: Uint8Array, name: string): string {
-  try {
-    const text = new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true }).decode(bytes)
-    if (!text.includes('\0')) return text
-  } catch {
-    // Which legacy code page it is cannot be told, and a wrong guess would change names and paths.
-  }
+export function textOfFile(bytes: Uint8Array, name: string): string {
+  const text = decodeText(bytes)
+  // UTF-16 without its mark passes for UTF-8 that is full of NULs.
+  if (text !== undefined && !text.includes('\0')) return text
   throw new UsageError(
     `${name}: this is not UTF-8 text, nor UTF-16 with a byte order mark. Save the file as UTF-8.`,
   )
@@ -31,5 +28,5 @@ export async function readTextFile(path: string): Promise<string> {
     const { code = '', message } = error as NodeJS.ErrnoException
     throw new UsageError(`Cannot read ${path}: ${REASONS[code] ?? message}.`)
   }
-  return decodeText(bytes, path)
+  return textOfFile(bytes, path)
 }

@@ -4,6 +4,7 @@ import { type CallSite, hasOneCallSite } from './call-site.js'
 import { isPlainAtAGlance } from './glance.js'
 import type { Kit } from './kit.js'
 import { createSpreadWatch } from './missing-await.js'
+import { letJsonParseReplies } from './parsed-replies.js'
 import { toPlain } from './to-plain.js'
 
 export interface Calls {
@@ -32,6 +33,7 @@ export function createCalls(kit: Kit): Calls {
   const { port } = kit
   const waiting = { __proto__: null } as Record<number, Waiting | undefined>
   let lastId = 0
+  let noteReply: ((reply: unknown) => void) | undefined
   let watchSpread: ReturnType<typeof createSpreadWatch>
 
   function send(name: string, input: unknown, call: Waiting): void {
@@ -72,21 +74,25 @@ export function createCalls(kit: Kit): Calls {
     }
   }
 
-  function defineTool(name: string): void {
+  function defineTool(name: string, mayCallRaw: boolean): void {
     const raw = `${name}.raw`
-    globals[name] = functionFor(name, name)
-    if (port.hasTool(raw)) set(globals[name] as object, 'raw', functionFor(name, raw))
+    const call = (globals[name] = functionFor(name, name))
+    // Where an output schema decides the reply's form, there is nothing rawer to give.
+    if (mayCallRaw) set(call, 'raw', port.hasTool(raw) ? functionFor(name, raw) : call)
   }
 
   const calls: Calls = {
     pending: 0,
     defineTools(builtinNames) {
       const { names, probed, dynamic } = kit.facts
+      const mayCallRaw = dynamic === true || kit.source.includes('raw')
+      if (kit.source.includes('parse')) noteReply = letJsonParseReplies()
       watchSpread = createSpreadWatch(kit)
-      if (dynamic) for (const name of port.toolNames()) if (!name.includes('.')) defineTool(name)
+      if (dynamic) for (const name of port.toolNames()) if (!name.includes('.')) defineTool(name, mayCallRaw)
       for (const name of names) {
         // A misspelt name gets a function too, so that the core refuses the call and names the nearest tool.
-        if (name.startsWith('external_') && (!probed?.includes(name) || port.hasTool(name))) defineTool(name)
+        if (name.startsWith('external_') && (!probed?.includes(name) || port.hasTool(name)))
+          defineTool(name, mayCallRaw)
       }
       for (const name of builtinNames) globals[name] = functionFor(name, name, true)
     },
@@ -95,8 +101,10 @@ export function createCalls(kit: Kit): Calls {
       if (call === undefined) return
       waiting[id] = undefined
       calls.pending--
-      if (ok) call.resolve(json === '' ? undefined : parse(json))
-      else call.reject(kit.load('failures').toolError(json, call.site))
+      if (!ok) return call.reject(kit.load('failures').toolError(json, call.site))
+      const reply: unknown = json === '' ? undefined : parse(json)
+      noteReply?.(reply)
+      call.resolve(reply)
     },
   }
   return calls

@@ -3,7 +3,9 @@ import { distance } from 'fastest-levenshtein'
 import { type Fields, isObject } from '../../base/objects.js'
 import { describeValue } from '../../base/options.js'
 import type { HostTool } from '../../tools/host-tool.js'
+import { FROM_MCP } from '../../tools/mcp-reply.js'
 import { readPlainTool } from '../../tools/plain.js'
+import { withReplyRule } from '../../tools/reply-rule.js'
 import { isAiSdkMcpTool, readAiSdkMcpTool } from './ai-sdk-mcp.js'
 import { readLangChainTool } from './langchain.js'
 import { MASTRA_TOOL, readMastraTool } from './mastra.js'
@@ -51,7 +53,9 @@ function hintsOf({ mcp, metadata }: Fields): HostTool['hints'] {
 
 /** Throws a TypeError that names the tool when it cannot be called or shown. */
 export function readTool(id: string, tool: Fields): HostTool {
-  const read = readByShape(id, tool)
+  const shaped = readByShape(id, tool)
+  // An MCP tool follows the rule as it opens its envelope.
+  const read = FROM_MCP in shaped || FROM_MCP in tool ? shaped : withReplyRule(id, shaped)
   const hints = hintsOf(tool)
   return hints ? { ...read, hints } : read
 }

@@ -60,7 +60,13 @@ const errors = [
     'already parsed',
     2,
   ),
-  fails('reply-parsed-again', 'JSON.parse(await external_echo({}))', 'SyntaxError', 'already parsed', 1),
+  fails(
+    'part-of-reply-parsed-again',
+    'JSON.parse((await external_echo({ a: {} })).a)',
+    'SyntaxError',
+    'already parsed',
+    1,
+  ),
   fails(
     'column-after-types',
     'const n: number = 1; const r: Promise<any> = external_fail({ message: "x" }); await r',

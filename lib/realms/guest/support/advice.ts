@@ -61,6 +61,8 @@ const DISPATCHER = /^(?:call|invoke|run|use|execute)_?(?:[Mm]cp_?)?(?:[Tt]ool|[F
 
 const TOOLS_ARE_GLOBAL = 'Tools are global functions named external_<id>.'
 
+const TEXT_METHOD = /\.(?:trim|split|match|replace|replaceAll|startsWith|substring)(?:\(| is not a function)/
+
 const BUILTIN_METHODS = [Array.prototype, String.prototype, Map.prototype, Set.prototype]
 
 const isIn = (names: string, name: string): boolean => names.split(' ').includes(name)
@@ -114,6 +116,11 @@ export function advise(
       : /not a function/.test(message) && /\.json\(\)/.test(line)
   if (parsesAgain) return { hint: "A tool's reply is already parsed: use it as it is." }
   if (name !== 'TypeError') return {}
+  // QuickJS does not say what was no function, so there the line has to.
+  if (TEXT_METHOD.test(message === 'not a function' ? line : message) && source.includes('external_'))
+    return {
+      hint: 'If that is a reply in JSON text, it arrived parsed. `external_x.raw(input)` gives the text.',
+    }
   const grouped =
     /not a function/.test(message) && /\b(external_[\w$]*)\.(?!call\b|apply\b|bind\b)([\w$]+)\(/.exec(line)
   if (grouped) return { hint: TOOLS_ARE_GLOBAL, wanted: `${grouped[1]}_${grouped[2]}` }

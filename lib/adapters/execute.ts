@@ -1,24 +1,23 @@
-// Mastra and TanStack AI take the code tool as it is, so its own `execute` recognises them.
+// The code tool's own `execute`. Mastra and TanStack AI take the tool as it is, so this recognises them.
 import { isObject } from '../base/objects.js'
 import type { CodeModeOutcome } from '../base/outcome.js'
-import type { DurableRuns } from '../run/types.js'
+import type { CodeInput } from '../run/caller.js'
 import { executeUnderMastra, isMastraAgentCall } from './mastra/code-tool.js'
+import type { Delivery, Entry } from './shared/entry.js'
 import { executeUnderTanStack, isTanStackCall, tanStackOutput } from './tanstack/code-tool.js'
 
-export function executeForCaller<Input>(
-  run: (input: Input, context?: object) => Promise<CodeModeOutcome>,
-  durable: DurableRuns | undefined,
-  input: Input,
-  context: object | undefined,
+/** `delivery` is given where the call came through an adapter. */
+export async function execute(
+  entry: Entry,
+  input: CodeInput,
+  context: unknown,
+  delivery: Delivery | undefined,
 ): Promise<CodeModeOutcome> {
   // In a nested run, the framework's call is the outer program's.
-  if (!isObject(context) || context.codeMode) return run(input, context)
-  const start = (inner: object): Promise<CodeModeOutcome> => run(input, inner)
-  if (isTanStackCall(context))
-    return (durable ? executeUnderTanStack(start, durable, input, context) : start(context)).then(
-      tanStackOutput,
-    )
-  if (durable && isMastraAgentCall(context))
-    return executeUnderMastra(start, durable, input, context) as Promise<CodeModeOutcome>
-  return start(context)
+  if (!delivery && isObject(context) && !context.codeMode) {
+    if (isTanStackCall(context)) return tanStackOutput(await executeUnderTanStack(entry, input, context))
+    if (isMastraAgentCall(context))
+      return executeUnderMastra(entry, input, context) as Promise<CodeModeOutcome>
+  }
+  return entry.start(input, entry.callerOf(context, delivery))
 }

@@ -1,39 +1,18 @@
 // The two tools that the agent gets, as plain objects that need no framework.
 
 import { nodeBuiltin } from '../base/node-builtin.js'
-import { isObject, namedError } from '../base/objects.js'
-import { executeForCaller } from '../adapters/execute.js'
+import { namedError } from '../base/objects.js'
+import { execute } from '../adapters/execute.js'
 import { suspendSchema } from '../adapters/mastra/code-tool.js'
 import { MASTRA_TOOL } from '../sources/frameworks/mastra.js'
 import { toModelOutput } from '../adapters/model-output.js'
-import { TOOL_IDS } from '../adapters/shared/agent-tool.js'
-import { DURABLE_RUNS, type DurableRuns } from '../run/types.js'
+import { DELIVERIES, type Delivery, ENTRY, type Entry } from '../adapters/shared/entry.js'
 import { agentSchema } from '../tools/agent-schema.js'
 import { coreCheck } from '../tools/core-check.js'
 import type { AgentToolSchema } from '../tools/types.js'
 import type { AnnotatedSearch } from './builtins.js'
-import { programProblem } from './runner.js'
+import { CODE_INPUT, inputProblem, withoutNulls } from './code-input.js'
 import type { CodeModeSearchTool, CodeModeTool } from './types.js'
-
-const CODE_INPUT = {
-  type: 'object',
-  properties: {
-    code: { type: 'string', description: 'The TypeScript program. End it with `return` and the answer.' },
-  },
-  required: ['code'],
-  additionalProperties: false,
-}
-
-const DURABLE_CODE_INPUT = {
-  ...CODE_INPUT,
-  properties: {
-    ...CODE_INPUT.properties,
-    retryOf: {
-      type: 'string',
-      description: 'The `runId` of the failed run that this program mends. Its writes are not made again.',
-    },
-  },
-}
 
 /** The longest name that OpenAI takes. */
 const MAX_ID_LENGTH = 64
@@ -51,12 +30,6 @@ function warnOfName(codeToolId: string, name: string): void {
   else console.warn(message)
 }
 
-/** A model in strict mode must send every key, and sends null for one that it leaves out. */
-function withoutNull<Input>(input: Input, optionalKey: string): Input {
-  if (!isObject(input) || input[optionalKey] !== null) return input
-  return Object.fromEntries(Object.entries(input).filter(([key]) => key !== optionalKey)) as Input
-}
-
 /** Also a JSON Schema itself, for the versions of Mastra and TanStack AI that know no Standard Schema. */
 function inputSchemaOf<Input>(
   json: object,
@@ -66,32 +39,44 @@ function inputSchemaOf<Input>(
   return Object.defineProperty(structuredClone(json), '~standard', { value }) as AgentToolSchema<Input>
 }
 
-export function codeTool(
-  id: string,
-  description: string,
-  run: CodeModeTool['execute'],
-  durable?: DurableRuns,
-  toolIds: readonly string[] = [],
-): CodeModeTool {
-  warnOfName(id, id)
-  const inputSchema = inputSchemaOf<{ code: string }>(durable ? DURABLE_CODE_INPUT : CODE_INPUT, (input) =>
-    programProblem(withoutNull(input, 'retryOf')),
-  )
-  const execute: CodeModeTool['execute'] = (input, context) =>
-    executeForCaller(run, durable, withoutNull(input, 'retryOf'), context)
-  // With the first mark, Mastra passes its whole context.
-  const marks = {
-    [MASTRA_TOOL]: true,
-    ...(durable && { [DURABLE_RUNS]: durable, [TOOL_IDS]: toolIds, suspendSchema }),
-  }
-  return { id, name: id, description, inputSchema, execute, toModelOutput, ...marks }
+const deliveries = new WeakMap<object, Delivery>()
+
+function deliveryOf(input: object, context: object | undefined): Delivery | undefined {
+  return deliveries.get(context!) ?? deliveries.get(input)
 }
 
-export function searchTool(codeToolId: string, search: AnnotatedSearch): CodeModeSearchTool {
+export function codeTool(id: string, description: string, entry: Entry): CodeModeTool {
+  warnOfName(id, id)
+  return {
+    id,
+    name: id,
+    description,
+    inputSchema: inputSchemaOf(CODE_INPUT, (input) => inputProblem(withoutNulls(input, 'code'))),
+    execute: (input, context) =>
+      execute(entry, withoutNulls(input, 'code'), context, deliveryOf(input, context)),
+    toModelOutput,
+    // With the first mark, Mastra passes its whole context.
+    ...{
+      [MASTRA_TOOL]: true,
+      [ENTRY]: entry,
+      [DELIVERIES]: deliveries,
+      ...(entry.stored && { suspendSchema }),
+    },
+  }
+}
+
+export function searchTool(codeToolId: string, search: AnnotatedSearch, entry: Entry): CodeModeSearchTool {
   const id = `${codeToolId}_search`
   warnOfName(codeToolId, id)
   const check = coreCheck(id, search.input)
-  const problemWith = (input: unknown): string | undefined => check(withoutNull(input, 'limit'))
+  const problemWith = (input: unknown): string | undefined => check(withoutNulls(input, 'query'))
+  function conversationOf(input: object, context: object | undefined): string | undefined {
+    try {
+      return entry.callerOf(context, deliveryOf(input, context)).conversation
+    } catch {
+      return undefined // A search may come without the context that the host's function counts on.
+    }
+  }
   return {
     id,
     name: id,
@@ -100,8 +85,8 @@ export function searchTool(codeToolId: string, search: AnnotatedSearch): CodeMod
     execute(input, context) {
       const problem = problemWith(input)
       if (problem !== undefined) return Promise.reject(namedError('ValidationError', `${id}: ${problem}`))
-      return search.run(withoutNull(input, 'limit'), isObject(context) ? context : undefined)
+      return search.run(withoutNulls(input, 'query'), conversationOf(input, context))
     },
-    ...{ [MASTRA_TOOL]: true },
+    ...{ [MASTRA_TOOL]: true, [DELIVERIES]: deliveries },
   }
 }

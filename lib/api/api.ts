@@ -12,8 +12,9 @@ import { inspectionOf, learningOf, typeCheckOf } from './checks.js'
 import { checkTransport, readConfig } from './config.js'
 import { createExecution } from './execution.js'
 import type { Platform } from './platform.js'
-import { SERVED, type Served } from '../adapters/shared/served.js'
-import { storageOf, valueBuiltins } from './storage.js'
+import type { Entry } from '../adapters/shared/entry.js'
+import { callerReader } from './caller.js'
+import { durableRuns, storageOf, valueBuiltins } from './storage.js'
 import { readToolset, withBuiltins, withSearch } from './toolset.js'
 import type { CodeMode, CodeModeConfig, CodeModeTool, DurableCodeMode, SearchableCodeMode } from './types.js'
 
@@ -81,9 +82,11 @@ export function createApi(platform: Platform): CodeModeApi {
     }
     const inspect = inspectionOf(owner, settings, toolset, platform, !transport.traits)
     const route = { transport, core, inspect, learning, needsWorkspace: sandboxed && !sandbox }
-    const { execute, durable } = createExecution(settings, toolset, route, storage)
-    const served: Served = {
-      names: toolset.shown.map(({ name }) => name),
+    const entry: Entry = {
+      ...createExecution(settings, toolset, route, storage),
+      callerOf: callerReader(settings),
+      toolIds: toolset.ids,
+      functionNames: toolset.shown.map(({ name }) => name),
       isForeign: !transport.traits,
       checkTypes: async (program, signal) =>
         typeCheckOf('check', settings, toolset, platform).check(
@@ -95,13 +98,12 @@ export function createApi(platform: Platform): CodeModeApi {
     const search = toolset.builtins.find((builtin) => builtin.name === 'searchTools')
     let instructions: string | undefined
     return {
-      tool: codeTool(id, renderToolDescription(told), execute, durable, toolset.ids),
+      tool: codeTool(id, renderToolDescription(told), entry),
       get instructions() {
         return (instructions ??= renderInstructions(told))
       },
-      ...(search && { searchTool: searchTool(id, search) }),
-      ...durable,
-      ...{ [SERVED]: served },
+      ...(search && { searchTool: searchTool(id, search, entry) }),
+      ...(storage && durableRuns(storage, entry)),
     }
   }
 

@@ -1,6 +1,6 @@
 // Functions of our own that a program calls like tools. Each takes its arguments by position.
 import type { JsonSchema } from '../base/json-schema.js'
-import { type Fields, isObject } from '../base/objects.js'
+import { isObject } from '../base/objects.js'
 import type { CatalogTool } from '../core/catalog.js'
 import type { FoundTool, SearchBuiltin } from '../prompt/search/index.js'
 import type { Member } from '../run/plan.js'
@@ -26,27 +26,20 @@ const GATHER_FOR_SEARCH: Record<string, Builtin['gather']> = {
     isObject(names) && 'names' in names ? names : { names: typeof names === 'string' ? [names] : names },
 }
 
-/** Adds what the caller has learned of the tools. `conversation` is given where a run knows it. */
-export type Annotate = (
-  found: FoundTool[],
-  context: Fields | undefined,
-  conversation?: string,
-) => Promise<FoundTool[]>
+/** Adds what a conversation has learned of the tools. */
+export type Annotate = (found: FoundTool[], conversation: string | undefined) => Promise<FoundTool[]>
 
 export interface AnnotatedSearch extends SearchBuiltin {
-  run(input: unknown, context?: Fields, conversation?: string): Promise<FoundTool[]>
+  run(input: unknown, conversation?: string): Promise<FoundTool[]>
 }
 
 export function annotated(search: SearchBuiltin, annotate: Annotate | undefined): AnnotatedSearch {
   if (!annotate) return search
-  return {
-    ...search,
-    run: async (input, context, conversation) => annotate(await search.run(input), context, conversation),
-  }
+  return { ...search, run: async (input, conversation) => annotate(await search.run(input), conversation) }
 }
 
 export function searchBuiltin(search: AnnotatedSearch): Builtin {
-  const run: Builtin['run'] = (input, scope) => search.run(input, { ...scope.context }, scope.conversation)
+  const run: Builtin['run'] = (input, scope) => search.run(input, scope.conversation)
   return { ...search, run, gather: GATHER_FOR_SEARCH[search.name]! }
 }
 

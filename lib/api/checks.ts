@@ -1,5 +1,5 @@
 // Joins the checks to a code mode: what comes before a program runs, and what is learned from it.
-import { type Fields, messageOf } from '../base/objects.js'
+import { messageOf } from '../base/objects.js'
 import { LearnedShapes } from '../checks/learned-shapes.js'
 import type { RunChecks } from '../checks/shapes.js'
 import { TypeCheck } from '../checks/type-check.js'
@@ -10,7 +10,6 @@ import type { Run } from '../run/run.js'
 import type { Annotate } from './builtins.js'
 import type { Settings } from './config.js'
 import type { Platform } from './platform.js'
-import { conversationReader } from './conversation.js'
 import type { Toolset } from './toolset.js'
 
 /** Of one conversation's shapes, or of the pool. */
@@ -31,21 +30,12 @@ export function learningOf(settings: Settings): Learning | undefined {
   // A scope of its own, so that programs do not find the shapes among their values.
   const shelf = store && new Values(store, `${id}\nshapes`, MAX_STORED_BYTES, STORE_TIMEOUT_MS)
   const shapes = new LearnedShapes(checks.poolsShapes, shelf)
-  const read = conversationReader(settings)
-  function conversationOf(context: Fields | undefined): string | undefined {
-    try {
-      return read(context)
-    } catch {
-      return undefined // A search may come without the context that the host's function counts on.
-    }
-  }
   return {
     checks: {
       flags: checks.flags | Check.LEARN,
-      learn: (seen, context) => shapes.learn(seen, conversationOf(context)),
+      learn: (seen, conversation) => shapes.learn(seen, conversation),
     },
-    annotate: (found, context, conversation = conversationOf(context)) =>
-      shapes.annotate(found, conversation),
+    annotate: (found, conversation) => shapes.annotate(found, conversation),
   }
 }
 

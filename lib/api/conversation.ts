@@ -1,52 +1,6 @@
-// Who is calling: the context in one shape under every framework, and the conversation that it names.
-import { threadIdOf } from '../adapters/conversation.js'
-import { type Fields, isObject } from '../base/objects.js'
+// Checks what a config's `conversation` gave. It fails closed, since a missing part would merge tenants.
+import type { Fields } from '../base/objects.js'
 import { describeValue } from '../base/options.js'
-import { CONVERSATION } from '../run/types.js'
-import type { Settings } from './config.js'
-
-/** Fields that a framework's tools or we act on. The application's may not stand in for one, even an absent one. */
-const RESERVED = new Set(
-  [
-    'abortSignal codeMode mcp', // Ours
-    'agent workflow mastra workspace requestContext writer observe tracing tracingContext', // Mastra
-    'runId suspend resumeData suspendPayload',
-    'context experimental_context messages toolCallId runContext', // The AI SDK and OpenAI Agents
-    'configurable callbacks metadata tags runName signal timeout recursionLimit maxConcurrency', // LangChain
-    'toolCall store interrupt',
-    'threadId emitCustomEvent inputResponse', // TanStack AI
-  ].flatMap((names) => names.split(' ')),
-)
-
-/** What LangGraph and Mastra keep for themselves among the application's fields. */
-const INTERNAL = /^(__|checkpoint_|mastra__)/
-
-/** The application's fields, from each place where a framework puts them. A later one counts over an earlier one. */
-function passedFields(given: Fields): [string, unknown][] {
-  const entries = (holder: unknown): [unknown, unknown][] => {
-    if (!isObject(holder)) return []
-    const isMap = typeof holder.entries === 'function' && typeof holder.get === 'function'
-    return isMap ? [...(holder as unknown as Map<unknown, unknown>).entries()] : Object.entries(holder)
-  }
-  return [given.configurable, given.requestContext, given.experimental_context, given.context]
-    .flatMap(entries)
-    .filter((field): field is [string, unknown] => typeof field[0] === 'string')
-}
-
-/** `given`, with what the application passed at its top level too. The same object if there is nothing to add. */
-export function callerContext(given: unknown): Fields | undefined {
-  if (!isObject(given)) return undefined
-  const added = passedFields(given).filter(
-    ([key]) => !(key in given || RESERVED.has(key) || INTERNAL.test(key)),
-  )
-  if (added.length === 0) return given
-  // By descriptors, so that getters stay live.
-  const copy = Object.create(
-    Object.getPrototypeOf(given) as object | null,
-    Object.getOwnPropertyDescriptors(given),
-  ) as Fields
-  return Object.assign(copy, Object.fromEntries(added))
-}
 
 /** What a template makes of a missing value, or of an object. */
 const NO_NAME = /undefined|\[object \w+\]/
@@ -68,7 +22,7 @@ function isWhole(part: unknown, context: Fields): part is string | number | bigi
 }
 
 /** The string under which a conversation is stored. A list's is its JSON, so no two lists share one. */
-function nameOf(owner: string, given: unknown, context: Fields): string {
+export function conversationName(owner: string, given: unknown, context: Fields): string {
   const refuse = (what: string): TypeError =>
     new TypeError(
       `${owner}: \`conversation\` gave ${what}, so callers could not be kept apart, and this call was refused. ` +
@@ -85,16 +39,4 @@ function nameOf(owner: string, given: unknown, context: Fields): string {
     return typeof part === 'string' ? JSON.stringify(part) : String(part)
   })
   return `[${parts.join(',')}]`
-}
-
-/** The reader throws where the config's `conversation` names nobody. Only without one can it give undefined. */
-export function conversationReader({
-  id,
-  conversation,
-}: Settings): (given: object | undefined) => string | undefined {
-  return (given) => {
-    const context = callerContext(given) ?? {}
-    if (conversation) return nameOf(id, conversation(context), context)
-    return (context[CONVERSATION] as string | undefined) || threadIdOf(context)
-  }
 }

@@ -30,6 +30,7 @@ export type {
   DurableCodeMode,
   SearchableCodeMode,
 } from './types.js'
+export type { CodeInput } from '../run/caller.js'
 export type { CodeModeEvent } from '../base/events.js'
 export type {
   ApprovalAnswer,

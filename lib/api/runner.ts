@@ -1,9 +1,10 @@
 // Takes a program from the code tool to a transport.
-import { type Fields, isObject, messageOf } from '../base/objects.js'
-import { describeValue, wrongOption } from '../base/options.js'
+import { type Fields, messageOf } from '../base/objects.js'
+import { wrongOption } from '../base/options.js'
 import type { CodeModeOutcome } from '../base/outcome.js'
 import type { Core } from '../core/core.js'
 import { Stop, Wait } from '../core/frames.js'
+import type { Caller } from '../run/caller.js'
 import type { Keeper } from '../run/keeper.js'
 import { Run } from '../run/run.js'
 import type { CodeModeTransport } from '../engines/contract.js'
@@ -31,18 +32,9 @@ export interface Route {
   learning: Learning | undefined
 }
 
-export function programProblem(input: unknown): string | undefined {
-  if (!isObject(input))
-    return `the input must be an object such as { code: "return 1" }, got ${describeValue(input)}`
-  if (typeof input.code !== 'string')
-    return `/code must be a string holding the TypeScript program, got ${describeValue(input.code)}`
-  if (input.retryOf === undefined || typeof input.retryOf === 'string') return undefined
-  return `/retryOf must be the runId of an earlier run, got ${describeValue(input.retryOf)}`
-}
-
-async function workspaceSandbox(id: string, context: Fields | undefined): Promise<unknown> {
-  const workspace = context?.workspace as Workspace | undefined
-  const requestContext = context?.requestContext ?? new Map()
+async function workspaceSandbox(id: string, context: Fields): Promise<unknown> {
+  const workspace = context.workspace as Workspace | undefined
+  const requestContext = context.requestContext ?? new Map()
   const sandbox = workspace?.resolveSandbox
     ? await workspace.resolveSandbox({ requestContext })
     : workspace?.sandbox
@@ -54,8 +46,8 @@ async function workspaceSandbox(id: string, context: Fields | undefined): Promis
   )
 }
 
-function abortSignalOf(id: string, context: Fields | undefined): AbortSignal | undefined {
-  const signal = (context?.abortSignal ?? undefined) as AbortSignal | undefined
+function abortSignalOf(id: string, context: Fields): AbortSignal | undefined {
+  const signal = (context.abortSignal ?? undefined) as AbortSignal | undefined
   if (signal === undefined || typeof signal.addEventListener === 'function') return signal
   throw wrongOption(id, 'abortSignal', 'an AbortSignal', signal)
 }
@@ -64,7 +56,10 @@ function abortSignalOf(id: string, context: Fields | undefined): AbortSignal | u
 async function sandboxFor(id: string, run: Run): Promise<unknown> {
   run.waitsFor(Wait.SANDBOX)
   try {
-    return await Promise.race([workspaceSandbox(id, run.request.context), run.outcome.then(() => undefined)])
+    return await Promise.race([
+      workspaceSandbox(id, run.request.caller.context),
+      run.outcome.then(() => undefined),
+    ])
   } catch (thrown) {
     run.stop(Stop.ENGINE, messageOf(thrown))
     throw thrown
@@ -73,7 +68,7 @@ async function sandboxFor(id: string, run: Run): Promise<unknown> {
 
 export type Runner = (
   program: string,
-  context: Fields | undefined,
+  caller: Caller,
   keeper?: Keeper,
   isResume?: boolean,
 ) => Promise<CodeModeOutcome>
@@ -101,16 +96,17 @@ export function createRunner(
     const sandbox = needsWorkspace && !run.ended ? await sandboxFor(id, run) : settings.sandbox
     return drive(transport, run, { toolIds: toolset.ids, sandbox, facts })
   }
-  return (program, context, keeper, isResume = false) =>
+  return (program, caller, keeper, isResume = false) =>
     carry(
       new Run(plan, {
         program,
         timeout,
         limits,
         memoryBytes,
-        context,
+        caller,
+        party: caller.ledgerKey,
         keeper,
-        abortSignal: abortSignalOf(id, context),
+        abortSignal: abortSignalOf(id, caller.context),
       }),
       isResume,
     )

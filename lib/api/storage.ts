@@ -1,14 +1,15 @@
 // Joins a config's `store` to a code mode.
+import type { Entry } from '../adapters/shared/entry.js'
 import { type Fields, isObject } from '../base/objects.js'
 import { wrongOption } from '../base/options.js'
 import type { Core } from '../core/core.js'
-import { DurableCall, type Start, type Storage } from '../durable/durable-call.js'
+import type { Storage } from '../durable/durable-call.js'
 import { storedRuns } from '../durable/runs.js'
 import { Values } from '../durable/values.js'
 import type { DurableRuns } from '../run/types.js'
 import type { Builtin } from './builtins.js'
 import type { Settings } from './config.js'
-import { callerContext, conversationReader } from './conversation.js'
+import { callerReader } from './caller.js'
 
 const KEY = { type: 'string', minLength: 1, maxLength: 200 }
 
@@ -16,7 +17,8 @@ const KEY = { type: 'string', minLength: 1, maxLength: 200 }
 export function storageOf(settings: Settings, core: Core): Storage | undefined {
   const { id, store, timeout, limits } = settings
   if (!store) return undefined
-  const conversationOf = conversationReader(settings)
+  const callerOf = callerReader(settings)
+  const conversationOf: Storage['conversationOf'] = (context) => callerOf(context).conversation
   const values = new Values(store, id, limits.maxValueBytes, timeout)
   return { store, values, core, tool: id, timeout, maxJournalBytes: limits.maxJournalBytes, conversationOf }
 }
@@ -46,10 +48,10 @@ export function valueBuiltins({ values }: Storage): Builtin[] {
   ]
 }
 
-export function durableRuns(storage: Storage, start: Start): DurableRuns {
+export function durableRuns(storage: Storage, entry: Entry): DurableRuns {
   return {
     resume: async (runId, decisions, context) =>
-      new DurableCall(storage, start, callerContext(context)).resume(runId, decisions),
+      entry.stored!.resume(runId, decisions, entry.callerOf(context)),
     runs: storedRuns(storage),
     values: {
       async get(key, context) {

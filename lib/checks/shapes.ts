@@ -9,7 +9,7 @@ export interface RunChecks {
   /** `Check` flags. */
   flags: number
   /** Present with `Check.LEARN`. Must not reject. */
-  learn?(seen: SeenShapes, context: Fields | undefined): Promise<void>
+  learn?(seen: SeenShapes, conversation: string | undefined): Promise<void>
 }
 
 const isText = (value: unknown): value is string => typeof value === 'string'
@@ -35,11 +35,11 @@ export function applyShapes(
   json: string,
   outcome: CodeModeOutcome,
   checks: RunChecks | undefined,
-  context: Fields | undefined,
+  conversation: string | undefined,
 ): Promise<void> | undefined {
   if (outcome.success && !outcome.warnings && !checks?.learn) return undefined
   const { warned, shown, learned } = readReport(json)
   const hasFailed = !outcome.success && !outcome.pending
   if (shown && (warned || hasFailed)) outcome.shapes = shown
-  return learned && checks?.learn?.(learned, context)
+  return learned && checks?.learn?.(learned, conversation)
 }

@@ -1,5 +1,5 @@
 // `codemode-isolate check`: the type check alone. No tool is called.
-import { SERVED, type Served } from '../adapters/shared/served.js'
+import { entryOf } from '../adapters/shared/entry.js'
 import { MAX_TIMER_MS } from '../base/limits.js'
 import type { CodeModeOutcome } from '../base/outcome.js'
 import { snippetAt } from '../run/snippet.js'
@@ -16,11 +16,11 @@ export function check(
 ): Promise<number> {
   return withGateway(config, stop, async (gateway) => {
     if (gateway.isDown) return 1
-    const served = Reflect.get(gateway.codeMode({ discovery: 'search' }), SERVED) as Served
+    const entry = entryOf(gateway.codeMode({ discovery: 'search' }).tool)!
     // The compiler's thread keeps no process alive.
     const keepAlive = setInterval(() => {}, MAX_TIMER_MS)
     try {
-      const { syntaxError, error = syntaxError, warnings } = await served.checkTypes(program.code, stop)
+      const { syntaxError, error = syntaxError, warnings } = await entry.checkTypes(program.code, stop)
       const snippet = error?.line && snippetAt(program.code, error.line, error.column)
       const outcome: CodeModeOutcome = { success: !error, logs: [] }
       if (error) outcome.error = { ...error, ...(snippet && { snippet }) }

@@ -1,6 +1,5 @@
 // `codemode-isolate run` and `codemode-isolate types`: start the servers, print one answer, stop them.
 import { LOCAL_CONVERSATION } from '../adapters/mcp/call-tool.js'
-import { CONVERSATION } from '../run/types.js'
 import type { Config } from './config/config.js'
 import { withGateway } from './gateway/gateway.js'
 import { openStore } from './gateway/store.js'
@@ -24,11 +23,13 @@ export async function run(
     return await withGateway(config, stop, async (gateway) => {
       const onApproval = terminalApprover({ yes: options.yes, canPause: store !== undefined })
       // No model reads the instructions here, and `search` only adds functions that a program may use.
-      const { tool } = gateway.codeMode({ discovery: 'search', onApproval, store })
-      const outcome = await tool.execute(
-        { code: program.code },
-        { abortSignal: stop, [CONVERSATION]: LOCAL_CONVERSATION },
-      )
+      const { tool } = gateway.codeMode({
+        discovery: 'search',
+        onApproval,
+        store,
+        conversation: () => LOCAL_CONVERSATION,
+      })
+      const outcome = await tool.execute({ code: program.code }, { abortSignal: stop })
       if (options.json) console.log(JSON.stringify(outcome))
       else printOutcome(outcome, program.path, config.path)
       return outcome.success ? 0 : 1

@@ -1,8 +1,9 @@
 // `codemode-isolate runs`: the stored runs, for the person who decides them.
+import { entryOf } from '../adapters/shared/entry.js'
 import type { DurableCodeMode } from '../api/types.js'
 import { createCodeMode } from '../index.js'
 import { shownArguments } from '../adapters/mcp/approval.js'
-import { type CodeModeRuns, CONVERSATION, type RecordedCall, type RunRecord } from '../run/types.js'
+import type { CodeModeRuns, RecordedCall, RunRecord } from '../run/types.js'
 import type { RunStatus } from '../stores/store.js'
 import type { Invocation } from './arguments.js'
 import type { Config } from './config/config.js'
@@ -25,10 +26,12 @@ async function list(runs: CodeModeRuns, { status, json }: Invocation): Promise<v
     )
 }
 
-async function find(runs: CodeModeRuns, runId: string): Promise<RunRecord> {
+async function find({ runs, tool }: DurableCodeMode, runId: string): Promise<RunRecord> {
+  const entry = entryOf(tool)!
   for (const limit of [100, MAX_SEARCHED]) {
     const summary = (await runs.list({ all: true, limit })).find((run) => run.runId === runId)
-    const record = summary && (await runs.get(runId, { [CONVERSATION]: summary.conversation }))
+    const caller = summary && entry.callerOf({}, { conversation: summary.conversation })
+    const record = caller && (await entry.stored!.runsOf(caller).get(runId))
     if (record) return record
   }
   throw new UsageError(`There is no run "${runId}" in this store. See codemode-isolate runs list.`)
@@ -113,10 +116,9 @@ function decide(
         printable(`${decision.approved ? 'Approved' : 'Denied'}: ${tool} ${shownArguments(args)}`),
       )
     const decisions = Object.fromEntries(decided.map(({ callId }) => [callId, decision]))
-    const outcome = await (gateway.codeMode({ store }) as DurableCodeMode).resume(runId, decisions, {
-      abortSignal: stop,
-      [CONVERSATION]: conversation,
-    })
+    const entry = entryOf(gateway.codeMode({ store }).tool)!
+    const caller = entry.callerOf({ abortSignal: stop }, { conversation })
+    const outcome = await entry.stored!.resume(runId, decisions, caller)
     if (json) console.log(JSON.stringify(outcome))
     else printOutcome(outcome, runId, config.path)
     const isAsDecided =
@@ -133,10 +135,10 @@ export async function runs(config: Config, invocation: Invocation, stop: AbortSi
   }
   const store = await openStore(config.settings)
   try {
-    const stored = createCodeMode({ tools: [], store }).runs
+    const mode = createCodeMode({ tools: [], store })
     const [action, runId] = invocation.operands
-    if (action === 'list') return await list(stored, invocation).then(() => 0)
-    const run = await find(stored, runId!)
+    if (action === 'list') return await list(mode.runs, invocation).then(() => 0)
+    const run = await find(mode, runId!)
     if (action !== 'show') return await decide(run, config, store, invocation, stop)
     if (invocation.json) console.log(JSON.stringify(run))
     else show(run)

@@ -1,12 +1,12 @@
 // What a store adds to a code mode: finds the run that a call means, takes its lease, and has it run.
 import { newId } from '../base/ids.js'
-import { type Fields, isObject, namedError } from '../base/objects.js'
+import { isObject, namedError } from '../base/objects.js'
 import { describeValue, wrongOption } from '../base/options.js'
 import { type CodeModeOutcome, refusal } from '../base/outcome.js'
 import type { Core } from '../core/core.js'
-import { readDecision } from '../run/approvals.js'
+import type { Caller, CodeInput } from '../run/caller.js'
+import { readDecision } from '../run/decision.js'
 import type { Keeper } from '../run/keeper.js'
-import { CALL_KEY } from '../run/types.js'
 import type { CodeModeStore, StoreScope } from '../stores/store.js'
 import { Chain } from './chain.js'
 import { Journal } from './journal.js'
@@ -29,7 +29,7 @@ export interface Storage {
 /** Throws only before there is a run to close the journal. `builtins` are those that the program had when it first ran. */
 export type Start = (
   code: string,
-  context: Fields | undefined,
+  caller: Caller,
   keeper: Keeper,
   builtins?: readonly string[],
 ) => Promise<CodeModeOutcome>
@@ -58,11 +58,8 @@ function readDecisions(given: unknown = {}): Map<string, Omit<DecisionNote, 'kin
   return new Map(
     Object.entries(given).map(([callId, answer]) => {
       const decision = readDecision(answer)
-      if (decision) return [callId, decision]
-      throw wrong(
-        `the decision for ${describeValue(callId)} must be true, false or { approved, reason }`,
-        answer,
-      )
+      if (typeof decision !== 'string') return [callId, decision]
+      throw namedError('ValidationError', `resume: the decision for ${describeValue(callId)} ${decision}`)
     }),
   )
 }
@@ -80,16 +77,15 @@ export class DurableCall {
   constructor(
     private readonly storage: Storage,
     private readonly start: Start,
-    private readonly context: Fields | undefined,
+    private readonly caller: Caller,
   ) {
-    this.conversation = storage.conversationOf(context)
+    this.conversation = caller.conversation
     this.scope = scopeOf(storage, this.conversation)
   }
 
-  execute(code: string, retryOf: string | undefined): Promise<CodeModeOutcome> {
-    const callKey = this.context?.[CALL_KEY] as string | undefined
-    if (callKey === undefined && retryOf === undefined) return this.begin(code)
-    return this.executeStored(code, retryOf, callKey).catch(asOutcome)
+  execute({ code, retryOf }: CodeInput): Promise<CodeModeOutcome> {
+    const { key } = this.caller
+    return retryOf === undefined ? this.begin(code, key) : this.retry(code, retryOf, key).catch(asOutcome)
   }
 
   resume(runId: unknown, decisions: unknown): Promise<CodeModeOutcome> {
@@ -104,21 +100,8 @@ export class DurableCall {
     return this.run({ runId, code, callKey, journal: new Journal(this.storage.store, this.scope, runId) })
   }
 
-  private async executeStored(
-    code: string,
-    retryOf: string | undefined,
-    callKey: string | undefined,
-  ): Promise<CodeModeOutcome> {
-    const { store, timeout, maxJournalBytes } = this.storage
-    // A store that is down must not stop a program that only reads, and it refuses a key that is taken.
-    const listing =
-      callKey === undefined
-        ? []
-        : fromStore(() => store.list({ ...this.scope, callKey, limit: 1 }), timeout / 2).catch(() => [])
-    const [begun] = await listing
-    if (begun) return (await this.read(begun.runId))?.outcome ?? this.resumeStored(begun.runId, {})
-    if (retryOf === undefined) return this.begin(code, callKey)
-
+  private async retry(code: string, retryOf: string, callKey: string | undefined): Promise<CodeModeOutcome> {
+    const { maxJournalBytes } = this.storage
     const held = await this.acquire(retryOf)
     if (!held) throw busyError(retryOf)
     if (held.chain.text.length <= MAX_RECORDS_PER_CHAIN * maxJournalBytes)
@@ -162,7 +145,7 @@ export class DurableCall {
   ): Promise<CodeModeOutcome> {
     const keeper = new RunKeeper({ ...terms, conversation: this.conversation, values: this.storage.values })
     try {
-      return this.start(terms.code, this.context, keeper, builtins)
+      return this.start(terms.code, this.caller, keeper, builtins)
     } catch (thrown) {
       if (terms.chain) void terms.journal.release()
       throw thrown

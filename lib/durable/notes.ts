@@ -1,6 +1,6 @@
 // What the host adds to a journal. The core carries these unread, and they are part of the stored format.
 import type { CodeModeOutcome } from '../base/outcome.js'
-import type { Decision } from '../run/keeper.js'
+import type { Decision } from '../run/decision.js'
 
 /** The first of each attempt. */
 export interface BeginNote {

@@ -1,6 +1,7 @@
 // How one of our transports gets its run through Mastra's `run(options)`. The code tool has made the run already,
 // and sends it along. When the caller is someone else, or a subclass has put its own `toolIds` or `dispatch` in the
 // options, the transport makes a run of its own, whose tools are that `dispatch`.
+import { newId } from '../base/ids.js'
 import { quietly } from '../base/hooks.js'
 import { DEFAULT_TIMEOUT_MS, defaultLimits, type Limits, MAX_TIMER_MS, MIB } from '../base/limits.js'
 import { messageOf } from '../base/objects.js'
@@ -91,8 +92,10 @@ function dispatchingRun(options: TransportRunOptions, engine: EngineTerms, outer
   const terms = termsOf(options, engine.memoryBytes)
   // Only the outer run knows when the clock stands still for a person.
   if (terms.timeout === outer?.request.timeout) terms.timeout = MAX_TIMER_MS
+  // The tools, and so the writes, are the dispatcher's.
+  const caller = { context: {}, conversation: undefined, ledgerKey: newId() }
   const members = catalog.tools.map(({ id }) => dispatchingMember(id, options))
-  const run = new Run({ core: engine.core(), catalog, members, traits: engine.traits }, terms)
+  const run = new Run({ core: engine.core(), catalog, members, traits: engine.traits }, { ...terms, caller })
   if (!outer) run.completeOutcome = withWarningsInLogs
   else outer.signal.signal.addEventListener('abort', () => run.stop(Stop.ABORT))
   if (outer?.ended) run.stop(Stop.ABORT)
@@ -116,7 +119,7 @@ function claimRun(options: TransportRunOptions, engine: EngineTerms): Run {
       'With a store, a transport may run a program only once, or its writes could be made twice',
     )
   if (handover.claimed)
-    return new Run(run.plan, { context: run.request.context, ...termsOf(options, memoryBytes) })
+    return new Run(run.plan, { caller: run.request.caller, ...termsOf(options, memoryBytes) })
   handover.claimed = true
   if (memoryBytes !== run.request.memoryBytes || TERMS.some((term) => options[term] !== offered[term]))
     run.amend(termsOf(options, memoryBytes))

@@ -5,9 +5,9 @@ import { CallRefusal } from '../tools/endings.js'
 import { endingOf } from '../tools/signals.js'
 import { serialize } from '../values/serialize.js'
 import type { Call } from './call.js'
-import type { Decision, Question } from './keeper.js'
+import { type Decision, readDecision } from './decision.js'
+import type { Question } from './keeper.js'
 import type { Run } from './run.js'
-import { type Approver, CALLER_APPROVAL } from './types.js'
 
 /** The call does not run now, and comes again when its run is resumed. */
 export class Postponement extends Error {
@@ -16,14 +16,6 @@ export class Postponement extends Error {
     super('The call waits until its run is resumed')
     this.name = 'Paused'
   }
-}
-
-/** Undefined for anything that is no `ApprovalDecision`. */
-export function readDecision(answer: unknown): Decision | undefined {
-  if (typeof answer === 'boolean') return { approved: answer }
-  if (!isObject(answer) || typeof answer.approved !== 'boolean') return undefined
-  const { approved, reason, remaining } = answer
-  return { approved, reason: typeof reason === 'string' ? reason : undefined, remaining: remaining === true }
 }
 
 /** The questions about one tool. */
@@ -101,7 +93,7 @@ export class Approvals {
 
   private async ask(call: Call, args: unknown, questions: Questions): Promise<Decision> {
     const { run } = this
-    const onApproval = run.plan.onApproval ?? (run.request.context?.[CALLER_APPROVAL] as Approver | undefined)
+    const onApproval = run.plan.onApproval ?? run.request.caller.approver
     if (!onApproval && run.request.keeper) throw this.postpone(call, args)
     if (!onApproval) throw denial(call, 'nobody can be asked, as this code mode has no onApproval')
     if (run.ended) throw denial(call, 'the run had ended')
@@ -125,7 +117,7 @@ export class Approvals {
       .then(
         (answer) => this.accept(call, args, answer, questions),
         (thrown) =>
-          Promise.reject(endingOf(thrown, context) ?? denial(call, `asking failed (${messageOf(thrown)})`)),
+          Promise.reject(endingOf(thrown, call) ?? denial(call, `asking failed (${messageOf(thrown)})`)),
       )
     questions.first ??= new Promise((resolve) => {
       setTimeout(resolve)
@@ -138,9 +130,13 @@ export class Approvals {
     const { keeper } = this.run.request
     if (answer === 'pause' && keeper) throw this.postpone(call, args)
     const decision = readDecision(answer)
-    if (!decision) {
-      const what = answer === 'pause' ? "'pause', which needs a store" : typeof answer
-      throw denial(call, `onApproval answered with ${what}, and only true approves`)
+    if (typeof decision === 'string' && keeper && isObject(answer)) {
+      call.warn(`${call.member.id} still waits for a decision, as the answer of onApproval ${decision}.`)
+      throw this.postpone(call, args)
+    }
+    if (typeof decision === 'string') {
+      const problem = answer === 'pause' ? "is 'pause', which needs a store" : decision
+      throw denial(call, `the answer of onApproval ${problem}`)
     }
     if (decision.remaining && !questions.standing) {
       questions.standing = decision

@@ -6,6 +6,7 @@ import { CALL_SCOPE, type CallScope } from '../tools/host-tool.js'
 import { NoMoreAttempts, type PacedCall } from '../tools/pacing/index.js'
 import type { ToolContext } from '../tools/types.js'
 import { Postponement } from './approvals.js'
+import type { Caller } from './caller.js'
 import type { Calls } from './calls.js'
 import type { CallWatch } from './observe/watcher.js'
 import type { Member } from './plan.js'
@@ -54,8 +55,12 @@ export class Call implements CallScope, PacedCall {
     return this.has(Mark.RAW)
   }
 
+  get caller(): Caller {
+    return this.run.request.caller
+  }
+
   get conversation(): string | undefined {
-    return this.run.request.keeper?.conversation
+    return this.caller.conversation
   }
 
   get context(): ToolContext {

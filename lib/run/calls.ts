@@ -28,7 +28,7 @@ export class Calls {
   /** With a place for each call's `codeMode`, since V8 is slow to add a property to a copy. */
   get context(): ToolContext {
     return (this.sharedContext ??= {
-      ...toolContext(this.run.request.context, this.run.signal),
+      ...toolContext(this.run.request.caller.context, this.run.signal),
       codeMode: undefined,
     })
   }
@@ -137,7 +137,7 @@ export class Calls {
   }
 
   private fail(call: Call, thrown: unknown): void {
-    const ending = endingOf(thrown, this.run.request.context)
+    const ending = endingOf(thrown, call)
     if (isInstance(thrown, Postponement)) {
       this.answer(call, FrameType.HOST_PENDING, Number(thrown.needsDecision), '')
     } else if (isInstance(thrown, CallRefusal)) {

@@ -2,13 +2,9 @@
 import { type Fields, isObject } from '../base/objects.js'
 import { pauseEnding } from '../tools/signals.js'
 import type { ToolContext } from '../tools/types.js'
-import { CALL_KEY, CONVERSATION, EVENT_LISTENER } from './types.js'
 
 /** They belong to the outer call, and would make a Mastra tool skip its validation. */
 const WITHHELD = ['resumeData', 'suspendPayload']
-
-/** Also the outer call's: TanStack AI's answer to its pause, and what a nested run must not take for its own. */
-const OUTER_ONLY = ['inputResponse', CALL_KEY, CONVERSATION, EVENT_LISTENER]
 
 function suspend(): never {
   throw pauseEnding("A tool called Mastra's suspend()")
@@ -27,7 +23,7 @@ function canSuspend(scope: unknown): scope is Fields {
 }
 
 /** The signal is an own, enumerable getter: it is made only for a tool that reads it, yet a spread keeps it. */
-export function toolContext(outer: Fields | undefined, run: { readonly signal: AbortSignal }): ToolContext {
+export function toolContext(outer: Fields, run: { readonly signal: AbortSignal }): ToolContext {
   let replacement: AbortSignal | undefined
   const context: ToolContext = {
     ...(canSuspend(outer) ? withoutSuspension(outer) : outer),
@@ -38,7 +34,8 @@ export function toolContext(outer: Fields | undefined, run: { readonly signal: A
       replacement = signal
     },
   }
-  if (outer) for (const key of OUTER_ONLY) if (key in outer) Reflect.deleteProperty(context, key)
+  // TanStack AI's answer to the outer call's pause.
+  if ('inputResponse' in outer) delete context.inputResponse
   if (canSuspend(context.agent)) context.agent = withoutSuspension(context.agent)
   if (canSuspend(context.workflow)) context.workflow = withoutSuspension(context.workflow)
   return context

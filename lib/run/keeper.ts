@@ -1,13 +1,8 @@
 // What a run needs of whoever keeps it in a store.
 import type { CodeModeOutcome } from '../base/outcome.js'
 import type { TransportTraits } from '../base/traits.js'
+import type { Decision } from './decision.js'
 import type { Run } from './run.js'
-
-export interface Decision {
-  approved: boolean
-  reason?: string
-  remaining?: boolean
-}
 
 /** A call that was pending before a resume. */
 export interface Question {

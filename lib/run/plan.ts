@@ -10,6 +10,7 @@ import type { Catalog } from '../core/catalog.js'
 import type { Core } from '../core/core.js'
 import type { HostTool } from '../tools/host-tool.js'
 import type { Pacing } from '../tools/pacing/index.js'
+import type { Caller } from './caller.js'
 import type { Keeper } from './keeper.js'
 import type { Approver } from './types.js'
 
@@ -56,8 +57,7 @@ export interface RunTerms {
 }
 
 export interface RunRequest extends RunTerms {
-  /** What the code tool was given. */
-  context?: Fields
+  caller: Caller
   /** Whose run it is. Under contention, parties take turns at engines. */
   party?: string | object
   /** Where a resumed run began. Absent means the host's present one. */

@@ -268,7 +268,8 @@ export class Run {
     if (error)
       this.signal.abort(namedError('AbortError', `The run ended with ${error.name}: ${error.message}`))
     if (this.completeOutcome) outcome = await this.completeOutcome(outcome)
-    const learning = this.shapes && applyShapes(this.shapes, outcome, this.plan.checks, this.request.context)
+    const learning =
+      this.shapes && applyShapes(this.shapes, outcome, this.plan.checks, this.request.caller.conversation)
     if (learning) await learning
     if (keeper) {
       outcome = await keeper.close(outcome)

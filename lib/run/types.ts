@@ -23,6 +23,8 @@ export type ApprovalDecision =
       reason?: string
       /** The same answer holds for this tool for the rest of the run. */
       remaining?: boolean
+      /** Who decided, for the run's record. */
+      by?: string
     }
 
 /** `'pause'` needs a store. */
@@ -90,23 +92,5 @@ export interface DurableRuns {
   values: CodeModeValues
 }
 
-/**
- * @internal In the context of `execute`: names the framework's own call. If a stored run of the conversation has
- * this key, `execute` continues it, as `resume(runId, {})` would, and begins no other.
- */
-export const CALL_KEY: unique symbol = Symbol.for('codemode-isolate.call-key')
-
-/** @internal In the context of `execute` or `resume`: the conversation, for a config that has no `conversation`. */
-export const CONVERSATION: unique symbol = Symbol.for('codemode-isolate.conversation')
-
-/** @internal In the same context: an `(event) => void` that hears the run's events, beside `onEvent`. */
-export const EVENT_LISTENER: unique symbol = Symbol.for('codemode-isolate.events')
-
-/** @internal In the same context: the `Approver` of a caller, such as an MCP server, for a config that has none. */
-export const CALLER_APPROVAL: unique symbol = Symbol.for('codemode-isolate.approval')
-
-/** @internal A key, not enumerable, of the outcome that `CALL_KEY` finds: the run has paused at some time. */
+/** @internal A key, not enumerable, of the outcome that a caller's `key` finds: the run has paused at some time. */
 export const HAS_PAUSED: unique symbol = Symbol.for('codemode-isolate.has-paused')
-
-/** @internal On a code tool whose code mode has a store: its `DurableRuns`. */
-export const DURABLE_RUNS: unique symbol = Symbol.for('codemode-isolate.durable')

@@ -8,7 +8,7 @@ import { approvalTestOf } from './approval-rule.js'
 import { coreCheck } from './core-check.js'
 import { CallRefusal } from './endings.js'
 import { descriptionOf, effectsOf, serialOf } from './fields.js'
-import type { CallScope, HostTool } from './host-tool.js'
+import { type CallScope, callScopeOf, type HostTool } from './host-tool.js'
 import { BARE_EXECUTE, readPlainTool } from './plain.js'
 import type { StandardSchema } from './schemas/standard-schema.js'
 import type { DeepReadonly, SchemaInput, Tool, ToolContext, ToolDefinition, ToolSchema } from './types.js'
@@ -42,6 +42,7 @@ function directScope(args: unknown, context: ToolContext): CallScope {
     args,
     context,
     callId: context.codeMode?.callId ?? newId(),
+    caller: callScopeOf(context)?.caller ?? {},
     raw: false,
     maxReplyBytes: defaultLimits(0).maxToolResultBytes,
     warn() {},

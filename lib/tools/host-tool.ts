@@ -1,16 +1,25 @@
 // A tool of any framework, in the one shape that a code mode runs.
 import type { JsonSchema } from '../base/json-schema.js'
+import type { Fields } from '../base/objects.js'
 import type { ToolContext } from './types.js'
 import type { Check } from './validation.js'
+
+/** How a call reaches the adapter through which its run was started. */
+export interface CallerChannels {
+  /** Hears what a tool threw to pause or stop the agent. The adapter throws it again where that is safe. */
+  onSignal?: (signal: Fields) => void
+  /** Of a run that serves an MCP request. */
+  mcpClient?: object
+}
 
 /** What a tool may know of the call that it serves. */
 export interface CallScope {
   /** As the program sent them. */
   readonly args: unknown
   readonly context: ToolContext
+  readonly caller: CallerChannels
   /** Unique, and the same when a resume or a retry repeats the call. */
   readonly callId: string
-  /** Only with a store. */
   readonly conversation?: string
   /** The program called the function's `raw`, and wants the reply untouched. */
   readonly raw: boolean
@@ -28,7 +37,7 @@ export interface CallScope {
 export const CALL_SCOPE: unique symbol = Symbol.for('codemode-isolate.call')
 
 /** Undefined when the tool is called outside a run. */
-export function callScopeOf(context: ToolContext | undefined): CallScope | undefined {
+export function callScopeOf(context: { codeMode?: unknown } | undefined): CallScope | undefined {
   return (context?.codeMode as { [CALL_SCOPE]?: CallScope } | undefined)?.[CALL_SCOPE]
 }
 

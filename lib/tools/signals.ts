@@ -1,17 +1,11 @@
 // What frameworks throw to pause or to stop an agent. A program must never catch one as a tool's error.
 import { type Fields, isObject, messageOf } from '../base/objects.js'
 import { RunEnding } from './endings.js'
-
-/** In a context: an array that collects the signals for an adapter, which throws one again where that is safe. */
-export const SIGNALS: unique symbol = Symbol.for('codemode-isolate.signals')
+import type { CallScope } from './host-tool.js'
 
 const TRIPWIRE = /^(TripWire|\w*GuardrailTripwireTriggered)$/
 const OUTSIDE_GRAPH =
   /^(Called interrupt\(\) outside the context of a graph|No configurable found in config$)/
-
-function report(context: object | undefined, signal: Fields): void {
-  ;(context as { [SIGNALS]?: Fields[] } | undefined)?.[SIGNALS]?.push(signal)
-}
 
 /** For a tool that pauses in its framework's way, half-way through its work. `what` says how. */
 export function pauseEnding(what: string): RunEnding {
@@ -22,8 +16,8 @@ export function pauseEnding(what: string): RunEnding {
   )
 }
 
-export function tripwireEnding(signal: Fields, context: object | undefined): RunEnding {
-  report(context, signal)
+export function tripwireEnding(signal: Fields, scope: CallScope): RunEnding {
+  scope.caller.onSignal?.(signal)
   return new RunEnding('TripwireError', `A tripwire stopped the program: ${messageOf(signal)}`)
 }
 
@@ -33,14 +27,14 @@ const isInterrupt = (thrown: Fields): boolean =>
   thrown.lc_error_code === 'MISSING_CHECKPOINTER' ||
   OUTSIDE_GRAPH.test(messageOf(thrown))
 
-function recognise(thrown: unknown, context: object | undefined): RunEnding | undefined {
+function recognise(thrown: unknown, scope: CallScope): RunEnding | undefined {
   if (thrown instanceof RunEnding) return thrown
   if (!isObject(thrown)) return undefined
   // OpenAI's runner wraps what a tool of a nested agent throws.
-  if (thrown.name === 'ToolCallError') return recognise(thrown.error, context)
-  if (typeof thrown.name === 'string' && TRIPWIRE.test(thrown.name)) return tripwireEnding(thrown, context)
+  if (thrown.name === 'ToolCallError') return recognise(thrown.error, scope)
+  if (typeof thrown.name === 'string' && TRIPWIRE.test(thrown.name)) return tripwireEnding(thrown, scope)
   if (thrown.name === 'MCPInputRequiredError') return pauseEnding('A tool asked TanStack AI for input')
-  if (thrown.is_bubble_up === true) report(context, thrown)
+  if (thrown.is_bubble_up === true) scope.caller.onSignal?.(thrown)
   if (isInterrupt(thrown)) return pauseEnding("A tool or onApproval called LangGraph's interrupt()")
   if (thrown.is_bubble_up !== true) return undefined
   return new RunEnding(
@@ -49,10 +43,10 @@ function recognise(thrown: unknown, context: object | undefined): RunEnding | un
   )
 }
 
-/** How the run ends, if `thrown` is such a signal. The adapter that made `context` is told of it. */
-export function endingOf(thrown: unknown, context: object | undefined): RunEnding | undefined {
+/** How the run ends, if `thrown` is such a signal. The caller's adapter is told of it. */
+export function endingOf(thrown: unknown, scope: CallScope): RunEnding | undefined {
   try {
-    return recognise(thrown, context)
+    return recognise(thrown, scope)
   } catch {
     // No framework's signal has a getter that throws.
     return undefined

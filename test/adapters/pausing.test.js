@@ -147,8 +147,9 @@ for (const framework of FRAMEWORKS) {
       ])
     })
 
-    test('a null retryOf is no retry', async () => {
-      const { shop, driver } = await open(framework, { code: 'return external_note({})', retryOf: null })
+    test('null stands for a key that is left out', async () => {
+      const input = { code: 'return external_note({})', retryOf: null, skip: null, repeat: [] }
+      const { shop, driver } = await open(framework, input)
       assert.deepEqual(await driver.start(), [])
       assert.equal(shop.load('shown').result, 'note')
     })
@@ -163,7 +164,8 @@ for (const framework of ['mastra', 'langgraph', 'tanstack']) {
       const { shop, driver } = await open(framework)
       const pending = await driver.start()
       for (const [answer, problem] of [
-        ['yes', /must be an object of decisions by callId.*got "yes"/],
+        ['yes', /a decision for each callId.*got "yes"/],
+        [{ [pending[0].callId]: { approved: true, args: { order: 'z' } } }, /unknown key "args"/],
         [{ [pending[0].callId]: 'true' }, /must be true, false or/],
         [{ other: true }, /"other" is not the callId of a pending call/],
       ]) {

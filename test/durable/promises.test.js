@@ -26,7 +26,7 @@ test('nothing of this exists without a store', async () => {
   assert.deepEqual([outcome.error.message, outcome.runId, mode.resume], ['undefined', undefined, undefined])
   assert.doesNotMatch(
     JSON.stringify(mode.tool.inputSchema['~standard'].jsonSchema.input()) + mode.instructions,
-    /retryOf|saveValue/,
+    /saveValue/,
   )
 })
 
@@ -210,7 +210,7 @@ test('wrong decisions and ids are refused, and leave the run as it was', async (
 test('with a store, the model is told of retryOf and of values', () => {
   const { mode } = durable({})
   const { properties, required } = mode.tool.inputSchema['~standard'].jsonSchema.input()
-  assert.deepEqual([Object.keys(properties), required], [['code', 'retryOf'], ['code']])
+  assert.deepEqual([Object.keys(properties), required], [['code', 'retryOf', 'skip', 'repeat'], ['code']])
   for (const word of ['retryOf', 'saveValue', 'loadValue', 'listValues'])
     assert.ok(mode.instructions.includes(word), word)
 })

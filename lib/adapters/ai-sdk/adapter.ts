@@ -1,7 +1,7 @@
 import type { ModelMessage, Tool } from 'ai'
-import { CALL_KEY, EVENT_LISTENER } from '../../run/types.js'
 import type { AgentTool, AgentToolSchema } from '../../tools/types.js'
-import { durableOf, parametersOf } from '../shared/agent-tool.js'
+import { parametersOf } from '../shared/agent-tool.js'
+import { deliver, entryOf } from '../shared/entry.js'
 import { callKey } from '../shared/pausing.js'
 import { aiSdkOutput, noteVersion } from './output.js'
 import { withProgress } from './progress.js'
@@ -42,13 +42,13 @@ export function toAiSdkTool<Input extends object, Output>(
 ): Tool<Input, Output> {
   parametersOf('toAiSdkTool', tool)
   const inputSchema = refusingOldVersions(tool.inputSchema)
-  const isDurable = durableOf(tool) !== undefined
+  const isDurable = entryOf(tool)?.stored !== undefined
   function execute(input: Input, options: CallOptions = {}): Promise<Output> {
     noteVersion(options)
-    if (!isDurable) return tool.execute(input, options)
+    if (!isDurable) return deliver(tool, input, options, {})
     return withProgress(async (listener) => {
       const key = await keyOf(input, options)
-      return tool.execute(input, { ...options, [CALL_KEY]: key, [EVENT_LISTENER]: listener })
+      return deliver(tool, input, options, { key, listener })
     })
   }
   const made = {

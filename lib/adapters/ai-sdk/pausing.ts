@@ -5,7 +5,7 @@ import { wrongOption } from '../../base/options.js'
 import type { CodeModeOutcome, PendingCall } from '../../base/outcome.js'
 import type { ApprovalDecision } from '../../run/types.js'
 import type { AgentTool } from '../../tools/types.js'
-import { durableOf } from '../shared/agent-tool.js'
+import { entryOf } from '../shared/entry.js'
 import { answered } from '../shared/pausing.js'
 import { aiSdkOutput } from './output.js'
 
@@ -41,8 +41,9 @@ export async function resumeMessages(
   decisions: Record<string, ApprovalDecision>,
   context: object = {},
 ): Promise<ResumedMessages> {
-  const durable = isObject(tool) ? durableOf(tool) : undefined
-  if (!durable) throw wrongOption(OWNER, 'the first argument', 'the `tool` of a code mode with a store', tool)
+  const entry = isObject(tool) ? entryOf(tool) : undefined
+  if (!entry?.stored)
+    throw wrongOption(OWNER, 'the first argument', 'the `tool` of a code mode with a store', tool)
   if (!Array.isArray(messages as unknown)) throw wrongOption(OWNER, 'messages', 'an array', messages)
   if (!isObject(decisions))
     throw wrongOption(OWNER, 'decisions', 'an object of decisions by callId', decisions)
@@ -53,14 +54,14 @@ export async function resumeMessages(
       if (typeof part === 'string' || part.type !== 'tool-result' || part.toolName !== tool.id) continue
       const runId = part.output.type === 'json' ? pausedRunId(part.output.value) : undefined
       if (runId === undefined) continue
-      const inner = {
+      const caller = entry.callerOf({
         toolCallId: part.toolCallId,
         messages: messages.slice(0, Math.max(at - 1, 0)),
         ...context,
-      }
+      })
       // The messages may come from a browser, and show only some of the calls.
-      const run = await durable.runs.get(runId, inner)
-      if (run) paused.push({ part, inner, run })
+      const run = await entry.stored.runsOf(caller).get(runId)
+      if (run) paused.push({ part, caller, run })
     }
   }
   if (paused.length === 0) {
@@ -77,10 +78,10 @@ export async function resumeMessages(
 
   const resumed: ResumedMessages = { messages: [], pending: [], toolResults: [] }
   const replaced = new Map<unknown, ToolResultPart>()
-  for (const { part, inner, run } of paused) {
+  for (const { part, caller, run } of paused) {
     const own = run.pending.filter(({ callId }) => Object.hasOwn(decisions, callId))
     const chosen = Object.fromEntries(own.map(({ callId }) => [callId, decisions[callId]!]))
-    const { outcome, request } = await answered(durable, run, chosen, inner)
+    const { outcome, request } = await answered(entry.stored, run, chosen, caller)
     if (!outcome || request?.problem) throw new Error(`${OWNER}: try again later. ${request?.problem}`)
     resumed.pending.push(...(request?.pending ?? []))
     resumed.toolResults.push({ toolCallId: part.toolCallId, output: outcome })

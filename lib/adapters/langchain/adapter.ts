@@ -1,11 +1,11 @@
 import { type DynamicStructuredTool, tool as defineTool } from '@langchain/core/tools'
 import type { JsonSchema7Type } from '@langchain/core/utils/json_schema'
-import type { Fields } from '../../base/objects.js'
+import { type Fields, isObject } from '../../base/objects.js'
 import type { CodeModeOutcome } from '../../base/outcome.js'
 import type { AgentTool } from '../../tools/types.js'
-import { durableOf, parametersOf, withNullableKeys } from '../shared/agent-tool.js'
+import { parametersOf, strictSchema } from '../shared/agent-tool.js'
 import { modelView, typedText } from '../shared/model-view.js'
-import { SIGNALS } from '../../tools/signals.js'
+import { deliver, type Delivery, entryOf } from '../shared/entry.js'
 import { executeInGraph, nodeOf } from './pausing.js'
 
 interface Config {
@@ -18,22 +18,32 @@ function canRunAgain({ error, writes = [], writesOmitted }: CodeModeOutcome): bo
   return error?.name === 'PauseError' && !writesOmitted && writes.every(({ state }) => state === 'failed')
 }
 
+/** LangChain checks a call against the strict schema, and other models leave keys out. */
+function withNulls(input: unknown, optional: string[]): unknown {
+  if (!isObject(input)) return input
+  if (input.type === 'tool_call') return { ...input, args: withNulls(input.args, optional) }
+  return { ...input, ...Object.fromEntries(optional.map((key) => [key, input[key] ?? null])) }
+}
+
 /** A code mode's `tool` or `searchTool` for LangChain and LangGraph. With a store, a paused run is an interrupt. */
 export function toLangChainTool<Input extends object, Output>(
   tool: AgentTool<Input, Output>,
 ): DynamicStructuredTool<JsonSchema7Type, Input, Input, Output> {
-  const schema = withNullableKeys(parametersOf('toLangChainTool', tool)) as JsonSchema7Type
-  const durable = durableOf(tool)
+  const parameters = parametersOf('toLangChainTool', tool)
+  // Whether the model is in strict mode is not known here.
+  const schema = strictSchema(parameters)
+  const optional = schema.required.filter((key) => !(parameters.required as string[]).includes(key))
+  const entry = entryOf(tool)
 
   async function execute(input: Input, context: Fields): Promise<unknown> {
-    const start = (inner: object) => tool.execute(input, inner) as Promise<CodeModeOutcome>
-    if (durable) {
+    const start = (delivery: Delivery) => deliver(tool, input, context, delivery) as Promise<CodeModeOutcome>
+    if (entry?.stored) {
       // In a nested run, the node is the outer program's.
       const node = context.codeMode ? undefined : nodeOf(context)
-      return node ? executeInGraph(start, durable, input, context, node) : start(context)
+      return node ? executeInGraph(start, entry, input, context, node) : start({})
     }
     const signals: Fields[] = []
-    const outcome = await start({ ...context, [SIGNALS]: signals })
+    const outcome = await start({ onSignal: (signal) => signals.push(signal) })
     const interrupt = signals.find((signal) => signal.is_bubble_up)
     if (interrupt && canRunAgain(outcome)) throw interrupt as unknown as Error
     return outcome
@@ -48,6 +58,12 @@ export function toLangChainTool<Input extends object, Output>(
     return parts ?? JSON.stringify(json)
   }
 
-  const made: unknown = defineTool(run, { name: tool.id, description: tool.description, schema })
-  return made as DynamicStructuredTool<JsonSchema7Type, Input, Input, Output>
+  const made = defineTool(run, {
+    name: tool.id,
+    description: tool.description,
+    schema: schema as JsonSchema7Type,
+  })
+  const invoke = made.invoke.bind(made)
+  made.invoke = (input, config) => invoke(withNulls(input, optional) as typeof input, config)
+  return made as unknown as DynamicStructuredTool<JsonSchema7Type, Input, Input, Output>
 }

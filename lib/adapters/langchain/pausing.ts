@@ -2,7 +2,8 @@
 import type * as LangGraph from '@langchain/langgraph'
 import type { Fields } from '../../base/objects.js'
 import type { CodeModeOutcome } from '../../base/outcome.js'
-import { CALL_KEY, type DurableRuns, HAS_PAUSED } from '../../run/types.js'
+import { HAS_PAUSED } from '../../run/types.js'
+import type { Delivery, Entry } from '../shared/entry.js'
 import { answered, callKey, decisionsOf, mayBeOutOfReach, type Step, stepOf } from '../shared/pausing.js'
 
 /** The code calls that one node has under way. */
@@ -45,7 +46,7 @@ async function remembered<Value>(value: Value): Promise<Value> {
 }
 
 /** Each question is remembered, so that an earlier answer covers only the calls that it was given for. */
-async function ask(first: CodeModeOutcome, durable: DurableRuns, context: Fields): Promise<CodeModeOutcome> {
+async function ask(first: CodeModeOutcome, entry: Entry, context: Fields): Promise<CodeModeOutcome> {
   const { interrupt } = await loadLangGraph()
   let step: Step = stepOf(first)
   // Then only the remembered questions say where the run stands.
@@ -64,14 +65,14 @@ async function ask(first: CodeModeOutcome, durable: DurableRuns, context: Fields
     const shown = new Set(asked.pending.map(({ callId }) => callId))
     const request = isOutOfReach ? asked : step.request
     if (!request?.pending.some(({ callId }) => shown.has(callId))) continue
-    step = await answered(durable, request, decisionsOf(answer, asked.pending), context)
+    step = await answered(entry.stored!, request, decisionsOf(answer, asked.pending), entry.callerOf(context))
     isOutOfReach &&= step.request?.problem !== undefined
   }
 }
 
 export function executeInGraph(
-  start: (context: object) => Promise<CodeModeOutcome>,
-  durable: DurableRuns,
+  start: (delivery: Delivery) => Promise<CodeModeOutcome>,
+  entry: Entry,
   input: unknown,
   context: Fields,
   node: string,
@@ -82,7 +83,7 @@ export function executeInGraph(
   async function runProgram(): Promise<CodeModeOutcome> {
     // A node's own call has no id, and may be one of several with the same program.
     const id = context.toolCallId ?? (await remembered(crypto.randomUUID()))
-    return start({ ...context, [CALL_KEY]: await callKey(['langgraph', node, id], input) })
+    return start({ key: await callKey(['langgraph', node, id], input) })
   }
   const program = runProgram()
   const call = program.then(async (outcome) => {
@@ -90,7 +91,7 @@ export function executeInGraph(
     // An interrupt ends the graph's run at once, and the process may then exit under the other programs.
     await Promise.allSettled(calls.programs)
     await earlier
-    return ask(outcome, durable, context)
+    return ask(outcome, entry, context)
   })
   // Rejects with the first interrupt, which the later calls then share.
   const last = Promise.allSettled([earlier, call]).then(() => Promise.all([earlier, call]))

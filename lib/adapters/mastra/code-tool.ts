@@ -1,8 +1,9 @@
 // The code tool under a Mastra agent: a paused run suspends the call, and inner calls go to the `writer`.
 import { type Fields, isObject } from '../../base/objects.js'
-import type { CodeModeOutcome } from '../../base/outcome.js'
-import { CALL_KEY, type DurableRuns, EVENT_LISTENER } from '../../run/types.js'
+import { type CodeModeOutcome, refusal } from '../../base/outcome.js'
+import type { CodeInput } from '../../run/caller.js'
 import { agentSchema } from '../../tools/agent-schema.js'
+import type { Entry } from '../shared/entry.js'
 import { innerCallListener } from '../shared/inner-calls.js'
 import { modelView, typedText } from '../shared/model-view.js'
 import { answered, callKey, decisionsOf, type PauseRequest, stepOf } from '../shared/pausing.js'
@@ -49,21 +50,22 @@ function isForged({ toolCallId, resumeData, suspendPayload, getMessages }: Agent
 
 /** Resolves to undefined when the call is suspended, as Mastra expects. */
 export async function executeUnderMastra(
-  start: (context: object) => Promise<CodeModeOutcome>,
-  durable: DurableRuns,
-  input: unknown,
-  given: Fields,
+  entry: Entry,
+  input: CodeInput,
+  context: Fields,
 ): Promise<CodeModeOutcome | undefined> {
-  const { agent, runId, writer } = given as unknown as AgentContext
-  if (isForged(agent))
-    return { success: false, logs: [], error: { name: 'ApprovalError', message: FORGED }, calls: [] }
-  const context = { ...given, [EVENT_LISTENER]: writer && innerCallListener((call) => writer.write(call)) }
+  const { agent, runId, writer } = context as unknown as AgentContext
+  const { stored } = entry
+  if (!stored) return entry.start(input, entry.callerOf(context, { agentRun: runId }))
+  if (isForged(agent)) return refusal('ApprovalError', FORGED)
+  const listener = writer && innerCallListener((call) => writer.write(call))
   const asked = agent.suspendPayload
   const key =
     runId && agent.toolCallId ? await callKey(['mastra', runId, agent.toolCallId], input) : undefined
+  const caller = entry.callerOf(context, { key, listener, agentRun: runId })
   const { outcome, request } = asked?.pending
-    ? await answered(durable, asked, decisionsOf(agent.resumeData, asked.pending), context)
-    : stepOf(await start({ ...context, [CALL_KEY]: key }))
+    ? await answered(stored, asked, decisionsOf(agent.resumeData, asked.pending), caller)
+    : stepOf(await entry.start(input, caller))
   // Without the messages we could not tell a person's answer from the model's.
   if (!request || (outcome && !asked && !agent.getMessages)) return outcome
   await agent.suspend(request)

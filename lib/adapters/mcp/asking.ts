@@ -1,16 +1,19 @@
 // Runs a program for an MCP client, whose user decides the calls that need approval.
 import { messageOf } from '../../base/objects.js'
 import type { CodeModeOutcome } from '../../base/outcome.js'
-import { type ApprovalAnswer, type Approver, CALLER_APPROVAL } from '../../run/types.js'
+import type { CodeInput } from '../../run/caller.js'
+import type { ApprovalAnswer, Approver } from '../../run/types.js'
 import type { Caller } from '../../sources/mcp/caller.js'
+import { deliver, type Delivery } from '../shared/entry.js'
 import { answerOf, approvalForm, type Call, countThatFits, gatheringApprover } from './approval.js'
 import type { Offer } from './offer.js'
 
 export async function executeAsking(
-  { mode, pausing, resumeAfterAsking, cannotAskAdvice = '' }: Offer,
+  { mode, entry, pausing, pausesToAsk, cannotAskAdvice = '' }: Offer,
   caller: Caller,
-  input: { code: string },
-  given: { abortSignal: AbortSignal; [key: PropertyKey]: unknown },
+  input: CodeInput,
+  context: { abortSignal: AbortSignal },
+  given: Delivery,
 ): Promise<CodeModeOutcome> {
   async function ask(calls: readonly Call[], signal: AbortSignal): Promise<ApprovalAnswer> {
     try {
@@ -27,18 +30,18 @@ export async function executeAsking(
 
   const live = gatheringApprover(ask)
   const approver: Approver = (request) =>
-    resumeAfterAsking && caller.canAnswer('elicitation/create') ? 'pause' : live(request)
-  const context = { ...given, [CALLER_APPROVAL]: approver }
-  let outcome = await mode.tool.execute(input, context)
-  while (resumeAfterAsking && outcome.pending?.length && !given.abortSignal.aborted) {
+    pausesToAsk && caller.canAnswer('elicitation/create') ? 'pause' : live(request)
+  const delivery = { ...given, approver }
+  let outcome = await deliver(mode.tool, input, context, delivery)
+  while (pausesToAsk && outcome.pending?.length && !context.abortSignal.aborted) {
     const calls = outcome.pending.slice(0, countThatFits(outcome.pending))
-    const answer = await ask(calls, given.abortSignal).catch((error: unknown) => ({
+    const answer = await ask(calls, context.abortSignal).catch((error: unknown) => ({
       approved: false,
       reason: `asking failed: ${messageOf(error)}`,
     }))
-    if (answer === 'pause' || given.abortSignal.aborted) break
+    if (answer === 'pause' || context.abortSignal.aborted) break
     const decisions = Object.fromEntries(calls.map(({ callId }) => [callId, answer]))
-    outcome = await resumeAfterAsking(outcome.runId!, decisions, context)
+    outcome = await entry.stored!.resume(outcome.runId!, decisions, entry.callerOf(context, delivery))
   }
   return outcome
 }

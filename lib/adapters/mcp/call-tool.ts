@@ -1,11 +1,10 @@
 // Answers a `tools/call`, whichever SDK and revision carry it.
 import { createHash } from 'node:crypto'
-import { WITH_SEARCH } from '../shared/served.js'
+import { deliver } from '../shared/entry.js'
 import { type Fields, messageOf } from '../../base/objects.js'
 import { describeValue } from '../../base/options.js'
 import type { CodeModeOutcome } from '../../base/outcome.js'
-import { CONVERSATION, EVENT_LISTENER } from '../../run/types.js'
-import { CALLER, type Caller, type Progress } from '../../sources/mcp/caller.js'
+import type { Caller, Progress } from '../../sources/mcp/caller.js'
 import { executeAsking } from './asking.js'
 import { outcomeToolName } from './descriptors.js'
 import type { Offer } from './offer.js'
@@ -66,19 +65,19 @@ function withNotice(outcome: CodeModeOutcome, { notice }: Offer): CodeModeOutcom
   return { ...outcome, warnings: [...(outcome.warnings ?? []), notice] }
 }
 
-function contextOf({ caller, signal, mcp }: CallRequest) {
-  return { abortSignal: signal, mcp, [CONVERSATION]: caller.conversation }
+function contextOf({ signal, mcp }: CallRequest) {
+  return { abortSignal: signal, mcp }
 }
 
 async function runProgram(offer: Offer, request: CallRequest): Promise<CallResult> {
   const { args = {}, caller } = request
   const reporter = caller.onProgress && new ProgressReporter(caller.onProgress)
   try {
-    const outcome = await executeAsking(offer, caller, args as { code: string }, {
-      ...contextOf(request),
-      [CALLER]: { ...caller, onProgress: reporter?.relay },
-      [EVENT_LISTENER]: reporter?.hear,
-      [WITH_SEARCH]: true,
+    const outcome = await executeAsking(offer, caller, args as { code: string }, contextOf(request), {
+      conversation: caller.conversation,
+      mcpClient: { ...caller, onProgress: reporter?.relay },
+      listener: reporter?.hear,
+      searches: true,
     })
     return resultOf(withNotice(withPauseAdvice(outcome, offer), offer))
   } finally {
@@ -89,7 +88,9 @@ async function runProgram(offer: Offer, request: CallRequest): Promise<CallResul
 async function storedOutcome(offer: Offer, request: CallRequest): Promise<CallResult> {
   const runId = request.args?.runId
   if (typeof runId !== 'string') throw new Error(`runId must be a string, got ${describeValue(runId)}`)
-  const run = await offer.pausing!.durable.runs.get(runId, contextOf(request))
+  const { entry } = offer
+  const caller = entry.callerOf(contextOf(request), { conversation: request.caller.conversation })
+  const run = await entry.stored!.runsOf(caller).get(runId)
   if (!run) throw new Error(`There is no run ${describeValue(runId)}.`)
   if (run.status === 'running') throw new Error('The run is under way. Ask again shortly.')
   if (run.status !== 'interrupted' && run.outcome) return resultOf(withPauseAdvice(run.outcome, offer))
@@ -105,7 +106,11 @@ export async function callTool(offer: Offer, request: CallRequest): Promise<Call
   try {
     if (name === searchTool?.id)
       return textResult(
-        JSON.stringify(await searchTool.execute(args as { query: string }, contextOf(request))),
+        JSON.stringify(
+          await deliver(searchTool, args as { query: string }, contextOf(request), {
+            conversation: request.caller.conversation,
+          }),
+        ),
       )
     if (offer.pausing && name === outcomeToolName(offer)) return await storedOutcome(offer, request)
   } catch (error) {

@@ -19,9 +19,8 @@ const MAX_NAME_LIST = 700
 const MAX_NOTICE = 400
 
 /** Enough to work with for a model that is shown nothing after it. */
-function leadOf({ served, notice }: Offer): string {
-  if (!served) return ''
-  const { names, isForeign } = served
+function leadOf({ entry, notice }: Offer): string {
+  const { functionNames: names, isForeign } = entry
   const limit = Math.max(names.length, 1)
   const [search, describe, listAll] = isForeign
     ? [
@@ -68,7 +67,7 @@ export function outcomeToolName({ mode }: Offer): string {
 /** The instructions go in the description: many clients ignore a server's, and those cannot change. */
 export function descriptorsOf(offer: Offer): Descriptor[] {
   const { tool, instructions, searchTool } = offer.mode
-  const descriptors = [descriptorOf(tool, `${leadOf(offer)}\n\n${instructions}`.trimStart())]
+  const descriptors = [descriptorOf(tool, `${leadOf(offer)}\n\n${instructions}`)]
   const annotations = { readOnlyHint: true }
   if (searchTool) descriptors.push({ ...descriptorOf(searchTool, searchTool.description), annotations })
   if (offer.pausing) {

@@ -3,10 +3,10 @@ import { type Fields, messageOf } from '../../base/objects.js'
 import { checkOptionNames, wrongOption } from '../../base/options.js'
 import type { CodeModeOutcome } from '../../base/outcome.js'
 import type { AgentTool } from '../../tools/types.js'
-import { durableOf, parametersOf, TOOL_IDS, withNullableKeys } from '../shared/agent-tool.js'
+import { parametersOf, strictSchema } from '../shared/agent-tool.js'
 import { modelView, typedText } from '../shared/model-view.js'
 import { answered, stepOf } from '../shared/pausing.js'
-import { SIGNALS } from '../../tools/signals.js'
+import { deliver, type Delivery, entryOf } from '../shared/entry.js'
 import { approvalsFor } from './approvals.js'
 import { findSdk, type Sdk } from './sdk.js'
 
@@ -19,11 +19,6 @@ export interface OpenAIAgentsToolOptions {
 }
 
 const OWNER = 'toOpenAIAgentsTool'
-
-/** Strict mode wants every key required, and takes null for one that is left out. */
-function strictSchema(schema: Fields): Schema {
-  return { ...withNullableKeys(schema), required: Object.keys(schema.properties as Fields) } as Schema
-}
 
 /** An inner tool's guardrail is reported without the SDK's class, which the application tests for. */
 function tripwireOf(signal: Fields, sdk: typeof Sdk | undefined): unknown {
@@ -40,36 +35,42 @@ export function toOpenAIAgentsTool<Context = unknown>(
   tool: AgentTool<unknown, unknown>,
   options: OpenAIAgentsToolOptions = {},
 ): FunctionTool<Context, Schema> {
-  const parameters = strictSchema(parametersOf(OWNER, tool))
+  const parameters = strictSchema(parametersOf(OWNER, tool)) as unknown as Schema
   // `tools.map(toOpenAIAgentsTool)` passes an index.
   if (typeof options !== 'number') checkOptionNames(OWNER, options, ['sdk'])
   const given = options.sdk as typeof Sdk | undefined
   if (given !== undefined && typeof (given as Fields | null)?.Agent !== 'function')
     throw wrongOption(OWNER, 'sdk', 'the module "@openai/agents"', given)
-  const durable = durableOf(tool)
-  const sdk = durable && (given ?? findSdk())
-  if (durable && !sdk)
+  const entry = entryOf(tool)
+  const stored = entry?.stored
+  const sdk = stored && (given ?? findSdk())
+  if (stored && !sdk)
     throw new Error(`${OWNER} cannot find "@openai/agents". Import it, and pass it as { sdk }`)
-  const approvals = sdk && approvalsFor(sdk, tool.id, (tool as unknown as { [TOOL_IDS]: string[] })[TOOL_IDS])
+  const approvals = sdk && approvalsFor(sdk, tool.id, entry.toolIds)
 
   function failure(message: string): object {
     return { success: false, logs: [], error: { name: 'ValidationError', message: `${tool.id}: ${message}` } }
   }
 
   /** While the outer run is interrupted, the SDK ignores what this gives. */
-  async function execute(input: unknown, context: object, [runContext, , details]: Call): Promise<unknown> {
-    if (!approvals || !details?.toolCall) return tool.execute(input, context)
+  async function execute(
+    input: unknown,
+    context: object,
+    delivery: Delivery,
+    [runContext, , details]: Call,
+  ): Promise<unknown> {
+    if (!approvals || !details?.toolCall) return deliver(tool, input, context, delivery)
     let outcome: CodeModeOutcome | undefined
     let answer
     if (details.resumeState) {
       answer = await approvals.collect(runContext, details)
     } else {
-      outcome = (await tool.execute(input, context)) as CodeModeOutcome
+      outcome = (await deliver(tool, input, context, delivery)) as CodeModeOutcome
       const { request } = stepOf(outcome)
       answer = request && (await approvals.ask(request, runContext, details))
     }
     while (answer) {
-      const step = await answered(durable!, answer.request, answer.decisions, context)
+      const step = await answered(stored, answer.request, answer.decisions, entry.callerOf(context, delivery))
       // The application still has the state that it resumed, with its decisions.
       if (step.request?.problem) throw new Error(`${tool.id} cannot go on yet. ${step.request.problem}`)
       outcome = step.outcome
@@ -95,9 +96,9 @@ export function toOpenAIAgentsTool<Context = unknown>(
       runContext,
       toolCallId: details?.toolCall?.callId,
       abortSignal: details?.signal,
-      [SIGNALS]: signals,
     }
-    const output = await execute(input, context, call)
+    const delivery: Delivery = { agentRun: runContext, onSignal: (signal) => signals.push(signal) }
+    const output = await execute(input, context, delivery, call)
     const tripwire = signals.find(({ name }) => String(name).endsWith('TripwireTriggered'))
     if (tripwire) throw Object.assign(tripwireOf(tripwire, given ?? findSdk()) as Error, { outcome: output })
     const { json, parts } = modelView(output, typedText, ({ data, mimeType }) => ({

@@ -1,6 +1,5 @@
 import { type Fields, isObject } from '../../base/objects.js'
 import { wrongOption } from '../../base/options.js'
-import { DURABLE_RUNS, type DurableRuns } from '../../run/types.js'
 import { isAgentSchema } from '../../tools/agent-schema.js'
 import type { AgentTool } from '../../tools/types.js'
 
@@ -11,20 +10,12 @@ export function parametersOf(owner: string, tool: AgentTool<unknown, unknown>): 
   throw wrongOption(owner, 'the argument', 'the `tool` or `searchTool` that createCodeMode returns', tool)
 }
 
-/** On a code tool: the ids of the tools that its programs can call. */
-export const TOOL_IDS: unique symbol = Symbol.for('codemode-isolate.tool-ids')
-
-/** Undefined unless `tool` is the code tool of a code mode with a store. */
-export function durableOf(tool: object): DurableRuns | undefined {
-  return (tool as { [DURABLE_RUNS]?: DurableRuns })[DURABLE_RUNS]
-}
-
-/** The same schema, in which a key that may be left out may also be null, as a model in strict mode sends it. */
-export function withNullableKeys(schema: Fields): Fields {
+/** For a model in strict mode, which must send every key, and sends null for one that it leaves out. */
+export function strictSchema(schema: Fields): Fields & { required: string[] } {
   const required = schema.required as string[]
-  const properties = Object.entries(schema.properties as Record<string, Fields>).map(([key, property]) => [
-    key,
-    required.includes(key) ? property : { ...property, type: [property.type, 'null'] },
-  ])
-  return { ...schema, properties: Object.fromEntries(properties) }
+  const properties = Object.entries(schema.properties as Record<string, Fields>).map(
+    ([key, property]) =>
+      [key, required.includes(key) ? property : { ...property, type: [property.type, 'null'] }] as const,
+  )
+  return { ...schema, properties: Object.fromEntries(properties), required: properties.map(([key]) => key) }
 }

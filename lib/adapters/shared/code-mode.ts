@@ -1,9 +1,10 @@
 // What an agent or a server is given of a code mode.
 import type { CodeModeOutcome } from '../../base/outcome.js'
 import type { FoundTool } from '../../prompt/search/index.js'
+import type { CodeInput } from '../../run/caller.js'
 import type { AgentTool } from '../../tools/types.js'
 
-export type CodeModeTool = AgentTool<{ code: string; retryOf?: string }, CodeModeOutcome>
+export type CodeModeTool = AgentTool<CodeInput, CodeModeOutcome>
 export type CodeModeSearchTool = AgentTool<{ query: string; limit?: number }, FoundTool[]>
 
 export interface CodeMode {

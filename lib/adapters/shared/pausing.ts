@@ -2,7 +2,10 @@
 import { type Fields, isObject } from '../../base/objects.js'
 import { describeValue } from '../../base/options.js'
 import type { CodeModeOutcome, PendingCall } from '../../base/outcome.js'
-import type { ApprovalDecision, DurableRuns } from '../../run/types.js'
+import type { Caller } from '../../run/caller.js'
+import { readDecision } from '../../run/decision.js'
+import type { ApprovalDecision } from '../../run/types.js'
+import type { StoredEntry } from './entry.js'
 
 export type Decisions = Record<string, ApprovalDecision>
 
@@ -23,15 +26,8 @@ export function stepOf(outcome: CodeModeOutcome): Step {
   return runId !== undefined && pending ? { outcome, request: { runId, pending } } : { outcome }
 }
 
-function isDecision(value: unknown): value is ApprovalDecision {
-  return typeof value === 'boolean' || (isObject(value) && typeof value.approved === 'boolean')
-}
-
-/** Without what else a framework or a form sends along, and without the nulls that they write for nothing. */
-function bare(decision: ApprovalDecision): ApprovalDecision {
-  if (typeof decision === 'boolean') return decision
-  const { approved, reason, remaining } = decision
-  return { approved, ...(typeof reason === 'string' && { reason }), ...(remaining === true && { remaining }) }
+function isOneDecision(answer: unknown): boolean {
+  return !isObject(answer) || 'approved' in answer
 }
 
 export function approvesAll(answer: unknown): boolean {
@@ -40,18 +36,20 @@ export function approvesAll(answer: unknown): boolean {
 
 /** An answer is one decision for all the calls that were `shown`, or one for each by `callId`. A string is a complaint. */
 export function decisionsOf(answer: unknown, shown: readonly PendingCall[]): Decisions | string {
-  if (isDecision(answer)) return Object.fromEntries(shown.map(({ callId }) => [callId, bare(answer)]))
-  const decision = 'true, false or { approved, reason }'
-  if (!isObject(answer))
-    return `The answer must be an object of decisions by callId, each ${decision}, got ${describeValue(answer)}`
+  if (isOneDecision(answer)) {
+    const decision = readDecision(answer)
+    if (typeof decision === 'string')
+      return `The answer, unless it has a decision for each callId, ${decision}`
+    return Object.fromEntries(shown.map(({ callId }) => [callId, decision]))
+  }
   const known = new Set(shown.map(({ callId }) => callId))
   const decisions: Decisions = {}
-  for (const [callId, given] of Object.entries(answer)) {
-    if (!isDecision(given))
-      return `The decision for ${describeValue(callId)} must be ${decision}, got ${describeValue(given)}`
-    if (known.has(callId)) decisions[callId] = bare(given)
+  for (const [callId, given] of Object.entries(answer as Fields)) {
+    const decision = readDecision(given)
+    if (typeof decision === 'string') return `The decision for ${describeValue(callId)} ${decision}`
+    if (known.has(callId)) decisions[callId] = decision
   }
-  const [first] = Object.keys(answer)
+  const [first] = Object.keys(answer as Fields)
   if (first === undefined || Object.keys(decisions).length > 0) return decisions
   return `${describeValue(first)} is not the callId of a pending call`
 }
@@ -63,18 +61,21 @@ export function mayBeOutOfReach({ error }: CodeModeOutcome): boolean {
 
 /** Why a run cannot go on just now. Undefined if `outcome` is really the run's own. */
 export async function obstacleIn(
-  durable: DurableRuns,
+  stored: StoredEntry,
   outcome: CodeModeOutcome,
   runId: string | undefined,
-  context: object,
+  caller: Caller,
 ): Promise<string | undefined> {
   if (!mayBeOutOfReach(outcome)) return undefined
   const hasEnded =
     runId !== undefined &&
-    (await durable.runs.get(runId, context).then(
-      (run) => run === undefined || run.status === 'failed' || run.status === 'succeeded',
-      () => false,
-    ))
+    (await stored
+      .runsOf(caller)
+      .get(runId)
+      .then(
+        (run) => run === undefined || run.status === 'failed' || run.status === 'succeeded',
+        () => false,
+      ))
   return hasEnded ? undefined : `${outcome.error!.name}: ${outcome.error!.message}`
 }
 
@@ -83,21 +84,21 @@ export async function obstacleIn(
  * behind, and its model might begin the same work again.
  */
 export async function answered(
-  durable: DurableRuns,
+  stored: StoredEntry,
   { runId, pending }: PauseRequest,
   decisions: Decisions | string,
-  context: object,
+  caller: Caller,
 ): Promise<Step> {
   if (typeof decisions === 'string') return { request: { runId, pending, problem: decisions } }
-  const outcome = await durable.resume(runId, decisions, context)
-  const problem = await obstacleIn(durable, outcome, runId, context)
+  const outcome = await stored.resume(runId, decisions, caller)
+  const problem = await obstacleIn(stored, outcome, runId, caller)
   return problem === undefined ? stepOf(outcome) : { outcome, request: { runId, pending, problem } }
 }
 
 /** Names one call of a framework. A call's id alone will not do, since some providers count from zero in each turn. */
 export async function callKey(place: unknown[], input: unknown): Promise<string> {
-  const { code, retryOf } = isObject(input) ? input : ({} as Fields)
-  const text = JSON.stringify([...place, code, retryOf])
+  const { code, retryOf, skip, repeat } = isObject(input) ? input : ({} as Fields)
+  const text = JSON.stringify([...place, code, retryOf, ...((skip ?? repeat) ? [skip, repeat] : [])])
   const digest = await crypto.subtle.digest('SHA-256', new TextEncoder().encode(text))
   return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, '0')).join('')
 }

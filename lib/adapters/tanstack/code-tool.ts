@@ -1,7 +1,8 @@
 // The code tool in a TanStack AI chat: a paused run is an interrupt. Its tools are read as plain ones.
 import { type Fields, namedError } from '../../base/objects.js'
 import type { CodeModeOutcome, PendingCall } from '../../base/outcome.js'
-import { CALL_KEY, type DurableRuns } from '../../run/types.js'
+import type { CodeInput } from '../../run/caller.js'
+import type { Entry } from '../shared/entry.js'
 import { modelView } from '../shared/model-view.js'
 import {
   answered,
@@ -40,22 +41,24 @@ function interruptWith(request: Partial<PauseRequest>): Error {
 }
 
 export async function executeUnderTanStack(
-  start: (context: object) => Promise<CodeModeOutcome>,
-  durable: DurableRuns,
-  input: unknown,
+  entry: Entry,
+  input: CodeInput,
   context: Fields,
 ): Promise<CodeModeOutcome> {
   const { threadId, toolCallId, inputResponse } = context as ChatContext
+  const { stored } = entry
   // Outside a chat nothing would catch an interrupt.
-  if (threadId === undefined || toolCallId === undefined) return start(context)
+  if (!stored || threadId === undefined || toolCallId === undefined)
+    return entry.start(input, entry.callerOf(context))
   const key = await callKey(['tanstack', threadId, toolCallId], input)
-  const outcome = await start({ ...context, [CALL_KEY]: key })
-  const problem = inputResponse && (await obstacleIn(durable, outcome, outcome.runId, context))
+  const caller = entry.callerOf(context, { key })
+  const outcome = await entry.start(input, caller)
+  const problem = inputResponse && (await obstacleIn(stored, outcome, outcome.runId, caller))
   // The run that was answered cannot be read, so neither its id nor its calls are known.
   if (problem) throw interruptWith({ pending: [], problem })
   let step = stepOf(outcome)
   if (step.request && inputResponse)
-    step = await answered(durable, step.request, decisionsIn(inputResponse, step.request.pending), context)
+    step = await answered(stored, step.request, decisionsIn(inputResponse, step.request.pending), caller)
   if (!step.request) return step.outcome
   throw interruptWith(step.request)
 }

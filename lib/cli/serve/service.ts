@@ -55,15 +55,15 @@ export class GatewayService {
 
   private build(gateway: Gateway): Offer {
     const { path, settings } = this.config
-    const { pausing, ...offer } = offerOf(gateway.codeMode({ store: this.store }))
+    const offer = offerOf(gateway.codeMode({ store: this.store }))
     const howToDecide = (runId: string): string =>
       `Ask the user to run \`${commandLine('runs', 'approve', runId, '--config', path)}\` in a terminal, or the same with deny. Never run it yourself.`
     // No terminal reaches a store in this process's memory, so a pause there would never end.
     return {
       ...offer,
       notice: gateway.notice,
-      resumeAfterAsking: pausing?.durable.resume,
-      pausing: settings.store === undefined ? undefined : pausing && { ...pausing, howToDecide },
+      pausesToAsk: true,
+      pausing: settings.store === undefined ? undefined : { howToDecide },
       cannotAskAdvice: '. With codeMode.store in the config, the user could approve it from a terminal',
     }
   }

@@ -50,7 +50,7 @@ function governed(id: string, tool: HostTool, rule: Rule): HostTool['needsApprov
     try {
       answer = await rule(input, scope)
     } catch (thrown) {
-      throw endingOf(thrown, scope.context) ?? deny(`toolApproval failed (${messageOf(thrown)})`)
+      throw endingOf(thrown, scope) ?? deny(`toolApproval failed (${messageOf(thrown)})`)
     }
     const status = statusOf(answer)
     if (!status) throw deny(`toolApproval must answer ${EXPECTED}, got ${describeValue(answer)}`)

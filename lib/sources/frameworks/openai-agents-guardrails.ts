@@ -1,5 +1,6 @@
 // The SDK's runner applies a tool's guardrails, so in a program we do.
 import { type Fields, namedError } from '../../base/objects.js'
+import type { CallScope } from '../../tools/host-tool.js'
 import { tripwireEnding } from '../../tools/signals.js'
 
 export interface Guardrail {
@@ -12,7 +13,7 @@ export async function objectionOf(
   side: 'Input' | 'Output',
   guardrails: Guardrail[] | undefined,
   data: object,
-  context: object,
+  scope: CallScope,
 ): Promise<string | undefined> {
   for (const guardrail of guardrails ?? []) {
     const { name } = guardrail
@@ -23,7 +24,7 @@ export async function objectionOf(
       return `guardrail "${name}" ${message ? `says: ${message}` : 'was triggered'}`
     const signal = namedError(`Tool${side}GuardrailTripwireTriggered`, `guardrail "${name}" was triggered`)
     const result = { guardrail: { type: `tool_${side.toLowerCase()}`, name }, output }
-    throw tripwireEnding(Object.assign(signal, { result }) as unknown as Fields, context)
+    throw tripwireEnding(Object.assign(signal, { result }) as unknown as Fields, scope)
   }
   return undefined
 }

@@ -105,7 +105,7 @@ export function readOpenAIAgentsTool(id: string, source: Fields): HostTool {
   async function admit(data: { context: unknown; agent: unknown }, scope: CallScope): Promise<void> {
     const enabled = (await tool.isEnabled?.(data.context, data.agent)) ?? true
     const objection = enabled
-      ? await objectionOf('Input', tool.inputGuardrails, data, scope.context)
+      ? await objectionOf('Input', tool.inputGuardrails, data, scope)
       : 'it is disabled for this run'
     if (objection === undefined) return
     throw new CallRefusal('denied', `${id} did not run: ${objection}`)
@@ -170,12 +170,7 @@ export function readOpenAIAgentsTool(id: string, source: Fields): HostTool {
       await admit(data, scope)
       scope.context.abortSignal.throwIfAborted()
       const reply = await readReply(id, await invoke(scope, data.context, toolCall), scope)
-      const objection = await objectionOf(
-        'Output',
-        tool.outputGuardrails,
-        { ...data, output: reply },
-        scope.context,
-      )
+      const objection = await objectionOf('Output', tool.outputGuardrails, { ...data, output: reply }, scope)
       if (objection === undefined) return reply
       throw namedError('GuardrailError', `${id} ran, but its reply is withheld: ${objection}`)
     },

@@ -1,5 +1,7 @@
 // The MCP client whose request a run serves, as its tools see it.
 import type { Fields } from '../../base/objects.js'
+import { callScopeOf } from '../../tools/host-tool.js'
+import type { ToolContext } from '../../tools/types.js'
 
 export interface Progress {
   progress: number
@@ -21,11 +23,9 @@ export interface Caller {
   onProgress?(progress: Progress): void
 }
 
-/** In the context of a run that serves an MCP request. */
-export const CALLER: unique symbol = Symbol.for('codemode-isolate.mcp-caller')
-
-export function callerOf(context: object | undefined): Caller | undefined {
-  return (context as { [CALLER]?: Caller } | undefined)?.[CALLER]
+/** Undefined unless the call's run serves an MCP request. */
+export function callerOf(context: ToolContext | undefined): Caller | undefined {
+  return callScopeOf(context)?.caller.mcpClient as Caller | undefined
 }
 
 /** By a client's capabilities. An `elicitation` that names no mode means forms. */

@@ -1,0 +1,63 @@
+// The one way into a code mode, which its tool carries for the adapters.
+import type { CodeModeOutcome } from '../../base/outcome.js'
+import type { TypeVerdict } from '../../checks/type-check.js'
+import type { Caller, CodeInput } from '../../run/caller.js'
+import type { ApprovalDecision, CodeModeRuns } from '../../run/types.js'
+import type { AgentTool } from '../../tools/types.js'
+
+/** What an adapter knows of a call beyond its context. Its `conversation` is for a config that has none. */
+export type Delivery = Partial<Omit<Caller, 'context' | 'ledgerKey'>> & {
+  /** Names the agent's run, whose calls guard each other where there is no conversation. */
+  agentRun?: string | object
+}
+
+/** What a store adds. */
+export interface StoredEntry {
+  resume(runId: string, decisions: Record<string, ApprovalDecision>, caller: Caller): Promise<CodeModeOutcome>
+  runsOf(caller: Caller): CodeModeRuns
+}
+
+export interface Entry {
+  /** Throws where the config's `conversation` cannot name the caller. */
+  callerOf(context: unknown, delivery?: Delivery): Caller
+  start(input: CodeInput, caller: Caller): Promise<CodeModeOutcome>
+  stored: StoredEntry | undefined
+  /** Of the tools that programs can call. */
+  toolIds: readonly string[]
+  /** Of those tools' functions. */
+  functionNames: readonly string[]
+  /** On someone else's transport the search functions are `external_…` ones, with one argument. */
+  isForeign: boolean
+  /** The type check alone, whatever the config says. Rejects when it cannot be made. */
+  checkTypes(program: string, signal: AbortSignal): Promise<TypeVerdict>
+}
+
+/** On a code tool, and on any spread copy of it. */
+export const ENTRY: unique symbol = Symbol.for('codemode-isolate.entry')
+
+/** On a code tool and a search tool: by input and by context, the calls on their way through `execute`. */
+export const DELIVERIES: unique symbol = Symbol.for('codemode-isolate.deliveries')
+
+interface Deliveries {
+  [DELIVERIES]: WeakMap<object, Delivery>
+}
+
+/** Undefined for a search tool. */
+export function entryOf(tool: object): Entry | undefined {
+  return (tool as { [ENTRY]?: Entry })[ENTRY]
+}
+
+/** Calls `execute` and not `start`, since the application may have wrapped it, with a check of its own. */
+export async function deliver<Input, Output>(
+  tool: AgentTool<Input, Output>,
+  input: Input,
+  context: object,
+  delivery: Delivery,
+): Promise<Output> {
+  // A wrapper may replace either argument. Copies, because the application may use its objects for other calls.
+  const ownInput = typeof input === 'object' && input !== null && !Array.isArray(input) && { ...input }
+  const ownContext = { ...context }
+  const deliveries = (tool as Partial<Deliveries>)[DELIVERIES]?.set(ownContext, delivery)
+  if (ownInput) deliveries?.set(ownInput, delivery)
+  return tool.execute(ownInput || input, ownContext)
+}

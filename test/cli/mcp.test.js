@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js'
 import { deferred, runThrough } from '../support/mcp.js'
-import { gateway, nodeServer, referenceServer, scratch } from './command.js'
+import { command, gateway, nodeServer, referenceServer, scratch } from './command.js'
 
 test('the reference servers read 30 files, total them and store ten entities, in one call', async (t) => {
   const write = scratch(t)
@@ -35,6 +35,22 @@ test('the reference servers read 30 files, total them and store ten entities, in
   assert.deepEqual(outcome, { success: true, result: 465, logs: [] })
   const stored = readFileSync(store, 'utf8').trim().split('\n')
   assert.equal(new Set(stored.map((line) => JSON.parse(line).name)).size, 10)
+})
+
+test("a server's exit code is reported, also when its pipe breaks first", async (t) => {
+  // It takes one request, and ends only a while after it has stopped reading.
+  const script = `const { closeSync, readSync } = require('node:fs')
+    const line = Buffer.alloc(10_000)
+    const { id, method } = JSON.parse(line.toString('utf8', 0, readSync(0, line)))
+    closeSync(0)
+    const greeting = { result: { protocolVersion: '2025-06-18', capabilities: { tools: {} } } }
+    const answer = method === 'initialize' ? greeting : { error: { code: -32601, message: 'Method not found' } }
+    console.log(JSON.stringify({ jsonrpc: '2.0', id, ...answer }))
+    setTimeout(() => process.exit(7), 100)`
+  const write = scratch(t)
+  const mcpServers = { deaf: { command: process.execPath, args: [write('deaf.cjs', script)] } }
+  const { stderr } = await command(['types', '-c', write('config.json', { mcpServers })])
+  assert.match(stderr, /"deaf" did not start: it exited with code 7/)
 })
 
 test('a gateway to unreliable servers', async (t) => {

@@ -39,6 +39,8 @@ export class ChildTransport implements Transport {
   ending?: string
   private child?: ChildProcess
   private exited?: Promise<void>
+  /** It has exited, and all that it wrote has been read. */
+  private drained?: Promise<void>
 
   constructor(
     private readonly name: string,
@@ -80,19 +82,24 @@ export class ChildTransport implements Transport {
         resolve()
       })
     })
-    child.once('close', () => this.onclose?.())
+    this.drained = new Promise((resolve) => child.once('close', () => resolve()))
+    // A turn later, so that `send` has told which requests never left before the others are given up as lost.
+    child.once('close', () => setImmediate(() => this.onclose?.()))
     child.on('error', (error) => this.show(error.message))
     child.stdin!.on('error', () => {}) // The process has gone, which `close` reports.
     createInterface({ input: child.stderr! }).on('line', (line) => this.show(line))
     this.readLines(child)
   }
 
-  send(message: JSONRPCMessage): Promise<void> {
+  async send(message: JSONRPCMessage): Promise<void> {
     const line = `${unmarkIntegers(JSON.stringify(message))}\n`
-    return new Promise((resolve, reject) => {
-      // A line that was not written to its end is no message.
-      this.child!.stdin!.write(line, (error) => (error ? reject(new NotSent('has stopped')) : resolve()))
-    })
+    const error = await new Promise((resolve) => this.child!.stdin!.write(line, resolve))
+    if (!error) return
+    // A broken pipe is heard of before the exit, which tells the cause.
+    void this.close()
+    await this.drained
+    // A line that was not written to its end is no message.
+    throw new NotSent(`has stopped: ${this.ending}`)
   }
 
   /** By the protocol's steps: end its input, then SIGTERM, then SIGKILL. */

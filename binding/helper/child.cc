@@ -1,5 +1,6 @@
 #include "child.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -7,11 +8,14 @@
 #include <unistd.h>
 #include <uv.h>
 
+#include <algorithm>
 #include <csignal>
+#include <cstdlib>
 #include <system_error>
 
 #ifdef __linux__
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #endif
 
 namespace codemode {
@@ -49,11 +53,34 @@ std::vector<char *> PointersTo(std::vector<std::string> &texts) {
   return pointers;
 }
 
-// `descriptors` become 0, 1, 2 and so on. The child borrows our memory until it executes, so it makes only
-// system calls, with all signals blocked; Node unblocks them as it starts.
+// False where the system has no such call.
+bool CloseFrom([[maybe_unused]] unsigned first) {
+#ifdef SYS_close_range
+  return syscall(SYS_close_range, first, ~0U, 0) == 0;
+#else
+  return false;
+#endif
+}
+
+// The highest descriptor that a child must close one by one. The limit on their number may be a billion.
+int LastToClose() {
+  if (CloseFrom(~0U)) return 0;
+  DIR *const listing = opendir("/dev/fd");
+  if (listing == nullptr) return static_cast<int>(std::min(sysconf(_SC_OPEN_MAX), 1L << 16));
+  long last = 0;
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has this listing
+  while (const dirent *entry = readdir(listing)) last = std::max(last, strtol(entry->d_name, nullptr, 10));
+  closedir(listing);
+  return static_cast<int>(last);
+}
+
+// `descriptors` become 0, 1, 2 and so on, and all others are closed: the host may have been started with
+// some, or a library may have opened some without O_CLOEXEC. The child borrows our memory until it executes,
+// so it makes only system calls, with all signals blocked; Node unblocks them as it starts.
 [[gnu::noinline]] pid_t Spawn(char *const *command, char *const *environment,
                               std::array<int, 5> descriptors) {
   [[maybe_unused]] const pid_t host = getpid();
+  const int last_to_close = LastToClose();
   // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork,bugprone-unsafe-functions)
   const pid_t pid = vfork();
   if (pid != 0) return pid;
@@ -67,6 +94,8 @@ std::vector<char *> PointersTo(std::vector<std::string> &texts) {
     if (descriptor < count) descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, count);
   }
   for (int number = 0; number < count; number++) dup2(descriptors[number], number);
+  CloseFrom(count);
+  for (int number = count; number <= last_to_close; number++) close(number);
   execve(command[0], command, environment);
   _exit(kCannotExecute);
   // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork,bugprone-unsafe-functions)

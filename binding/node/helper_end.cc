@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/settings.h"
 #include "binding/helper/channel.h"
 #include "binding/helper/child.h"
 #include "binding/threads/text.h"
@@ -32,7 +33,8 @@ class HelperEnd final : public LoopEnd {
     Offer(methods, "start", &HelperEnd::Start);
     Offer(methods, "send", &HelperEnd::Send);
     Offer(methods, "vacate", &HelperEnd::Vacate);
-    Offer(methods, "awakeCount", &HelperEnd::AwakeCount);
+    Offer(methods, "awakeSeats", &HelperEnd::AwakeSeats);
+    Offer(methods, "hold", &HelperEnd::Hold);
     Offer(methods, "seat", &HelperEnd::DescribeSeat);
     Offer(methods, "pulse", &HelperEnd::Pulse);
     Offer(methods, "residentBytes", &HelperEnd::ResidentBytes);
@@ -51,6 +53,7 @@ class HelperEnd final : public LoopEnd {
     seat.state = Seat::kAwake;
     seat.megabytes = 0;
     seat.only_suspected = false;
+    seat.held_until_ns = 0;
     seats_in_use_ = std::max(seats_in_use_, number + 1);
     max_text_bytes_ = std::max<size_t>(max_text_bytes_, info[4].As<Napi::Number>().Int64Value());
 
@@ -90,10 +93,17 @@ class HelperEnd final : public LoopEnd {
 
   void Vacate(Info info) { commons_.seats[SeatNumber(info)].state = Seat::kFree; }
 
-  Napi::Value AwakeCount(Info info) {
-    const auto awake = std::count_if(commons_.seats.begin(), commons_.seats.begin() + seats_in_use_,
-                                     [](const Seat &seat) { return seat.state == Seat::kAwake; });
-    return Napi::Number::New(info.Env(), static_cast<double>(awake));
+  Napi::Value AwakeSeats(Info info) {
+    auto numbers = Napi::Array::New(info.Env());
+    for (uint32_t number = 0, count = 0; number < seats_in_use_; number++) {
+      if (commons_.seats[number].state == Seat::kAwake) numbers.Set(count++, number);
+    }
+    return numbers;
+  }
+
+  void Hold(Info info) {
+    const uint32_t ms = info[1].As<Napi::Number>();
+    commons_.seats[SeatNumber(info)].held_until_ns = system::NowNs() + ms * CM_NS_PER_MS;
   }
 
   Napi::Value DescribeSeat(Info info) {

@@ -63,6 +63,8 @@ class Helper final : public HostLink, public std::enable_shared_from_this<Helper
     for (std::array<char, 256> rings{};;) {
       const ssize_t count = read(kBellDescriptor, rings.data(), rings.size());
       if (count == 0 || (count < 0 && errno != EINTR)) _exit(0);
+      // Reading and compiling a large catalog takes seconds.
+      const Watchdog::Chore chore;
       Flush();
       const std::lock_guard lock(reading_);
       Dispatch(true);

@@ -10,6 +10,7 @@ namespace {
 
 // A thread touches a few megabytes in this time, so one that has run for less is not worth a signal.
 constexpr uint64_t kSampleCpuNs = 2000000;
+constexpr std::chrono::milliseconds kHoldPoll(5);
 constexpr uint64_t kLargeBytes = uint64_t{32} << 20;
 
 Job *AsJob(void *context) { return static_cast<Job *>(context); }
@@ -151,6 +152,25 @@ void Job::Abandon(cm_stop reason, const char *cause) {
 uint64_t Job::CheckCpuTime(uint64_t now_ns) {
   if (now_ns >= due_ns_) due_ns_ = cm_gate_check(gate_, UsedCpuNs());
   return due_ns_;
+}
+
+void Job::CheckHold(uint64_t now_ns) {
+  if (now_ns >= seat_.held_until_ns || sits_out_) return;
+  const std::lock_guard lock(mutex_);
+  if (isolate_ == nullptr) return;
+  sits_out_ = true;
+  // In an interrupt the guest holds no lock that its neighbours could need.
+  isolate_->RequestInterrupt(
+      [](v8::Isolate *, void *) {
+        if (current_ != nullptr) current_->SitOutHold();
+      },
+      nullptr);
+}
+
+void Job::SitOutHold() {
+  const AsleepScope asleep;
+  while (system::NowNs() < seat_.held_until_ns && !ended()) std::this_thread::sleep_for(kHoldPoll);
+  sits_out_ = false;
 }
 
 cm_memory_verdict Job::Weigh(cm_memory_sample sample) {

@@ -77,12 +77,15 @@ class Job {
   uint64_t CheckCpuTime(uint64_t now_ns);
   // Returns whether it has asked the guest for a sample, and so wants another look soon.
   bool CheckMemory(uint64_t resident_bytes);
+  // Has the guest sit out the host's hold, if there is one.
+  void CheckHold(uint64_t now_ns);
 
   std::u16string program;
 
  private:
   void Emit(const cm_frame &frame);
   cm_memory_verdict Weigh(cm_memory_sample sample);
+  void SitOutHold();
   bool Heard(uint32_t seen) const { return host_frames_ != seen || ended(); }
   uint64_t CpuNs() const { return thread_ ? thread_->CpuNs() - cpu_before_ns_ : 0; }
 
@@ -111,6 +114,7 @@ class Job {
   std::atomic<uint32_t> stop_{CM_STOP_NONE};
   uint64_t due_ns_ = 0;  // the watchdog's
   std::atomic<bool> asleep_{false};
+  std::atomic<bool> sits_out_{false};
   std::atomic<bool> grew_{false};
   std::atomic<bool> abandoned_{false};
   std::atomic<bool> left_{false};

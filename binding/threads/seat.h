@@ -21,6 +21,8 @@ struct Seat {
   std::atomic<uint16_t> megabytes{0};
   // It was stopped for memory that may have been its neighbours'.
   std::atomic<bool> only_suspected{false};
+  // Until then the guest is not to compute, since it is another's turn on the cores.
+  std::atomic<uint64_t> held_until_ns{0};
 };
 
 }  // namespace codemode

@@ -59,6 +59,8 @@ void FillSampleBox(int) {
   getrusage(RUSAGE_SELF, &process);
   getrusage(RUSAGE_THREAD, &thread);
   sample_box.sample = {ResidentBytes(), process.ru_minflt * PageBytes(), thread.ru_minflt * PageBytes(), 0};
+  // No process gets this far without a fault, so the kernel does not count them. gVisor is one such.
+  if (process.ru_minflt == 0) sample_box.sample.faulted_by_thread = CM_FAULTS_UNKNOWN;
   sample_box.filled = true;
   errno = saved_errno;
 }

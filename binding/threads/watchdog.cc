@@ -66,11 +66,12 @@ uint64_t Watchdog::Look(std::vector<std::shared_ptr<Job>> &jobs) {
     if (job->asleep()) continue;
     last_active_ns_ = now_ns;
     if (job->CheckMemory(resident_bytes)) next_ns = std::min(next_ns, now_ns + kSampleWaitNs);
+    job->CheckHold(now_ns);
     if (job->Overdue()) job->Abandon(CM_STOP_ENGINE);
   }
   std::erase_if(jobs, [](const auto &job) { return job->left() || job->abandoned(); });
 
-  if (active_.exchange(false)) last_active_ns_ = now_ns;
+  if (active_.exchange(false) || chores_ > 0) last_active_ns_ = now_ns;
   if (now_ns - last_active_ns_ > kLingerNs) {
     ticking_ = false;
     if (!active_) return next_ns;

@@ -23,6 +23,18 @@ class Watchdog {
   // A guest has woken up. Costs no system call while the watchdog ticks.
   void KeepAwake();
 
+  // While one exists the watchdog ticks, so that long work which is no guest's is not taken for silence.
+  class Chore {
+   public:
+    Chore() {
+      Get().chores_++;
+      Get().KeepAwake();
+    }
+    ~Chore() { Get().chores_--; }
+    Chore(const Chore &) = delete;
+    Chore &operator=(const Chore &) = delete;
+  };
+
  private:
   bool Start();
   void LookNow();
@@ -38,6 +50,7 @@ class Watchdog {
   bool poked_ = false;
   std::atomic<bool> ticking_{false};
   std::atomic<bool> active_{false};
+  std::atomic<unsigned> chores_{0};
   uint64_t last_active_ns_ = 0;
 };
 

@@ -65,8 +65,11 @@ void Port::Send(Info info) {
   v8::Isolate *isolate = isolate_.get();
   const uint32_t type = WordOf(info[0]);
   const auto text = info[3].As<v8::String>();
-  InboundFrame inbound(cm_gate_text_cap(job_->gate(), type), type, WordOf(info[1]), WordOf(info[2]),
-                       text->Length());
+  // What a replay would cost, from which the run decides when it may give up its isolate.
+  const uint32_t detail = type == CM_FRAME_GUEST_IDLE
+                              ? std::min<uint64_t>(job_->UsedCpuNs() / 1000, UINT32_MAX)
+                              : WordOf(info[2]);
+  InboundFrame inbound(cm_gate_text_cap(job_->gate(), type), type, WordOf(info[1]), detail, text->Length());
   inbound.Write([&](char *out, size_t room) { return compat::WriteUtf8(isolate, text, out, room); });
   cm_gate_feed(job_->gate(), &inbound.frame(), &engine_);
   if (type != CM_FRAME_GUEST_CALL) return;

@@ -112,8 +112,10 @@ void cm_gate_feed(cm_gate *gate, const cm_frame *frame, const cm_engine *engine)
     case CM_FRAME_GUEST_WARN:
     case CM_FRAME_GUEST_TIMERS:
     case CM_FRAME_GUEST_CLOCK:
-    case CM_FRAME_GUEST_IDLE:
       cm_gate_emit(gate, frame->type, frame->id, 0, frame->text);
+      break;
+    case CM_FRAME_GUEST_IDLE:
+      cm_gate_emit(gate, frame->type, frame->id, frame->detail, frame->text);
       break;
     case CM_FRAME_STOP:
       cm_gate_stop(gate, frame->detail, frame->text);

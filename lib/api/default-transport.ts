@@ -1,26 +1,43 @@
 // The transport of a code mode that was given none.
 import { addonProblem } from '../core/addon.js'
-import type { CodeModeTransport } from '../engines/contract.js'
+import type { Carrier, CodeModeTransport } from '../engines/contract.js'
 import { ProcessCodeModeTransport } from '../engines/process/transport.js'
 import { StdioCodeModeTransport } from '../engines/sandbox/transport.js'
+import type { Run } from '../run/run.js'
 import lateQuickJs from './late-quickjs.cjs'
 
 let stdio: CodeModeTransport | undefined
 let isolated: CodeModeTransport | undefined
 
-function warn(message: string): void {
-  process.emitWarning(message, 'CodeModeWarning')
+function quickJs(problem: string): CodeModeTransport & Carrier {
+  process.emitWarning(`Code mode uses QuickJS, which is slower, because ${problem}`, 'CodeModeWarning')
+  return new (lateQuickJs().QuickJsCodeModeTransport)()
 }
 
-function quickJs(problem: string): CodeModeTransport {
-  warn(`Code mode uses QuickJS, which is slower, because ${problem}`)
-  return new (lateQuickJs().QuickJsCodeModeTransport)()
+/** That no helper can start shows only once code modes hold the transport, so it changes engines in place. */
+class HelpersOrQuickJs extends ProcessCodeModeTransport {
+  private fallback: Carrier | undefined
+
+  constructor() {
+    super()
+    this.scheduler.fallBack = (run, cause) => {
+      this.fallback ??= quickJs(cause)
+      Object.assign(this.traits, { takesRegion: false }, this.fallback.traits)
+      // It was accepted for a replay on V8, and stays for a host that has that.
+      if (run.hasStarted) run.interrupt(cause)
+      else this.carry(run)
+    }
+  }
+
+  override carry(run: Run): void {
+    if (this.fallback) void this.fallback.carry(run, undefined)
+    else super.carry(run)
+  }
 }
 
 export function defaultTransport(sandbox: unknown): CodeModeTransport {
   if (sandbox) return (stdio ??= new StdioCodeModeTransport())
   if (isolated) return isolated
   const problem = addonProblem()
-  if (problem !== undefined) return (isolated = quickJs(problem))
-  return (isolated = new ProcessCodeModeTransport())
+  return (isolated = problem === undefined ? new HelpersOrQuickJs() : quickJs(problem))
 }

@@ -16,8 +16,25 @@ export function hostRegion(): Region {
   return known.region
 }
 
+/** Without a name for its zone, as under `TZ=JST-9`, a region is the same only as itself. */
+export const isSameRegion = (one: Region, other: Region): boolean =>
+  one === other ||
+  (one.timeZone !== undefined && one.timeZone === other.timeZone && one.locale === other.locale)
+
+/** Where a run is to be carried out, given what its record says. It is `hostRegion()` itself if it is the same. */
+export function regionOf(recorded: Region | undefined): Region {
+  const host = hostRegion()
+  const { timeZone = host.timeZone, locale = host.locale } = recorded ?? host
+  return timeZone === host.timeZone && locale === host.locale ? host : { timeZone, locale }
+}
+
 function askIntl(): Region {
   if (typeof Intl === 'undefined') return {}
   const { timeZone, locale } = new Intl.DateTimeFormat().resolvedOptions()
   return { timeZone, locale }
+}
+
+/** The value of `LANG` or `LC_ALL` that gives a new Node this locale. None for the one that it has without. */
+export function posixLocale(locale: string | undefined): string | undefined {
+  return locale === 'en-US' ? undefined : locale?.replaceAll('-', '_')
 }

@@ -35,7 +35,9 @@ export interface NativeHelper {
   ): void
   send: FrameListener
   vacate(seat: number): void
-  awakeCount(): number
+  awakeSeats(): number[]
+  /** Its guest sleeps, instead of computing, until so many milliseconds from now. */
+  hold(seat: number, ms: number): void
   /** binding/threads/seat.h */
   seat(seat: number): { awake: boolean; megabytes: number; onlySuspected: boolean }
   /** Changes all the time while any guest is awake. */

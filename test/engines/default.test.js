@@ -12,17 +12,24 @@ const COUNT_HELPERS = `
   console.log((await tool.execute({ code: 'return external_t()' })).result)`
 
 test(
-  'the default runs in process with the flag, and in a helper without',
+  'the default is a helper, with the flag or without',
   { skip: process.platform !== 'linux' && 'needs /proc' },
   async () => {
-    assert.equal((await runScript(COUNT_HELPERS)).stdout, '0')
-    assert.equal(
-      (await runScript(COUNT_HELPERS, { flags: [], env: { NODE_OPTIONS: '--no-node-snapshot' } })).stdout,
-      '0',
-    )
-    assert.deepEqual(await runScript(COUNT_HELPERS, { flags: [] }), { exit: 0, stdout: '1', stderr: '' })
+    for (const flags of [['--no-node-snapshot'], []])
+      assert.deepEqual(await runScript(COUNT_HELPERS, { flags }), { exit: 0, stdout: '1', stderr: '' })
   },
 )
+
+test('where no helper can start, the default goes on with QuickJS, and says why once', async () => {
+  const source = `import { createCodeMode } from 'codemode-isolate'
+    process.execPath = '/bin/false'
+    const { tool } = createCodeMode({ tools: { twice: { execute: (n) => 2 * n } } })
+    const run = async (n) => (await tool.execute({ code: \`return external_twice(\${n})\` })).result
+    console.log(...(await Promise.all([run(1), run(2)])), await run(3))`
+  const { exit, stdout, stderr } = await runScript(source, { flags: [] })
+  assert.deepEqual([exit, stdout], [0, '2 4 6'])
+  assert.equal(stderr.match(/uses QuickJS.*helper process ended with exit code 1/g).length, 1)
+})
 
 test('without the flag, the isolate transport names both remedies', async () => {
   const source = `import { IsolatedVmCodeModeTransport as T } from 'codemode-isolate'; new T()`

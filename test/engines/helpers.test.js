@@ -43,7 +43,7 @@ describe('helper processes', { skip }, () => {
     const { tool } = createCodeMode({ tools: { pid: { execute: pid } } }, transport)
     const run = async () => (await tool.execute({ code: 'return external_pid()' })).result
     const first = await run()
-    for (const helper of transport.pool.helpers) helper.runsStarted = 19_998
+    for (const helper of transport.scheduler.fleet.engines) helper.runsStarted = 19_998
     assert.deepEqual([await run(), await run()], [first, first])
     const next = await run()
     assert.ok(next > 0 && next !== first)
@@ -92,7 +92,7 @@ describe('helper processes', { skip }, () => {
     })
   }
 
-  test('a run that is awake whenever its helper dies ends with the third, and its neighbour loses one', async (t) => {
+  test('a run that is awake whenever its helper dies ends with the second, and its neighbour loses one', async (t) => {
     const [waiting, release, spinning] = [gate(), gate(), gate()]
     const tools = {
       wait: { execute: () => (waiting.open(), release.opened) },
@@ -103,13 +103,10 @@ describe('helper processes', { skip }, () => {
     await waiting.opened
     const guilty = run('console.log("kept"); external_spin(); for (;;);')
     await spinning.opened
-    const { pool } = run.transport
-    const homeOf = (suspect) => pool.homes.get(suspect)
-    const suspect = [...pool.homes.keys()].at(-1)
-    for (let death = 0; death < 3; death++) {
-      await until(t, () => homeOf(suspect)?.state === 'open' && pool.orphans.size === 0)
-      await until(t, () => [...pool.helpers].reduce((sum, { awake }) => sum + awake, 0) === 1)
-      const home = homeOf(suspect)
+    const awakeRuns = () => run.transport.scheduler.fleet.engines.flatMap((helper) => helper.awakeRuns())
+    for (let death = 0; death < 2; death++) {
+      await until(t, () => awakeRuns().length === 1 && run.transport.stats().waiting === 0)
+      const home = run.transport.scheduler.fleet.engines.find((helper) => helper.awakeRuns().length > 0)
       home.native.kill()
       await home.exited
     }
@@ -118,7 +115,7 @@ describe('helper processes', { skip }, () => {
     assert.deepEqual(logs, ['kept'])
     release.open(7)
     assert.equal((await innocent).result, 7)
-    assert.equal(run.transport.stats().moved, 1 + 2)
+    assert.equal(run.transport.stats().moved, 1 + 1)
   })
 
   test('a run that cannot be stopped ends one helper, and is named', async (t) => {
@@ -188,9 +185,10 @@ describe('helper processes', { skip }, () => {
   })
 
   test('a helper that cannot start fails its runs with the cause', async () => {
-    const source = `import { createCodeMode } from 'codemode-isolate'
+    const source = `import { createCodeMode, ProcessCodeModeTransport } from 'codemode-isolate'
       process.execPath = '/bin/false'
-      console.log((await createCodeMode({ tools: {} }).tool.execute({ code: 'return 1' })).error.message)`
+      const { tool } = createCodeMode({ tools: {} }, new ProcessCodeModeTransport())
+      console.log((await tool.execute({ code: 'return 1' })).error.message)`
     assert.match((await runScript(source, { flags: [] })).stdout, /helper process ended with exit code 1/)
   })
 
@@ -208,7 +206,7 @@ describe('helper processes', { skip }, () => {
 
   test('a run that only logs finishes while its host is blocked', async (t) => {
     const block = () => {
-      const [helper] = run.transport.pool.helpers
+      const [helper] = run.transport.scheduler.fleet.engines
       // The pulse stops once the guest has written everything, which is more than the shared memory holds.
       for (
         let pulse;
@@ -229,9 +227,10 @@ describe('helper processes', { skip }, () => {
     const [entered, release] = [gate(), gate()]
     const run = setUp(
       t,
-      { maxProcesses: 1 },
+      { maxRuns: 1 },
       { tools: { hold: { execute: () => (entered.open(), release.opened) } } },
     )
+    run.transport.traits.movesRuns = false
     const first = run('return external_hold()')
     await entered.opened
     const second = run('return 2')
@@ -251,7 +250,7 @@ describe('helper processes', { skip }, () => {
       },
       guarded: { requireApproval: true, execute: () => 'approved' },
     }
-    const run = setUp(t, { maxProcesses: 1 }, { tools, onApproval: () => otherRunDone.opened })
+    const run = setUp(t, { maxRuns: 1 }, { tools, onApproval: () => otherRunDone.opened })
     const guarded = run('return external_guarded()')
     assert.equal((await run('return external_nest({ depth: 1 })')).result, 9)
     otherRunDone.open(true)

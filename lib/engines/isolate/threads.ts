@@ -1,16 +1,16 @@
-// The addon's guest threads for one memory limit. Transports share it, so making one for each request costs nothing.
+// The addon's guest threads for one memory limit. Transports share them, so making one for each request costs nothing.
 import { isMainThread } from 'node:worker_threads'
 import type { Addon, NativeEngine } from '../../core/addon.js'
 import { engineScripts } from '../../core/engine-scripts.js'
-import { isLastOfGate } from '../../core/frames.js'
 import { loadCore } from '../../core/load.js'
 import type { Run } from '../../run/run.js'
-import { Admission, type Engines } from '../scheduler/admission.js'
+import type { Demand, Engine, Placement, Report } from '../scheduler/engine.js'
+import { Scheduler } from '../scheduler/scheduler.js'
 
 /** Each has a thread. */
 const MAX_RUNS = 1024
 
-const engines = new Map<number, IsolateThreads>()
+const schedulers = new Map<number, Scheduler>()
 
 /** The addon has to exit in Node's place when a thread was abandoned. The last listener sees the final code. */
 function reportExitCode(addon: Addon): void {
@@ -19,50 +19,77 @@ function reportExitCode(addon: Addon): void {
   process.on('beforeExit', () => process.off('exit', report).on('exit', report))
 }
 
-export class IsolateThreads implements Engines {
-  static shared(addon: Addon, memoryBytes: number): IsolateThreads {
-    if (engines.size === 0 && isMainThread) reportExitCode(addon)
-    let engine = engines.get(memoryBytes)
-    if (!engine) engines.set(memoryBytes, (engine = new IsolateThreads(addon, memoryBytes)))
-    return engine
-  }
-
-  readonly kind = 'isolate'
-  readonly admission = new Admission(this, { runs: MAX_RUNS, memoryBytes: Infinity })
+/** The addon starts and ends the threads, and their memory is the host's own. After `end` it can be opened again. */
+class IsolateThreads implements Engine {
+  state: Engine['state'] = 'ending'
+  readonly memoryBytes = 0
   private readonly native: NativeEngine
   private readonly runs = new Map<number, Run>()
+  private readonly ids = new Map<Run, number>()
   private lastId = 0
-  private users = 0
+  private report: Report | undefined
 
-  private constructor(addon: Addon, memoryBytes: number) {
-    this.native = addon.createEngine(engineScripts, memoryBytes, (run, type, id, detail, text) => {
-      this.runs.get(run)?.receive(type, id, detail, text)
-      if (isLastOfGate(type)) this.runs.delete(run)
-    })
+  constructor(addon: Addon, memoryBytes: number) {
+    this.native = addon.createEngine(engineScripts, memoryBytes, (run, type, id, detail, text) =>
+      this.runs.get(run)?.receive(type, id, detail, text),
+    )
   }
 
-  /** Spare isolates are kept while anyone has joined and not left. */
-  join(): void {
-    if (this.users++ === 0) this.native.warmUp()
+  get load(): number {
+    return this.runs.size
   }
 
-  leave(): void {
-    if (--this.users === 0) this.native.trim()
+  open(report: Report): this {
+    this.state = 'open'
+    this.report = report
+    this.native.warmUp()
+    queueMicrotask(() => report({ kind: 'booted' }))
+    return this
   }
 
-  start(run: Run): boolean {
+  start({ run }: Demand): void {
     const { native } = this
     const id = (this.lastId = (this.lastId + 1) >>> 0)
     native.start(id, run.plan.catalog.compiledBy(loadCore()), run.request.program, run.settings)
     this.runs.set(id, run)
+    this.ids.set(run, id)
     run.attach((type, callId, detail, text) => native.send(id, type, callId, detail, text))
-    return true
   }
 
-  // The addon starts and ends the threads, and their memory is the host's own.
-  release(): void {}
-  grow(): void {}
-  count = (): { all: number; booting: number } => ({ all: 0, booting: 0 })
-  memoryBytes = (): number => 0
-  weigh = (): number => 0
+  release(run: Run): void {
+    this.runs.delete(this.ids.get(run)!)
+    this.ids.delete(run)
+  }
+
+  weigh(): number {
+    return 0
+  }
+
+  async end(): Promise<void> {
+    this.state = 'ending'
+    this.native.trim()
+    this.report?.({ kind: 'gone' })
+  }
+}
+
+function placementOn(threads: IsolateThreads): Placement {
+  return {
+    name: 'isolate',
+    idleMs: 60_000,
+    lastIdleMs: Infinity,
+    choose: ([engine]) => engine,
+    missing: (engines, refused) => refused.slice(0, 1 - engines.length).map(({ region }) => region),
+    create: (report) => threads.open(report),
+  }
+}
+
+export function sharedScheduler(addon: Addon, memoryBytes: number): Scheduler {
+  if (schedulers.size === 0 && isMainThread) reportExitCode(addon)
+  let scheduler = schedulers.get(memoryBytes)
+  if (!scheduler) {
+    const placement = placementOn(new IsolateThreads(addon, memoryBytes))
+    scheduler = new Scheduler(placement, { runs: MAX_RUNS, memoryBytes: Infinity })
+    schedulers.set(memoryBytes, scheduler)
+  }
+  return scheduler
 }

@@ -3,15 +3,16 @@ import { checkOptionNames } from '../../base/options.js'
 import type { CodeModeOutcome } from '../../base/outcome.js'
 import type { TransportTraits } from '../../base/traits.js'
 import { requireAddon } from '../../core/addon.js'
-import { Stop } from '../../core/frames.js'
 import { loadCore } from '../../core/load.js'
 import type { Run } from '../../run/run.js'
 import type { CodeModeTransport, TransportRunOptions } from '../contract.js'
 import { runOn } from '../handover.js'
 import { memoryLimitOption } from '../memory-option.js'
+import { SCHEDULED } from '../scheduler/engine.js'
 import type { TransportStats } from '../scheduler/metrics.js'
+import { CLOSED, type Scheduler } from '../scheduler/scheduler.js'
 import { hasSnapshotFlag } from './snapshot-flag.js'
-import { IsolateThreads } from './threads.js'
+import { sharedScheduler } from './threads.js'
 
 export interface IsolatedVmCodeModeTransportOptions {
   /** The memory of one run, at least 8. Default 128. */
@@ -27,9 +28,8 @@ export class IsolatedVmCodeModeTransport implements CodeModeTransport {
   readonly traits: TransportTraits
   /** @internal */
   readonly core = loadCore
-  private readonly threads: IsolateThreads
+  private readonly scheduler: Scheduler
   private readonly live = new Set<Run>()
-  private joined = false
 
   constructor(options: IsolatedVmCodeModeTransportOptions = {}) {
     checkOptionNames(OWNER, options, ['memoryLimitMb'])
@@ -40,10 +40,10 @@ export class IsolatedVmCodeModeTransport implements CodeModeTransport {
           'NODE_OPTIONS, or use ProcessCodeModeTransport, which needs no flag.',
       )
     }
-    this.traits = { engine: 'v8', memoryLimitMb }
+    this.traits = { engine: 'v8', memoryLimitMb, ...SCHEDULED }
     const memoryBytes = memoryLimitMb * MIB
-    this.threads = IsolateThreads.shared(requireAddon(OWNER), memoryBytes)
-    this.join()
+    this.scheduler = sharedScheduler(requireAddon(OWNER), memoryBytes)
+    if (this.scheduler.fleet.size === 0) this.scheduler.fleet.warmUp()
   }
 
   run(options: TransportRunOptions): Promise<CodeModeOutcome> {
@@ -53,28 +53,22 @@ export class IsolatedVmCodeModeTransport implements CodeModeTransport {
   /** @internal */
   carry(run: Run): void {
     if (run.ended) return
-    this.join()
     this.live.add(run)
     void run.outcome.then(() => this.live.delete(run))
-    this.threads.admission.submit(run)
+    this.scheduler.submit(run)
   }
 
   /** The load at this moment, of all such transports with this `memoryLimitMb`. They have no helpers. */
   stats(): TransportStats {
-    return this.threads.admission.stats()
+    return { ...this.scheduler.stats(), helpers: 0 }
   }
 
-  /** Ends the runs under way with `AbortError`, and frees the spare isolates. A later run makes new ones. */
+  /** Interrupts its runs, and frees the spare isolates unless others need them. A later run makes new ones. */
   async close(): Promise<void> {
     const runs = [...this.live]
-    for (const run of runs) run.stop(Stop.ABORT, 'the transport was closed')
-    if (this.joined) this.threads.leave()
-    this.joined = false
+    for (const run of runs) run.interrupt(CLOSED)
+    const { live, dormant, waiting } = this.scheduler.stats()
+    if (live + dormant + waiting === 0) await this.scheduler.close()
     await Promise.all(runs.map((run) => run.outcome))
-  }
-
-  private join(): void {
-    if (!this.joined) this.threads.join()
-    this.joined = true
   }
 }

@@ -1,12 +1,20 @@
 // One helper process as its host sees it: which run has which seat, and what becomes of them when it ends.
 import { constants } from 'node:os'
 import { type Limits, MIB } from '../../base/limits.js'
+import { hostRegion, type Region } from '../../base/region.js'
 import type { Addon, HelperEnding, NativeHelper } from '../../core/addon.js'
 import type { Catalog } from '../../core/catalog.js'
 import { FrameType, HELPER_SEATS, HELPER_SLOTS, isLastOfGate, Stop } from '../../core/frames.js'
 import type { Run } from '../../run/run.js'
-import { TICK_MS } from '../scheduler/admission.js'
-import { helperCommand, helperEnvironment, hostTimeZone } from './launch.js'
+import {
+  type Demand,
+  type Engine,
+  type Evidence,
+  PROGRESS,
+  type Report,
+  TICK_MS,
+} from '../scheduler/engine.js'
+import { helperCommand, helperEnvironment } from './launch.js'
 
 /** Then it is replaced, since the V8 of Node 24 keeps a little of every isolate, and aborts in the end. */
 const MAX_RUNS = 20_000
@@ -21,19 +29,6 @@ const NO_SEAT = 0
 const REFUSALS = ['files', 'sockets', 'programs', 'signals'] as const
 
 export type Refusal = (typeof REFUSALS)[number]
-
-/** What speaks against a run that has lost its helper. */
-export type Evidence = 'none' | 'was awake' | 'memory'
-
-export interface HelperEvents {
-  onBoot(helper: Helper): void
-  /** A guest has spoken or left, so there may be room for another. */
-  onProgress(helper: Helper): void
-  /** The run has no engine any more, and has not ended. `cause` is for its error, if it cannot go on. */
-  onOrphan(run: Run, evidence: Evidence, cause: string): void
-  /** The process has ended. `bootFailure` says why, if it never got as far as a run and we did not end it. */
-  onGone(helper: Helper, bootFailure: string | undefined): void
-}
 
 function longestFrame(limits: Limits): number {
   const { maxArgumentBytes, maxResultBytes, maxImageBytes, maxLogBytes, maxValueBytes } = limits
@@ -50,16 +45,17 @@ function describeEnding({ signal, exitCode, errorOutput }: HelperEnding): string
   return `ended with ${name ?? `exit code ${exitCode}`}${output && `: ${output}`}`
 }
 
-export class Helper {
-  /** One that retires takes no more runs, and is killed when its last has ended. */
-  state: 'booting' | 'open' | 'retiring' | 'dying' = 'booting'
+export class Helper implements Engine {
+  state: Engine['state'] = 'booting'
   /** What it has found that it cannot have. */
   refusals: Refusal[] = []
-  readonly timeZone = hostTimeZone()
-  readonly exited: Promise<void>
+  /** Its latest run is a suspect, and shares it with no other. */
+  isReserved = false
+  readonly region: Region
   readonly seats = new Map<Run, number>()
 
   private readonly native: NativeHelper
+  private readonly exited: Promise<void>
   /** A seat stays taken, by no run, until its guest is gone. */
   private readonly runs = new Map<number, Run | undefined>()
   private readonly freeSeats: number[] = []
@@ -76,20 +72,22 @@ export class Helper {
   constructor(
     addon: Addon,
     memoryBytes: number,
-    private readonly events: HelperEvents,
+    private readonly report: Report,
+    region: Region | undefined,
   ) {
-    this.native = addon.spawnHelper(helperCommand(memoryBytes), helperEnvironment(), this.receive, this.end)
+    this.native = addon.spawnHelper(
+      helperCommand(memoryBytes),
+      helperEnvironment(region),
+      this.receive,
+      this.onEnd,
+    )
+    // Only now, since the first answer takes as long as the helper does to start.
+    this.region = region ?? hostRegion()
     this.exited = new Promise((resolve) => (this.onExit = resolve))
   }
 
-  /** Its runs, and the guests of stopped runs that are still unwinding. */
   get load(): number {
     return this.runs.size
-  }
-
-  /** The guests that want a core. */
-  get awake(): number {
-    return this.load > 0 ? this.native.awakeCount() : 0
   }
 
   get memoryBytes(): number {
@@ -100,20 +98,29 @@ export class Helper {
     return GUEST_BYTES + this.native.seat(this.seats.get(run)!).megabytes * MIB
   }
 
-  start(run: Run): void {
+  awakeRuns(): Run[] {
+    return this.seats.size === 0 ? [] : this.native.awakeSeats().flatMap((seat) => this.runs.get(seat) ?? [])
+  }
+
+  hold(run: Run, ms: number): void {
+    const seat = this.seats.get(run)
+    if (seat !== undefined) this.native.hold(seat, ms)
+  }
+
+  start({ run, isSuspect }: Demand): void {
     const { native } = this
+    this.isReserved = isSuspect
     const { limits, program } = run.request
     const seat = this.freeSeats.pop() ?? this.runs.size + 1
     this.runs.set(seat, run)
     this.seats.set(run, seat)
-    if (++this.runsStarted >= MAX_RUNS || this.load === HELPER_SEATS - 1) this.retire()
+    if (++this.runsStarted >= MAX_RUNS || this.load === HELPER_SEATS - 1) this.state = 'retiring'
     native.start(seat, this.slotOf(run.plan.catalog), run.settings, program, longestFrame(limits))
     run.attach((type, id, detail, text) => {
       if (this.runs.get(seat) === run) native.send(seat, type, id, detail, text)
     })
   }
 
-  /** The run has ended, or goes on elsewhere. Its guest has been told to stop. */
   release(run: Run): void {
     const seat = this.seats.get(run)
     if (seat === undefined) return
@@ -121,36 +128,37 @@ export class Helper {
     this.runs.set(seat, undefined)
   }
 
-  retire(): void {
-    if (this.state === 'dying') return
-    if (this.load === 0) this.kill()
-    else this.state = 'retiring'
-  }
-
-  /** Its runs become orphans. `fault` says what it did wrong, if it did. */
-  kill(fault?: string): void {
-    if (this.state === 'dying') return
-    this.killedFor = fault ?? ''
-    this.state = 'dying'
-    this.native.kill()
+  end(): Promise<void> {
+    this.kill()
+    return this.exited
   }
 
   /** The helper contains its guests by itself. This is for when it has stopped altogether. */
   inspect(): void {
-    if (this.state === 'dying') return
+    if (this.state === 'ending') return
     if (this.state === 'booting') {
       if (++this.silentTicks > BOOT_TICKS) this.kill('hung as it started')
       return
     }
-    const { awake, lastPulse } = this
+    const { lastPulse } = this
+    const awake = this.load > 0 ? this.native.awakeSeats().length : 0
     this.lastPulse = this.native.pulse()
     const hasWork = awake > 0 || this.load > this.seats.size
     this.silentTicks = hasWork && this.lastPulse === lastPulse ? this.silentTicks + 1 : 0
     // Its watchdog waits for a core as long as any other thread.
     if (this.silentTicks > SILENCE_TICKS + awake / 4) this.kill('stopped answering')
-    // A person may take days.
-    if (this.state === 'retiring' && [...this.seats.keys()].every((run) => run.asking && run.canMove))
-      this.kill()
+  }
+
+  /** `fault` says what it did wrong, if it did. */
+  private kill(fault = ''): void {
+    if (this.state === 'ending') return
+    this.killedFor = fault
+    this.state = 'ending'
+    this.native.kill()
+  }
+
+  private lose(run: Run, evidence: Evidence, cause = ''): void {
+    this.report({ kind: 'lost', run, evidence, cause })
   }
 
   private slotOf(catalog: Catalog): number {
@@ -168,7 +176,7 @@ export class Helper {
       if (seat === NO_SEAT) return this.boot(detail)
       if (run) this.release(run)
       this.vacate(seat)
-      if (run) this.events.onOrphan(run, 'memory', '')
+      if (run) this.lose(run, 'memory')
     } else if (isLastOfGate(type)) {
       // Only a suspect keeps its seat until its guest is gone, so that it is not in memory twice.
       if (detail === Stop.MEMORY && this.native.seat(seat).onlySuspected) return
@@ -179,7 +187,7 @@ export class Helper {
     } else {
       run?.receive(type, id, detail, text)
     }
-    this.events.onProgress(this)
+    this.report(PROGRESS)
   }
 
   private boot(refusals: number): void {
@@ -187,7 +195,7 @@ export class Helper {
     this.state = 'open'
     this.silentTicks = 0
     this.refusals = REFUSALS.filter((_, bit) => refusals & (1 << bit))
-    this.events.onBoot(this)
+    this.report({ kind: 'booted' })
   }
 
   private vacate(seat: number): void {
@@ -197,20 +205,20 @@ export class Helper {
     if (this.state === 'retiring' && this.load === 0) this.kill()
   }
 
-  private readonly end = (ending: HelperEnding): void => {
+  private readonly onEnd = (ending: HelperEnding): void => {
     const { killedFor, runsStarted, state } = this
     const cause = `the helper process ${killedFor || describeEnding(ending)}`
     const isUnexplained = killedFor !== '' && ending.culprit === NO_SEAT
-    this.state = 'dying'
+    this.state = 'ending'
     for (const [run, seat] of [...this.seats]) {
       const { awake, onlySuspected } = this.native.seat(seat)
       this.release(run)
-      if (onlySuspected) this.events.onOrphan(run, 'memory', '')
-      else if (seat !== ending.culprit)
-        this.events.onOrphan(run, awake && isUnexplained ? 'was awake' : 'none', cause)
+      if (onlySuspected) this.lose(run, 'memory')
+      else if (seat !== ending.culprit) this.lose(run, awake && isUnexplained ? 'was awake' : 'none', cause)
       else run.stop(ending.culpritStop, ending.culpritStop === Stop.ENGINE ? cause : '')
     }
-    this.events.onGone(this, state === 'booting' || (killedFor && runsStarted === 0) ? cause : undefined)
+    const hasFailedToBoot = state === 'booting' || (killedFor && runsStarted === 0)
+    this.report({ kind: 'gone', bootFailure: hasFailedToBoot ? cause : undefined })
     this.onExit()
   }
 }

@@ -11,17 +11,20 @@ import type { CodeModeTransport, TransportRunOptions } from '../contract.js'
 import { runOn } from '../handover.js'
 import { memoryLimitOption } from '../memory-option.js'
 import { defaultMemoryBudget } from '../scheduler/budget.js'
+import { SCHEDULED } from '../scheduler/engine.js'
 import type { TransportStats } from '../scheduler/metrics.js'
-import { HelperPool, type PoolSize } from './pool.js'
+import { Scheduler } from '../scheduler/scheduler.js'
+import type { Helper } from './helper.js'
+import { HelperPlacement, type PoolSize } from './placement.js'
 
 export interface ProcessCodeModeTransportOptions {
   /** The memory of one run, at least 8. Default 128. */
   memoryLimitMb?: number
-  /** Helper processes. Default: one for each core. If it is the only size given, each takes one run at a time. */
+  /** Helper processes. Default: one for each core. */
   maxProcesses?: number
   /** Runs that share a helper, at most 2,048. With 1, no two programs are ever in a process together. */
   runsPerProcess?: number
-  /** Runs at once; the rest wait. Nested runs and runs that await approval do not count. Default 2,048. */
+  /** Runs that have an isolate at once; the rest wait. Nested and dormant runs do not count. Default 2,048. */
   maxRuns?: number
   /** Of all helpers together, at least 64. Default: half of the machine's memory, or of the container's. */
   maxMemoryMb?: number
@@ -37,7 +40,7 @@ export interface ProcessTransportStats extends TransportStats {
 const OWNER = 'ProcessCodeModeTransport'
 const OPTIONS = ['memoryLimitMb', 'maxProcesses', 'runsPerProcess', 'maxRuns', 'maxMemoryMb']
 const DEFAULT_MAX_RUNS = 2048
-/** The other seats are for nested runs and runs that await approval. */
+/** The other seats are for nested runs, and for guests that are still unwinding. */
 const MAX_RUNS_PER_PROCESS = HELPER_SEATS / 2
 /** For helpers that take few runs each, unless the user asks for more. */
 const MANY_PROCESSES = 16
@@ -48,14 +51,12 @@ function sizeOf(options: ProcessCodeModeTransportOptions, memoryBytes: number): 
     fallback: number,
     range: { min?: number; max?: number } = {},
   ): number => integerOption(OWNER, name, options[name], { fallback, min: 1, ...range })
-  const isGiven = (name: keyof typeof options): boolean => options[name] !== undefined
 
-  const oneEach = isGiven('maxProcesses') && !isGiven('maxRuns')
-  const runsPerProcess = read('runsPerProcess', oneEach ? 1 : MAX_RUNS_PER_PROCESS, {
+  const runsPerProcess = read('runsPerProcess', MAX_RUNS_PER_PROCESS, {
     max: MAX_RUNS_PER_PROCESS,
   })
-  const maxRuns = read('maxRuns', oneEach ? Infinity : DEFAULT_MAX_RUNS)
-  const needed = Math.min(Math.ceil(maxRuns / runsPerProcess), isGiven('maxRuns') ? Infinity : MANY_PROCESSES)
+  const maxRuns = read('maxRuns', DEFAULT_MAX_RUNS)
+  const needed = Math.min(Math.ceil(maxRuns / runsPerProcess), options.maxRuns ? Infinity : MANY_PROCESSES)
   const maxProcesses = read('maxProcesses', Math.max(availableParallelism(), needed))
   const budgetBytes = read('maxMemoryMb', defaultMemoryBudget() / MIB, { min: 64 }) * MIB
   return { maxProcesses, runsPerProcess, maxRuns, budgetBytes, memoryBytes }
@@ -68,15 +69,23 @@ export class ProcessCodeModeTransport implements CodeModeTransport {
   readonly traits: TransportTraits
   /** @internal */
   readonly core = loadCore
-  private readonly pool: HelperPool
+  /** @internal */
+  readonly scheduler: Scheduler<Helper>
 
   constructor(options: ProcessCodeModeTransportOptions = {}) {
     checkOptionNames(OWNER, options, OPTIONS)
     const memoryLimitMb = memoryLimitOption(OWNER, options.memoryLimitMb)
-    this.traits = { engine: 'v8', memoryLimitMb, movesRuns: true }
+    this.traits = { engine: 'v8', memoryLimitMb, ...SCHEDULED, takesRegion: true }
     const memoryBytes = memoryLimitMb * MIB
     const size = sizeOf(options, memoryBytes)
-    this.pool = new HelperPool(requireAddon(OWNER), size)
+    this.scheduler = new Scheduler(new HelperPlacement(requireAddon(OWNER), size), {
+      runs: Math.min(size.maxRuns, size.maxProcesses * size.runsPerProcess),
+      memoryBytes: size.budgetBytes,
+      // With one run in each helper, the user has said how many may compute.
+      cores: size.runsPerProcess > 1 ? availableParallelism() : undefined,
+    })
+    // It boots while the application sets itself up.
+    this.scheduler.fleet.warmUp()
   }
 
   run(options: TransportRunOptions): Promise<CodeModeOutcome> {
@@ -85,17 +94,20 @@ export class ProcessCodeModeTransport implements CodeModeTransport {
 
   /** @internal */
   carry(run: Run): void {
-    if (!run.ended) this.pool.submit(run)
+    this.scheduler.submit(run)
   }
 
   /** The load at this moment. */
   stats(): ProcessTransportStats {
-    const { admission, moved, refusals } = this.pool
-    return { ...admission.stats(), moved, refused: refusals }
+    const { fleet, moved } = this.scheduler
+    const [first, ...others] = fleet.engines.filter(({ state }) => state === 'open')
+    const refused =
+      first?.refusals.filter((one) => others.every(({ refusals }) => refusals.includes(one))) ?? []
+    return { ...this.scheduler.stats(), moved, refused }
   }
 
-  /** Ends the runs under way with `AbortError`, and the helpers. A later run starts a new one. */
+  /** Interrupts the runs under way, and ends the helpers. A later run starts a new one. */
   close(): Promise<void> {
-    return this.pool.close('the transport was closed')
+    return this.scheduler.close()
   }
 }

@@ -7,8 +7,11 @@ import type { Run } from '../../run/run.js'
 import type { CodeModeTransport, TransportRunOptions } from '../contract.js'
 import { runOn } from '../handover.js'
 import { defaultMemoryBudget } from '../scheduler/budget.js'
+import { SCHEDULED } from '../scheduler/engine.js'
 import type { TransportStats } from '../scheduler/metrics.js'
-import { WorkerPool } from './pool.js'
+import { Scheduler } from '../scheduler/scheduler.js'
+import { workerPlacement } from './placement.js'
+import type { WorkerHandle } from './worker-handle.js'
 
 export interface QuickJsCodeModeTransportOptions {
   /** The heap of one run, from 8 to 2,000. Default 128. */
@@ -20,6 +23,7 @@ export interface QuickJsCodeModeTransportOptions {
 const OWNER = 'QuickJsCodeModeTransport'
 const MEMORY_RULE = { fallback: DEFAULT_MEMORY_LIMIT_MB, min: 8, max: 2000 }
 const STACK_RULE = { fallback: MIB, min: 16 * 1024, max: 16 * MIB }
+/** A program that loops holds its worker to the end, so more are added for those that wait behind it. */
 const PLACES = { runs: 32, runsWhenStalled: 256 }
 
 /** Runs each program in a fresh QuickJS runtime, in WebAssembly, in a worker. Needs no addon and no flag. */
@@ -29,18 +33,18 @@ export class QuickJsCodeModeTransport implements CodeModeTransport {
   readonly traits: TransportTraits
   /** @internal */
   readonly core = loadWasmCore
-  private readonly pool: WorkerPool
+  private readonly scheduler: Scheduler<WorkerHandle>
 
   constructor(options: QuickJsCodeModeTransportOptions = {}) {
     checkOptionNames(OWNER, options, ['memoryLimitMb', 'maxStackSizeBytes'])
     const memoryLimitMb = integerOption(OWNER, 'memoryLimitMb', options.memoryLimitMb, MEMORY_RULE)
     const maxStackSizeBytes = integerOption(OWNER, 'maxStackSizeBytes', options.maxStackSizeBytes, STACK_RULE)
-    this.traits = { engine: 'quickjs', memoryLimitMb }
+    this.traits = { engine: 'quickjs', memoryLimitMb, ...SCHEDULED }
     const memoryBytes = memoryLimitMb * MIB
-    this.pool = new WorkerPool(
-      { memoryBytes, maxStackSizeBytes },
-      { ...PLACES, memoryBytes: defaultMemoryBudget() },
-    )
+    this.scheduler = new Scheduler(workerPlacement({ memoryBytes, maxStackSizeBytes }), {
+      ...PLACES,
+      memoryBytes: defaultMemoryBudget(),
+    })
   }
 
   run(options: TransportRunOptions): Promise<CodeModeOutcome> {
@@ -49,16 +53,16 @@ export class QuickJsCodeModeTransport implements CodeModeTransport {
 
   /** @internal */
   carry(run: Run): void {
-    if (!run.ended) this.pool.submit(run)
+    this.scheduler.submit(run)
   }
 
   /** The load at this moment. The memory is an estimate. */
   stats(): TransportStats {
-    return this.pool.admission.stats()
+    return this.scheduler.stats()
   }
 
-  /** Ends the runs under way with `AbortError`, and the workers. A later run starts a new worker. */
+  /** Interrupts the runs under way, and ends the workers. A later run starts a new worker. */
   close(): Promise<void> {
-    return this.pool.close('the transport was closed')
+    return this.scheduler.close()
   }
 }

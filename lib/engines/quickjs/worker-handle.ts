@@ -4,9 +4,10 @@ import type { Catalog } from '../../core/catalog.js'
 import { isLastOfGate, Stop } from '../../core/frames.js'
 import { newBacklog, noteRead } from '../../realms/quickjs-worker/backlog.js'
 import type { EngineOptions, FromWorker, RunMessage } from '../../realms/quickjs-worker/messages.js'
+import type { Run } from '../../run/run.js'
+import { type Demand, type Engine, PROGRESS, type Report } from '../scheduler/engine.js'
 import { loadAssets } from './assets.js'
 import { startThread, type Thread } from './thread.js'
-import type { Run } from '../../run/run.js'
 
 const MAX_CATALOGS = 16
 const UNWIND_MS = 150
@@ -15,17 +16,11 @@ const RESTING_BYTES = 20 * MIB
 /** A worker's memories cannot shrink, so it is not kept after a run that took more than this. */
 const MAX_KEPT_BYTES = 32 * MIB
 
-export interface WorkerOwner {
-  /** It has booted, or has finished a run. */
-  onFree(worker: WorkerHandle): void
-  /** It has been ended. `bootFailure` says why, if it never got as far as a run. */
-  onGone(worker: WorkerHandle, bootFailure?: string): void
-}
-
-export class WorkerHandle {
-  state: 'booting' | 'idle' | 'busy' | 'gone' = 'booting'
-  run: Run | undefined
+export class WorkerHandle implements Engine {
+  state: Engine['state'] = 'booting'
+  load: 0 | 1 = 0
   memoryBytes = RESTING_BYTES
+  private run: Run | undefined
   private thread: Thread | undefined
   private readonly backlog = newBacklog()
   /** The keys of the catalogs that it has compiled, least recently used first. */
@@ -34,15 +29,15 @@ export class WorkerHandle {
 
   constructor(
     options: EngineOptions,
-    private readonly owner: WorkerOwner,
+    private readonly report: Report,
   ) {
     this.boot(options).catch((error: Error) => this.fail(error.message))
   }
 
-  start(run: Run): void {
+  start({ run }: Demand): void {
     const { thread } = this
     if (!thread) return
-    this.state = 'busy'
+    this.load = 1
     this.run = run
     thread.hold(true)
     thread.post({
@@ -54,56 +49,71 @@ export class WorkerHandle {
     run.attach((...frame) => thread.post(frame))
   }
 
-  /** Its run has ended. A program that is computing reads no STOP, so only ending the worker stops it. */
-  release(): void {
+  /** Whether it will be free in a moment. */
+  get isUnwinding(): boolean {
+    return this.load === 1 && !this.run
+  }
+
+  weigh(): number {
+    return this.memoryBytes
+  }
+
+  /** A program that is computing reads no STOP, so only ending the worker stops it. */
+  release(run: Run): void {
+    if (this.run !== run) return
     this.run = undefined
     this.unwinding = setTimeout(() => void this.end(), UNWIND_MS)
   }
 
   /** Whoever ends a busy worker also ends its run. */
   async end(bootFailure?: string): Promise<void> {
-    if (this.state === 'gone') return
-    this.state = 'gone'
+    if (this.state === 'ending') return
+    this.state = 'ending'
     clearTimeout(this.unwinding)
     this.run = undefined
     const ended = this.thread?.terminate()
-    this.owner.onGone(this, bootFailure)
+    this.report({ kind: 'gone', bootFailure })
     await ended
   }
 
   private async boot(options: EngineOptions): Promise<void> {
     const { source, modules, scripts } = await loadAssets()
-    if (this.state === 'gone') return
+    if (this.state === 'ending') return
     this.thread = startThread(source, options.maxStackSizeBytes, (message) => this.receive(message))
     const fixedThreadStack = this.thread.fixedStack
     this.thread.post({ kind: 'boot', modules, scripts, options, fixedThreadStack, backlog: this.backlog })
   }
 
   private receive(message: FromWorker): void {
-    if (this.state === 'gone') return
+    if (this.state === 'ending') return
     if (Array.isArray(message)) {
       const { run, backlog } = this
       if (backlog) noteRead(backlog, message[3])
       // Freed first, so that a run which the outcome leads to finds this worker.
       if (isLastOfGate(message[0])) this.free()
       run?.receive(...message)
-    } else if (message.kind === 'ready') this.free()
+    } else if (message.kind === 'ready') this.open()
     else if (message.kind === 'grown') this.memoryBytes = RESTING_BYTES + message.bytes
     else this.fail(message.cause)
+  }
+
+  private open(): void {
+    this.state = 'open'
+    this.report({ kind: 'booted' })
   }
 
   private free(): void {
     clearTimeout(this.unwinding)
     if (this.memoryBytes > RESTING_BYTES + MAX_KEPT_BYTES) return void this.end()
-    this.state = 'idle'
+    this.load = 0
     this.run = undefined
     this.thread?.hold(false)
-    this.owner.onFree(this)
+    this.report(PROGRESS)
   }
 
   private fail(cause: string): void {
     const { run } = this
-    void this.end(this.state === 'booting' ? cause : undefined)
+    void this.end(this.state === 'booting' ? `a QuickJS worker could not start: ${cause}` : undefined)
     run?.stop(Stop.ENGINE, `the QuickJS worker broke down: ${cause}`)
   }
 

@@ -8,6 +8,7 @@ import { runner } from '../../embedded/runner.js'
 import type { PreparedProgram, ProgramFacts } from '../../realms/prepare/contract.js'
 import type { RunnerSetup } from '../../realms/runner/protocol.js'
 import { limitDepth } from '../scheduler/depth.js'
+import { CLOSED } from '../scheduler/scheduler.js'
 import { prepareOffThread } from '../preparer-threads.js'
 import type { Launcher } from './launch.js'
 import { atMost, RunnerProcess } from './runner-process.js'
@@ -101,7 +102,7 @@ export class SandboxRuns {
 
   async close(): Promise<void> {
     const live = [...this.live]
-    for (const [run] of live) run.stop(Stop.ABORT, 'the transport was closed')
+    for (const [run] of live) run.interrupt(CLOSED)
     await Promise.all(live.map(([, cleared]) => atMost(CLEAN_UP_WAIT_MS, cleared)))
   }
 }

@@ -2,8 +2,10 @@
 import { openTelemetryRegistry } from '../../run/observe/open-telemetry.js'
 
 export interface TransportStats {
-  /** Runs that have started and not ended. */
+  /** Runs that have an engine. */
   live: number
+  /** Runs that have given theirs up for a long wait. */
+  dormant: number
   /** Runs in the queue. */
   waiting: number
   /** Runs that have failed with `BusyError` so far. */
@@ -15,7 +17,7 @@ export interface TransportStats {
 }
 
 interface Measured {
-  readonly engines: { readonly kind: string }
+  readonly name: string
   stats(): TransportStats
 }
 
@@ -44,7 +46,8 @@ interface MeterProvider {
 }
 
 const LEVELS = [
-  ['codemode.runs.live', 'live', '{run}', 'Runs that have started and not ended'],
+  ['codemode.runs.live', 'live', '{run}', 'Runs that have an engine'],
+  ['codemode.runs.dormant', 'dormant', '{run}', 'Runs that wait without an engine'],
   ['codemode.runs.waiting', 'waiting', '{run}', 'Runs in the queue'],
   ['codemode.helpers', 'helpers', '{helper}', 'Helper processes or workers'],
   ['codemode.memory.usage', 'memoryBytes', 'By', 'The memory of helper processes or workers'],
@@ -66,7 +69,7 @@ function register(meter: Meter): void {
   for (const [name, field, unit, description] of LEVELS) {
     meter.createObservableUpDownCounter(name, { description, unit }).addCallback((result) => {
       for (const kind of kinds) {
-        const ofKind = [...measured].filter(({ engines }) => engines.kind === kind)
+        const ofKind = [...measured].filter((source) => source.name === kind)
         result.observe(
           ofKind.reduce((sum, source) => sum + source.stats()[field], 0),
           attributesOf(kind),
@@ -79,7 +82,7 @@ function register(meter: Meter): void {
 /** For each run, since a provider may be registered at any time. */
 export function startMeasuring(source: Measured): void {
   measured.add(source)
-  kinds.add(source.engines.kind)
+  kinds.add(source.name)
   const present = openTelemetryRegistry()?.metrics as MeterProvider | undefined
   if (present && present !== provider) register(present.getMeter('codemode-isolate'))
   provider = present
@@ -90,5 +93,5 @@ export function stopMeasuring(source: Measured): void {
 }
 
 export function countShed(source: Measured): void {
-  shed?.add(1, attributesOf(source.engines.kind))
+  shed?.add(1, attributesOf(source.name))
 }

@@ -19,6 +19,8 @@ export interface Engine {
   backlog: Backlog | undefined
 }
 
+const MAX_WORD = 0xffffffff
+
 /** Thrown through QuickJS's frames once the run has its outcome. */
 class RunEnded extends Error {}
 
@@ -57,6 +59,8 @@ export class Job implements RunPort {
   }
 
   send(type: number, id: number, detail: number, text: string): void {
+    // What a replay would cost, from which the run decides when it may give up its worker.
+    if (type === FrameType.GUEST_IDLE) detail = Math.min(Math.round(this.usedMs() * 1000), MAX_WORD)
     this.gate.feed(type, id, detail, text)
     if (this.ended) throw new RunEnded()
     if (type === FrameType.GUEST_CALL) this.waitForHost()
@@ -81,8 +85,12 @@ export class Job implements RunPort {
   }
 
   poll(): void {
-    this.gate.check(this.busyMs + performance.now() - this.workStart)
+    this.gate.check(this.usedMs())
     if (this.ended) throw new RunEnded()
+  }
+
+  private usedMs(): number {
+    return this.busyMs + performance.now() - this.workStart
   }
 
   /** The wait is not work, so it costs no CPU time. */

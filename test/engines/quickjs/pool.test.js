@@ -1,22 +1,17 @@
 // A pool that is full. Small ones, since every worker takes time to boot.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { createCodeMode } from 'codemode-isolate/quickjs'
-import { loadWasmCore } from '../../../dist/core/wasm.js'
-import { claimRun } from '../../../dist/engines/handover.js'
-import { WorkerPool } from '../../../dist/engines/quickjs/pool.js'
+import { createCodeMode, QuickJsCodeModeTransport } from 'codemode-isolate/quickjs'
+import { workerPlacement } from '../../../dist/engines/quickjs/placement.js'
+import { Scheduler } from '../../../dist/engines/scheduler/scheduler.js'
 
 const ENGINE = { memoryBytes: 2 ** 24, maxStackSizeBytes: 2 ** 18 }
 
 function codeModeOn(t, size, config) {
-  const pool = new WorkerPool(ENGINE, { memoryBytes: Infinity, ...size })
-  t.after(() => pool.close(''))
-  const run = (options) => {
-    const claimed = claimRun(options, { core: loadWasmCore, memoryBytes: ENGINE.memoryBytes })
-    pool.submit(claimed)
-    return claimed.outcome
-  }
-  const { tool } = createCodeMode(config, { traits: { engine: 'quickjs' }, run })
+  const transport = new QuickJsCodeModeTransport()
+  transport.scheduler = new Scheduler(workerPlacement(ENGINE), { memoryBytes: Infinity, ...size })
+  t.after(() => transport.close())
+  const { tool } = createCodeMode(config, transport)
   return (code, context) => tool.execute({ code }, context)
 }
 

@@ -8,7 +8,8 @@ import { metrics } from '@opentelemetry/api'
 import { MeterProvider, MetricReader } from '@opentelemetry/sdk-metrics'
 import { createCodeMode, ProcessCodeModeTransport } from 'codemode-isolate'
 import { QuickJsCodeModeTransport } from 'codemode-isolate/quickjs'
-import { WorkerPool } from '../../dist/engines/quickjs/pool.js'
+import { workerPlacement } from '../../dist/engines/quickjs/placement.js'
+import { Scheduler } from '../../dist/engines/scheduler/scheduler.js'
 import { gate } from '../support/code-mode.js'
 import { runScript } from '../support/script.js'
 
@@ -20,7 +21,10 @@ const TRANSPORTS = {
   quickjs({ maxRuns = 32, maxMemoryMb = Infinity } = {}) {
     const transport = new QuickJsCodeModeTransport()
     const engine = { memoryBytes: 128 * MIB, maxStackSizeBytes: MIB }
-    transport.pool = new WorkerPool(engine, { runs: maxRuns, memoryBytes: maxMemoryMb * MIB })
+    transport.scheduler = new Scheduler(workerPlacement(engine), {
+      runs: maxRuns,
+      memoryBytes: maxMemoryMb * MIB,
+    })
     return transport
   },
 }
@@ -32,6 +36,8 @@ async function until(t, condition) {
 /** Its tool `hold` answers once `release` is called. */
 function setUp(t, transport, moreTools) {
   t.after(() => transport.close())
+  // As for runs whose records are too large to keep: they hold their places to the end.
+  transport.traits.movesRuns = false
   const released = gate()
   const host = { held: 0, release: () => released.open(1) }
   const tools = { hold: { execute: () => (host.held++, released.opened) }, ...moreTools }
@@ -130,10 +136,10 @@ test('near the memory budget new runs wait, and none is stopped', async (t) => {
   )
 })
 
-test('runs share a helper by default, and have one each if only maxProcesses or runsPerProcess: 1 is given', async (t) => {
+test('runs share a helper by default, and have one each only with runsPerProcess: 1', async (t) => {
   for (const [options, helpers] of [
     [{}, 1],
-    [{ maxProcesses: 3 }, 3],
+    [{ maxProcesses: 3 }, 1],
     [{ runsPerProcess: 1 }, 3],
     [{ maxProcesses: 2, runsPerProcess: 2 }, 2],
   ]) {
@@ -186,6 +192,7 @@ test('OpenTelemetry gets the same figures, from a provider that is registered la
   assert.deepEqual(counts, {
     'codemode.runs.shed': 1,
     'codemode.runs.live': 1,
+    'codemode.runs.dormant': 0,
     'codemode.runs.waiting': 1,
     'codemode.helpers': 1,
   })

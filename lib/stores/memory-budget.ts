@@ -1,10 +1,20 @@
 // Keeps what a MemoryStore holds within its size, and forgets what has expired.
+import { scopeName } from './records.js'
+import type { StoreScope } from './store.js'
+
+/** About what V8 spends on the objects and index entries of one journal, run, chunk, value or wake-up. */
+const OVERHEAD_BYTES = 256
+
+export const sizeOfEntry = (scope: StoreScope, id: string) => OVERHEAD_BYTES + 2 * scopeName(scope, id).length
+export const sizeOfChunk = (bytes: Uint8Array) => (bytes.length > 0 ? OVERHEAD_BYTES + bytes.length : 0)
+
+/** To make room, what is `spare` is dropped first and what is `useful` next. What is `needed` stays. */
+export type Worth = 'spare' | 'useful' | 'needed'
 
 export interface Resident {
   size: number
   expiresAt: number
-  /** Whether it may be dropped early, to make room. */
-  isSpare(): boolean
+  worth(): Worth
   /** Removes it from the store's indexes. */
   forget(): void
 }
@@ -22,11 +32,11 @@ export class MemoryBudget {
     this.#sweepIntervalMs = sweepIntervalMs
   }
 
-  /** Admits `resident`, or changes its size. Throws, with nothing dropped, when there is no room. */
-  resize(resident: Resident, size: number): void {
+  /** Admits `resident`, or changes its size, and leaves `headroom` free. Throws, with nothing dropped, when there is no room. */
+  resize(resident: Resident, size: number, headroom = 0): void {
     if (Date.now() >= this.#nextSweepAt) this.#sweep(resident)
     const growth = size - resident.size
-    for (const victim of this.#chooseVictims(growth, resident)) this.drop(victim)
+    for (const victim of this.#chooseVictims(growth + headroom, resident)) this.drop(victim)
     this.#used += growth
     resident.size = size
     this.#residents.delete(resident)
@@ -54,11 +64,14 @@ export class MemoryBudget {
   #chooseVictims(growth: number, kept: Resident): Resident[] {
     const victims = []
     let excess = this.#used + growth - this.#maxBytes
-    for (const resident of this.#residents) {
-      if (excess <= 0) break
-      if (resident === kept || (resident.expiresAt > Date.now() && !resident.isSpare())) continue
-      victims.push(resident)
-      excess -= resident.size
+    for (const worth of ['spare', 'useful']) {
+      for (const resident of this.#residents) {
+        if (excess <= 0) return victims
+        const itsWorth = resident.expiresAt > Date.now() ? resident.worth() : 'spare'
+        if (resident === kept || itsWorth !== worth) continue
+        victims.push(resident)
+        excess -= resident.size
+      }
     }
     if (excess <= 0) return victims
     throw new Error(

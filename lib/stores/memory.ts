@@ -1,67 +1,53 @@
 // A store for one process or page. It imports nothing from Node.
 import { MIB } from '../base/limits.js'
 import { integerOption } from '../base/options.js'
-import { MemoryBudget, type Resident } from './memory-budget.js'
+import { MemoryBudget, sizeOfChunk, sizeOfEntry, type Worth } from './memory-budget.js'
+import { describe, isLeased, MemoryRuns, type Journal, type Run } from './memory-runs.js'
+import { MemoryValues } from './memory-values.js'
+import { MemoryWakeUps, sizeOfWakeUps } from './memory-wake-ups.js'
 import {
   ENDED_STATUSES,
+  keepMsFor,
   readLifetimes,
   sweepIntervalMs,
   type Lifetimes,
   type StoreOptions,
 } from './options.js'
-import { concatBytes, joinNames, sortByKey, valueWeight } from './records.js'
+import { concatBytes, scopeName } from './records.js'
 import type {
   CodeModeStore,
   JournalCommit,
+  ListenOptions,
+  RunChange,
   RunQuery,
-  RunStatus,
+  SaveOptions,
   StoredJournal,
   StoredRun,
   StoreScope,
+  WakeUp,
+  WakeUpHandler,
+  WakeUpListener,
 } from './store.js'
+import { readWakeUps, WakeUpListeners } from './wake-up-listeners.js'
 
 export interface MemoryStoreOptions extends StoreOptions {
   /** Past it, the oldest ended runs and values are dropped. Default 256 MiB. */
   maxBytes?: number
 }
 
-interface Journal extends Resident {
-  scope: StoreScope
-  journalId: string
-  chunks: Uint8Array[]
-  runs: Set<Run>
-  lease?: string
-  leaseUntil: number
-  keptUntil: number
+function worthOf(journal: Journal): Worth {
+  const runs = [...journal.runs]
+  if (journal.lease !== undefined || runs.some((run) => !ENDED_STATUSES.includes(run.status))) return 'needed'
+  return runs.some((run) => run.guards !== undefined) ? 'useful' : 'spare'
 }
 
-interface Run {
-  journal: Journal
-  runId: string
-  status: RunStatus
-  callKey?: string
-  createdAt: number
-  updatedAt: number
-}
-
-interface Value extends Resident {
-  bytes: Uint8Array
-  weight: number
-}
-
-/** About what V8 spends on the objects and index entries of one journal, run, chunk or value. */
-const OVERHEAD_BYTES = 256
-
-const nameIn = (scope: StoreScope, id = '') => joinNames(scope.tool, scope.conversation, id)
-const sizeOfEntry = (scope: StoreScope, id: string) => OVERHEAD_BYTES + 2 * nameIn(scope, id).length
-const sizeOfChunk = (bytes: Uint8Array) => (bytes.length > 0 ? OVERHEAD_BYTES + bytes.length : 0)
-const isLeased = (journal: Journal) => journal.leaseUntil > Date.now()
-const hasEnded = (journal: Journal) => [...journal.runs].every((run) => ENDED_STATUSES.includes(run.status))
-
-function describe({ journal, runId, status, createdAt, updatedAt }: Run): StoredRun {
-  if (status === 'running' && !isLeased(journal)) status = 'interrupted'
-  const { journalId, scope } = journal
-  return { runId, journalId, conversation: scope.conversation, status, createdAt, updatedAt }
+function growthOf(scope: StoreScope, run: Run | undefined, change: RunChange): number {
+  const { runId, callKey, guards, summary } = change
+  let growth = run ? 0 : sizeOfEntry(scope, runId)
+  if (callKey !== undefined && run?.callKey === undefined) growth += sizeOfEntry(scope, callKey)
+  if (guards !== undefined) growth += 2 * ((guards?.length ?? 0) - (run?.guards?.length ?? 0))
+  if (summary !== undefined) growth += 2 * (JSON.stringify(summary).length - (run?.summary?.length ?? 0))
+  return growth
 }
 
 const withBytes = (run: Run): StoredJournal => ({
@@ -72,13 +58,14 @@ const withBytes = (run: Run): StoredJournal => ({
 /** Keeps runs and values until the process ends, within `maxBytes`. */
 export class MemoryStore implements CodeModeStore {
   readonly leaseMs: number
+  readonly version = 2
   readonly #lifetimes: Lifetimes
   readonly #budget: MemoryBudget
   readonly #journals = new Map<string, Journal>()
-  /** Oldest first. */
-  readonly #runs = new Map<string, Run>()
-  readonly #runsByCallKey = new Map<string, Run>()
-  readonly #valuesByScope = new Map<string, Map<string, Value>>()
+  readonly #runs: MemoryRuns
+  readonly #values: MemoryValues
+  readonly #wakeUps: MemoryWakeUps
+  readonly #listeners: WakeUpListeners
 
   constructor(options: MemoryStoreOptions = {}) {
     this.#lifetimes = readLifetimes('MemoryStore', options, ['maxBytes'])
@@ -88,6 +75,10 @@ export class MemoryStore implements CodeModeStore {
       min: 1,
     })
     this.#budget = new MemoryBudget(maxBytes, sweepIntervalMs(this.#lifetimes))
+    this.#runs = new MemoryRuns(this.#budget)
+    this.#values = new MemoryValues(this.#budget, this.#lifetimes.keepEndedMs)
+    this.#wakeUps = new MemoryWakeUps(this.#budget)
+    this.#listeners = new WakeUpListeners(this.#wakeUps, this.leaseMs)
   }
 
   async acquire(
@@ -95,124 +86,122 @@ export class MemoryStore implements CodeModeStore {
     runId: string,
     lease: string,
   ): Promise<StoredJournal | 'busy' | undefined> {
-    const run = this.#findRun(this.#runs, scope, runId)
+    const run = this.#runs.find(scope, runId)
     if (!run) return undefined
     const { journal } = run
     if (journal.lease !== lease) {
       if (isLeased(journal)) return 'busy'
-      for (const each of journal.runs) if (each.status === 'running') each.status = 'interrupted'
+      journal.term++
     }
     this.#setLease(journal, lease)
     return withBytes(run)
   }
 
-  async commit({ scope, journalId, lease, create, bytes, runs, release }: JournalCommit): Promise<boolean> {
+  async commit(commit: JournalCommit): Promise<boolean> {
+    const { scope, journalId, lease, create, bytes, runs, release } = commit
+    const wakeUps = readWakeUps(commit.wakeUps)
     const journal =
       this.#findJournal(scope, journalId) ?? (create ? this.#newJournal(scope, journalId, lease) : undefined)
     if (journal?.lease !== lease) return false
     let growth = journal.size === 0 ? sizeOfEntry(scope, journalId) : 0
-    for (const { runId, callKey } of runs) {
-      const run = this.#runs.get(nameIn(scope, runId))
-      if (!run) growth += sizeOfEntry(scope, runId)
-      if (callKey === undefined || run?.callKey !== undefined) continue
-      if (this.#findRun(this.#runsByCallKey, scope, callKey)) return false
-      growth += sizeOfEntry(scope, callKey)
+    for (const change of runs) {
+      const run = this.#runs.find(scope, change.runId)
+      const newKey = run?.callKey === undefined ? change.callKey : undefined
+      if (newKey !== undefined && this.#runs.findByCallKey(scope, newKey)) return false
+      growth += growthOf(scope, run, change)
     }
-    this.#grow(journal, bytes, growth)
-    this.#journals.set(nameIn(scope, journalId), journal)
-    for (const run of runs) this.#putRun(journal, run)
+    this.#grow(journal, bytes, growth, wakeUps)
+    this.#journals.set(scopeName(scope, journalId), journal)
+    for (const change of runs) this.#runs.put(journal, change)
     if (create || runs.length > 0) {
-      journal.keptUntil = Date.now() + this.#lifetimes[hasEnded(journal) ? 'keepEndedMs' : 'keepPausedMs']
+      const statuses = Array.from(journal.runs, (run) => run.status)
+      journal.keptUntil = Date.now() + keepMsFor(this.#lifetimes, statuses)
     }
     this.#setLease(journal, release ? undefined : lease)
+    for (const key of commit.removeWakeUps ?? []) this.#wakeUps.remove(scope, key)
+    this.#addWakeUps(scope, wakeUps)
     return true
   }
 
-  async append(scope: StoreScope, journalId: string, bytes: Uint8Array): Promise<void> {
+  async append(scope: StoreScope, journalId: string, bytes: Uint8Array, given?: WakeUp[]): Promise<void> {
+    const wakeUps = readWakeUps(given)
     const journal = this.#findJournal(scope, journalId)
-    if (journal) this.#grow(journal, bytes, 0)
+    if (!journal) return
+    this.#grow(journal, bytes, 0, wakeUps)
+    this.#addWakeUps(scope, wakeUps)
   }
 
   async read(scope: StoreScope, runId: string): Promise<StoredJournal | undefined> {
-    const run = this.#findRun(this.#runs, scope, runId)
+    const run = this.#runs.find(scope, runId)
     return run && withBytes(run)
   }
 
-  async list({ tool, conversation, status, callKey, limit }: RunQuery): Promise<StoredRun[]> {
-    const candidates =
-      conversation !== undefined && callKey !== undefined
-        ? [this.#runsByCallKey.get(nameIn({ tool, conversation }, callKey))]
-        : [...this.#runs.values()].reverse()
-    const found: StoredRun[] = []
-    for (const run of candidates) {
-      if (found.length >= limit) break
-      if (run?.journal.scope.tool !== tool || !this.#budget.isAlive(run.journal)) continue
-      if (conversation !== undefined && run.journal.scope.conversation !== conversation) continue
-      if (callKey !== undefined && run.callKey !== callKey) continue
-      const described = describe(run)
-      if (status === undefined || described.status === status) found.push(described)
-    }
-    return found
+  async list(query: RunQuery): Promise<StoredRun[]> {
+    return this.#runs.list(query)
   }
 
   async delete(scope: StoreScope, runId: string): Promise<boolean | 'busy'> {
-    const run = this.#findRun(this.#runs, scope, runId)
+    const run = this.#runs.find(scope, runId)
     if (!run) return false
     const { journal } = run
     if (isLeased(journal)) return 'busy'
     // A holder that wakes up would otherwise bring the run back.
     this.#setLease(journal, undefined)
-    this.#forgetRun(run)
+    this.#runs.forget(run)
     if (journal.runs.size === 0) this.#budget.drop(journal)
     return true
   }
 
-  async saveValue(scope: StoreScope, key: string, bytes: Uint8Array, maxBytes: number): Promise<boolean> {
-    const weight = valueWeight(key, bytes)
-    const values = this.#valuesOf(scope)
-    let total = weight
-    for (const [otherKey, other] of values) if (otherKey !== key) total += other.weight
-    if (total > maxBytes) return false
-
-    const name = nameIn(scope)
-    const forget = () => {
-      values.delete(key)
-      if (values.size === 0) this.#valuesByScope.delete(name)
-    }
-    const value = values.get(key) ?? { size: 0, expiresAt: 0, isSpare: () => true, forget, bytes, weight }
-    this.#budget.resize(value, sizeOfEntry(scope, key) + bytes.length)
-    const expiresAt = Date.now() + this.#lifetimes.keepEndedMs
-    values.set(key, Object.assign(value, { bytes: new Uint8Array(bytes), weight, expiresAt }))
-    this.#valuesByScope.set(name, values)
-    return true
+  async saveValue(
+    scope: StoreScope,
+    key: string,
+    bytes: Uint8Array,
+    maxBytes: number,
+    options: SaveOptions = {},
+  ): Promise<boolean> {
+    return this.#values.save(scope, key, bytes, maxBytes, options)
   }
 
   async loadValue(scope: StoreScope, key: string): Promise<Uint8Array | undefined> {
-    const value = this.#valuesByScope.get(nameIn(scope))?.get(key)
-    return value && this.#budget.isAlive(value) ? value.bytes.slice() : undefined
+    return this.#values.load(scope, key)
   }
 
   async listValues(scope: StoreScope): Promise<{ key: string; bytes: number }[]> {
-    return sortByKey([...this.#valuesOf(scope)].map(([key, value]) => ({ key, bytes: value.bytes.length })))
+    return this.#values.list(scope)
   }
 
-  /** There is nothing to close. It is here so that one store can stand in for another. */
-  async close(): Promise<void> {}
+  async deleteValue(scope: StoreScope, key: string): Promise<boolean> {
+    return this.#values.delete(scope, key)
+  }
+
+  async erase(scope: StoreScope): Promise<void> {
+    for (const journal of this.#runs.journalsOf(scope)) this.#budget.drop(journal)
+    this.#wakeUps.erase(scope)
+    this.#values.erase(scope)
+  }
+
+  checkWakeUps(): void {}
+
+  async addWakeUp(scope: StoreScope, wakeUp: WakeUp): Promise<void> {
+    this.#addWakeUps(scope, readWakeUps([wakeUp]))
+  }
+
+  async removeWakeUp(scope: StoreScope, key: string): Promise<boolean> {
+    return this.#wakeUps.remove(scope, key)
+  }
+
+  listen(tool: string, handler: WakeUpHandler, options?: ListenOptions): WakeUpListener {
+    return this.#listeners.listen(tool, handler, options)
+  }
+
+  /** Stops its listeners. What it holds stays. */
+  async close(): Promise<void> {
+    this.#listeners.abandon()
+  }
 
   #findJournal(scope: StoreScope, journalId: string): Journal | undefined {
-    const journal = this.#journals.get(nameIn(scope, journalId))
+    const journal = this.#journals.get(scopeName(scope, journalId))
     return journal && this.#budget.isAlive(journal) ? journal : undefined
-  }
-
-  #findRun(index: Map<string, Run>, scope: StoreScope, id: string): Run | undefined {
-    const run = index.get(nameIn(scope, id))
-    return run && this.#budget.isAlive(run.journal) ? run : undefined
-  }
-
-  #valuesOf(scope: StoreScope): Map<string, Value> {
-    const values = this.#valuesByScope.get(nameIn(scope)) ?? new Map<string, Value>()
-    for (const value of values.values()) this.#budget.isAlive(value)
-    return values
   }
 
   #newJournal({ tool, conversation }: StoreScope, journalId: string, lease: string): Journal {
@@ -223,44 +212,34 @@ export class MemoryStore implements CodeModeStore {
       runs: new Set(),
       lease,
       leaseUntil: 0,
+      term: 1,
       keptUntil: 0,
       size: 0,
       expiresAt: 0,
-      isSpare: () => journal.lease === undefined && hasEnded(journal),
+      worth: () => worthOf(journal),
       forget: () => {
-        this.#journals.delete(nameIn(journal.scope, journalId))
-        for (const run of journal.runs) this.#forgetRun(run)
+        this.#journals.delete(scopeName(journal.scope, journalId))
+        for (const run of journal.runs) this.#runs.forget(run)
       },
     }
     return journal
   }
 
-  #grow(journal: Journal, bytes: Uint8Array, otherGrowth: number): void {
-    this.#budget.resize(journal, journal.size + sizeOfChunk(bytes) + otherGrowth)
+  /** Also makes room for `wakeUps`, so that a change is refused whole or not at all. */
+  #grow(journal: Journal, bytes: Uint8Array, otherGrowth: number, wakeUps: WakeUp[]): void {
+    const size = journal.size + sizeOfChunk(bytes) + otherGrowth
+    this.#budget.resize(journal, size, sizeOfWakeUps(journal.scope, wakeUps))
     if (bytes.length > 0) journal.chunks.push(new Uint8Array(bytes))
+  }
+
+  #addWakeUps(scope: StoreScope, wakeUps: WakeUp[]): void {
+    for (const wakeUp of wakeUps) this.#wakeUps.add(scope, wakeUp)
+    this.#listeners.expect(scope.tool, wakeUps)
   }
 
   #setLease(journal: Journal, lease: string | undefined): void {
     journal.lease = lease
     journal.leaseUntil = lease === undefined ? 0 : Date.now() + this.leaseMs
     journal.expiresAt = Math.max(journal.keptUntil, journal.leaseUntil)
-  }
-
-  #putRun(journal: Journal, { runId, status, callKey }: JournalCommit['runs'][number]): void {
-    const name = nameIn(journal.scope, runId)
-    const updatedAt = Date.now()
-    const run: Run = this.#runs.get(name) ?? { journal, runId, status, createdAt: updatedAt, updatedAt }
-    this.#runs.set(name, Object.assign(run, { status, updatedAt }))
-    run.journal.runs.add(run)
-    if (callKey === undefined || run.callKey !== undefined) return
-    run.callKey = callKey
-    this.#runsByCallKey.set(nameIn(journal.scope, callKey), run)
-  }
-
-  #forgetRun(run: Run): void {
-    const { scope, runs } = run.journal
-    runs.delete(run)
-    this.#runs.delete(nameIn(scope, run.runId))
-    if (run.callKey !== undefined) this.#runsByCallKey.delete(nameIn(scope, run.callKey))
   }
 }

@@ -16,7 +16,7 @@ export type Lifetimes = Required<StoreOptions>
 
 const DAY_MS = 24 * 60 * 60 * 1000
 /** Added to the time of day, it is still a safe integer. */
-const FOREVER_MS = 2 ** 52
+export const FOREVER_MS = 2 ** 52
 const MAX_SWEEP_INTERVAL_MS = 60_000
 
 /** `others` names the options that only this store has. */
@@ -38,6 +38,12 @@ export function readLifetimes(owner: string, options: StoreOptions, others: stri
 }
 
 export const ENDED_STATUSES: readonly RunStatus[] = ['failed', 'succeeded']
+
+/** How long a journal whose runs have these statuses is kept. */
+export function keepMsFor({ keepEndedMs, keepPausedMs }: Lifetimes, statuses: RunStatus[]): number {
+  if (statuses.includes('waiting')) return FOREVER_MS
+  return statuses.every((status) => ENDED_STATUSES.includes(status)) ? keepEndedMs : keepPausedMs
+}
 
 /** A store that is in use removes what has expired this often. */
 export function sweepIntervalMs({ keepEndedMs, keepPausedMs }: Lifetimes): number {

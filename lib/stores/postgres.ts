@@ -1,6 +1,7 @@
 import { wrongOption } from '../base/options.js'
 import { PostgresConnections, type PostgresPool } from './postgres-connections.js'
 import { PostgresDatabase } from './postgres-database.js'
+import { PostgresWakeUps } from './postgres-wake-ups.js'
 import { SqlStore, type SqlStoreOptions } from './sql-store.js'
 
 const EXPECTED = 'a postgres:// URL or a Pool from "pg"'
@@ -21,8 +22,9 @@ function checkSource(source: unknown): string | PostgresPool {
 /** Keeps runs and values in PostgreSQL, for any number of hosts. It connects, and makes its tables, on first use. */
 export class PostgresStore extends SqlStore {
   constructor(urlOrPool: string | URL | PostgresPool, options: SqlStoreOptions = {}) {
-    super('PostgresStore', options, (timeoutMs) => {
-      return new PostgresDatabase(new PostgresConnections(checkSource(urlOrPool), timeoutMs), timeoutMs)
+    super('PostgresStore', options, (timeoutMs, leaseMs) => {
+      const database = new PostgresDatabase(new PostgresConnections(checkSource(urlOrPool), timeoutMs))
+      return { database, wakeUps: new PostgresWakeUps(database, leaseMs) }
     })
   }
 }

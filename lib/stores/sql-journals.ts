@@ -2,42 +2,41 @@
 //
 // Every change starts by updating the journal's row, which orders it against all others. A journal's `term` counts
 // its holders: a run that was left `running` in an earlier term, or under a lease that has lapsed, is interrupted.
-// Texts are stored as JSON strings, so that any text fits.
-import { ENDED_STATUSES, type Lifetimes } from './options.js'
+import { ENDED_STATUSES, keepMsFor, type Lifetimes } from './options.js'
 import { concatBytes } from './records.js'
+import { isAlive, listRuns, putRuns, runColumns, toRun } from './sql-runs.js'
 import { digest, idIn, SWEEP_BATCH } from './sql-schema.js'
-import { commaList, sql, type Row, type Sql, type SqlDatabase } from './sql.js'
-import type { JournalCommit, RunQuery, RunStatus, StoredJournal, StoredRun, StoreScope } from './store.js'
+import { wakeUpChange, type SqlWakeUps } from './sql-wake-ups.js'
+import { commaList, sql, toJson, type Sql, type SqlDatabase } from './sql.js'
+import type {
+  JournalCommit,
+  RunQuery,
+  RunStatus,
+  StoredJournal,
+  StoredRun,
+  StoreScope,
+  WakeUp,
+} from './store.js'
 
 const journalOfRun = (runKey: Uint8Array) => sql`(SELECT journal FROM codemode_runs WHERE id = ${runKey})`
 const insertChunk = (bytes: Uint8Array) =>
   bytes.length === 0 ? [] : [sql`INSERT INTO codemode_chunks SELECT id, commits, ${bytes} FROM head`]
 
-const toRun = (row: Row, conversation: string): StoredRun => ({
-  runId: JSON.parse(row.run_id as string),
-  journalId: JSON.parse(row.journal_id as string),
-  conversation,
-  status: row.status as RunStatus,
-  createdAt: Number(row.created_at),
-  updatedAt: Number(row.updated_at),
-})
-
 export class SqlJournals {
   private readonly now: Sql
-  /** In these three, `j` is the journal and `r` the run. */
+  /** Of the journal `j`. */
   private readonly isAlive: Sql
-  private readonly status: Sql
-  private readonly runColumns: Sql
+  private readonly hasExpired: Sql
 
   constructor(
     private readonly database: SqlDatabase,
+    private readonly wakeUps: SqlWakeUps,
     private readonly lifetimes: Lifetimes,
   ) {
     const now = (this.now = database.dialect.now)
-    this.isAlive = sql`(j.kept_until > ${now} OR j.lease_until > ${now})`
-    this.status = sql`CASE WHEN r.status = 'running' AND (r.term < j.term OR j.lease_until <= ${now})
-      THEN 'interrupted' ELSE r.status END`
-    this.runColumns = sql`r.run_id, j.journal_id, ${this.status} AS status, r.created_at, r.updated_at`
+    this.isAlive = isAlive(database.dialect)
+    // Spelt out, since SQLite uses no index for a negation.
+    this.hasExpired = sql`j.kept_until <= ${now} AND j.lease_until <= ${now}`
   }
 
   async acquire(
@@ -64,36 +63,24 @@ export class SqlJournals {
     return this.tryCommit(commit)
   }
 
-  async append(scope: StoreScope, journalId: string, bytes: Uint8Array): Promise<void> {
+  async append(scope: StoreScope, journalId: string, bytes: Uint8Array, wakeUps?: WakeUp[]): Promise<void> {
     const head = sql`UPDATE codemode_journals AS j SET commits = commits + 1
       WHERE id = ${idIn(scope, journalId)} AND ${this.isAlive} RETURNING id, commits`
-    await this.database.write(head, insertChunk(bytes))
+    await this.wakeUps.writeWith(wakeUpChange(scope, wakeUps), head, insertChunk(bytes))
   }
 
   async read(scope: StoreScope, runId: string): Promise<StoredJournal | undefined> {
     const rows = await this.database.read(sql`
-      SELECT ${this.runColumns}, c.bytes
+      SELECT ${runColumns(this.database.dialect)}, c.bytes
       FROM codemode_runs r JOIN codemode_journals j ON j.id = r.journal
         LEFT JOIN codemode_chunks c ON c.journal = j.id
       WHERE r.id = ${idIn(scope, runId)} AND ${this.isAlive} ORDER BY c.ordinal`)
     const chunks = rows.flatMap((row) => (row.bytes ? [row.bytes as Uint8Array] : []))
-    return rows[0] && { run: toRun(rows[0], scope.conversation), bytes: concatBytes(chunks) }
+    return rows[0] && { run: toRun(rows[0]), bytes: concatBytes(chunks) }
   }
 
-  async list({ tool, conversation, status, callKey, limit }: RunQuery): Promise<StoredRun[]> {
-    let wanted =
-      conversation === undefined
-        ? sql`r.tool = ${digest(tool)}`
-        : sql`r.scope = ${idIn({ tool, conversation })}`
-    if (callKey !== undefined) wanted = sql`${wanted} AND r.call_key = ${digest(callKey)}`
-    if (status !== undefined) {
-      const stored = status === 'interrupted' ? 'running' : status
-      wanted = sql`${wanted} AND r.status = ${stored} AND ${this.status} = ${status}`
-    }
-    const rows = await this.database.read(sql`
-      SELECT ${this.runColumns}, j.conversation FROM codemode_runs r JOIN codemode_journals j ON j.id = r.journal
-      WHERE ${wanted} AND ${this.isAlive} ORDER BY r.ordinal DESC LIMIT ${Math.min(limit, Number.MAX_SAFE_INTEGER)}`)
-    return rows.map((row) => toRun(row, JSON.parse(row.conversation as string)))
+  async list(query: RunQuery): Promise<StoredRun[]> {
+    return (await this.database.read(listRuns(this.database.dialect, query))).map(toRun)
   }
 
   async delete(scope: StoreScope, runId: string): Promise<boolean | 'busy'> {
@@ -113,11 +100,19 @@ export class SqlJournals {
     return true
   }
 
+  async erase(scope: StoreScope): Promise<void> {
+    const removeSome = sql`DELETE FROM codemode_journals WHERE id IN (
+      SELECT journal FROM codemode_runs WHERE scope = ${idIn(scope)} LIMIT ${SWEEP_BATCH}) RETURNING id`
+    const anyLeft = sql`SELECT 1 FROM codemode_runs WHERE scope = ${idIn(scope)} LIMIT 1`
+    // A batch that another host has just removed changes nothing, so only a fresh look can tell.
+    while ((await this.database.read(anyLeft)).length > 0) await this.database.write(removeSome)
+  }
+
   /** Removes some expired journals. False when there were none. */
   sweep(): Promise<boolean> {
     return this.database.write(sql`DELETE FROM codemode_journals WHERE id IN (
-      SELECT id FROM codemode_journals j WHERE NOT ${this.isAlive}
-      LIMIT ${SWEEP_BATCH} ${this.database.dialect.skipLocked}) RETURNING id`)
+      SELECT id FROM codemode_journals j WHERE ${this.hasExpired}
+      ORDER BY j.kept_until LIMIT ${SWEEP_BATCH} ${this.database.dialect.skipLocked}) RETURNING id`)
   }
 
   private async hasRun(scope: StoreScope, runId: string): Promise<boolean> {
@@ -128,11 +123,13 @@ export class SqlJournals {
   }
 
   private async tryCommit(commit: JournalCommit): Promise<boolean> {
+    const { scope, bytes, runs, wakeUps, removeWakeUps } = commit
     try {
-      return await this.database.write(this.holdJournal(commit), [
-        ...insertChunk(commit.bytes),
-        ...this.putRuns(commit),
-      ])
+      return await this.wakeUps.writeWith(
+        wakeUpChange(scope, wakeUps, removeWakeUps),
+        this.holdJournal(commit),
+        [...insertChunk(bytes), ...putRuns(this.database.dialect, scope, runs)],
+      )
     } catch (error) {
       if (this.database.isDuplicate(error)) return false
       throw error
@@ -152,37 +149,21 @@ export class SqlJournals {
       WHERE j.id = ${id} AND j.lease = ${holder} AND ${this.isAlive} RETURNING id, term, commits`
     if (!create || !keptUntil) return sql`UPDATE codemode_journals AS j ${update}`
     return sql`INSERT INTO codemode_journals AS j
-      VALUES (${id}, ${JSON.stringify(journalId)}, ${JSON.stringify(scope.conversation)}, ${nextHolder},
+      VALUES (${id}, ${toJson(journalId)}, ${toJson(scope.conversation)}, ${nextHolder},
         ${leaseUntil}, 1, 1, ${keptUntil})
       ON CONFLICT (id) DO UPDATE ${update}`
   }
 
-  /** A journal is kept for longer while any of its runs has not ended. */
+  /** By the statuses that this commit sets, and those of the journal's other runs. */
   private keptUntil(journal: Uint8Array, { scope, runs }: JournalCommit): Sql {
-    const { keepEndedMs, keepPausedMs } = this.lifetimes
-    if (runs.some((run) => !ENDED_STATUSES.includes(run.status))) return sql`${this.now} + ${keepPausedMs}`
+    const keepMsWith = (...others: RunStatus[]) =>
+      keepMsFor(this.lifetimes, [...runs.map((run) => run.status), ...others])
     const changed = runs.map((run) => idIn(scope, run.runId))
-    return sql`${this.now} + CASE WHEN EXISTS (
-      SELECT 1 FROM codemode_runs r WHERE r.journal = ${journal} AND r.status NOT IN (${commaList([...ENDED_STATUSES])})
+    return sql`${this.now} + coalesce((
+      SELECT max(CASE WHEN r.status = 'waiting' THEN ${keepMsWith('waiting')} ELSE ${keepMsWith('paused')} END)
+      FROM codemode_runs r WHERE r.journal = ${journal} AND r.status NOT IN (${commaList([...ENDED_STATUSES])})
         ${changed.length > 0 ? sql`AND r.id NOT IN (${commaList(changed)})` : sql``}
-      ) THEN ${keepPausedMs} ELSE ${keepEndedMs} END`
-  }
-
-  private putRuns({ scope, runs }: JournalCommit): Sql[] {
-    if (runs.length === 0) return []
-    const rows = runs.map(({ runId, status, callKey }) => {
-      const call =
-        callKey === undefined ? sql`CAST(NULL AS ${this.database.dialect.bytesType})` : digest(callKey)
-      return sql`(${idIn(scope, runId)}, ${call}, ${JSON.stringify(runId)}, ${status})`
-    })
-    // Without a WHERE, SQLite would read ON CONFLICT as part of a join.
-    return [
-      sql`INSERT INTO codemode_runs AS r (id, call_key, run_id, status, journal, tool, scope, term, created_at, updated_at)
-        SELECT given.*, head.id, ${digest(scope.tool)}, ${idIn(scope)}, head.term, ${this.now}, ${this.now}
-        FROM head, (VALUES ${commaList(rows)}) AS given WHERE true
-        ON CONFLICT (id) DO UPDATE SET status = excluded.status, term = excluded.term,
-          updated_at = excluded.updated_at, call_key = coalesce(r.call_key, excluded.call_key)`,
-    ]
+      ), ${keepMsWith()})`
   }
 
   /** A journal that has expired, and is not yet swept, must not keep its id or its call keys from others. */
@@ -193,6 +174,6 @@ export class SqlJournals {
         : sql`(SELECT journal FROM codemode_runs WHERE call_key = ${digest(callKey)} AND scope = ${idIn(scope)})`,
     )
     await this.database.write(sql`DELETE FROM codemode_journals AS j
-      WHERE id IN (${commaList([idIn(scope, journalId), ...rivals])}) AND NOT ${this.isAlive} RETURNING id`)
+      WHERE id IN (${commaList([idIn(scope, journalId), ...rivals])}) AND ${this.hasExpired} RETURNING id`)
   }
 }

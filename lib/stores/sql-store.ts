@@ -5,20 +5,40 @@ import { readLifetimes, sweepIntervalMs, type StoreOptions } from './options.js'
 import { SqlJournals } from './sql-journals.js'
 import { migrate } from './sql-schema.js'
 import { SqlValues } from './sql-values.js'
+import type { SqlWakeUps } from './sql-wake-ups.js'
 import type { SqlDatabase } from './sql.js'
-import type { CodeModeStore, JournalCommit, RunQuery, StoredJournal, StoredRun, StoreScope } from './store.js'
+import type {
+  CodeModeStore,
+  JournalCommit,
+  ListenOptions,
+  RunQuery,
+  SaveOptions,
+  StoredJournal,
+  StoredRun,
+  StoreScope,
+  WakeUp,
+  WakeUpHandler,
+  WakeUpListener,
+} from './store.js'
+import { WakeUpListeners } from './wake-up-listeners.js'
 
 export interface SqlStoreOptions extends StoreOptions {
   /** How long one request may wait for the database. Default 10,000. */
   timeoutMs?: number
 }
 
+/** What differs between the two databases. */
+type Open = (timeoutMs: number, leaseMs: number) => { database: SqlDatabase; wakeUps: SqlWakeUps }
+
 export abstract class SqlStore implements CodeModeStore {
   readonly leaseMs: number
+  readonly version = 2
   readonly #name: string
   readonly #database: SqlDatabase
   readonly #journals: SqlJournals
   readonly #values: SqlValues
+  readonly #wakeUps: SqlWakeUps
+  readonly #listeners: WakeUpListeners
   readonly #sweepIntervalMs: number
   readonly #underWay = new Set<Promise<unknown>>()
   #migrated?: Promise<void>
@@ -26,14 +46,28 @@ export abstract class SqlStore implements CodeModeStore {
   #nextSweepAt = 0
 
   /** @internal */
-  constructor(name: string, options: SqlStoreOptions, open: (timeoutMs: number) => SqlDatabase) {
+  constructor(name: string, options: SqlStoreOptions, open: Open) {
     const lifetimes = readLifetimes(name, options, ['timeoutMs'])
     const timeoutRule = { fallback: 10_000, min: 1, max: MAX_TIMER_MS }
     this.leaseMs = lifetimes.leaseMs
     this.#name = name
-    this.#database = open(integerOption(name, 'timeoutMs', options.timeoutMs, timeoutRule))
-    this.#journals = new SqlJournals(this.#database, lifetimes)
-    this.#values = new SqlValues(this.#database, lifetimes.keepEndedMs)
+    const { database, wakeUps } = open(
+      integerOption(name, 'timeoutMs', options.timeoutMs, timeoutRule),
+      this.leaseMs,
+    )
+    this.#database = database
+    this.#wakeUps = wakeUps
+    this.#journals = new SqlJournals(database, wakeUps, lifetimes)
+    this.#values = new SqlValues(database, lifetimes.keepEndedMs)
+    this.#listeners = new WakeUpListeners(
+      {
+        pollMs: wakeUps.pollMs,
+        claim: (tool, count) => this.#serve(() => wakeUps.claim(tool, count)),
+        renew: (tool, claims) => this.#serve(() => wakeUps.renew(tool, claims)),
+        settle: (claim, sequel) => this.#serve(() => wakeUps.settle(claim, sequel)),
+      },
+      this.leaseMs,
+    )
     this.#sweepIntervalMs = sweepIntervalMs(lifetimes)
   }
 
@@ -41,12 +75,15 @@ export abstract class SqlStore implements CodeModeStore {
     return this.#serve(() => this.#journals.acquire(scope, runId, lease))
   }
 
-  commit(commit: JournalCommit): Promise<boolean> {
-    return this.#serve(() => this.#journals.commit(commit))
+  async commit(commit: JournalCommit): Promise<boolean> {
+    const isCommitted = await this.#serve(() => this.#journals.commit(commit))
+    this.#listeners.expect(commit.scope.tool, commit.wakeUps)
+    return isCommitted
   }
 
-  append(scope: StoreScope, journalId: string, bytes: Uint8Array): Promise<void> {
-    return this.#serve(() => this.#journals.append(scope, journalId, bytes))
+  async append(scope: StoreScope, journalId: string, bytes: Uint8Array, wakeUps?: WakeUp[]): Promise<void> {
+    await this.#serve(() => this.#journals.append(scope, journalId, bytes, wakeUps))
+    this.#listeners.expect(scope.tool, wakeUps)
   }
 
   read(scope: StoreScope, runId: string): Promise<StoredJournal | undefined> {
@@ -61,8 +98,14 @@ export abstract class SqlStore implements CodeModeStore {
     return this.#serve(() => this.#journals.delete(scope, runId))
   }
 
-  saveValue(scope: StoreScope, key: string, bytes: Uint8Array, maxBytes: number): Promise<boolean> {
-    return this.#serve(() => this.#values.save(scope, key, bytes, maxBytes))
+  saveValue(
+    scope: StoreScope,
+    key: string,
+    bytes: Uint8Array,
+    maxBytes: number,
+    options: SaveOptions = {},
+  ): Promise<boolean> {
+    return this.#serve(() => this.#values.save(scope, key, bytes, maxBytes, options))
   }
 
   loadValue(scope: StoreScope, key: string): Promise<Uint8Array | undefined> {
@@ -73,18 +116,62 @@ export abstract class SqlStore implements CodeModeStore {
     return this.#serve(() => this.#values.list(scope))
   }
 
-  /** Finishes the requests that are under way, and refuses later ones. A process can exit without it. */
+  deleteValue(scope: StoreScope, key: string): Promise<boolean> {
+    return this.#serve(() => this.#values.delete(scope, key))
+  }
+
+  erase(scope: StoreScope): Promise<void> {
+    return this.#serve(async () => {
+      // Journals go first, since without them no run can add to the others.
+      for (const table of [this.#journals, this.#wakeUps, this.#values]) await table.erase(scope)
+    })
+  }
+
+  checkWakeUps(): void {
+    try {
+      this.#wakeUps.check()
+    } catch (cause) {
+      throw this.#failure(cause)
+    }
+  }
+
+  async addWakeUp(scope: StoreScope, wakeUp: WakeUp): Promise<void> {
+    await this.#serve(() => this.#wakeUps.add(scope, wakeUp))
+    this.#listeners.expect(scope.tool, [wakeUp])
+  }
+
+  removeWakeUp(scope: StoreScope, key: string): Promise<boolean> {
+    return this.#serve(() => this.#wakeUps.remove(scope, key))
+  }
+
+  listen(tool: string, handler: WakeUpHandler, options?: ListenOptions): WakeUpListener {
+    if (this.#closed) throw this.#closedError()
+    this.checkWakeUps()
+    return this.#listeners.listen(tool, handler, options)
+  }
+
+  /** Stops listening, finishes the requests that are under way, and refuses later ones. A process can exit without it. */
   close(): Promise<void> {
     return (this.#closed ??= this.#finish())
   }
 
   async #finish(): Promise<void> {
+    this.#listeners.abandon()
     while (this.#underWay.size > 0) await Promise.allSettled(this.#underWay)
+    await this.#wakeUps.close()
     await this.#database.close()
   }
 
+  #closedError(): Error {
+    return new Error(`${this.#name}: it has been closed.`)
+  }
+
+  #failure(cause: unknown): Error {
+    return new Error(`${this.#name}: ${this.#database.explain(cause as Error)}`, { cause })
+  }
+
   #serve<T>(request: () => Promise<T>): Promise<T> {
-    if (this.#closed) return Promise.reject(new Error(`${this.#name}: it has been closed.`))
+    if (this.#closed) return Promise.reject(this.#closedError())
     return this.#track(this.#whenMigrated(request))
   }
 
@@ -104,7 +191,7 @@ export abstract class SqlStore implements CodeModeStore {
       if (performance.now() >= this.#nextSweepAt) this.#track(this.#sweep()).catch(() => {})
       return answer
     } catch (cause) {
-      throw new Error(`${this.#name}: ${this.#database.explain(cause as Error)}`, { cause })
+      throw this.#failure(cause)
     }
   }
 

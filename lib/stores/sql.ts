@@ -24,11 +24,22 @@ export class Sql {
 
 export const sql = (parts: readonly string[], ...holes: (Sql | SqlValue)[]): Sql => new Sql(parts, holes)
 
-export const commaList = (items: (Sql | SqlValue)[]): Sql =>
+export const joined = (separator: ', ' | ' AND ', items: (Sql | SqlValue)[]): Sql =>
   new Sql(
-    items.map((_, index) => (index === 0 ? '' : ', ')),
+    items.map((_, index) => (index === 0 ? '' : separator)),
     items,
   )
+
+export const commaList = (items: (Sql | SqlValue)[]): Sql => joined(', ', items)
+
+/** JSON in ASCII, so that any text fits a database of any encoding. */
+export const toJson = (value: unknown): string =>
+  JSON.stringify(value).replace(
+    /[\x7f-\uffff]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  )
+
+export const fromJson = <T>(column: unknown): T => JSON.parse(column as string) as T
 
 /** All that differs between the SQL of SQLite and of PostgreSQL. */
 export interface Dialect {
@@ -53,7 +64,7 @@ export interface SqlDatabase {
    */
   write(head: Sql, followers?: Sql[]): Promise<boolean>
   /** Runs the statements in turn while nobody else does so with this `lock`, and gives the last one's rows. */
-  writeAlone(lock: Uint8Array, statements: Sql[]): Promise<Row[]>
+  writeAlone(lock: Uint8Array, statements: Sql[], timeoutMs?: number): Promise<Row[]>
   /** Whether a change was refused by a unique index. */
   isDuplicate(error: unknown): boolean
   /** The cause of an error, for a person. */

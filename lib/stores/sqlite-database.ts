@@ -2,14 +2,21 @@
 // turn of the loop share one transaction and one flush to disk.
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises'
 import { commaList, Sql, sql, type Dialect, type Row, type SqlDatabase, type SqlValue } from './sql.js'
-import { openSqlite, restrictToOwner, type SqliteConnection, type SqliteStatement } from './sqlite-file.js'
+import { CHECKPOINT_SETTINGS, SqliteCheckpoints } from './sqlite-checkpoints.js'
+import {
+  IN_MEMORY,
+  openSqlite,
+  restrictToOwner,
+  type SqliteConnection,
+  type SqliteStatement,
+} from './sqlite-file.js'
 
 /** A transaction takes no further change after this long. */
 const MAX_BATCH_MS = 10
 const MAX_LOCK_POLL_MS = 20
 
 const SETTINGS = `PRAGMA busy_timeout = 0; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
-  PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 16777216`
+  PRAGMA foreign_keys = ON; ${CHECKPOINT_SETTINGS}`
 
 interface Change {
   apply(): Row[]
@@ -37,6 +44,7 @@ export class SqliteDatabase implements SqlDatabase {
   private readonly connection: SqliteConnection
   private readonly statements = new Map<string, SqliteStatement>()
   private waiting: Change[] = []
+  private checkpoints?: SqliteCheckpoints
   private isConfigured = false
 
   constructor(
@@ -73,8 +81,8 @@ export class SqliteDatabase implements SqlDatabase {
   }
 
   /** SQLite has one writer at a time anyway. */
-  writeAlone(_lock: Uint8Array, statements: Sql[]): Promise<Row[]> {
-    return this.enqueue(() => statements.map((statement) => this.run(statement)).at(-1) ?? [])
+  writeAlone(_lock: Uint8Array, statements: Sql[], timeoutMs?: number): Promise<Row[]> {
+    return this.enqueue(() => statements.map((statement) => this.run(statement)).at(-1) ?? [], timeoutMs)
   }
 
   isDuplicate(error: unknown): boolean {
@@ -89,6 +97,7 @@ export class SqliteDatabase implements SqlDatabase {
   }
 
   async close(): Promise<void> {
+    this.checkpoints?.close()
     this.connection.close()
   }
 
@@ -97,6 +106,8 @@ export class SqliteDatabase implements SqlDatabase {
     this.connection.exec(SETTINGS)
     // Only now is it sure to be a database, and not some other file that was named by mistake.
     restrictToOwner(this.path)
+    if (this.path !== IN_MEMORY)
+      this.checkpoints = new SqliteCheckpoints(this.path, this.connection, SETTINGS)
     this.isConfigured = true
   }
 
@@ -109,9 +120,9 @@ export class SqliteDatabase implements SqlDatabase {
     return []
   }
 
-  private enqueue(apply: () => Row[]): Promise<Row[]> {
+  private enqueue(apply: () => Row[], timeoutMs = this.timeoutMs): Promise<Row[]> {
     return new Promise((resolve, reject) => {
-      const deadline = performance.now() + this.timeoutMs
+      const deadline = performance.now() + timeoutMs
       if (this.waiting.push({ apply, deadline, resolve, reject }) === 1) void this.drain()
     })
   }
@@ -132,6 +143,7 @@ export class SqliteDatabase implements SqlDatabase {
       }
       refusals = 0
       this.commitBatch()
+      this.checkpoints?.makeIfDue()
     }
   }
 

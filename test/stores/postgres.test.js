@@ -63,7 +63,7 @@ describe('with a server', needsPostgres, () => {
     await query(url, 'INSERT INTO codemode_schema VALUES (7)')
     await assert.rejects(
       runIds(open(t, url)),
-      /schema version 7, .* up to version 1\. Upgrade codemode-isolate/,
+      /schema version 7, .* up to version 2\. Upgrade codemode-isolate/,
     )
   })
 
@@ -83,7 +83,7 @@ describe('with a server', needsPostgres, () => {
     const texts = []
     pool.on('connect', (client) => {
       const send = client.query.bind(client)
-      client.query = (text, ...rest) => (texts.push(text), send(text, ...rest))
+      client.query = (query, ...rest) => (texts.push(query.text ?? query), send(query, ...rest))
     })
     const store = new PostgresStore(pool)
     await runIds(store)
@@ -91,7 +91,7 @@ describe('with a server', needsPostgres, () => {
     await startRun(store, 'needle', 'running')
     await commitText(store, 'needle', 'needle')
     await store.close()
-    assert.equal(texts.filter((text) => !text.includes('SKIP LOCKED')).length, 2)
+    assert.equal(texts.filter((text) => /codemode_/.test(text) && !text.includes('SKIP LOCKED')).length, 2)
     assert.doesNotMatch(texts.join(), /needle/)
     assert.deepEqual((await pool.query('SELECT 1 AS one')).rows, [{ one: 1 }])
     assert.equal(pool.listenerCount('error'), 0)

@@ -61,11 +61,11 @@ test('tables of a newer release are refused by their version', async (t) => {
   const path = newPath()
   await startRun(open(t, path), 'a', 'paused')
   const other = openSqlite(path)
-  other.exec('INSERT INTO codemode_schema VALUES (2)')
+  other.exec('INSERT INTO codemode_schema VALUES (3)')
   other.close()
   await assert.rejects(
     runIds(open(t, path)),
-    /schema version 2, .* up to version 1\. Upgrade codemode-isolate/,
+    /schema version 3, .* up to version 2\. Upgrade codemode-isolate/,
   )
 })
 

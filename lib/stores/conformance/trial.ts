@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { newId } from '../../base/ids.js'
 import type { StoreOptions } from '../options.js'
-import type { CodeModeStore, JournalCommit, RunQuery, StoreScope } from '../store.js'
+import type { CodeModeStore, JournalCommit, RunQuery, StoreScope, WakeUpListener } from '../store.js'
 
 export interface Check {
   name: string
@@ -32,6 +32,9 @@ type Run = JournalCommit['runs'][number]
 
 /** The journal of the run `a` is `journal of a`, and its first holder is `first`. */
 export class Trial {
+  /** They are stopped after the check. */
+  readonly listeners: WakeUpListener[] = []
+
   constructor(
     readonly store: CodeModeStore,
     readonly scope: StoreScope = { tool: `conformance-${newId()}`, conversation: 'chat' },

@@ -1,0 +1,116 @@
+// Sets pg-boss up for a PostgresStore: on the store's own connections, and in a schema that nothing else uses.
+import type { Clock, Db, PgBoss } from 'pg-boss'
+import { runtimeRequire } from '../base/running-file.js'
+import type { PostgresDatabase } from './postgres-database.js'
+import { digest } from './sql-schema.js'
+import { sql } from './sql.js'
+
+/** The least that pg-boss allows. */
+const MIN_HEARTBEAT_SECONDS = 10
+/** The most that it allows a handler. */
+const HANDLER_SECONDS = 24 * 60 * 60
+/** How long a due job waits for some host to listen: the most that an integer column holds, 68 years. */
+const RETENTION_SECONDS = 2 ** 31 - 1
+
+/** pg-boss would otherwise keep the process alive. */
+const BACKGROUND_CLOCK: Clock = {
+  now: () => Date.now(),
+  setTimeout: (action, ms) => setTimeout(action, ms).unref(),
+  setInterval: (action, ms) => setInterval(action, ms).unref(),
+  clearTimeout: (timer) => clearTimeout(timer as NodeJS.Timeout),
+  clearInterval: (timer) => clearInterval(timer as NodeJS.Timeout),
+}
+
+const shortDigest = (name: string) => Buffer.from(digest(name)).toString('hex', 0, 12)
+
+/** Hidden from bundlers, since an application without jobs does not install it. */
+export function loadPgBoss(): typeof PgBoss {
+  try {
+    return (runtimeRequire()('pg-boss') as typeof import('pg-boss')).PgBoss
+  } catch (cause) {
+    throw new Error(
+      'jobs on PostgreSQL need the "pg-boss" package, which cannot be loaded: run "npm install pg-boss@12". ' +
+        String(cause).split('\n')[0],
+      { cause },
+    )
+  }
+}
+
+export interface BossQueue {
+  boss: PgBoss
+  name: string
+}
+
+export class PostgresBoss {
+  private started?: Promise<PgBoss>
+  private readonly queues = new Map<string, Promise<BossQueue>>()
+  private readonly heartbeatSeconds: number
+
+  constructor(
+    private readonly database: PostgresDatabase,
+    leaseMs: number,
+  ) {
+    this.heartbeatSeconds = Math.max(MIN_HEARTBEAT_SECONDS, Math.ceil(leaseMs / 1000))
+  }
+
+  get isInUse(): boolean {
+    return this.started !== undefined
+  }
+
+  /** Each code tool has its own, so that a host gets only the wake-ups that it can serve. */
+  queueOf(tool: string): Promise<BossQueue> {
+    const queue =
+      this.queues.get(tool) ??
+      this.createQueue(shortDigest(tool)).catch((error) => {
+        this.queues.delete(tool)
+        throw error
+      })
+    this.queues.set(tool, queue)
+    return queue
+  }
+
+  async close(): Promise<void> {
+    await (await this.started?.catch(() => undefined))?.stop({ graceful: false })
+  }
+
+  private async createQueue(name: string): Promise<BossQueue> {
+    const boss = await (this.started ??= this.start().catch((error) => {
+      this.started = undefined
+      throw error
+    }))
+    await boss.createQueue(name, {
+      heartbeatSeconds: this.heartbeatSeconds,
+      expireInSeconds: HANDLER_SECONDS,
+      retentionSeconds: RETENTION_SECONDS,
+      retryLimit: 2 ** 31 - 1,
+    })
+    return { boss, name }
+  }
+
+  private async start(): Promise<PgBoss> {
+    const Boss = loadPgBoss()
+    const [row] = await this.database.read(sql`SELECT current_schema() AS name`)
+    const db: Db = { executeSql: (text, values) => this.database.maintain(text, values) }
+    // It finds the jobs of a dead host this often.
+    const monitorSeconds = Math.ceil(this.heartbeatSeconds / 4)
+    const boss = new Boss({
+      db,
+      // Stores in two schemas of one database must not take each other's wake-ups.
+      schema: row!.name === 'public' ? 'codemode_jobs' : `codemode_jobs_${shortDigest(row!.name as string)}`,
+      clock: BACKGROUND_CLOCK,
+      schedule: false,
+      registerInstance: false,
+      openTelemetry: { enabled: false },
+      superviseIntervalSeconds: monitorSeconds,
+      monitorIntervalSeconds: monitorSeconds,
+    })
+    // Its upkeep tries again by itself, and a listener's own requests report a database that is down.
+    boss.on('error', () => {})
+    try {
+      return await boss.start()
+    } catch (error) {
+      await boss.stop({ graceful: false })
+      throw error
+    }
+  }
+}

@@ -19,8 +19,8 @@ export class HostedGate {
   }
 
   /** The guest gets its first event before this returns. */
-  attach(): void {
-    this.run.attach(this.feed, false)
+  attach(isRecorded = false): void {
+    this.run.attach(this.feed, isRecorded)
   }
 
   /** For the guest's frames. The caller passes only GUEST_ frames and STOP. */

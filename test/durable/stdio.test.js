@@ -3,6 +3,6 @@ import { durableTests } from './suite.js'
 import { valueTests } from './values.js'
 
 describeOn('stdio', 'durable runs', (on) => {
-  durableTests(on, { recordsChance: false, programs: 1 })
+  durableTests(on, { recordsChance: true, programs: 1 })
   valueTests(on)
 })

@@ -1,6 +1,7 @@
 // Runs in a sandbox: the gate on the host, the runner over there. The stdio and E2B transports share all of it.
 import { MAX_TIMER_MS, MIB } from '../../base/limits.js'
 import { checkOptionNames, integerOption } from '../../base/options.js'
+import { regionOf } from '../../base/region.js'
 import type { TransportTraits } from '../../base/traits.js'
 import { FrameType, Stop } from '../../core/frames.js'
 import { guestModules, guestRuntime } from '../../embedded/guest.js'
@@ -34,7 +35,7 @@ const RUNNER_FRAMES = Object.entries(FrameType).flatMap(([name, type]) =>
 )
 
 /** These stand in for globals that Node has, and would be over half of every upload. */
-const NOT_FOR_NODE = ['abort', 'base64', 'buffer', 'clone', 'random', 'system', 'text', 'url']
+const NOT_FOR_NODE = ['abort', 'base64', 'buffer', 'clone', 'text', 'url']
 /** These are large too, and go only with a program that may use them. */
 const ON_MENTION: Record<string, RegExp | undefined> = { csv: /Csv/, temporal: /Temporal/ }
 
@@ -57,7 +58,7 @@ export class SandboxRuns {
   constructor(owner: string, options: SandboxTransportOptions) {
     checkOptionNames(owner, options, ['memoryLimitMb'])
     this.memoryLimitMb = integerOption(owner, 'memoryLimitMb', options.memoryLimitMb, MEMORY_LIMIT_MB)
-    this.traits = { engine: 'node', memoryLimitMb: this.memoryLimitMb }
+    this.traits = { engine: 'node', memoryLimitMb: this.memoryLimitMb, takesRegion: true }
   }
 
   async carry(run: Run, launcher: Launcher): Promise<void> {
@@ -85,6 +86,8 @@ export class SandboxRuns {
         guestModules: modulesFor(program),
         program,
         toolNames: callableNames(run.plan.catalog.tools),
+        // Only a local sandbox takes its zone from the machine, which may be another at a resume. None takes its locale.
+        timeZone: launcher.isLocal ? regionOf(run.request.region).timeZone : undefined,
         textCaps,
         maxLogLines,
         maxLogBytes,
@@ -94,7 +97,7 @@ export class SandboxRuns {
       run.stop(Stop.ENGINE, `the program could not be prepared: ${messageOf(error)}`),
     )
     child.start(script)
-    gate.attach()
+    gate.attach(true)
 
     await run.outcome
     if (child.launched) await atMost(CLEAN_UP_WAIT_MS, cleared)

@@ -1,4 +1,5 @@
 // What an engine (the V8 binding, QuickJS, the sandbox runner) and the guest runtime expect of each other.
+import type { Clock } from './module-types.js'
 
 /** The engine's side. The program never sees it. */
 export interface GuestPort {
@@ -10,6 +11,8 @@ export interface GuestPort {
   nextEvent(): { 0: number; 1: number; 2: number; 3: string } | undefined
   /** Only `node` has it, whose own callbacks run between steps: there is something for `step` to do. */
   wake?(): void
+  /** Only `node` has it, to pace a replay by the clock. */
+  follow?(clock: Clock): void
   hasTool(name: string): boolean
   /** Every function name in the catalog. Its cost grows with the catalog. */
   toolNames(): string[]

@@ -52,4 +52,6 @@ export interface Clock {
   elapsed(): number
   /** Sends the readings that the record does not have yet. */
   flush(): void
+  /** In a replay: whether this turn has yet to make some of its recorded readings. */
+  isBehind(): boolean
 }

@@ -114,7 +114,8 @@ const install: InstallGuest = (port, options) => {
     const mentions = (word: string): boolean => kit.facts.dynamic === true || kit.source.includes(word)
     stage = 'running'
     kit.seed = seed
-    if (options.engine !== 'node') {
+    if (options.engine === 'node') kit.load('node')
+    else {
       if (CLOCK_NAMES.some(mentions)) kit.load('clock')
       if (mentions('random')) kit.load('random')
     }

@@ -60,13 +60,15 @@ export default function run(setup: RunnerSetup): void {
   function step(isStalled = false): void {
     clearTimeout(timer)
     stepIsDue = false
+    port.isStalled = isStalled
     if (guest.step(isStalled)) return wake()
-    const awaited = guest.awaits()
+    const awaited = port.isHolding ? undefined : guest.awaits()
     timer = setTimeout(wake, awaited === 'call' ? MAX_WAIT_MS : POLL_MS)
     // With nothing of ours to wait for, 'beforeExit' tells when Node has nothing either.
     if (awaited === undefined && !isStalled) timer.unref()
   }
 
+  if (setup.timeZone !== undefined) process.env.TZ ??= setup.timeZone
   resetGlobals()
   const install = runInThisContext(setup.guestRuntime, { filename: 'guest' }) as InstallGuest
   const port = createPort(setup, link, wake)

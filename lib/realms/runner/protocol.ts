@@ -35,6 +35,8 @@ export interface RunnerSetup {
   guestModules: Readonly<Record<string, string>>
   program: PreparedProgram
   toolNames: string[]
+  /** For a sandbox that has no `TZ` of its own. */
+  timeZone?: string
   /** By frame type: the bytes past which a text is cut short. */
   textCaps: Record<number, number>
   maxLogLines: number

@@ -126,16 +126,17 @@ export default function clock(kit: Kit): Clock {
     return value
   }
 
-  if (kit.options.engine !== 'node') {
-    const now = (): number => floor(read())
-    replaceDate(now)
-    const temporal = getOwnPropertyDescriptor(globalThis, 'Temporal')?.value as EngineTemporal | undefined
-    if (temporal) replaceTemporalNow(temporal, now)
-    if (kit.options.engine === 'v8' && (kit.facts.dynamic || kit.source.includes('Intl'))) replaceFormats(now)
-  }
+  const now = (): number => floor(read())
+  replaceDate(now)
+  const temporal = getOwnPropertyDescriptor(globalThis, 'Temporal')?.value as EngineTemporal | undefined
+  if (temporal) replaceTemporalNow(temporal, now)
+  if (kit.options.engine !== 'quickjs' && (kit.facts.dynamic || kit.source.includes('Intl')))
+    replaceFormats(now)
   return (kit.clock = {
     read,
     flush,
+    isBehind: () =>
+      turn === kit.turn ? timesLeft > 0 || position < turn.readings.length : kit.turn.readings !== '',
     elapsed() {
       const since = read() - (origin ??= value)
       return since > elapsed ? (elapsed = since) : elapsed

@@ -1,13 +1,14 @@
 // The code tool's own `execute`. Mastra and TanStack AI take the tool as it is, so this recognises them.
-import { isObject } from '../base/objects.js'
+import { type Fields, isObject } from '../base/objects.js'
 import type { CodeModeOutcome } from '../base/outcome.js'
 import type { CodeInput } from '../run/caller.js'
 import { executeUnderMastra, isMastraAgentCall } from './mastra/code-tool.js'
 import type { Delivery, Entry } from './shared/entry.js'
 import { executeUnderTanStack, isTanStackCall, tanStackOutput } from './tanstack/code-tool.js'
 
-/** `delivery` is given where the call came through an adapter. */
+/** `tool` may be the application's copy, with fields of its own. `delivery` is given where the call came through an adapter. */
 export async function execute(
+  tool: Fields,
   entry: Entry,
   input: CodeInput,
   context: unknown,
@@ -17,7 +18,7 @@ export async function execute(
   if (!delivery && isObject(context) && !context.codeMode) {
     if (isTanStackCall(context)) return tanStackOutput(await executeUnderTanStack(entry, input, context))
     if (isMastraAgentCall(context))
-      return executeUnderMastra(entry, input, context) as Promise<CodeModeOutcome>
+      return executeUnderMastra(tool, entry, input, context) as Promise<CodeModeOutcome>
   }
   return entry.start(input, entry.callerOf(context, delivery))
 }

@@ -1,7 +1,7 @@
 // The two tools that the agent gets, as plain objects that need no framework.
 
 import { nodeBuiltin } from '../base/node-builtin.js'
-import { namedError } from '../base/objects.js'
+import { type Fields, namedError } from '../base/objects.js'
 import { execute } from '../adapters/execute.js'
 import { suspendSchema } from '../adapters/mastra/code-tool.js'
 import { MASTRA_TOOL } from '../sources/frameworks/mastra.js'
@@ -52,8 +52,9 @@ export function codeTool(id: string, description: string, entry: Entry): CodeMod
     name: id,
     description,
     inputSchema: inputSchemaOf(CODE_INPUT, (input) => inputProblem(withoutNulls(input, 'code'))),
-    execute: (input, context) =>
-      execute(entry, withoutNulls(input, 'code'), context, deliveryOf(input, context)),
+    execute(this: Fields | undefined, input, context) {
+      return execute(this ?? {}, entry, withoutNulls(input, 'code'), context, deliveryOf(input, context))
+    },
     toModelOutput,
     // With the first mark, Mastra passes its whole context.
     ...{

@@ -178,6 +178,35 @@ for (const framework of ['mastra', 'langgraph', 'tanstack']) {
   )
 }
 
+for (const framework of ['mastra', 'langgraph', 'create-agent']) {
+  describe(`${framework}: a yes to all that is sent twice`, needsNode22, () => {
+    async function checkSecondYes({ shop, driver }) {
+      await driver.start()
+      const second = await driver.answer({ approved: true })
+      for (const yes of [{ approved: true }, true]) {
+        assert.deepEqual(await driver.answer(yes), second)
+        assert.match(shop.load('request').problem, /must name its calls/)
+      }
+      assert.deepEqual([named(second), refundsOf(shop)], [['refund b'], ['refund a']])
+      assert.deepEqual(await driver.answer(each(second, true)), [])
+      assert.deepEqual(refundsOf(shop), ['refund a', 'refund b'])
+    }
+    const [a, b] = ['a', 'b'].map((order) => `await external_refund({ order: '${order}' })`)
+
+    test("does not approve the program's next pause", async () =>
+      checkSecondYes(await open(framework, { code: `${a}; ${b}` })))
+
+    test("does not approve the model's next program", async () => {
+      const opened = await open(framework)
+      // Mastra itself refuses an answer for another id.
+      const idOf = (step) => (framework === 'mastra' ? CALL_ID : `call-${step}`)
+      const steps = [a, b].map((code, step) => [{ id: idOf(step), input: { code } }])
+      opened.shop.think = () => steps.shift() ?? []
+      await checkSecondYes(opened)
+    })
+  })
+}
+
 describe('Mastra', needsNode22, () => {
   test('approveToolCall and declineToolCall decide all that was shown', async () => {
     const { shop, driver } = await open('mastra')
@@ -212,6 +241,7 @@ describe('Mastra', needsNode22, () => {
       await driver.start()
       let pending = driver.waiting(await driver.agent.approveToolCallGenerate(shop.load('call')))
       assert.equal(pending.length, expected)
+      if (expected) assert.deepEqual(await driver.answer({ approved: true }), pending)
       while (pending.length > 0) pending = await driver.answer({ approved: false })
       assert.deepEqual(refundsOf(shop), [])
     }

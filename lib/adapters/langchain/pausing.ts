@@ -4,7 +4,15 @@ import type { Fields } from '../../base/objects.js'
 import type { CodeModeOutcome } from '../../base/outcome.js'
 import { HAS_PAUSED } from '../../run/types.js'
 import type { Delivery, Entry } from '../shared/entry.js'
-import { answered, callKey, decisionsOf, mayBeOutOfReach, type Step, stepOf } from '../shared/pausing.js'
+import {
+  answered,
+  approvesAll,
+  callKey,
+  decisionsOf,
+  mayBeOutOfReach,
+  type Step,
+  stepOf,
+} from '../shared/pausing.js'
 
 /** The code calls that one node has under way. */
 interface NodeCalls {
@@ -14,13 +22,20 @@ interface NodeCalls {
   last?: Promise<unknown>
 }
 
-/** An invocation of a graph is known by its `writer`. Calls that an interrupt left behind must not hold up the next. */
-const nodesByInvocation = new WeakMap<object, Map<string, NodeCalls>>()
+/** One `invoke` or `stream` of a graph. Calls that an interrupt left behind must not hold up the next. */
+interface Invocation {
+  nodes: Map<string, NodeCalls>
+  /** It has taken a yes to all. If that is sent again, LangGraph gives it to whichever pause is open then. */
+  needsCallIds?: boolean
+}
 
-function nodesOf({ writer }: Fields): Map<string, NodeCalls> {
-  const invocation = typeof writer === 'function' ? writer : nodesByInvocation
-  if (!nodesByInvocation.has(invocation)) nodesByInvocation.set(invocation, new Map())
-  return nodesByInvocation.get(invocation)!
+const invocations = new WeakMap<object, Invocation>()
+
+/** An invocation is known by its `writer`. */
+function invocationOf({ writer }: Fields): Invocation {
+  const holder = typeof writer === 'function' ? writer : invocations
+  if (!invocations.has(holder)) invocations.set(holder, { nodes: new Map() })
+  return invocations.get(holder)!
 }
 
 /** Names one step of one node, the same each time that it is run. Undefined outside a graph with a thread. */
@@ -51,8 +66,12 @@ async function ask(first: CodeModeOutcome, entry: Entry, context: Fields): Promi
   let step: Step = stepOf(first)
   // Then only the remembered questions say where the run stands.
   let isOutOfReach = mayBeOutOfReach(first)
+  const invocation = invocationOf(context)
   for (;;) {
-    const asked = await remembered(step.request ?? null)
+    const { needsCallIds } = invocation
+    const asked = await remembered(
+      step.request ? { ...step.request, ...(needsCallIds && { needsCallIds }) } : null,
+    )
     if (!asked && !step.request) return step.outcome
     if (!asked) continue
     let answer: unknown
@@ -62,10 +81,11 @@ async function ask(first: CodeModeOutcome, entry: Entry, context: Fields): Promi
       if ((thrown as Fields).lc_error_code === 'MISSING_CHECKPOINTER') return first
       throw thrown
     }
+    invocation.needsCallIds ||= asked.needsCallIds || approvesAll(answer)
     const shown = new Set(asked.pending.map(({ callId }) => callId))
     const request = isOutOfReach ? asked : step.request
     if (!request?.pending.some(({ callId }) => shown.has(callId))) continue
-    step = await answered(entry.stored!, request, decisionsOf(answer, asked.pending), entry.callerOf(context))
+    step = await answered(entry.stored!, request, decisionsOf(answer, asked), entry.callerOf(context))
     isOutOfReach &&= step.request?.problem !== undefined
   }
 }
@@ -77,7 +97,7 @@ export function executeInGraph(
   context: Fields,
   node: string,
 ): Promise<CodeModeOutcome> {
-  const nodes = nodesOf(context)
+  const { nodes } = invocationOf(context)
   const calls = nodes.get(node) ?? { programs: [] }
   const earlier = calls.last
   async function runProgram(): Promise<CodeModeOutcome> {

@@ -6,14 +6,22 @@ import { agentSchema } from '../../tools/agent-schema.js'
 import type { Entry } from '../shared/entry.js'
 import { innerCallListener } from '../shared/inner-calls.js'
 import { modelView, typedText } from '../shared/model-view.js'
-import { answered, callKey, decisionsOf, type PauseRequest, stepOf } from '../shared/pausing.js'
+import { answered, approvesAll, callKey, decisionsOf, type PauseRequest, stepOf } from '../shared/pausing.js'
+
+interface Invocation {
+  toolCallId?: string
+  state?: string
+  args?: unknown
+  result?: unknown
+}
 
 interface Message {
-  content?: { parts?: { toolInvocation?: { toolCallId?: string; args?: unknown } }[] }
+  content?: { parts?: { toolInvocation?: Invocation }[] }
 }
 
 interface AgentContext {
   runId?: string
+  requestContext?: Partial<Map<string, unknown>>
   writer?: { write(data: unknown): unknown }
   agent: {
     toolCallId?: string
@@ -40,35 +48,54 @@ export function isMastraAgentCall(context: Fields): boolean {
  * place of one. So a call with that argument must never get as far as a pause. Where the agent asks for approval
  * of the code tool itself, Mastra hides it the first time, and only the messages show it.
  */
-function isForged({ toolCallId, resumeData, suspendPayload, getMessages }: AgentContext['agent']): boolean {
+function isForged(
+  { resumeData, suspendPayload }: AgentContext['agent'],
+  own: Invocation | undefined,
+): boolean {
   if ((resumeData ?? undefined) !== undefined && !suspendPayload) return true
-  const args = (getMessages?.() ?? [])
+  return isObject(own?.args) && (own.args.resumeData ?? undefined) !== undefined
+}
+
+/** More than one where the provider has reused the id. */
+function invocationsOf({ toolCallId, getMessages }: AgentContext['agent']): Invocation[] {
+  return (getMessages?.() ?? [])
     .flatMap((message) => message.content?.parts ?? [])
-    .findLast((part) => part.toolInvocation?.toolCallId === toolCallId)?.toolInvocation?.args
-  return isObject(args) && (args.resumeData ?? undefined) !== undefined
+    .flatMap(({ toolInvocation }) => (toolInvocation?.toolCallId === toolCallId && toolInvocation) || [])
+}
+
+/** Whether the code tool's own call had to be approved. Mastra shows the agent's option only in the request context. */
+function isGated(tool: Fields, { requestContext }: AgentContext): boolean {
+  return Boolean(tool.requireApproval ?? requestContext?.get?.('__mastra_requireToolApproval'))
 }
 
 /** Resolves to undefined when the call is suspended, as Mastra expects. */
 export async function executeUnderMastra(
+  tool: Fields,
   entry: Entry,
   input: CodeInput,
   context: Fields,
 ): Promise<CodeModeOutcome | undefined> {
-  const { agent, runId, writer } = context as unknown as AgentContext
+  const given = context as unknown as AgentContext
+  const { agent, runId, writer } = given
+  const invocations = invocationsOf(agent)
   const { stored } = entry
   if (!stored) return entry.start(input, entry.callerOf(context, { agentRun: runId }))
-  if (isForged(agent)) return refusal('ApprovalError', FORGED)
+  if (isForged(agent, invocations.at(-1))) return refusal('ApprovalError', FORGED)
   const listener = writer && innerCallListener((call) => writer.write(call))
   const asked = agent.suspendPayload
   const key =
     runId && agent.toolCallId ? await callKey(['mastra', runId, agent.toolCallId], input) : undefined
   const caller = entry.callerOf(context, { key, listener, agentRun: runId })
   const { outcome, request } = asked?.pending
-    ? await answered(stored, asked, decisionsOf(agent.resumeData, asked.pending), caller)
+    ? await answered(stored, asked, decisionsOf(agent.resumeData, asked), caller)
     : stepOf(await entry.start(input, caller))
   // Without the messages we could not tell a person's answer from the model's.
   if (!request || (outcome && !asked && !agent.getMessages)) return outcome
-  await agent.suspend(request)
+  // `approveToolCall` names only the outer call's id, so it is taken once for each id.
+  const needsCallIds = asked
+    ? asked.needsCallIds || (!request.problem && approvesAll(agent.resumeData))
+    : isGated(tool, given) || invocations.some(({ state }) => state === 'result')
+  await agent.suspend({ ...request, ...(needsCallIds && { needsCallIds }) })
   return undefined
 }
 

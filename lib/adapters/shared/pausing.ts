@@ -15,6 +15,11 @@ export interface PauseRequest {
   pending: PendingCall[]
   /** Why the last answer could not be used. */
   problem?: string
+  /**
+   * A yes must name its calls. The framework does not say which pause an answer is for, so a yes to all could be
+   * an earlier one that was sent twice.
+   */
+  needsCallIds?: boolean
 }
 
 /** Either the run has ended, or there is something to ask. */
@@ -34,8 +39,13 @@ export function approvesAll(answer: unknown): boolean {
   return answer === true || (isObject(answer) && answer.approved === true)
 }
 
-/** An answer is one decision for all the calls that were `shown`, or one for each by `callId`. A string is a complaint. */
-export function decisionsOf(answer: unknown, shown: readonly PendingCall[]): Decisions | string {
+/** An answer is one decision for all the calls that were shown, or one for each by `callId`. A string is a complaint. */
+export function decisionsOf(
+  answer: unknown,
+  { pending: shown, needsCallIds }: PauseRequest,
+): Decisions | string {
+  if (needsCallIds && approvesAll(answer))
+    return 'This approval must name its calls, as { [callId]: true }, since a yes to all may be meant for an earlier pause'
   if (isOneDecision(answer)) {
     const decision = readDecision(answer)
     if (typeof decision === 'string')

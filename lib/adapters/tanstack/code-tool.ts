@@ -1,12 +1,11 @@
 // The code tool in a TanStack AI chat: a paused run is an interrupt. Its tools are read as plain ones.
 import { type Fields, namedError } from '../../base/objects.js'
-import type { CodeModeOutcome, PendingCall } from '../../base/outcome.js'
+import type { CodeModeOutcome } from '../../base/outcome.js'
 import type { CodeInput } from '../../run/caller.js'
 import type { Entry } from '../shared/entry.js'
 import { modelView } from '../shared/model-view.js'
 import {
   answered,
-  approvesAll,
   callKey,
   type Decisions,
   decisionsOf,
@@ -25,19 +24,17 @@ export function isTanStackCall(context: Fields): boolean {
   return Boolean(context.emitCustomEvent)
 }
 
-/** A tool is not told which interrupt is answered, so a "yes to all" that is sent twice would approve unseen calls. */
+/** A tool is told neither which interrupt is answered, nor whether there has been one before. */
 function decisionsIn(
-  response: NonNullable<ChatContext['inputResponse']>,
-  pending: PendingCall[],
+  { status, payload }: NonNullable<ChatContext['inputResponse']>,
+  request: PauseRequest,
 ): Decisions | string {
-  if (response.status !== 'resolved') return decisionsOf(false, pending)
-  if (approvesAll(response.payload)) return 'An approval must name its call: { [callId]: true }'
-  return decisionsOf(response.payload, pending)
+  return decisionsOf(status === 'resolved' && payload, { ...request, needsCallIds: true })
 }
 
 function interruptWith(request: Partial<PauseRequest>): Error {
   const error = namedError('MCPInputRequiredError', 'A program waits for approval')
-  return Object.assign(error, { kind: 'form', request })
+  return Object.assign(error, { kind: 'form', request: { ...request, needsCallIds: true } })
 }
 
 export async function executeUnderTanStack(
@@ -58,7 +55,7 @@ export async function executeUnderTanStack(
   if (problem) throw interruptWith({ pending: [], problem })
   let step = stepOf(outcome)
   if (step.request && inputResponse)
-    step = await answered(stored, step.request, decisionsIn(inputResponse, step.request.pending), caller)
+    step = await answered(stored, step.request, decisionsIn(inputResponse, step.request), caller)
   if (!step.request) return step.outcome
   throw interruptWith(step.request)
 }

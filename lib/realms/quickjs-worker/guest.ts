@@ -104,7 +104,7 @@ export class QuickJsGuest {
     }
   }
 
-  private port(): Record<Exclude<keyof GuestPort, 'wake'>, HostFunction> {
+  private port(): Record<Exclude<keyof GuestPort, 'wake' | 'follow'>, HostFunction> {
     const { realm } = this
     const text = (value: Value) => realm.toText(value)
     return {

@@ -49,7 +49,7 @@ const textOf = (value: unknown): string =>
   typeof value === 'string' ? value.slice(0, MAX_JUDGED_LENGTH) : ''
 
 /** The error and those that it wraps, from the outside in. */
-function causesOf(thrown: unknown): Fields[] {
+export function causesOf(thrown: unknown): Fields[] {
   const causes: Fields[] = []
   for (let cause = thrown; cause && causes.length < MAX_CAUSES;) {
     const fields: Fields = isObject(cause) ? cause : { message: cause }
@@ -80,12 +80,18 @@ function ofStatus(status: number): WriteFailure {
   return status >= 400 ? 'refused' : 'failed'
 }
 
+const isUnconnected = ({ syscall, code }: Fields): boolean =>
+  syscall === 'connect' || NO_CONNECTION_CODE.test(textOf(code))
+
+/** No connection was made, so nothing was sent. */
+export const isUnreachable = (thrown: unknown): boolean => causesOf(thrown).some(isUnconnected)
+
 function ofFields(error: Fields): WriteFailure | undefined {
   const status = statusOf(error)
   if (status !== undefined) return ofStatus(status)
   const code = textOf(error.code)
   if (error.syscall === 'read' || error.syscall === 'write') return 'unknown'
-  if (error.syscall === 'connect' || NO_CONNECTION_CODE.test(code)) return 'failed'
+  if (isUnconnected(error)) return 'failed'
   return LOST_CODE.test(code) ? 'unknown' : undefined
 }
 

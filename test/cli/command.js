@@ -50,6 +50,19 @@ export function command(args, input = '', { env, onOutput } = {}) {
   })
 }
 
+/** Runs `login`, and lets `browse` open the address that it prints. Adds the query of that address as `asked`. */
+export async function loginWithBrowser(args, env, browse = fetch) {
+  let output = ''
+  let address, browsed
+  function onOutput(chunk) {
+    address ??= /^(http\S+)\n/m.exec((output += chunk))?.[1]
+    if (address) browsed ??= browse(address)
+  }
+  const ended = await command(['login', ...args], '', { env: { ...env, BROWSER: '' }, onOutput })
+  await browsed
+  return { ...ended, asked: address && new URL(address).searchParams }
+}
+
 /** A client of `mcp --config`. */
 export async function gateway(t, config, { kind = 'SDK 1', env, ...answers } = {}) {
   const args = [MAIN, 'mcp', '--config', config]

@@ -6,14 +6,18 @@ import { dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { TokenFile } from '../../dist/cli/oauth/token-file.js'
 import { eventually } from '../support/mcp.js'
-import { command, gateway, listen, scratch } from './command.js'
+import { command, gateway, listen, loginWithBrowser, scratch } from './command.js'
 import { rawHttpServer } from './raw-server.js'
 
-/** It registers clients, checks PKCE and the resource, and lets each refresh token work once. */
+/**
+ * It registers clients, checks PKCE and the resource, and lets each refresh token work once. A write whose key is a string
+ * needs the scope of that name. The browser comes back with `answer`, if that is set.
+ */
 async function protectedServer(t) {
   const mcp = rawHttpServer()
-  const state = { access: new Set(), refresh: new Set(), refreshes: 0, refuses: false, writes: mcp.writes }
+  const state = { access: new Set(), refresh: new Set(), refreshes: 0, writes: mcp.writes }
   const grants = new Map()
+  const scopes = new Map()
   const { origin } = await listen(t, (request, response, body) => {
     const { pathname, searchParams: query } = new URL(request.url, origin)
     const form = new URLSearchParams(body)
@@ -25,7 +29,8 @@ async function protectedServer(t) {
         `${origin}/${name}`,
       ]),
     )
-    if (pathname === '/metadata') return json({ resource: `${origin}/mcp`, authorization_servers: [origin] })
+    if (pathname === '/metadata')
+      return json({ resource: `${origin}/mcp`, authorization_servers: [state.issuer ?? origin] })
     if (pathname === '/.well-known/oauth-authorization-server') {
       return json({
         issuer: origin,
@@ -41,7 +46,7 @@ async function protectedServer(t) {
       grants.set(code, query)
       const answer = new URLSearchParams({
         state: query.get('state'),
-        ...(state.refuses ? { error: 'access_denied' } : { code }),
+        ...(state.answer ?? { code }),
       })
       return response.writeHead(302, { location: `${query.get('redirect_uri')}?${answer}` }).end()
     }
@@ -51,20 +56,31 @@ async function protectedServer(t) {
         .digest('base64url')
       const grant = grants.get(form.get('code'))
       const isGranted = grant
-        ? grant.get('code_challenge') === challenge && grant.get('scope') === 'orders'
+        ? grant.get('code_challenge') === challenge &&
+          grant.get('scope').includes('orders') &&
+          grant.get('redirect_uri') === form.get('redirect_uri')
         : state.refresh.delete(form.get('refresh_token')) && ++state.refreshes
       if (!isGranted || form.get('resource') !== `${origin}/mcp`) return json({ error: 'invalid_grant' }, 400)
       const tokens = { access_token: randomUUID(), refresh_token: randomUUID(), token_type: 'Bearer' }
+      const scope = grant?.get('scope') ?? scopes.get(form.get('refresh_token'))
+      scopes.set(`Bearer ${tokens.access_token}`, scope).set(tokens.refresh_token, scope)
       state.access.add(`Bearer ${tokens.access_token}`)
       state.refresh.add(tokens.refresh_token)
       return json(tokens)
     }
-    if (state.access.has(request.headers.authorization)) return mcp.handle(request, response, body)
+    if (state.access.has(request.headers.authorization)) {
+      const key = JSON.parse(body || '{}').params?.arguments?.key
+      if (typeof key !== 'string' || scopes.get(request.headers.authorization).split(' ').includes(key))
+        return mcp.handle(request, response, body)
+      return response
+        .writeHead(403, { 'www-authenticate': `Bearer error="insufficient_scope", scope="${key}"` })
+        .end()
+    }
     response
       .writeHead(401, { 'www-authenticate': `Bearer resource_metadata="${origin}/metadata", scope="orders"` })
       .end()
   })
-  return Object.assign(state, { url: `${origin}/mcp` })
+  return Object.assign(state, { origin, url: `${origin}/mcp` })
 }
 
 test('a server behind OAuth', async (t) => {
@@ -76,17 +92,12 @@ test('a server behind OAuth', async (t) => {
   const { client, run, stderr } = await gateway(t, config, { env })
 
   /** Plays the browser, after a stray request that must not end the login. */
-  async function login() {
-    let output = ''
-    const ended = command(['login', 'shop', '-c', config], '', {
-      env,
-      onOutput: (chunk) => (output += chunk),
+  const login = () =>
+    loginWithBrowser(['shop', '-c', config], env, async (address) => {
+      const callback = new URL(address).searchParams.get('redirect_uri')
+      assert.equal((await fetch(`${callback}?code=x&state=y`)).status, 400)
+      await fetch(address)
     })
-    const address = new URL(await eventually(() => /^(http\S+)\n/m.exec(output)?.[1]))
-    assert.equal((await fetch(`${address.searchParams.get('redirect_uri')}?code=x&state=y`)).status, 400)
-    await fetch(address)
-    return ended
-  }
 
   await t.test('a 401 says so, and how to log in', async () => {
     assert.match(
@@ -97,11 +108,22 @@ test('a server behind OAuth', async (t) => {
   })
 
   await t.test('a refused login fails', async () => {
-    server.refuses = true
+    server.answer = { error: 'access_denied' }
     const { code, stderr } = await login()
     assert.match(stderr, /refused: "access_denied"/)
     assert.equal(code, 1)
-    server.refuses = false
+    server.answer = undefined
+  })
+
+  await t.test("nothing in another issuer's answer is used or shown", async () => {
+    for (const answer of [{ error: 'foreign', error_description: 'foreign' }, { code: 'foreign' }]) {
+      server.answer = { ...answer, iss: `${server.origin}/foreign` }
+      const { code, stderr } = await login()
+      assert.match(stderr, /does not name http\S+ as its issuer/)
+      assert.doesNotMatch(stderr, /foreign/)
+      assert.equal(code, 1)
+    }
+    server.answer = undefined
   })
 
   await t.test('a login reaches the running command, through a private file', async () => {
@@ -123,6 +145,28 @@ test('a server behind OAuth', async (t) => {
     assert.deepEqual(server.writes, [1, 2])
   })
 
+  await t.test('a scope that a call lacks is asked for at the next login, beside those before', async () => {
+    for (const [key, asked] of [
+      ['refunds', 'orders refunds'],
+      ['payouts', 'orders refunds payouts'],
+    ]) {
+      const code = `return external_shop_put({ key: '${key}' })`
+      const { error, writes } = await run(code)
+      assert.match(
+        error.message,
+        new RegExp(`was not called.*lacks the scope "${key}". To log in, run: codemode-isolate login shop`),
+      )
+      assert.equal(writes[0].state, 'failed')
+      // A refresh in between forgets nothing.
+      server.access.clear()
+      assert.equal((await run('return external_shop_get()')).result, 'ok')
+      server.refresh.clear()
+      assert.equal((await login()).asked.get('scope'), asked)
+      assert.equal((await run(code)).result, 'ok')
+    }
+    assert.deepEqual(server.writes, [1, 2, 'refunds', 'payouts'])
+  })
+
   await t.test('logout revokes and removes the tokens', async () => {
     assert.equal((await command(['logout', server.url], '', { env })).code, 0)
     assert.deepEqual([readdirSync(folder), server.refresh.size], [[], 0])
@@ -130,6 +174,72 @@ test('a server behind OAuth', async (t) => {
     assert.match(error.message, /was not called.*HTTP 401.*codemode-isolate login shop/)
     assert.equal(writes[0].state, 'failed')
   })
+})
+
+/** Gives a function that logs in with the entry's `oauth` that it is given. */
+function loginTo(t, { url }) {
+  const write = scratch(t)
+  return (oauth, browse) => {
+    const config = write('config.json', { mcpServers: { shop: { url, oauth } } })
+    return loginWithBrowser(['shop', '-c', config], { XDG_CONFIG_HOME: write.folder }, browse)
+  }
+}
+
+test('a configured redirect address', async (t) => {
+  const login = loginTo(t, await protectedServer(t))
+  const { port, stop } = await listen(t, () => {})
+
+  await t.test('whose port is taken is reported', async () => {
+    const { code, stderr } = await login({ redirectUri: `http://localhost:${port}/back` })
+    assert.match(stderr, /Cannot listen for the browser's answer: .*EADDRINUSE/)
+    assert.equal(code, 2)
+    stop()
+  })
+
+  await t.test('is sent letter by letter, with the port if it has none', async () => {
+    for (const [oauth, sent] of [
+      [{ redirectUri: `http://localhost:${port}` }, `http://localhost:${port}`],
+      [{ redirectUri: 'http://localhost/a/b', callbackPort: port }, `http://localhost:${port}/a/b`],
+    ]) {
+      const { code, asked } = await login(oauth)
+      assert.deepEqual([code, asked.get('redirect_uri')], [0, sent])
+    }
+  })
+
+  await t.test('may lead to the callback port from elsewhere', async () => {
+    const redirectUri = 'https://workstation.example/oauth'
+    const { code, asked } = await login({ redirectUri, callbackPort: port }, async (address) => {
+      const { headers } = await fetch(address, { redirect: 'manual' })
+      await fetch(headers.get('location').replace(redirectUri, `http://127.0.0.1:${port}/`))
+    })
+    assert.deepEqual([code, asked.get('redirect_uri')], [0, redirectUri])
+  })
+
+  await t.test('that cannot work is refused with the cause', async () => {
+    for (const [oauth, cause] of [
+      [
+        { redirectUri: 'http://workstation.example/' },
+        /redirectUri must be an https:\/\/ URL, or one on localhost/,
+      ],
+      [{ redirectUri: 'https://workstation.example/' }, /needs "callbackPort"/],
+      [
+        { clientMetadataUrl: 'https://workstation.example' },
+        /clientMetadataUrl must be an https:\/\/ URL with a path/,
+      ],
+    ])
+      assert.match((await login(oauth)).stderr, cause)
+  })
+})
+
+test("a configured client's secret does not follow the server to another authorization server", async (t) => {
+  const [server, other] = [await protectedServer(t), await protectedServer(t)]
+  const login = loginTo(t, server)
+  const oauth = { clientId: 'ours', clientSecret: 'hush' }
+  for (const _ of ['first', 'again']) assert.equal((await login(oauth)).code, 0)
+  server.issuer = other.origin
+  const { code, stderr, asked } = await login(oauth)
+  assert.match(stderr, /another authorization server.*log out first/)
+  assert.deepEqual([code, asked], [1, undefined])
 })
 
 test('a token file of version 1 is read, and a newer or damaged one is refused by name', (t) => {

@@ -6,6 +6,7 @@ import { textOfFile } from '../io/text-file.js'
 import { Entry } from './entry.js'
 import { type Guards, readGuards } from './guards.js'
 import type { JsonNode } from './json-node.js'
+import { type OAuthSettings, readOAuth } from './oauth-config.js'
 import type { Variables } from './variables.js'
 
 export interface StdioEndpoint {
@@ -14,14 +15,6 @@ export interface StdioEndpoint {
   args: string[]
   env: Record<string, string>
   cwd?: string
-}
-
-export interface OAuthSettings {
-  /** For an authorization server that registers no clients by itself. */
-  clientId?: string
-  clientSecret?: string
-  scope?: string
-  callbackPort?: number
 }
 
 export interface HttpEndpoint {
@@ -85,26 +78,6 @@ function readStdio(entry: Entry, node: JsonNode, variables: Variables): StdioEnd
     },
     cwd: cwd && variables.path(cwd),
   }
-}
-
-/** Cursor writes `auth`, with its keys in capitals. */
-function readOAuth(node: JsonNode | undefined, variables: Variables): OAuthSettings | undefined {
-  if (!node?.isObject) return node?.value === false ? undefined : {}
-  const entry = new Entry(node)
-  const text = (member: JsonNode | undefined): string | undefined => member && variables.text(member)
-  const scopes = entry.get('scopes', 'scope')
-  const port = entry.get('callbackPort')
-  if (port && !(/^\d+$/.test(port.text()) && Number(port.text()) < 2 ** 16))
-    throw port.mustBe('a port number')
-  const settings = {
-    clientId: text(entry.get('clientId', 'CLIENTID')),
-    clientSecret: text(entry.get('clientSecret', 'CLIENTSECRET')),
-    scope: scopes?.isArray ? scopes.strings().join(' ') : text(scopes),
-    callbackPort: port && Number(port.text()),
-  }
-  const { isSwitchedOff } = entry
-  entry.finish()
-  return isSwitchedOff ? undefined : settings
 }
 
 function readHttp(entry: Entry, node: JsonNode, type: 'http' | 'sse', variables: Variables): HttpEndpoint {

@@ -2,7 +2,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
 import type { Fields } from '../../base/objects.js'
 import { type Caller, callerOf, type Question } from '../../sources/mcp/caller.js'
-import { ServerFailure } from '../../sources/mcp/failure.js'
+import { NoReply } from '../../sources/mcp/failure.js'
 import { callScopeOf } from '../../tools/host-tool.js'
 import type { ToolContext } from '../../tools/types.js'
 
@@ -25,8 +25,8 @@ class Flight {
     this.arm()
   }
 
-  get overdue(): ServerFailure | undefined {
-    return this.controller.signal.reason as ServerFailure | undefined
+  get overdue(): NoReply | undefined {
+    return this.controller.signal.reason as NoReply | undefined
   }
 
   async whileAsking(ask: () => Promise<Fields>): Promise<Fields> {
@@ -47,7 +47,7 @@ class Flight {
   private arm(): void {
     if (!this.timeoutMs || this.hasEnded) return
     const problem = `has not answered within its timeout of ${this.timeoutMs} ms`
-    this.timer = setTimeout(() => this.controller.abort(new ServerFailure(problem, true)), this.timeoutMs)
+    this.timer = setTimeout(() => this.controller.abort(new NoReply(problem)), this.timeoutMs)
   }
 }
 

@@ -7,9 +7,11 @@ import {
   StreamableHTTPClientTransport,
 } from '@modelcontextprotocol/client'
 import type { Fields } from '../../base/objects.js'
+import { httpFetch } from '../../sources/http/fetch.js'
 import type { Question } from '../../sources/mcp/caller.js'
-import { httpStatusOf, isJsonRpcError, isUnreachable } from '../../sources/mcp/failure.js'
+import { httpStatusOf, isJsonRpcError, serverFailureIn } from '../../sources/mcp/failure.js'
 import { IDENTITY } from '../../sources/mcp/identity.js'
+import { isUnreachable } from '../../tools/write-state.js'
 import type { ServerConfig } from '../config/server-config.js'
 import { UsageError } from '../io/report.js'
 import { authorizedFetch } from '../oauth/authorized-fetch.js'
@@ -51,18 +53,23 @@ export async function closeConnection({ link }: Connection): Promise<void> {
 }
 
 export class Connector {
+  /** For each request that sets a connection up. A server that is allowed more time gets it here too. */
+  readonly setUpMs: number
   private first: Dialect
   private readonly fetch: FetchLike
 
   constructor(
     private readonly config: ServerConfig,
+    startupTimeout: number,
     private readonly answerer: Answerer,
     /** Hears of each connection before it is ready, so that it can be closed. */
     private readonly onOpen: (connection: Connection) => void,
   ) {
-    const { endpoint } = config
+    const { endpoint, timeout = 0 } = config
+    this.setUpMs = Math.max(HANDSHAKE_MS[endpoint.type], startupTimeout, timeout)
     this.first = endpoint.type === 'sse' ? 'sse' : 'probe'
-    this.fetch = endpoint.type !== 'stdio' && endpoint.oauth ? authorizedFetch(endpoint.url) : fetch
+    this.fetch =
+      endpoint.type !== 'stdio' && endpoint.oauth ? authorizedFetch(endpoint.url, timeout) : httpFetch
   }
 
   async connect(): Promise<Connection> {
@@ -72,7 +79,7 @@ export class Connector {
       tried.add(dialect)
       const connection = this.open(dialect)
       try {
-        await connection.client.connect(connection.link, { timeout: HANDSHAKE_MS[this.config.endpoint.type] })
+        await connection.client.connect(connection.link, { timeout: this.setUpMs })
         // A server that the probe has upset is spared it from now on.
         if (dialect === 'older') this.first = dialect
         return connection
@@ -93,6 +100,8 @@ export class Connector {
   private nextAfter(dialect: Dialect, error: unknown): Dialect | undefined {
     const status = httpStatusOf(error) ?? 0
     const cause = (error as Error).cause ?? error
+    // A rate limit or a missing scope, which says nothing about the revision.
+    if (status && serverFailureIn(error)) return undefined
     // A proxy may forbid just the methods that it does not know.
     if (status === 403 && dialect === 'probe') return 'older'
     if (

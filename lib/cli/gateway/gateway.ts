@@ -102,7 +102,7 @@ export class Gateway {
     const locked = this.upstreams
       .filter(({ needsLogin }) => needsLogin)
       .map(({ label }) => commandLine('login', label, '--config', this.config.path))
-    const advice = locked.length > 0 ? ` After HTTP 401, the user must run: ${locked.join('; ')}` : ''
+    const advice = locked.length > 0 ? ` After HTTP 401 or 403, the user must run: ${locked.join('; ')}` : ''
     return `These servers are unavailable, so their tools cannot be called: ${names.join(', ')}.${advice}`
   }
 

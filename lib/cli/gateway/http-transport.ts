@@ -10,6 +10,7 @@ import type { Fields } from '../../base/objects.js'
 import { unmarkIntegers } from '../../tools/lenient/exact-json.js'
 import type { HttpEndpoint } from '../config/server-config.js'
 import type { Link } from './link.js'
+import { unlessRefused } from './refusals.js'
 
 /** A stream that can be resumed is tried again soon, and twice, so that a lost reply is known within a second. */
 const RESUMING = {
@@ -41,7 +42,7 @@ function repairingFetch(send: FetchLike, link: Link, repliesInPlace: boolean): F
   return async (url, init) => {
     const sent = typeof init?.body === 'string' ? init.body : undefined
     const response = await send(url, sent ? { ...init, body: unmarkIntegers(sent) } : init)
-    if (!response.ok) return response
+    if (!response.ok) return unlessRefused(response)
     const type = response.headers.get('content-type') ?? 'no content type'
     if (response.body && /^text\/event-stream/i.test(type))
       return new Response(repairedEvents(response.body, link), response)

@@ -2,7 +2,7 @@
 import { AsyncResource } from 'node:async_hooks'
 import type { JSONRPCMessage, Transport, TransportSendOptions } from '@modelcontextprotocol/client'
 import type { Fields } from '../../base/objects.js'
-import { detailOf, NotSent, ServerFailure } from '../../sources/mcp/failure.js'
+import { detailOf, NoReply, NotSent } from '../../sources/mcp/failure.js'
 import { ChildTransport } from './child-transport.js'
 import { messagesIn } from './messages.js'
 
@@ -11,6 +11,8 @@ interface Pending {
   /** In the async context of the request, so that the questions in a reply are traced to their call. */
   deliver(message: JSONRPCMessage): void
   end(failure?: Error): void
+  /** Frees its HTTP connection, which a server that hangs would hold for ever. */
+  abandon(): void
 }
 
 /** The SDK watches these itself. */
@@ -76,7 +78,7 @@ export class Link implements Transport {
   send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
     if (this.isClosed) return Promise.reject(new NotSent(this.stopped))
     const { id, method, params } = message as { id?: number; method?: string; params?: Fields }
-    if (method === 'notifications/cancelled') this.pending.get(String(params?.requestId))?.end()
+    if (method === 'notifications/cancelled') this.pending.get(String(params?.requestId))?.abandon()
     if (id === undefined || method === undefined || UNTRACKED.includes(method))
       return this.inner.send(message, options)
     return new Promise((resolve, reject) => {
@@ -86,15 +88,20 @@ export class Link implements Transport {
         else resolve()
       }
       const deliver = AsyncResource.bind((reply: JSONRPCMessage) => this.onmessage?.(reply))
-      this.pending.set(String(id), { method, deliver, end })
-      options?.requestSignal?.addEventListener('abort', () => end(), { once: true })
+      const abandoned = new AbortController()
+      const abandon = (): void => {
+        end()
+        abandoned.abort()
+      }
+      this.pending.set(String(id), { method, deliver, end, abandon })
+      options?.requestSignal?.addEventListener('abort', abandon, { once: true })
       this.lastError = undefined
       const onRequestStreamEnd = (): void =>
         this.lose(
           id,
           `lost the connection during the call (${this.lastError ?? 'its stream ended without a reply'})`,
         )
-      this.inner.send(message, { ...options, onRequestStreamEnd }).catch(end)
+      this.inner.send(message, { ...options, requestSignal: abandoned.signal, onRequestStreamEnd }).catch(end)
     })
   }
 
@@ -112,7 +119,7 @@ export class Link implements Transport {
 
   /** Does nothing once the request has been answered. */
   lose(id: unknown, problem: string): void {
-    this.pending.get(String(id))?.end(new ServerFailure(problem, true))
+    this.pending.get(String(id))?.end(new NoReply(problem))
   }
 
   private receive(message: JSONRPCMessage): void {

@@ -4,17 +4,19 @@ import type { Fields } from '../../base/objects.js'
 import { backoffMs } from '../../sources/mcp/backoff.js'
 import type { Question } from '../../sources/mcp/caller.js'
 import { callOn, type McpCall } from '../../sources/mcp/call.js'
-import { detailOf, httpStatusOf, isUnreachable, NotSent, ServerFailure } from '../../sources/mcp/failure.js'
+import { detailOf, httpStatusOf, NotSent, ServerFailure, serverFailureIn } from '../../sources/mcp/failure.js'
 import { watchTools } from '../../sources/mcp/listing.js'
 import { instructionsOf, request, type ToolDescriptor } from '../../sources/mcp/sdk-client.js'
 import { isRead, type ToolServer } from '../../sources/mcp/tools.js'
 import { markedInteger } from '../../tools/lenient/exact-json.js'
 import type { ToolContext } from '../../tools/types.js'
+import { isUnreachable } from '../../tools/write-state.js'
 import type { ServerConfig } from '../config/server-config.js'
 import { report } from '../io/report.js'
 import { CallsInFlight, outsideCalls } from './calls-in-flight.js'
 import { type Answerer, closeConnection, type Connection, Connector } from './connection.js'
 import { envelopeIn } from './messages.js'
+import { lacksScope } from './refusals.js'
 
 export interface UpstreamOptions {
   startupTimeout: number
@@ -30,6 +32,8 @@ export interface UpstreamOptions {
 const MAX_WAIT_FOR_RETRY_MS = 2000
 /** A connection that has lasted this long has ended a row of failures. */
 const STEADY_MS = 10_000
+/** A longer `Retry-After` may be a mistake. */
+const MAX_ASKED_WAIT_MS = 300_000
 const SESSION_CHECK_MS = 2000
 
 /** The protocol says 404. The SDK's examples, and so many servers, say 400. */
@@ -51,13 +55,14 @@ export class Upstream implements ToolServer {
   needsLogin = false
   readonly label: string
   readonly serial: string | undefined
+  readonly pacing: ToolServer['pacing']
   readonly longInteger = markedInteger
 
   private connection?: Connection
   /** Each one that is open, with the number of its calls. A replaced one stays until they have ended. */
   private readonly open = new Map<Connection, number>()
   private joining?: Promise<void>
-  private retry?: { timer: NodeJS.Timeout; at: number }
+  private retry?: { timer: NodeJS.Timeout; at: number; wasAsked: boolean }
   private triedAt = 0
   private failures = 0
   private lastReply = { at: 0, runId: undefined as string | undefined }
@@ -71,11 +76,13 @@ export class Upstream implements ToolServer {
   ) {
     this.label = config.name
     this.serial = config.parallel ? undefined : `mcp-server ${config.name}`
+    if (config.endpoint.type !== 'stdio') this.pacing = { group: `mcp-server ${config.name}` }
     this.calls = new CallsInFlight(config.timeout)
     const { fallback } = options
     const answer = (question: Question, signal: AbortSignal): Promise<Fields> =>
       this.calls.ask(question, signal) ?? fallback.answer(question, signal)
-    this.connector = new Connector(config, { methods: fallback.methods, answer }, (connection) => {
+    const answerer = { methods: fallback.methods, answer }
+    this.connector = new Connector(config, options.startupTimeout, answerer, (connection) => {
       if (this.isClosing) throw new Error('the command is ending')
       this.open.set(connection, 0)
     })
@@ -89,7 +96,10 @@ export class Upstream implements ToolServer {
 
   /** Tries an absent HTTP server now, since that is cheap, and somebody may just have started it or logged in. */
   nudge(): Promise<void> | undefined {
-    const isDue = this.config.endpoint.type !== 'stdio' && this.retry && Date.now() - this.triedAt > 1000
+    const isDue =
+      this.config.endpoint.type !== 'stdio' &&
+      this.retry?.wasAsked === false &&
+      Date.now() - this.triedAt > 1000
     return isDue ? this.join() : undefined
   }
 
@@ -133,14 +143,15 @@ export class Upstream implements ToolServer {
           this.drop(connection, connection.link.stopped)
           if (!isLastTry) continue
         }
-        if (httpStatusOf(error) === 401) throw new ServerFailure(error.message + this.loginAdvice(), false)
+        const advice = this.loginAdvice(error)
+        if (advice) throw new ServerFailure(error.message + advice, error.facts)
         if (isUnreachable(error)) this.drop(connection, error.message)
         if (!hasForgotten(connection, error)) throw error
         this.drop(connection)
         if (isLastTry || !mayRepeat)
           throw new ServerFailure(
             'had forgotten its session (HTTP 404). A new one is begun, so the call can be made again',
-            false,
+            { unknownOutcome: false },
           )
       }
     }
@@ -185,7 +196,7 @@ export class Upstream implements ToolServer {
     if (!this.connection) await (wait <= MAX_WAIT_FOR_RETRY_MS ? this.joinedInTime() : this.nudge())
     if (this.connection) return this.connection
     const next = this.retry ? `. The next try is in ${Math.ceil((this.retry.at - Date.now()) / 1000)} s` : ''
-    throw new ServerFailure((this.problem ?? 'is still starting') + next, false)
+    throw new ServerFailure((this.problem ?? 'is still starting') + next, { unknownOutcome: false })
   }
 
   private async joinedInTime(): Promise<boolean> {
@@ -217,6 +228,7 @@ export class Upstream implements ToolServer {
       const tools = await watchTools(
         client,
         (changed) => connection === this.connection && this.setTools(changed),
+        this.connector.setUpMs,
       )
       if (!client.transport) throw new Error(link.stopped)
       if (this.problem) this.report('is ready now')
@@ -226,11 +238,14 @@ export class Upstream implements ToolServer {
       this.setTools(tools)
     } catch (error) {
       const status = httpStatusOf(error)
-      this.needsLogin = status === 401 && this.loginAdvice() !== ''
-      this.setProblem(
-        `did not start: ${status ? `HTTP ${status}: ` : ''}${detailOf(error)}${status === 401 ? this.loginAdvice() : ''}`,
-      )
-      this.retryLater()
+      const refusal = status ? serverFailureIn(error) : undefined
+      const reason = refusal
+        ? `it ${refusal.message}`
+        : `${status ? `HTTP ${status}: ` : ''}${detailOf(error)}`
+      const advice = this.loginAdvice(error)
+      this.needsLogin = advice !== ''
+      this.setProblem(`did not start: ${reason}${advice}`)
+      this.retryLater(refusal?.facts.retryAfterMs)
     }
   }
 
@@ -244,15 +259,18 @@ export class Upstream implements ToolServer {
     this.retryLater()
   }
 
-  private retryLater(): void {
+  private retryLater(askedMs = 0): void {
     if (this.isClosing) return
-    const ms = backoffMs(this.failures++)
-    this.retry = { at: Date.now() + ms, timer: setTimeout(() => void this.join(), ms) }
+    const ms = Math.max(backoffMs(this.failures++), Math.min(askedMs, MAX_ASKED_WAIT_MS))
+    this.retry = { at: Date.now() + ms, wasAsked: askedMs > 0, timer: setTimeout(() => void this.join(), ms) }
   }
 
-  private loginAdvice(): string {
+  /** Empty unless a login would help. */
+  private loginAdvice(error: unknown): string {
     const { endpoint } = this.config
-    return endpoint.type !== 'stdio' && endpoint.oauth ? `. To log in, run: ${this.options.loginCommand}` : ''
+    const helps =
+      endpoint.type !== 'stdio' && endpoint.oauth && (httpStatusOf(error) === 401 || lacksScope(error))
+    return helps ? `. To log in, run: ${this.options.loginCommand}` : ''
   }
 
   private setTools(tools: readonly ToolDescriptor[]): void {

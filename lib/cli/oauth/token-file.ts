@@ -20,6 +20,8 @@ export interface Login {
   client?: StoredOAuthClientInformation
   tokens?: StoredOAuthTokens
   discovery?: OAuthDiscoveryState
+  /** What the server has refused calls for lack of. Each later login asks for it too. */
+  neededScope?: string
 }
 
 export class TokenFile {
@@ -43,7 +45,7 @@ export class TokenFile {
       if (!(error instanceof SyntaxError))
         throw new UsageError(`Cannot read ${this.path}: ${reasonOf(error)}`)
     }
-    const { version, redirectUrl, client, tokens, discovery } = isObject(stored)
+    const { version, redirectUrl, client, tokens, discovery, neededScope } = isObject(stored)
       ? stored
       : ({} as Record<string, unknown>)
     if (typeof version === 'number' && version > VERSION) {
@@ -53,7 +55,7 @@ export class TokenFile {
     }
     if (version !== VERSION || typeof redirectUrl !== 'string')
       throw new UsageError(`${this.path} is damaged. Log out, and log in again.`)
-    return { redirectUrl, client, tokens, discovery } as Login
+    return { redirectUrl, client, tokens, discovery, neededScope } as Login
   }
 
   /** By renaming, so that another process never reads half of it. */

@@ -3,7 +3,7 @@ import type { Tool } from '@modelcontextprotocol/client'
 import type { Fields } from '../../base/objects.js'
 import type { Progress } from './caller.js'
 import { cancellable } from './request.js'
-import { failureOf, NotSent, withData } from './failure.js'
+import { failureOf, NoReply, NotSent, withData } from './failure.js'
 import { type CallOptions, isModern, type SdkClient, request, type ToolDescriptor } from './sdk-client.js'
 
 export interface McpCall {
@@ -20,6 +20,10 @@ async function callAsTask(client: SdkClient, params: Fields, options: CallOption
   const reference = { taskId: (created.task as Fields).taskId }
   try {
     return await request(client, 'tasks/result', reference, options)
+  } catch (error) {
+    // The task has begun. So this request's refusal does not mean that nothing ran, and the call is not sent again.
+    const failure = options.signal?.aborted ? undefined : failureOf(error, client.transport !== undefined)
+    throw failure ? new NoReply(`began the task, and then ${failure.message}`) : error
   } finally {
     // Refused only when the task has ended anyway.
     if (options.signal?.aborted) request(client, 'tasks/cancel', reference).catch(() => {})
@@ -45,7 +49,6 @@ export async function callOn(client: SdkClient, call: McpCall): Promise<Fields> 
     )
   } catch (error) {
     const failure = call.signal?.aborted ? undefined : failureOf(error, client.transport !== undefined)
-    if (failure && failure !== error) failure.cause = error
     throw failure ?? withData(error)
   }
 }

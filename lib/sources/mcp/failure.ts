@@ -1,35 +1,52 @@
-// Why a request to a server failed, and whether the server may have acted on it.
+// Why a request to a server failed. Whether a write may have run is judged from that in tools/write-state.ts.
 import { type Fields, isObject, messageOf } from '../../base/objects.js'
+import { THROTTLED } from '../../tools/pacing/types.js'
+import { causesOf, isUnreachable, writeFailureOf } from '../../tools/write-state.js'
 
 const MAX_DETAIL = 300
-/** No connection was made, so nothing was sent. */
-const UNREACHABLE = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT/
+
+/** What was seen of a request that failed. */
+interface Facts {
+  status?: number
+  /** Only where it is known whether the request left, and no reply came. */
+  unknownOutcome?: boolean
+  retryAfterMs?: number
+  [THROTTLED]?: true
+}
 
 /** The message continues "its MCP server". */
 export class ServerFailure extends Error {
   constructor(
     message: string,
-    /** False when the server is known not to have acted. */
-    readonly mayHaveRun: boolean,
+    readonly facts: Facts,
+    cause?: unknown,
   ) {
-    super(message)
+    super(message, { cause })
   }
 }
 
 /** The connection had ended before the request could leave. */
 export class NotSent extends ServerFailure {
   constructor(message: string) {
-    super(message, false)
+    super(message, { unknownOutcome: false })
   }
 }
 
-function causesOf(error: unknown): Fields[] {
-  const causes = new Set<Fields>()
-  for (let cause = error; isObject(cause) && !causes.has(cause); cause = cause.cause) causes.add(cause)
-  return [...causes]
+/** The request has left, and its reply will not come. */
+export class NoReply extends ServerFailure {
+  constructor(message: string, cause?: unknown) {
+    super(message, { unknownOutcome: true }, cause)
+  }
+}
+
+/** The SDK wraps what a transport throws. */
+export function serverFailureIn(error: unknown): ServerFailure | undefined {
+  return causesOf(error).find((cause): cause is Fields & ServerFailure => cause instanceof ServerFailure)
 }
 
 export function httpStatusOf(error: unknown): number | undefined {
+  const known = serverFailureIn(error)?.facts.status
+  if (known) return known
   for (const { code, data, name, message } of causesOf(error)) {
     if (isJsonRpcError({ code, name })) return undefined
     if (name === 'UnauthorizedError' || message === 'Unauthorized') return 401
@@ -47,11 +64,7 @@ export function isJsonRpcError({ code, name }: Fields): boolean {
   return typeof code === 'number' && (code < 0 || name === 'McpError' || name === 'ProtocolError')
 }
 
-export function isUnreachable(error: unknown): boolean {
-  return causesOf(error).some(({ code }) => typeof code === 'string' && UNREACHABLE.test(code))
-}
-
-function inOneLine(text: string): string {
+export function inOneLine(text: string): string {
   const line = text.replace(/\s+/g, ' ').trim()
   return line.length > MAX_DETAIL ? `${line.slice(0, MAX_DETAIL)}…` : line
 }
@@ -79,29 +92,46 @@ export function withData(error: unknown): unknown {
   return error
 }
 
+const MEANINGS: Record<number, string> = {
+  401: 'the credentials are missing or were refused',
+  403: 'access is denied',
+  429: 'too many requests',
+}
+
 /** Undefined for an error that the server itself gave as its answer. */
 export function failureOf(error: unknown, isConnected: boolean): ServerFailure | undefined {
   if (error instanceof ServerFailure) return error
   const status = httpStatusOf(error)
   if (status !== undefined) {
-    const meaning = { 401: 'the credentials are missing or were refused', 403: 'access is denied' }[status]
-    const said = [meaning, detailOf(error)].filter(Boolean).join('. It said: ')
-    return new ServerFailure(`answered HTTP ${status}${said && `: ${said}`}`, status >= 500 || status === 408)
+    const said = [MEANINGS[status], detailOf(error)].filter(Boolean).join('. It said: ')
+    const facts: Facts = { status, ...(status === 429 && { [THROTTLED]: true }) }
+    return new ServerFailure(`answered HTTP ${status}${said && `: ${said}`}`, facts, error)
   }
-  if (isUnreachable(error)) return new ServerFailure(`cannot be reached (${detailOf(error)})`, false)
-  if (!isConnected) return new ServerFailure('stopped during the call', true)
-  if (isObject(error) && isJsonRpcError(error)) {
-    // A proxy passes on its own SDK's word that the server behind it did not answer.
-    const isSilence = /request timed out|connection closed/i.test(messageOf(error))
-    return isSilence ? new ServerFailure(`lost track of the call (${detailOf(error)})`, true) : undefined
-  }
-  return new ServerFailure(`gave no usable reply on the connection (${detailOf(error)})`, true)
+  // The HTTP layer says so itself when a proxy lets no request through.
+  if (isUnreachable(error) || (isObject(error) && error.unknownOutcome === false))
+    return new ServerFailure(`cannot be reached (${detailOf(error)})`, { unknownOutcome: false }, error)
+  if (!isConnected) return new NoReply('stopped during the call', error)
+  if (isObject(error) && isJsonRpcError(error)) return undefined
+  return new NoReply(`gave no usable reply on the connection (${detailOf(error)})`, error)
 }
 
-/** What the program gets. It has no `cause`, as the model would be shown all the SDK's fields. */
-export function callError(id: string, failure: ServerFailure, isRead: boolean): Error {
-  if (!failure.mayHaveRun) return new Error(`${id} was not called: its MCP server ${failure.message}`)
-  const message = `The MCP server of ${id} ${failure.message}`
-  if (isRead) return new Error(message)
-  return Object.assign(new Error(`${message}, which may have taken effect`), { unknownOutcome: true })
+const MAY_HAVE_RUN = ', which may have taken effect'
+
+/** It has no `cause`, as the model would be shown all the SDK's fields. */
+function errorOfFailure(id: string, { message, facts }: ServerFailure, isRead: boolean): Error {
+  const { unknownOutcome, ...shown } = facts
+  const mayHaveRun = writeFailureOf({ status: facts.status, unknownOutcome }) === 'unknown'
+  const text = mayHaveRun
+    ? `The MCP server of ${id} ${message}${isRead ? '' : MAY_HAVE_RUN}`
+    : `${id} was not called: its MCP server ${message}`
+  return Object.assign(new Error(text), shown, !isRead && { unknownOutcome: mayHaveRun })
+}
+
+/** What the program gets for a call that threw. */
+export function callError(id: string, thrown: unknown, isRead: boolean): unknown {
+  if (thrown instanceof ServerFailure) return errorOfFailure(id, thrown, isRead)
+  // Such as a proxy's word that the server behind it did not answer.
+  if (!isRead && isObject(thrown) && isJsonRpcError(thrown) && writeFailureOf(thrown) === 'unknown')
+    Object.assign(thrown, { message: messageOf(thrown) + MAY_HAVE_RUN, unknownOutcome: true })
+  return thrown
 }

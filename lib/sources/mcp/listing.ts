@@ -4,6 +4,7 @@ import type { Client } from '@modelcontextprotocol/client'
 import { type Fields, isObject } from '../../base/objects.js'
 import { describeValue } from '../../base/options.js'
 import { backoffMs } from './backoff.js'
+import { headerParameterProblem } from './header-parameters.js'
 import { isModern, isSdk2, type SdkClient, request, type ToolDescriptor } from './sdk-client.js'
 
 /** Ends a server whose cursors never run out. */
@@ -18,8 +19,9 @@ function report(client: SdkClient, problem: unknown): void {
   else console.warn(`codemode-isolate: ${error.message}`)
 }
 
-async function pageAt(client: SdkClient, cursor: string | undefined): Promise<Fields> {
-  const list = (): Promise<Fields> => request(client, 'tools/list', cursor === undefined ? {} : { cursor })
+async function pageAt(client: SdkClient, cursor: string | undefined, timeout?: number): Promise<Fields> {
+  const list = (): Promise<Fields> =>
+    request(client, 'tools/list', cursor === undefined ? {} : { cursor }, { timeout })
   try {
     return await list()
   } catch (error) {
@@ -36,8 +38,15 @@ function isHidden({ _meta: meta }: ToolDescriptor): boolean {
   return Array.isArray(visibility) ? !visibility.includes('model') : meta?.['openai/visibility'] === 'private'
 }
 
-/** `client.listTools` would refuse the whole list for one odd tool, and compile every output schema. */
-export async function listAllTools(client: SdkClient): Promise<ToolDescriptor[]> {
+function isCallable(client: SdkClient, { name, inputSchema }: ToolDescriptor): boolean {
+  const sendsHeaders = isModern(client) && client.transport?.hasPerRequestStream
+  const problem = sendsHeaders && headerParameterProblem(inputSchema)
+  if (problem) report(client, `The MCP server's tool ${describeValue(name)} ${problem}; it is left out`)
+  return !problem
+}
+
+/** `timeout` is for each page. `client.listTools` would refuse the whole list for one odd tool, and compile every output schema. */
+export async function listAllTools(client: SdkClient, timeout?: number): Promise<ToolDescriptor[]> {
   const capabilities = client.getServerCapabilities()
   if (capabilities && !capabilities.tools) {
     const page = await request(client, 'tools/list', {}, { timeout: UNDECLARED_MS }).catch(() => undefined)
@@ -46,7 +55,7 @@ export async function listAllTools(client: SdkClient): Promise<ToolDescriptor[]>
   const tools = new Map<string, ToolDescriptor>()
   const cursors = new Set<string>()
   for (let cursor: string | undefined; ; cursors.add(cursor)) {
-    const page = await pageAt(client, cursor)
+    const page = await pageAt(client, cursor, timeout)
     if (!Array.isArray(page.tools))
       throw new Error('The MCP server answered tools/list without a list of tools')
     for (const tool of page.tools as (ToolDescriptor | null)[]) {
@@ -66,7 +75,7 @@ export async function listAllTools(client: SdkClient): Promise<ToolDescriptor[]>
       )
     }
   }
-  return [...tools.values()].filter((tool) => !isHidden(tool))
+  return [...tools.values()].filter((tool) => !isHidden(tool) && isCallable(client, tool))
 }
 
 /** Since 2026-07-28 changes come only to who subscribes. Resolves after the first try; a lost stream is reopened. */
@@ -115,6 +124,7 @@ async function watchersOf(client: SdkClient): Promise<Set<() => void>> {
 export async function watchTools(
   client: SdkClient,
   onChange: (tools: ToolDescriptor[]) => unknown,
+  timeout?: number,
 ): Promise<ToolDescriptor[]> {
   let isListing = true
   let isStale = false
@@ -124,7 +134,7 @@ export async function watchTools(
     while (isStale) {
       isStale = false
       try {
-        await onChange(await listAllTools(client))
+        await onChange(await listAllTools(client, timeout))
       } catch (error) {
         if (client.transport) report(client, error)
       }
@@ -139,7 +149,7 @@ export async function watchTools(
 
   const watchers = (await watchersOf(client)).add(watcher)
   try {
-    const tools = await listAllTools(client)
+    const tools = await listAllTools(client, timeout)
     // After the caller has had the snapshot.
     setTimeout(() => void catchUp())
     return tools

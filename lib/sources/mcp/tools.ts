@@ -10,7 +10,7 @@ import { dataOfMcpReply, FROM_MCP, MCP_ENVELOPE_TYPE, SERVER_INSTRUCTIONS } from
 import type { ToolContext } from '../../tools/types.js'
 import { callerOf } from './caller.js'
 import { callOn, type McpCall } from './call.js'
-import { callError, ServerFailure } from './failure.js'
+import { callError } from './failure.js'
 import { listAllTools, watchTools } from './listing.js'
 import { instructionsOf, type SdkClient, type ToolDescriptor } from './sdk-client.js'
 
@@ -45,6 +45,8 @@ export interface ToolServer {
   instructions?: string
   /** The group in which its writes take turns. */
   serial?: string
+  /** What makes pacing hold calls back after a 429, and send them again. Only for a server that can answer so. */
+  pacing?: { group: string } | { concurrency: number }
   /** What stands for an integer past 2^53, so that its transport writes the digits. */
   longInteger(digits: string): unknown
   call(call: McpCall, context: ToolContext | undefined): Promise<Fields>
@@ -95,7 +97,7 @@ export function toolFromDescriptor(
     ) as Fields
     const call = { descriptor, args, signal: context?.abortSignal, onProgress: callerOf(context)?.onProgress }
     const envelope = await server.call(call, context).catch((error: unknown) => {
-      throw error instanceof ServerFailure ? callError(id, error, readOnly) : error
+      throw callError(id, error, readOnly)
     })
     return dataOfMcpReply(envelope, id, callScopeOf(context), naming[FUNCTION_NAME])
   }
@@ -116,6 +118,7 @@ export function toolFromDescriptor(
     ...(outputSchema && { outputSchema }),
     ...(readOnly ? { readOnly } : server.serial && { serial: server.serial }),
     ...(annotations?.idempotentHint === true && { idempotent: true }),
+    ...server.pacing,
     execute: execute as McpTool['execute'],
     ...marks,
   }
@@ -131,6 +134,8 @@ function serverBehind(client: SdkClient, prefix: string): ToolServer {
     label: prefix.replace(/[_.:/-]$/, ''),
     instructions: instructionsOf(client),
     serial,
+    // Each tool is paced alone, so that a limit which the application gives one does not bind the others.
+    pacing: { concurrency: Infinity },
     // The client's transport writes the JSON. On Node 20 only a string can keep the digits.
     longInteger: (JSON as { rawJSON?: (text: string) => unknown }).rawJSON ?? String,
     call: (call) => callOn(client, call),

@@ -24,6 +24,7 @@ const ON_EVERY_NODE = [
 /** Mostly what skips on an older Node. */
 const ALSO_ON_24 = [
   'test/system/chat/server',
+  'test/cli/conformance',
   'test/checks/e2b',
   'test/checks/process',
   'test/engines/conformance/e2b',

@@ -30,6 +30,10 @@ const MCP_RULE =
   'images, arrives as `{ content }`. An `isError` reply throws. To see an image, return its ' +
   "`{ type: 'image', data, mimeType }` block. A 64-bit integer comes, and may go, as a string."
 
+const FILES_RULE =
+  "Also there: `parseXml(text, { arrays: ['item'] })` (plain objects, with `@attribute` and `#text` keys), " +
+  '`parseYaml(text)`, `unzip(bytes)` (a `Buffer` by path), `DecompressionStream` (gzip) and `crypto.subtle.digest` (SHA, MD5).'
+
 /** Someone else's transport defines only `external_…` functions, which take one argument. */
 function searchDeclarations({ traits }: InstructionsInput): string {
   const [search, describe] = traits
@@ -66,8 +70,7 @@ function environmentRule({ traits, unisolated }: InstructionsInput): string {
   if (traits.engine === 'node') return 'The program runs in Node.js in a sandbox. Act only through the tools.'
   return (
     'There is no `import`, `require`, `fetch`, `process`, file system or network: only the tools reach outside. ' +
-    'Timers, `URL`, `TextEncoder`, `Buffer`, `structuredClone` and `crypto.randomUUID` work.' +
-    (traits.engine === 'quickjs' ? ' There is no `Intl`.' : '')
+    'Timers, `URL`, `TextEncoder`, `Buffer`, `structuredClone` and `crypto.randomUUID` work.'
   )
 }
 
@@ -120,6 +123,7 @@ function rules(input: InstructionsInput): string[] {
     input.durable === true && valuesRule(input),
     environmentRule(input),
     libraryRule(input),
+    input.traits !== undefined && FILES_RULE,
     limitsRule(input),
     tools.some((tool) => tool.mayNeedApproval) &&
       "Some calls need a person's approval. Without it they throw `ApprovalError`: do not retry those.",

@@ -35,9 +35,18 @@ const RUNNER_FRAMES = Object.entries(FrameType).flatMap(([name, type]) =>
 )
 
 /** These stand in for globals that Node has, and would be over half of every upload. */
-const NOT_FOR_NODE = ['abort', 'base64', 'buffer', 'clone', 'text', 'url']
+const NOT_FOR_NODE = ['abort', 'base64', 'buffer', 'clone', 'intl', 'streams', 'text', 'url']
 /** These are large too, and go only with a program that may use them. */
-const ON_MENTION: Record<string, RegExp | undefined> = { csv: /Csv/, temporal: /Temporal/ }
+const ON_MENTION: Record<string, RegExp | undefined> = {
+  compression: /ompressionStream/,
+  csv: /Csv/,
+  decoder: /parse(?:Csv|Xml|Yaml)|unzip/,
+  digest: /digest/,
+  temporal: /Temporal/,
+  xml: /parseXml/,
+  yaml: /parseYaml/,
+  zip: /unzip/,
+}
 
 function modulesFor({ code, facts }: PreparedProgram): Record<string, string> {
   const { dynamic } = JSON.parse(facts) as ProgramFacts

@@ -1,9 +1,52 @@
 // What a program has besides its tools and TypeScript's `esnext` library, for people who write one in an editor.
 
+const BYTES = 'ArrayBuffer | ArrayBufferView | readonly number[] | { base64: string }'
+const CSV_OPTIONS = 'delimiter?: string; skipRows?: number; trim?: boolean; encoding?: string'
+
 export const CSV_DECLARATIONS = `/** An object of strings for each row after the header. */
-declare function parseCsv(text: string, options?: { delimiter?: string; header?: true }): Record<string, string>[];
-declare function parseCsv(text: string, options: { delimiter?: string; header: false }): string[][];
-declare function toCsv(rows: readonly object[], options?: { delimiter?: string; columns?: string[] }): string;`
+declare function parseCsv(file: string | ${BYTES}, options?: { ${CSV_OPTIONS}; header?: true }): Record<string, string>[];
+declare function parseCsv(file: string | ${BYTES}, options: { ${CSV_OPTIONS}; header: false }): string[][];
+declare function toCsv(rows: readonly object[], options?: { delimiter?: string; columns?: string[]; escapeFormulas?: boolean }): string;`
+
+const FILES = `/** Attributes are \`@name\`, and text beside them is \`#text\`. Elements in \`arrays\` are lists even when alone. */
+declare function parseXml(file: string | ${BYTES}, options?: { arrays?: string[]; encoding?: string }): any;
+declare function parseYaml(file: string | ${BYTES}, options?: { all?: boolean; encoding?: string }): any;
+/** The files by path. A string is base64. */
+declare function unzip(archive: string | ${BYTES}, options?: { filter?: (path: string) => boolean }): Record<string, Buffer>;
+interface JSON { /** A reply that arrived parsed is given back. */ parse(reply: unknown): any }
+declare class ReadableStream<T = any> {
+  constructor(source?: { start?(controller: { enqueue(chunk: T): void; close(): void }): unknown });
+  getReader(): { read(): Promise<{ done: false; value: T } | { done: true; value: undefined }>; releaseLock(): void };
+  pipeThrough<U>(transform: { writable: WritableStream; readable: ReadableStream<U> }): ReadableStream<U>;
+  pipeTo(destination: WritableStream<T>): Promise<void>;
+  [Symbol.asyncIterator](): AsyncIterableIterator<T>;
+}
+declare class WritableStream<T = any> {
+  constructor(sink?: { write?(chunk: T): unknown; close?(): unknown });
+  getWriter(): { write(chunk: T): Promise<void>; close(): Promise<void> };
+}
+declare class TransformStream<I = any, O = any> {
+  constructor(transformer?: { transform?(chunk: I, controller: { enqueue(chunk: O): void }): unknown });
+  readonly writable: WritableStream<I>;
+  readonly readable: ReadableStream<O>;
+}
+declare class DecompressionStream extends TransformStream<${BYTES}, Uint8Array> { constructor(format: 'gzip' | 'deflate' | 'deflate-raw') }
+declare class CompressionStream extends DecompressionStream {}
+declare class TextDecoderStream extends TransformStream<Uint8Array, string> { constructor(encoding?: string) }
+declare class Blob {
+  constructor(parts?: readonly (string | Blob | ${BYTES})[], options?: { type?: string });
+  readonly size: number;
+  stream(): ReadableStream<Uint8Array>;
+  text(): Promise<string>;
+  arrayBuffer(): Promise<ArrayBuffer>;
+}
+declare class Response {
+  constructor(body?: string | Blob | ReadableStream | ${BYTES});
+  readonly body: ReadableStream<Uint8Array>;
+  text(): Promise<string>;
+  json(): Promise<any>;
+  arrayBuffer(): Promise<ArrayBuffer>;
+}`
 
 const FOUND_TOOLS = 'Promise<{ name: string; description: string; signature: string }[]>'
 const BUILTINS: Record<string, string> = {
@@ -29,7 +72,8 @@ declare function queueMicrotask(callback: () => unknown): void;
 declare function atob(base64: string): string;
 declare function btoa(bytes: string): string;
 declare function structuredClone<T>(value: T): T;
-declare const crypto: { randomUUID(): string; getRandomValues<T extends ArrayBufferView>(array: T): T };
+declare const crypto: { randomUUID(): string; getRandomValues<T extends ArrayBufferView>(array: T): T;
+  subtle: { digest(algorithm: 'MD5' | 'SHA-1' | 'SHA-256' | 'SHA-384' | 'SHA-512', bytes: ${BYTES}): Promise<ArrayBuffer> } };
 declare const performance: { now(): number; readonly timeOrigin: number };
 declare class URLSearchParams {
   constructor(init?: string | Record<string, string> | Iterable<readonly [string, string]>);
@@ -88,5 +132,5 @@ declare class AbortController { readonly signal: AbortSignal; abort(reason?: unk
 
 export function renderGlobals(builtinNames: readonly string[]): string {
   const builtins = builtinNames.map((name) => `declare function ${name}${BUILTINS[name]};`)
-  return [...builtins, CSV_DECLARATIONS, PLATFORM].join('\n')
+  return [...builtins, CSV_DECLARATIONS, FILES, PLATFORM].join('\n')
 }

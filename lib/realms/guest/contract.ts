@@ -20,11 +20,9 @@ export interface GuestPort {
   load(module: string): unknown
   /** Monotonic milliseconds. A program reads the time through ./modules/clock.ts, which records it. */
   now(): number
-  /** Only an engine without `Intl` has it. From the JSON of `Intl.DateTimeFormat`'s arguments to a `FormattedDate`'s. */
-  formatDate?(json: string, epochMs: number): string
+  /** Only an engine without `Intl` has it. From a `Subject` and arguments to an `Answer`, as in ./intl-wire.ts. */
+  askIntl?(subject: string, member: string, args: string): string
 }
-
-export type FormattedDate = { options: object; parts: Intl.DateTimeFormatPart[] } | { problem: string }
 
 export interface GuestOptions {
   /** `node` is a sandbox's own Node, whose modules and globals stay as they are. */

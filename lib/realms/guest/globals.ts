@@ -16,6 +16,7 @@ const { defineProperty, getPrototypeOf } = Object
 const { deleteProperty } = Reflect
 
 const TIMERS = 'setTimeout clearTimeout setInterval clearInterval setImmediate clearImmediate queueMicrotask'
+const STREAMS = 'ReadableStream WritableStream TransformStream TextDecoderStream Blob Response'
 
 export function findMissingGlobals({ engine }: GuestOptions): MissingGlobals {
   const iteratorPrototype = getPrototypeOf(getPrototypeOf([].keys())) as object
@@ -23,6 +24,10 @@ export function findMissingGlobals({ engine }: GuestOptions): MissingGlobals {
   const missing: Supply[] = [
     ['timers', globalThis, TIMERS.split(' ')],
     ['csv', globalThis, ['parseCsv', 'toCsv']],
+    ['xml', globalThis, ['parseXml']],
+    ['yaml', globalThis, ['parseYaml']],
+    ['zip', globalThis, ['unzip']],
+    ['compression', globalThis, ['DecompressionStream', 'CompressionStream']],
   ]
   /** The names of one call came into engines together, so the first speaks for all. */
   function check(module: string, owner: object, first: string, others?: string): void {
@@ -38,6 +43,15 @@ export function findMissingGlobals({ engine }: GuestOptions): MissingGlobals {
       ['abort', globalThis, ['AbortController', 'AbortSignal', 'EventTarget', 'Event']],
       ['buffer', globalThis, ['Buffer']],
       ['system', globalThis, ['crypto', 'performance']],
+      ['streams', globalThis, STREAMS.split(' ')],
+    )
+  }
+  if (engine === 'quickjs') {
+    missing.push(
+      ['intl', globalThis, ['Intl']],
+      ['intl', String.prototype, ['localeCompare', 'toLocaleLowerCase', 'toLocaleUpperCase']],
+      ['intl', Date.prototype, ['toLocaleString', 'toLocaleDateString', 'toLocaleTimeString']],
+      ...[Number, BigInt, Array].map(({ prototype }): Supply => ['intl', prototype, ['toLocaleString']]),
     )
   }
   check('builtins', Object, 'groupBy')
@@ -91,6 +105,8 @@ function replacePlaceholders(kit: Kit, module: string, placeholders: Placeholder
   const own = placeholders.filter((placeholder) => placeholder.module === module)
   const assigned = own.map(({ owner, name, isAssigned }) => (isAssigned ? owner[name] : undefined))
   for (const { owner, name } of own) deleteProperty(owner, name)
+  // That library reads `Intl` as it loads.
+  if (module === 'temporal' && kit.options.engine === 'quickjs') kit.load('intl')
   const { globals } = kit.load(module)
   own.forEach(({ owner, name, isAssigned }, index) => {
     if (isAssigned || globals !== undefined)
@@ -101,7 +117,9 @@ function replacePlaceholders(kit: Kit, module: string, placeholders: Placeholder
 export function provideGlobals(kit: Kit, missing: MissingGlobals): void {
   const { source } = kit
   const isWanted = (name: string): boolean => kit.facts.dynamic === true || source.includes(name)
-  if (!missing.names.some(isWanted)) return
+  // Node's own has no MD5. It is looked at only now, since that loads all of Node's cryptography.
+  const replacesDigest = kit.options.engine === 'node' && source.includes('digest')
+  if (!replacesDigest && !missing.names.some(isWanted)) return
   const placeholders: Placeholder[] = []
 
   function addPlaceholder(module: string, owner: Placeholder['owner'], name: string): void {
@@ -127,4 +145,7 @@ export function provideGlobals(kit: Kit, missing: MissingGlobals): void {
       if (isWanted(name)) addPlaceholder(module, owner as Placeholder['owner'], name)
     }
   }
+  if (replacesDigest) addPlaceholder('digest', crypto.subtle as never, 'digest')
+  // A format that was made before Temporal had loaded would refuse its values.
+  if (source.includes('Temporal') && source.includes('DateTimeFormat')) Reflect.get(globalThis, 'Temporal')
 }

@@ -1,4 +1,5 @@
 // What the runtime expects of the modules that it loads on first need.
+import type { decodeText, whyNotText } from '../../base/decode.js'
 import type { Place, Rules, Walk } from '../../values/walk.js'
 import type { CallSite } from './call-site.js'
 import type { OtherMethod } from './console.js'
@@ -13,6 +14,12 @@ export interface Failures {
   toolError(json: string, site: CallSite): Error
   /** Returns `thrown`, which from now on points at `site` unless it has a position of its own. */
   blame(thrown: unknown, site: CallSite): unknown
+}
+
+export interface Decoder {
+  decodeText: typeof decodeText
+  whyNotText: typeof whyNotText
+  TextDecoder: new (label?: string) => object
 }
 
 export interface Formatter {

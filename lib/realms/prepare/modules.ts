@@ -6,13 +6,20 @@ import { bare, nameOf, type Node } from './tree.js'
 
 const GLOBALS_INSTEAD = new Map([
   ['buffer', 'the global Buffer'],
-  ['crypto', 'the global crypto, as in crypto.randomUUID()'],
+  ['crypto', 'the global crypto, as in crypto.randomUUID() or crypto.subtle.digest(…)'],
+  ['fast-xml-parser', 'the global parseXml(text)'],
+  ['js-yaml', 'the global parseYaml(text)'],
+  ['jszip', 'the global unzip(bytes)'],
+  ['papaparse', 'the globals parseCsv(text) and toCsv(rows)'],
   ['querystring', 'the global URLSearchParams'],
   ['timers', 'the global setTimeout'],
   ['timers/promises', '`await new Promise((resolve) => setTimeout(resolve, ms))`'],
   ['url', 'the globals URL and URLSearchParams'],
   ['util', 'the globals TextEncoder, TextDecoder and structuredClone'],
   ['uuid', 'crypto.randomUUID()'],
+  ['xml2js', 'the global parseXml(text)'],
+  ['yaml', 'the global parseYaml(text)'],
+  ['zlib', 'the globals DecompressionStream and CompressionStream'],
 ])
 
 function unavailable(specifier: Node | undefined): string {

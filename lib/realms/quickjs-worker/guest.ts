@@ -1,7 +1,7 @@
 // The guest runtime inside QuickJS, seen from the worker: the two sides of lib/realms/guest/contract.ts.
-import { formatDate } from './date-formats.js'
 import { type GuestPort, PROGRAM_FILE } from '../guest/contract.js'
 import type { PreparedProgram } from '../prepare/contract.js'
+import { askIntl } from './lent-intl.js'
 import type { Machine, Value } from './machine.js'
 import type { EngineOptions, GuestScripts } from './messages.js'
 import { type HostFunction, Realm } from './realm.js'
@@ -119,7 +119,7 @@ export class QuickJsGuest {
       toolNames: () => realm.evaluate(JSON.stringify(this.run?.toolNames() ?? []), RUNTIME_FILE),
       load: (name) => realm.evaluate(this.scripts.guestModules[text(name)] ?? '', RUNTIME_FILE),
       now: () => realm.from(performance.now()),
-      formatDate: (json, epochMs) => realm.from(formatDate(text(json), realm.toNumber(epochMs))),
+      askIntl: (subject, member, args) => realm.from(askIntl(text(subject), text(member), text(args))),
     }
   }
 

@@ -1,11 +1,6 @@
 // Runs inside QuickJS, before the guest runtime. It removes differences from V8, or points them out.
 import { FrameType } from '../../core/frames.js'
 import type { GuestPort } from '../guest/contract.js'
-import { installCollation } from './collation.js'
-
-type Method = (this: unknown, ...args: unknown[]) => unknown
-
-const { apply } = Reflect
 
 /** QuickJS throws an InternalError where V8 throws a RangeError: a stack overflow, a string that is too long. */
 function alignErrors(): void {
@@ -14,31 +9,6 @@ function alignErrors(): void {
   Reflect.deleteProperty(prototype, 'name')
   Reflect.deleteProperty(prototype, 'constructor')
   Reflect.deleteProperty(globalThis, 'InternalError')
-}
-
-/** Without `Intl` these methods take a locale and options, and give an answer that silently ignores them. */
-function warnOfIgnoredLocales(warn: (warning: string) => void): void {
-  function watch(prototype: object, name: string, firstIgnored: number): void {
-    const original = Reflect.get(prototype, name) as Method
-    let warned = false
-    const watched: Record<string, Method> = {
-      [name](...args) {
-        if (args.length > firstIgnored && !warned) {
-          warned = true
-          warn(
-            `This engine has no Intl, so ${name} ignored its locale and options. Format or compare by hand.`,
-          )
-        }
-        return apply(original, this, args)
-      },
-    }
-    Object.defineProperty(prototype, name, { value: watched[name], writable: true, configurable: true })
-  }
-  watch(Number.prototype, 'toLocaleString', 0)
-  watch(Date.prototype, 'toLocaleString', 0)
-  watch(Date.prototype, 'toLocaleDateString', 0)
-  watch(Date.prototype, 'toLocaleTimeString', 0)
-  watch(String.prototype, 'localeCompare', 1)
 }
 
 /** V8 says "JSON" whenever `JSON.parse` fails, and programs and readers look for that. */
@@ -69,6 +39,4 @@ export default function prelude(port: Pick<GuestPort, 'send'>): void {
   alignErrors()
   nameJsonInErrors()
   warnOfLastMatch(warn)
-  installCollation()
-  warnOfIgnoredLocales(warn)
 }

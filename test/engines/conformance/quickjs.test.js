@@ -4,5 +4,4 @@ import { conformanceSuite } from './suite.js'
 conformanceSuite({
   name: 'QuickJS',
   createTransport: () => new QuickJsCodeModeTransport(),
-  skip: { 'intl-and-locale-methods': 'QuickJS has no Intl' },
 })

@@ -149,27 +149,9 @@ describe('a warm worker', () => {
   })
 })
 
-const WORDS = [
-  ...'Zoe adam Adam ADAM adams Émile emile émile Eve a_b a-b a.b a1 a10 a2 aB Ab ab Ünal una'.split(' '),
-  'a b',
-  '',
-  ...Array.from({ length: 95 }, (_, index) => String.fromCharCode(32 + index)),
-]
-
 describe('programs', () => {
   testCases(transport, [
     prints('a log keeps what follows a NUL', 'console.log("a\\0\\0é\\0")', ['a\0\0é\0']),
-    gives(
-      'ignored locale options get one warning each',
-      'const sorted = ["v2", "v10", "v3"].sort((a, b) => a.localeCompare(b, "en", { numeric: true }))\nreturn [sorted[0], (1234.5).toLocaleString("de")]',
-      ['v10', '1234.5'],
-      { warningsMatch: ['no Intl.*localeCompare', 'no Intl.*toLocaleString'] },
-    ),
-    gives(
-      'a plain localeCompare gets none, and sorts as V8 does',
-      `return ${JSON.stringify(WORDS)}.sort((a, b) => a.localeCompare(b))`,
-      WORDS.toSorted(new Intl.Collator('en').compare),
-    ),
     gives('the source may hold a NUL', 'return "a\0b".length', 3),
     gives(
       'a chain of timers lets replies in',

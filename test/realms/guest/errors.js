@@ -160,13 +160,8 @@ export const errorCases = [
     'network is not available',
     1,
   ),
-  fails(
-    'crypto.subtle',
-    'await crypto.subtle.digest("SHA-256", new Uint8Array())',
-    'TypeError',
-    'only `randomUUID`',
-    1,
-  ),
+  fails('crypto.createHash', 'crypto.createHash("md5")', 'TypeError', 'crypto\\.subtle\\.digest\\(', 1),
+  fails('DOMParser', 'new DOMParser()', 'ReferenceError', 'parseXml', 1),
   fails('a dispatcher', 'await mcp.callTool({ name: "add" })', 'ReferenceError', 'external_add', 1),
   fails(
     'a tool id as a key',

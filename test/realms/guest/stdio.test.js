@@ -2,5 +2,5 @@ import { guestSuite } from './suite.js'
 
 guestSuite('stdio', {
   'fetch through globalThis': 'a sandbox has fetch',
-  'crypto.subtle': "a sandbox has Node's crypto",
+  'crypto.createHash': "a sandbox has Node's crypto",
 })

@@ -3,8 +3,11 @@ import { test } from 'node:test'
 import { runCase } from '../../support/cases.js'
 import { describeOn } from '../../support/transports.js'
 import { consoleCases } from './console.js'
+import { testCsv } from './csv.js'
 import { errorCases } from './errors.js'
+import { testFiles } from './files.js'
 import { globalCases } from './globals.js'
+import { testIntl } from './intl.js'
 
 const CASES = [...consoleCases, ...errorCases, ...globalCases]
 
@@ -13,7 +16,11 @@ export function guestSuite(name, differences = {}) {
   const unknown = Object.keys(differences).filter((title) => !CASES.some((one) => one.name === title))
   if (unknown.length > 0) throw new Error(`No such case: ${unknown.join(', ')}`)
 
-  describeOn(name, 'guest', ({ transport, config }) => {
+  describeOn(name, 'guest', (opened) => {
+    const { transport, config } = opened
+    testCsv(opened)
+    testFiles(opened)
+    testIntl(opened)
     for (const { name: title, program, expect } of CASES) {
       const difference = differences[title]
       test(title, { skip: typeof difference === 'string' && difference }, () =>

@@ -47,5 +47,10 @@ export default function system(kit: Kit): GlobalsModule {
     },
     now: (): number => kit.load('clock').elapsed(),
   }
-  return { globals: { crypto: { getRandomValues, randomUUID }, performance } }
+  const subtle = {
+    get digest(): unknown {
+      return kit.load('digest').globals?.digest
+    },
+  }
+  return { globals: { crypto: { getRandomValues, randomUUID, subtle }, performance } }
 }

@@ -1,10 +1,9 @@
-// Temporal. The library reads the time from `Date.now`, and so from the recorded clock.
-import { hideBorrowedIntl } from '../support/borrowed-intl.js'
+// Temporal, and an `Intl.DateTimeFormat` that takes its values. The library reads the time from `Date.now`, and so
+// from the recorded clock.
 import { installImplementation } from 'temporal-polyfill/shim'
-import type { GlobalsModule, Kit } from '../kit.js'
+import type { GlobalsModule } from '../kit.js'
 
-export default function temporal(kit: Kit): GlobalsModule {
+export default function temporal(): GlobalsModule {
   installImplementation()
-  hideBorrowedIntl(kit.port)
   return {}
 }

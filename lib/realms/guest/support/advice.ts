@@ -12,6 +12,7 @@ export interface Advice {
 }
 
 const USE_TOOLS = 'use the external_* functions'
+const HASH_HINT = "For a hash, use `await crypto.subtle.digest('SHA-256', new TextEncoder().encode(text))`."
 
 const UNAVAILABLE: [names: string, hint: string][] = [
   [
@@ -19,7 +20,7 @@ const UNAVAILABLE: [names: string, hint: string][] = [
     `Modules are not available: use plain JavaScript, and for anything outside the program ${USE_TOOLS}.`,
   ],
   [
-    'fetch XMLHttpRequest WebSocket EventSource axios http https Request Response Headers FormData',
+    'fetch XMLHttpRequest WebSocket EventSource axios http https Request Headers FormData',
     `The network is not available this way: ${USE_TOOLS}.`,
   ],
   [
@@ -32,22 +33,28 @@ const UNAVAILABLE: [names: string, hint: string][] = [
   ],
   ['window self global', 'It is not available: use `globalThis`.'],
   [
-    'document navigator location DOMParser alert prompt confirm',
+    'document navigator location alert prompt confirm',
     `A browser is not available: ${USE_TOOLS}, and \`return\` the result.`,
   ],
   [
     'localStorage sessionStorage indexedDB',
     'Storage is not available, and nothing is kept between runs: `return` what you need later.',
   ],
-  [
-    'Blob File ReadableStream WritableStream TransformStream',
-    'It is not available: use strings, `Uint8Array` or `Buffer`.',
-  ],
+  ['File FileReader', 'It is not available: use strings, `Uint8Array`, `Buffer` or `Blob`.'],
   ['Worker', 'Threads are not available: use `Promise.all` to run calls in parallel.'],
   ['_ lodash moment dayjs', 'Libraries are not available: use plain JavaScript.'],
-  ['Intl', 'It is not available on this engine: format with `toFixed`, `toISOString` and the like.'],
   ['WebAssembly SharedArrayBuffer Atomics', 'It is not available: use plain JavaScript and `ArrayBuffer`.'],
   ['Papa parseCSV toCSV', 'There are no libraries, but `parseCsv(text)` and `toCsv(rows)` are globals.'],
+  [
+    'DOMParser XMLParser xml2js parseXML',
+    'There are no libraries, but `parseXml(text)` gives XML as plain data.',
+  ],
+  ['YAML yaml jsyaml parseYAML', 'There are no libraries, but `parseYaml(text)` is a global.'],
+  [
+    'zlib pako fflate gunzip gunzipSync JSZip AdmZip',
+    "There are no libraries, but `unzip(bytes)` and `new DecompressionStream('gzip')` are globals.",
+  ],
+  ['createHash CryptoJS md5 sha256', HASH_HINT],
   ['sleep delay wait', 'To wait, use: await new Promise((r) => setTimeout(r, ms))'],
   ['print', 'Use `console.log`, or `return` the value.'],
 ]
@@ -131,8 +138,10 @@ export function advise(
       ? /globalThis(?: *\))?\s*(?:\.|\[["'])([\w$-]+)(?:["']\])?\(/.exec(line)?.[1]
       : undefined)
   if (property !== undefined) return hintFor(property) ? { hint: hintFor(property) } : { wanted: property }
-  if (engine !== 'node' && /crypto\.(subtle|create)/.test(line))
-    return { hint: 'Of `crypto`, only `randomUUID` and `getRandomValues` are available.' }
+  if (engine !== 'node' && /crypto\.(subtle\.(?!digest)|create)/.test(line))
+    return {
+      hint: `Of \`crypto\`, only \`randomUUID\`, \`getRandomValues\` and \`subtle.digest\` are available. ${HASH_HINT}`,
+    }
   if (continuesLine(message, line, lines.slice(0, lineNumber - 1).findLast((above) => above.trim()) ?? ''))
     return {
       hint: `Line ${lineNumber} starts with \`${line.trimStart()[0]}\`, so it continues the line above. If it should not, put a semicolon between them.`,

@@ -4,6 +4,7 @@ import { integerOption } from '../base/options.js'
 import { readLifetimes, sweepIntervalMs, type StoreOptions } from './options.js'
 import { SqlJournals } from './sql-journals.js'
 import { migrate } from './sql-schema.js'
+import { SqlTickets } from './sql-tickets.js'
 import { SqlValues } from './sql-values.js'
 import type { SqlWakeUps } from './sql-wake-ups.js'
 import type { SqlDatabase } from './sql.js'
@@ -13,6 +14,7 @@ import type {
   ListenOptions,
   RunQuery,
   SaveOptions,
+  SharedLimits,
   StoredJournal,
   StoredRun,
   StoreScope,
@@ -33,10 +35,12 @@ type Open = (timeoutMs: number, leaseMs: number) => { database: SqlDatabase; wak
 export abstract class SqlStore implements CodeModeStore {
   readonly leaseMs: number
   readonly version = 2
+  readonly sharedLimits: SharedLimits
   readonly #name: string
   readonly #database: SqlDatabase
   readonly #journals: SqlJournals
   readonly #values: SqlValues
+  readonly #tickets: SqlTickets
   readonly #wakeUps: SqlWakeUps
   readonly #listeners: WakeUpListeners
   readonly #sweepIntervalMs: number
@@ -59,6 +63,9 @@ export abstract class SqlStore implements CodeModeStore {
     this.#wakeUps = wakeUps
     this.#journals = new SqlJournals(database, wakeUps, lifetimes)
     this.#values = new SqlValues(database, lifetimes.keepEndedMs)
+    this.sharedLimits = this.#tickets = new SqlTickets(database, this.leaseMs, (request) =>
+      this.#serve(request),
+    )
     this.#listeners = new WakeUpListeners(
       {
         pollMs: wakeUps.pollMs,
@@ -198,7 +205,7 @@ export abstract class SqlStore implements CodeModeStore {
   async #sweep(): Promise<void> {
     this.#nextSweepAt = Infinity
     try {
-      for (const table of [this.#journals, this.#values]) {
+      for (const table of [this.#journals, this.#values, this.#tickets]) {
         while ((await table.sweep()) && !this.#closed);
       }
     } finally {

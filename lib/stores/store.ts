@@ -136,10 +136,11 @@ export interface SharedLimit {
 /** Limits that hold for all the hosts of a store. */
 export interface SharedLimits {
   /**
-   * Waits for a slot of the limit, and gives the function that gives it back. A dead host's slots come free after a
-   * lease. `onWait` is called if there is none at first. Rejects, holding nothing, once `signal` fires.
+   * Waits for a slot of the limit, and gives the function that gives it back: at once, unless it `wasUsed`. A dead
+   * host's slots come free after a lease and a period. `onWait` is called if there is none at first. Rejects, holding
+   * nothing, once `signal` fires.
    */
-  take(limit: SharedLimit, signal: AbortSignal, onWait: () => void): Promise<() => void>
+  take(limit: SharedLimit, signal: AbortSignal, onWait: () => void): Promise<(wasUsed: boolean) => void>
 }
 
 export interface SaveOptions {

@@ -5,6 +5,7 @@ import { AUDIT_CHECKS } from './audit.js'
 import { EXPIRY_CHECKS } from './expiry.js'
 import { JOURNAL_CHECKS } from './journals.js'
 import { LEASE_CHECKS } from './leases.js'
+import { LIMIT_CHECKS } from './limits.js'
 import { Trial, type Check } from './trial.js'
 import { VALUE_CHECKS } from './values.js'
 import { WAKE_UP_CHECKS } from './wake-ups.js'
@@ -21,6 +22,7 @@ const GROUPS: { checks: Check[]; applies(store: CodeModeStore): boolean }[] = [
   { checks: [...JOURNAL_CHECKS, ...LEASE_CHECKS, ...VALUE_CHECKS, ...EXPIRY_CHECKS], applies: () => true },
   { checks: AUDIT_CHECKS, applies: (store) => store.version === 2 },
   { checks: WAKE_UP_CHECKS, applies: (store) => store.listen !== undefined },
+  { checks: LIMIT_CHECKS, applies: (store) => store.sharedLimits !== undefined },
 ]
 
 /**

@@ -3,10 +3,12 @@ import { MAX_TIMER_MS } from '../../base/limits.js'
 import { type Fields, isObject } from '../../base/objects.js'
 import { checkOptionNames, integerOption, wrongOption } from '../../base/options.js'
 import { serialOf } from '../fields.js'
+import { isSharedGroup } from './group-names.js'
 import { type Limiter, Limiters } from './limiter.js'
 import { runWithRetries } from './retry.js'
 import type { PacedCall, Pacing, Rate } from './types.js'
 
+export { newLocalGroup } from './group-names.js'
 export { NoMoreAttempts, type PacedCall, type Pacing, type Party, type Rate } from './types.js'
 
 /** Leaves room in a timer for the margin that a rate adds to its period. */
@@ -65,7 +67,8 @@ function readGroupPacing(id: string, tool: Fields, { write, idempotent }: Effect
   const attempts = readAttempts(owner, retry)
   const limiter = groups.of(name ?? tool)
   limiter.restrict(limits)
-  const paced = { id, limiter, write, attempts: !write || idempotent ? attempts : 1 }
+  const sharedName = isSharedGroup(name) ? JSON.stringify(['group', name]) : undefined
+  const paced = { id, limiter, sharedName, write, attempts: !write || idempotent ? attempts : 1 }
   return {
     get rate() {
       return limiter.slowestRate
@@ -75,14 +78,26 @@ function readGroupPacing(id: string, tool: Fields, { write, idempotent }: Effect
 }
 
 /** The slot is kept through all of a call's attempts, so that no other call comes between them. */
-async function runAlone(limiter: Limiter, attempts: () => unknown, call: PacedCall): Promise<unknown> {
+async function runAlone(
+  limiter: Limiter,
+  sharedName: string | undefined,
+  attempts: () => unknown,
+  call: PacedCall,
+): Promise<unknown> {
   const turn = limiter.turns.take(call.party)
-  const release = await limiter.admit(call, turn).finally(turn.ended)
+  const pass = await limiter.admit(call, turn, sharedName).finally(turn.ended)
   try {
     return await attempts()
   } finally {
-    release()
+    pass.end()
   }
+}
+
+/** `serial: true` is one tool's own. Other hosts can tell which tool that is if it names its `group`. */
+function sharedSerialName(id: string, { group }: Fields, serialGroup: string | object): string | undefined {
+  if (isSharedGroup(serialGroup)) return JSON.stringify(['serial', serialGroup])
+  if (typeof serialGroup === 'object' && isSharedGroup(group)) return JSON.stringify(['serial', group, id])
+  return undefined
 }
 
 /** Undefined for a tool that has none of the five fields. */
@@ -92,10 +107,12 @@ export function readPacing(id: string, tool: Fields, effects: Effects): Pacing |
   if (!serialGroup) return ofGroup
   const limiter = serialGroups.of(serialGroup)
   limiter.restrict({ concurrency: 1 })
+  const sharedName = sharedSerialName(id, tool, serialGroup)
   return {
     get rate() {
       return ofGroup?.rate
     },
-    run: (attempt, call) => runAlone(limiter, ofGroup ? () => ofGroup.run(attempt, call) : attempt, call),
+    run: (attempt, call) =>
+      runAlone(limiter, sharedName, () => (ofGroup ? ofGroup.run(attempt, call) : attempt(() => {})), call),
   }
 }

@@ -1,6 +1,9 @@
 // The limits that calls share across runs and code modes. Each is a queue with a number of slots. A call keeps a
-// slot of `concurrency` while it runs, and one of a rate for the rate's period.
+// slot of `concurrency` while it runs, and one of a rate for the rate's period. With a store that hosts share, a
+// call of a named group takes each slot twice: here, where conversations take turns, and then in the store.
 import PQueue from 'p-queue'
+import { messageOf, namedError } from '../../base/objects.js'
+import type { SharedLimit } from '../../stores/store.js'
 import { Brake } from './brake.js'
 import { later, type Timer } from './timers.js'
 import { type Turn, Turns } from './turns.js'
@@ -15,6 +18,14 @@ const MIN_GRACE_MS = 1000
 const ARRIVAL_SHARE = 0.1
 
 type Release = () => void
+
+/** A call's leave to start. */
+export interface Pass {
+  /** See `Attempt`. */
+  readonly starting: () => void
+  /** Call it when the attempt has settled. */
+  end(): void
+}
 
 /** Aborting `signal` leaves the queue, or gives the slot back. */
 function takeSlot(queue: PQueue, priority: number, signal: AbortSignal): Promise<Release> {
@@ -47,17 +58,27 @@ export class Limiter {
     return rates.sort((a, b) => a.calls / a.perMs - b.calls / b.perMs)[0]
   }
 
-  /** Waits until every limit allows a start. The caller must call what it gets, when the attempt has settled. */
-  async admit(call: PacedCall, turn: Turn): Promise<Release> {
+  /** Waits until every limit allows a start. Other hosts know the limits as `sharedName`, if they know them. */
+  async admit(call: PacedCall, turn: Turn, sharedName: string | undefined): Promise<Pass> {
     const waiting = new AbortController()
     const leave = (): void => waiting.abort(call.signal.reason)
-    async function take(queue: PQueue, wait: Wait): Promise<Release> {
+    const sharedSlots: ((wasUsed: boolean) => void)[] = []
+    async function take(queue: PQueue, wait: Wait, periodMs = 0): Promise<Release> {
       const mustWait = queue.isPaused || queue.pending >= queue.concurrency
       if (mustWait) call.waitsFor(wait)
-      try {
-        return await takeSlot(queue, turn.priority, waiting.signal)
-      } finally {
-        if (mustWait) call.waitsFor(undefined)
+      const releaseLocal = await takeSlot(queue, turn.priority, waiting.signal).finally(
+        () => mustWait && call.waitsFor(undefined),
+      )
+      const slots = queue.concurrency
+      const releaseShared =
+        sharedName !== undefined && slots !== Infinity
+          ? await takeShared(call, { name: sharedName, slots, periodMs }, wait)
+          : undefined
+      if (releaseShared) sharedSlots.push(releaseShared)
+      return () => {
+        releaseShared?.(true)
+        if (periodMs > 0) later(periodMs, releaseLocal)
+        else releaseLocal()
       }
     }
 
@@ -65,35 +86,59 @@ export class Limiter {
     call.signal.addEventListener('abort', leave)
     try {
       const releaseRunning = await take(this.running, this.kind)
-      const rateSlots: [number, Release][] = []
-      for (const [perMs, queue] of this.rates) rateSlots.push([perMs, await take(queue, 'rate')])
+      const periods: Pass[] = []
+      // In the same order on every host, or two could each hold what the other waits for.
+      for (const [perMs, queue] of [...this.rates].sort(([a], [b]) => a - b))
+        periods.push(this.keepForPeriod(perMs, await take(queue, 'rate', perMs)))
       const releaseBrake = await take(this.brake.queue, 'rate')
       call.signal.throwIfAborted()
       turn.started()
-      const ends = [
-        keepWhileRunning(call, () => {
-          releaseRunning()
-          releaseBrake()
-        }),
-        ...rateSlots.map(([perMs, release]) => this.keepForPeriod(perMs, release)),
-      ]
-      return () => ends.forEach((end) => end())
+      const end = keepWhileRunning(call, () => {
+        for (const period of periods) period.end()
+        releaseRunning()
+        releaseBrake()
+      })
+      return { starting: () => periods.forEach((period) => period.starting()), end }
+    } catch (error) {
+      waiting.abort(error)
+      for (const release of sharedSlots) release(false)
+      throw error
     } finally {
       call.signal.removeEventListener('abort', leave)
     }
   }
 
-  private keepForPeriod(perMs: number, release: Release): Release {
-    let arrived = false
-    const startPeriod = (): void => {
-      if (arrived) return
-      arrived = true
+  private keepForPeriod(perMs: number, startPeriod: Release): Pass {
+    let latestArrival: Timer | undefined
+    let hasArrived = false
+    const end = (): void => {
+      if (hasArrived) return
+      hasArrived = true
       clearTimeout(latestArrival)
+      startPeriod()
       // The timer holds the limiter, so that a rate outlasts tools that are made anew for each run.
-      later(perMs, release.bind(this))
+      later(perMs, () => this)
     }
-    const latestArrival = later(perMs * ARRIVAL_SHARE, startPeriod)
-    return startPeriod
+    return { starting: () => void (latestArrival ??= later(perMs * ARRIVAL_SHARE, end)), end }
+  }
+}
+
+/** Undefined without a store that hosts share. */
+async function takeShared(call: PacedCall, limit: SharedLimit, wait: Wait) {
+  let hasWaited = false
+  try {
+    return await call.sharedLimits?.take(limit, call.signal, () => {
+      hasWaited = true
+      call.waitsFor(wait)
+    })
+  } catch (thrown) {
+    call.signal.throwIfAborted()
+    throw namedError(
+      'StoreError',
+      `The tool was not called, since the store that holds its group's limits failed: ${messageOf(thrown)}`,
+    )
+  } finally {
+    if (hasWaited) call.waitsFor(undefined)
   }
 }
 

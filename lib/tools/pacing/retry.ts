@@ -3,10 +3,10 @@ import { type Fields, isObject, messageOf } from '../../base/objects.js'
 import { errorFields } from '../../values/error-fields.js'
 import { CallRefusal, RunEnding } from '../endings.js'
 import { writeFailureOf } from '../write-state.js'
-import type { Limiter } from './limiter.js'
+import type { Limiter, Pass } from './limiter.js'
 import { sleep } from './timers.js'
 import type { Turn } from './turns.js'
-import { NoMoreAttempts, type PacedCall, THROTTLED, TRANSIENT } from './types.js'
+import { type Attempt, NoMoreAttempts, type PacedCall, THROTTLED, TRANSIENT } from './types.js'
 
 const FIRST_BACKOFF_MS = 100
 const MAX_BACKOFF_MS = 5000
@@ -16,6 +16,7 @@ const MAX_REFUSALS = 6
 interface PacedTool {
   id: string
   limiter: Limiter
+  sharedName: string | undefined
   write: boolean
   attempts: number
 }
@@ -45,14 +46,14 @@ function heldTooLong(id: string, ms: number): Error {
   return Object.assign(new Error(message), { status: 429, retryAfterMs: Math.ceil(ms) })
 }
 
-export function runWithRetries(tool: PacedTool, attempt: () => unknown, call: PacedCall): Promise<unknown> {
+export function runWithRetries(tool: PacedTool, attempt: Attempt, call: PacedCall): Promise<unknown> {
   const turn = tool.limiter.turns.take(call.party)
   return runAttempts(tool, attempt, call, turn).finally(turn.ended)
 }
 
 async function runAttempts(
-  { id, limiter, write, attempts }: PacedTool,
-  attempt: () => unknown,
+  { id, limiter, sharedName, write, attempts }: PacedTool,
+  attempt: Attempt,
   runCall: PacedCall,
   turn: Turn,
 ): Promise<unknown> {
@@ -91,22 +92,22 @@ async function runAttempts(
 
   if (limiter.brake.holdLeftMs >= timeoutMs) throw heldTooLong(id, limiter.brake.holdLeftMs)
   for (;;) {
-    let release: () => void
+    let pass: Pass
     try {
-      release = await limiter.admit(call, turn)
+      pass = await limiter.admit(call, turn, sharedName)
     } catch (reason) {
       if (failures + refusals === 0) throw reason
       break
     }
     let waitMs: number | undefined
     try {
-      return await attempt()
+      return await attempt(pass.starting)
     } catch (thrown) {
       if (thrown instanceof NoMoreAttempts) break
       last = thrown
       waitMs = waitAfter(thrown)
     } finally {
-      release()
+      pass.end()
     }
     if (waitMs === undefined || signal.aborted) break
     if (waitMs === 0) continue

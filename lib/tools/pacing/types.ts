@@ -29,11 +29,16 @@ export interface PacedCall {
   waitsFor(what: Wait | undefined): void
 }
 
+/**
+ * Starts the tool. It calls `starting` just before it does, which may be some time after it was itself called. A
+ * rate's period begins soon after that, and otherwise only when the attempt ends.
+ */
+export type Attempt = (starting: () => void) => unknown
+
 export interface Pacing {
   /** It may come from another tool of the group, so read it once all tools have been read. */
   readonly rate?: Rate
-  /** `attempt` starts the tool. */
-  run(attempt: () => unknown, call: PacedCall): Promise<unknown>
+  run(attempt: Attempt, call: PacedCall): Promise<unknown>
 }
 
 /** Thrown by a repeated attempt that may not start. The call then fails with the error of the one before. */

@@ -1,5 +1,6 @@
 // Joins the modules of the root entry into a few files. Node 20 opens every module that it has found at once, which a low
 // `ulimit -n` refuses, and any Node loads a few files faster. Each module keeps its path, as a file that re-exports its part.
+// esbuild's `splitting` makes a chunk for each set of entries that share code: 27 for the root, which then loads slower.
 import { build } from 'esbuild'
 import { dirname, join, normalize, relative } from 'node:path'
 

@@ -235,7 +235,7 @@ test("a configured client's secret does not follow the server to another authori
   const [server, other] = [await protectedServer(t), await protectedServer(t)]
   const login = loginTo(t, server)
   const oauth = { clientId: 'ours', clientSecret: 'hush' }
-  for (const _ of ['first', 'again']) assert.equal((await login(oauth)).code, 0)
+  assert.deepEqual([(await login(oauth)).code, (await login(oauth)).code], [0, 0])
   server.issuer = other.origin
   const { code, stderr, asked } = await login(oauth)
   assert.match(stderr, /another authorization server.*log out first/)

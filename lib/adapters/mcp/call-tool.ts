@@ -1,4 +1,4 @@
-// Answers a `tools/call`, whichever SDK and revision carry it.
+// Answers a `tools/call`, whichever revision carries it.
 import { createHash } from 'node:crypto'
 import { deliver } from '../shared/entry.js'
 import { type Fields, messageOf } from '../../base/objects.js'
@@ -30,7 +30,7 @@ export function conversationOf(token: string | undefined, sessionId?: string): s
   return sessionId ? `session-${sessionId}` : LOCAL_CONVERSATION
 }
 
-/** Both SDKs answer a thrown error with its `code`. */
+/** The SDK answers a thrown error with its `code`. */
 export function invalidParams(message: string): Error {
   return Object.assign(new Error(message), { code: -32602 })
 }

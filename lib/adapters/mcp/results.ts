@@ -5,10 +5,10 @@ import { modelView, typedText } from '../shared/model-view.js'
 
 type Block = { type: 'text'; text: string } | { type: 'image'; data: string; mimeType: string }
 
-// An interface would not fit the SDKs' open result types.
+// An interface would not fit the SDK's open result types.
 export type CallResult = { content: Block[]; isError?: boolean }
 
-/** Both SDKs refuse a whole reply for one bad image, which would lose the outcome of a run that has happened. */
+/** A client refuses a whole reply for one bad image, which would lose the outcome of a run that has happened. */
 function imageBlock({ data, mimeType }: ResultImage, index: number): Block {
   try {
     atob(data)

@@ -4,7 +4,7 @@ import type { Fields } from '../../base/objects.js'
 import type { Progress } from './caller.js'
 import { cancellable } from './request.js'
 import { failureOf, NoReply, NotSent, withData } from './failure.js'
-import { type CallOptions, isModern, type SdkClient, request, type ToolDescriptor } from './sdk-client.js'
+import { type CallOptions, isModern, type McpClient, request, type ToolDescriptor } from './sdk-client.js'
 
 export interface McpCall {
   descriptor: ToolDescriptor
@@ -14,7 +14,7 @@ export interface McpCall {
 }
 
 /** For a tool that only runs as a task. `tasks/result` answers when the task has ended. */
-async function callAsTask(client: SdkClient, params: Fields, options: CallOptions): Promise<Fields> {
+async function callAsTask(client: McpClient, params: Fields, options: CallOptions): Promise<Fields> {
   const created = await request(client, 'tools/call', { ...params, task: {} }, options)
   if (!created.task) return created
   const reference = { taskId: (created.task as Fields).taskId }
@@ -30,7 +30,7 @@ async function callAsTask(client: SdkClient, params: Fields, options: CallOption
   }
 }
 
-function send(client: SdkClient, { descriptor, args }: McpCall, options: CallOptions): Promise<Fields> {
+function send(client: McpClient, { descriptor, args }: McpCall, options: CallOptions): Promise<Fields> {
   const { name, inputSchema } = descriptor
   const params = { name, arguments: args }
   // `callTool` copies arguments into the headers that the schema names. Without the output schema it checks no reply.
@@ -41,7 +41,7 @@ function send(client: SdkClient, { descriptor, args }: McpCall, options: CallOpt
 }
 
 /** Gives the envelope. Rejects with the server's own error, the signal's, or a `ServerFailure`. */
-export async function callOn(client: SdkClient, call: McpCall): Promise<Fields> {
+export async function callOn(client: McpClient, call: McpCall): Promise<Fields> {
   if (!client.transport) throw new NotSent('has stopped or disconnected')
   try {
     return await cancellable(call.signal, (options) =>

@@ -5,7 +5,7 @@ import { type Fields, isObject } from '../../base/objects.js'
 import { describeValue } from '../../base/options.js'
 import { backoffMs } from './backoff.js'
 import { headerParameterProblem } from './header-parameters.js'
-import { isModern, isSdk2, type SdkClient, request, type ToolDescriptor } from './sdk-client.js'
+import { isModern, onNotification, type McpClient, request, type ToolDescriptor } from './sdk-client.js'
 
 /** Ends a server whose cursors never run out. */
 const MAX_PAGES = 10_000
@@ -13,13 +13,13 @@ const MAX_PAGES = 10_000
 const UNDECLARED_MS = 2000
 
 /** For what goes wrong when no caller is waiting. */
-function report(client: SdkClient, problem: unknown): void {
+function report(client: McpClient, problem: unknown): void {
   const error = problem instanceof Error ? problem : new Error(String(problem))
   if (client.onerror) client.onerror(error)
   else console.warn(`codemode-isolate: ${error.message}`)
 }
 
-async function pageAt(client: SdkClient, cursor: string | undefined, timeout?: number): Promise<Fields> {
+async function pageAt(client: McpClient, cursor: string | undefined, timeout?: number): Promise<Fields> {
   const list = (): Promise<Fields> =>
     request(client, 'tools/list', cursor === undefined ? {} : { cursor }, { timeout })
   try {
@@ -38,7 +38,7 @@ function isHidden({ _meta: meta }: ToolDescriptor): boolean {
   return Array.isArray(visibility) ? !visibility.includes('model') : meta?.['openai/visibility'] === 'private'
 }
 
-function isCallable(client: SdkClient, { name, inputSchema }: ToolDescriptor): boolean {
+function isCallable(client: McpClient, { name, inputSchema }: ToolDescriptor): boolean {
   const sendsHeaders = isModern(client) && client.transport?.hasPerRequestStream
   const problem = sendsHeaders && headerParameterProblem(inputSchema)
   if (problem) report(client, `The MCP server's tool ${describeValue(name)} ${problem}; it is left out`)
@@ -46,7 +46,7 @@ function isCallable(client: SdkClient, { name, inputSchema }: ToolDescriptor): b
 }
 
 /** `timeout` is for each page. `client.listTools` would refuse the whole list for one odd tool, and compile every output schema. */
-export async function listAllTools(client: SdkClient, timeout?: number): Promise<ToolDescriptor[]> {
+export async function listAllTools(client: McpClient, timeout?: number): Promise<ToolDescriptor[]> {
   const capabilities = client.getServerCapabilities()
   if (capabilities && !capabilities.tools) {
     const page = await request(client, 'tools/list', {}, { timeout: UNDECLARED_MS }).catch(() => undefined)
@@ -98,20 +98,14 @@ function subscribe(client: Client, onGap: () => void): Promise<void> {
 }
 
 /** A client has one handler per kind of notification, so watchers share it. */
-const watchersByClient = new WeakMap<SdkClient, Set<() => void>>()
+const watchersByClient = new WeakMap<McpClient, Set<() => void>>()
 const subscriptions = new WeakMap<object, Promise<void>>()
 
-async function watchersOf(client: SdkClient): Promise<Set<() => void>> {
+async function watchersOf(client: McpClient): Promise<Set<() => void>> {
   const watchers = watchersByClient.get(client) ?? new Set()
   watchersByClient.set(client, watchers)
   const notify = (): void => watchers.forEach((watcher) => watcher())
-  if (isSdk2(client)) {
-    client.setNotificationHandler('notifications/tools/list_changed', notify)
-  } else {
-    const { ToolListChangedNotificationSchema } = await import('@modelcontextprotocol/sdk/types.js')
-    const sdk1 = client as { setNotificationHandler(schema: unknown, handler: () => void): void }
-    sdk1.setNotificationHandler(ToolListChangedNotificationSchema, notify)
-  }
+  onNotification(client, 'notifications/tools/list_changed', notify)
   if (isModern(client) && client.transport && client.getServerCapabilities()?.tools?.listChanged) {
     const subscribed = subscriptions.get(client.transport) ?? subscribe(client, notify)
     subscriptions.set(client.transport, subscribed)
@@ -122,7 +116,7 @@ async function watchersOf(client: SdkClient): Promise<Set<() => void>> {
 
 /** Returns the list, then reports each later one. Listings never overlap, so the last is the newest. */
 export async function watchTools(
-  client: SdkClient,
+  client: McpClient,
   onChange: (tools: ToolDescriptor[]) => unknown,
   timeout?: number,
 ): Promise<ToolDescriptor[]> {

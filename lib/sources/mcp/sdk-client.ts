@@ -1,17 +1,19 @@
 // A client of either SDK. Neither is loaded here, so another copy of one fits too.
 import type { Client as Client2 } from '@modelcontextprotocol/client'
-import type { Client as Client1 } from '@modelcontextprotocol/sdk/client/index.js'
 import type { Fields } from '../../base/objects.js'
 import type { Progress } from './caller.js'
 import type { RequestOptions } from './request.js'
 
-type Used =
-  'request' | 'callTool' | 'getServerCapabilities' | 'setNotificationHandler' | 'transport' | 'onerror'
-
-/** A connected client of version 1 of the SDK. */
-export type McpClient = Pick<Client1, Used>
-/** One of either version. */
-export type SdkClient = McpClient | Pick<Client2, Used>
+/** A connected client of `@modelcontextprotocol/client` or `@modelcontextprotocol/sdk`. */
+export interface McpClient {
+  request(...args: never[]): Promise<unknown>
+  callTool(...args: never[]): Promise<unknown>
+  setNotificationHandler(...args: never[]): void
+  getServerCapabilities(): { tools?: { listChanged?: boolean }; [capability: string]: unknown } | undefined
+  getInstructions?(): string | undefined
+  readonly transport: object | undefined
+  onerror?: (error: Error) => void
+}
 
 /** As a server lists it. Only the name has been checked. */
 export interface ToolDescriptor extends Fields {
@@ -23,12 +25,12 @@ export interface ToolDescriptor extends Fields {
 
 export type CallOptions = Partial<RequestOptions> & { onprogress?(progress: Progress): void }
 
-export function isSdk2(client: SdkClient): client is Client2 {
+export function isSdk2(client: McpClient): client is Client2 {
   return 'getProtocolEra' in client
 }
 
 /** It speaks revision 2026-07-28 or a later one. */
-export function isModern(client: SdkClient): client is Client2 {
+export function isModern(client: McpClient): client is Client2 {
   return isSdk2(client) && client.getProtocolEra() === 'modern'
 }
 
@@ -40,7 +42,7 @@ const ANY_RESULT = {
 }
 
 export function request(
-  client: SdkClient,
+  client: McpClient,
   method: string,
   params: Fields,
   options?: CallOptions,
@@ -49,7 +51,16 @@ export function request(
   return sender.request({ method, params }, ANY_RESULT, options)
 }
 
-export function instructionsOf(client: SdkClient): string | undefined {
-  const text: unknown = (client as Partial<Client1>).getInstructions?.()
+/** SDK 1 takes a schema, from which it reads the method's name. */
+export function onNotification(client: McpClient, method: string, handler: () => void): void {
+  const receiver = client as { setNotificationHandler(method: unknown, handler: () => void): void }
+  receiver.setNotificationHandler(
+    isSdk2(client) ? method : { ...ANY_RESULT, shape: { method: { value: method } } },
+    handler,
+  )
+}
+
+export function instructionsOf(client: McpClient): string | undefined {
+  const text: unknown = client.getInstructions?.()
   return (typeof text === 'string' && text.trim()) || undefined
 }

@@ -12,7 +12,7 @@ import { callerOf } from './caller.js'
 import { callOn, type McpCall } from './call.js'
 import { callError } from './failure.js'
 import { listAllTools, watchTools } from './listing.js'
-import { instructionsOf, type SdkClient, type ToolDescriptor } from './sdk-client.js'
+import { instructionsOf, type McpClient, type ToolDescriptor } from './sdk-client.js'
 
 export interface McpTool {
   id: string
@@ -124,10 +124,10 @@ export function toolFromDescriptor(
   }
 }
 
-const serialGroups = new WeakMap<SdkClient, string>()
+const serialGroups = new WeakMap<McpClient, string>()
 let serialGroupCount = 0
 
-function serverBehind(client: SdkClient, prefix: string): ToolServer {
+function serverBehind(client: McpClient, prefix: string): ToolServer {
   const serial = serialGroups.get(client) ?? `mcp-server-${++serialGroupCount}`
   serialGroups.set(client, serial)
   return {
@@ -143,7 +143,7 @@ function serverBehind(client: SdkClient, prefix: string): ToolServer {
 }
 
 /** A snapshot of the tools of the server that `client` is connected to. */
-export async function toolsFromMcp(client: SdkClient, options: ToolsFromMcpOptions = {}): Promise<McpTools> {
+export async function toolsFromMcp(client: McpClient, options: ToolsFromMcpOptions = {}): Promise<McpTools> {
   checkOptionNames('toolsFromMcp', options, ['prefix', 'onChange'])
   const { prefix = '', onChange } = options
   if (typeof client?.request !== 'function' || typeof client.callTool !== 'function') {

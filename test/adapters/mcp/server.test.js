@@ -2,10 +2,11 @@ import assert from 'node:assert/strict'
 import { once } from 'node:events'
 import { test } from 'node:test'
 import { createCodeMode } from 'codemode-isolate'
-import { createMcpServer } from 'codemode-isolate/mcp'
+import { createMcpServerFactory } from 'codemode-isolate/mcp'
 import { connectTo, deferred, runThrough } from '../../support/mcp.js'
 
-const serve = (t, config, onElicit) => connectTo(t, createMcpServer(createCodeMode(config)), onElicit)
+const serve = (t, config, onElicit) =>
+  connectTo(t, createMcpServerFactory(createCodeMode(config))(), onElicit)
 const call = (client, args, options) =>
   client.callTool({ name: 'execute_typescript', arguments: args }, undefined, options)
 const add = { id: 'add', description: 'Adds numbers.', execute: ({ a, b }) => a + b }
@@ -29,7 +30,7 @@ test('it offers one tool, whose description holds the declarations', async (t) =
     client.callTool({ name: 'external_add' }),
     /from a program that is given to execute_typescript/,
   )
-  assert.throws(() => createMcpServer({ tools: [] }), /what createCodeMode returned/)
+  assert.throws(() => createMcpServerFactory({ tools: [] }), /what createCodeMode returned/)
 })
 
 test('it offers the search too', async (t) => {

@@ -1,4 +1,4 @@
-// A code mode as servers of SDK 2, which speak revision 2026-07-28 and the older ones.
+// A code mode as MCP servers, which speak revision 2026-07-28 and the older ones.
 import {
   type CallToolResult,
   CLIENT_CAPABILITIES_META_KEY,
@@ -85,7 +85,8 @@ export function serverFactory(service: Service): () => Server {
 
 /**
  * What `serveStdio` and `createMcpHandler` of `@modelcontextprotocol/server` take. Each call of the function gives a
- * new server, which offers the same as `createMcpServer`. Make one factory for a code mode, and keep it.
+ * new server. Make one factory for a code mode, and keep it. Without `onApproval` in the config, approvals are
+ * asked through elicitation.
  */
 export function createMcpServerFactory(codeMode: CodeMode): () => Server {
   const offer = checkedOffer('createMcpServerFactory', codeMode)

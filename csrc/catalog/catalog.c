@@ -75,6 +75,7 @@ static cm_status read_tool(cm_arena *arena, const cm_json *entry, const cm_engin
                     .idempotent = is_set(entry, "idempotent"),
                     .builtin = is_set(entry, "builtin"),
                     .raw = is_set(entry, "raw"),
+                    .paged = is_set(entry, "paged"),
                     .lenient = is_set(entry, "lenient"),
                     .has_own_validator = is_set(entry, "hasOwnValidator"),
                     .lane = cJSON_IsNumber(lane) ? (uint32_t)lane->valueint : 0};
@@ -169,13 +170,22 @@ uint32_t cm_catalog_size(const cm_catalog *catalog) { return catalog->size; }
 
 const cm_tool *cm_catalog_tool(const cm_catalog *catalog, uint32_t index) { return &catalog->tools[index]; }
 
+/* Takes `suffix` off the end of `name`, if it is there. */
+static bool cut_suffix(cm_text *name, const char *suffix) {
+  const size_t length = strlen(suffix);
+  if (name->length <= length || memcmp(name->data + name->length - length, suffix, length) != 0) return false;
+  name->length -= length;
+  return true;
+}
+
 uint32_t cm_catalog_find(const cm_catalog *catalog, cm_text name) {
-  const cm_text suffix = cm_text_of(".raw");
-  const bool raw = name.length > suffix.length &&
-                   memcmp(name.data + name.length - suffix.length, suffix.data, suffix.length) == 0;
-  const function wanted = {{name.data, raw ? name.length - suffix.length : name.length}, 0};
+  const bool raw = cut_suffix(&name, ".raw");
+  const bool paged = !raw && cut_suffix(&name, ".all");
+  const function wanted = {name, 0};
   const function *found =
       bsearch(&wanted, catalog->functions, catalog->function_count, sizeof wanted, compare_functions);
-  if (found == NULL || (raw && !catalog->tools[found->tool].raw)) return CM_NO_TOOL;
-  return raw ? found->tool | CM_RAW : found->tool;
+  if (found == NULL) return CM_NO_TOOL;
+  const cm_tool *tool = &catalog->tools[found->tool];
+  if ((raw && !tool->raw) || (paged && !tool->paged)) return CM_NO_TOOL;
+  return raw || paged ? found->tool | CM_RAW : found->tool;
 }

@@ -19,6 +19,7 @@ typedef struct cm_tool {
   bool idempotent;
   bool builtin;
   bool raw;               /* its function has `raw` */
+  bool paged;             /* its function has `all` */
   bool lenient;           /* a reply that breaks its schema arrives, with a warning */
   bool has_own_validator; /* which then has the last word on arguments */
   uint32_t lane;          /* calls that share a non-zero lane run one at a time */
@@ -34,7 +35,8 @@ void cm_catalog_free(cm_catalog *catalog);
 
 uint32_t cm_catalog_size(const cm_catalog *catalog);
 const cm_tool *cm_catalog_tool(const cm_catalog *catalog, uint32_t index);
-/* The index of the tool whose function is `name`, with CM_RAW for `<function>.raw`, or CM_NO_TOOL. */
+/* The index of the tool whose function is `name`, or CM_NO_TOOL. CM_RAW is set for `<function>.raw`, and
+ * for `<function>.all`, whose calls each give one page in an envelope. */
 uint32_t cm_catalog_find(const cm_catalog *catalog, cm_text name);
 
 #ifdef __cplusplus

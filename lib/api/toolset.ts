@@ -1,6 +1,7 @@
 // A config's tools, read once.
 import { type Fields, isObject, isThenable } from '../base/objects.js'
 import { wrongOption } from '../base/options.js'
+import { withPageArgument } from '../base/pages.js'
 import { functionNameOf, readableNameOf } from '../base/tool-id.js'
 import { Catalog, type CatalogTool } from '../core/catalog.js'
 import { readToolApproval } from '../sources/frameworks/ai-sdk-approval.js'
@@ -122,7 +123,7 @@ export function readToolset(
   for (const entry of entries) {
     const { id, source } = entry
     const tool = underApproval(readTool(id, source), id, source)
-    const { fromMcp, lenient, rawType, serverInstructions, hasReadableName, aliases } = marksOf(
+    const { fromMcp, lenient, rawType, isPaged, serverInstructions, hasReadableName, aliases } = marksOf(
       id,
       source,
       tool,
@@ -149,12 +150,13 @@ export function readToolset(
       fromMcp,
       serverInstructions,
       rawType: isForeign ? undefined : rawType,
+      isPaged: isPaged && !isForeign,
     })
     const lane = serialGroup ? lanes.get(serialGroup) : undefined
     checked.push({
       id,
       name,
-      input: tool.checkedInput,
+      input: isPaged ? withPageArgument(tool.checkedInput) : tool.checkedInput,
       output: tool.checkedOutput,
       shownOutput: tool.checkedOutput ? undefined : output,
       hasOwnValidator,
@@ -162,6 +164,7 @@ export function readToolset(
       aliases,
       lenient,
       raw: rawType || allowsAnyReply(tool) ? true : undefined,
+      paged: isPaged || undefined,
       ...effects,
     })
   }

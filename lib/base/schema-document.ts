@@ -3,6 +3,9 @@ import type { JsonSchema } from './json-schema.js'
 
 export type SchemaObject = Record<string, unknown>
 
+/** Marks a property that the checks let pass and the declarations leave out. */
+export const UNLISTED = 'x-unlisted'
+
 export function isSchemaObject(value: unknown): value is SchemaObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value)
 }

@@ -22,14 +22,20 @@ export interface CatalogTool {
   builtin?: boolean
   /** Its function has `raw`. */
   raw?: boolean
+  /** Its function has `all`, whose calls are raw ones. */
+  paged?: boolean
   /** A reply that breaks its schema arrives, with a warning. */
   lenient?: boolean
 }
 
 /** Every name that the core takes in a call. */
 export function callableNames(tools: readonly CatalogTool[]): string[] {
-  return tools.flatMap(({ name, aliases = [], raw }) =>
-    [name, ...aliases].flatMap((each) => (raw ? [each, `${each}.raw`] : each)),
+  return tools.flatMap(({ name, aliases = [], raw, paged }) =>
+    [name, ...aliases].flatMap((each) => [
+      each,
+      ...(raw ? [`${each}.raw`] : []),
+      ...(paged ? [`${each}.all`] : []),
+    ]),
   )
 }
 

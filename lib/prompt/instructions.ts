@@ -24,6 +24,8 @@ const MAX_GROUP_NAME = 24
 /** Up to this many characters, the search instructions list every function's name. */
 const MAX_NAME_LIST = 900
 
+const PAGES_RULE =
+  'An HTTP GET gives one page of a list. `await external_x.all(input)` gives all pages, joined.'
 const MCP_RULE =
   'A tool from an MCP server returns its data, not the MCP envelope: `structuredContent` if there is any, else ' +
   'the text. A reply with other kinds of block, such as ' +
@@ -127,6 +129,7 @@ function rules(input: InstructionsInput): string[] {
     limitsRule(input),
     tools.some((tool) => tool.mayNeedApproval) &&
       "Some calls need a person's approval. Without it they throw `ApprovalError`: do not retry those.",
+    tools.some((tool) => tool.isPaged) && PAGES_RULE,
     tools.some((tool) => tool.fromMcp) && MCP_RULE,
   ].filter((rule) => rule !== false)
 }

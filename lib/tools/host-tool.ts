@@ -27,6 +27,8 @@ export interface CallScope {
   readonly maxReplyBytes: number
   /** Adds a warning to the outcome. */
   warn(warning: string): void
+  /** In a run. A warning that a later call may replace, or withdraw with `undefined`, by its `key`. */
+  warnAtEnd?(key: string, warning: string | undefined): void
   /** The tool has returned, so its effect stands even if reading or checking the reply then throws. */
   returned(): void
   /** The wait for a person does not count towards the timeout. */
@@ -43,6 +45,12 @@ export function callScopeOf(context: { codeMode?: unknown } | undefined): CallSc
 
 /** Marks a tool whose function has `raw`. The value is the TypeScript type of what that gives. */
 export const RAW_REPLY: unique symbol = Symbol.for('codemode-isolate.raw')
+
+/** Marks a tool whose function has `all`: see lib/base/pages.ts. */
+export const PAGED: unique symbol = Symbol.for('codemode-isolate.paged')
+
+/** On an `execute`: a `Check` of what its schema cannot say. It runs before anyone is asked to approve the call. */
+export const INPUT_CHECK: unique symbol = Symbol.for('codemode-isolate.input-check')
 
 /** Marks a tool whose schemas are someone else's: a reply that breaks its schema arrives, with a warning. */
 export const LENIENT: unique symbol = Symbol.for('codemode-isolate.lenient')

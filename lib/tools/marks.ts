@@ -1,13 +1,14 @@
 // What the tools that come from an MCP server or an OpenAPI document say about themselves.
 import type { Fields } from '../base/objects.js'
 import { ALIASES, FUNCTION_NAME, functionNameOf } from '../base/tool-id.js'
-import { type HostTool, LENIENT, RAW_REPLY } from './host-tool.js'
+import { type HostTool, LENIENT, PAGED, RAW_REPLY } from './host-tool.js'
 import { FROM_MCP, SERVER_INSTRUCTIONS } from './mcp-reply.js'
 
 export interface Marks {
   fromMcp: boolean
   lenient?: true
   rawType?: string
+  isPaged: boolean
   serverInstructions?: string
   /** Its function's name keeps the letters of every script. */
   hasReadableName: boolean
@@ -23,6 +24,7 @@ export function marksOf(id: string, source: Fields, tool: HostTool): Marks {
     fromMcp,
     lenient: mark<true>(LENIENT),
     rawType: mark<string>(RAW_REPLY),
+    isPaged: mark(PAGED) === true,
     serverInstructions: mark<string>(SERVER_INSTRUCTIONS),
     hasReadableName,
     aliases: mark<string[]>(ALIASES) ?? (hasReadableName ? [functionNameOf(id)] : undefined),

@@ -1,11 +1,11 @@
 // Tools whose `execute` validates nothing: ours, the AI SDK's, TanStack AI's and plain objects.
 import { andThen, type Fields } from '../base/objects.js'
 import { approvalTestOf } from './approval-rule.js'
-import type { CallScope, HostTool } from './host-tool.js'
+import { type CallScope, type HostTool, INPUT_CHECK } from './host-tool.js'
 import { readReply } from './reply.js'
 import { readSchema } from './schemas/read-schema.js'
 import type { ToolContext } from './types.js'
-import { contextCheck, inputCheck, outputCheck } from './validation.js'
+import { type Check, contextCheck, inputCheck, outputCheck } from './validation.js'
 
 type Execute = (input: unknown, context: ToolContext) => unknown
 
@@ -60,7 +60,7 @@ export function readPlainTool(id: string, tool: Fields): HostTool {
     checkedOutput: checkReply ? undefined : output?.json,
     hasOwnValidator: input?.validate !== undefined,
     mayNeedApproval: approvalTest !== undefined,
-    parse: inputCheck(id, input),
+    parse: inputCheck(id, input) ?? ((tool.execute as Fields)[INPUT_CHECK] as Check | undefined),
     needsApproval: approvalTest && ((value, scope) => approvalTest(value, scope.context)),
     execute: contextFor
       ? (value, scope) =>

@@ -45,7 +45,7 @@ test('an API comes from a URL or a file, with headers, filters, a rate and appro
     'copy_listOrders',
   ])
   assert.match(description, /7 calls per 1000 ms/)
-  assert.match(stderr(), /API "absent" is left out: Cannot read .*absent\.json/)
+  assert.match(stderr(), /API "absent" is left out: .*absent\.json does not exist/)
 
   assert.deepEqual(
     (await run('return [await external_shop_listOrders(), await external_copy_listOrders()]')).result,

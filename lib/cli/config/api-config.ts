@@ -11,6 +11,8 @@ export interface ApiConfig extends Guards {
   baseUrl?: URL
   headers: Record<string, string>
   rate?: { calls: number; perMs: number }
+  timeoutMs?: number
+  idempotencyHeader?: string
 }
 
 function readRate(node: JsonNode): ApiConfig['rate'] {
@@ -36,5 +38,7 @@ export function readApiConfig(name: string, entry: Entry, variables: Variables):
     baseUrl: baseUrl && variables.url(baseUrl),
     headers: variables.headers(entry.get('headers')),
     rate: rate && readRate(rate),
+    timeoutMs: entry.get('timeoutMs')?.milliseconds(),
+    idempotencyHeader: entry.get('idempotencyHeader')?.string(),
   }
 }

@@ -1,35 +1,13 @@
 // One configured REST API, whose document is read once.
-import { readTextFile } from '../io/text-file.js'
+import { pathToFileURL } from 'node:url'
+import { isObject } from '../../base/objects.js'
 import { backoffMs } from '../../sources/mcp/backoff.js'
 import type { ToolsFromOpenApiOptions } from '../../openapi.js'
 import type { ApiConfig } from '../config/api-config.js'
 import { reasonOf, report } from '../io/report.js'
 
-/** GitHub's, the largest that is well known, has 12 MB. */
-const MAX_DOCUMENT_BYTES = 128 * 2 ** 20
-const DOWNLOAD_MS = 120_000
-
 export interface ApiTool {
   id: string
-}
-
-/** The entry's headers are credentials for the API, so another origin does not get them. */
-async function download(url: URL, { baseUrl, headers }: ApiConfig): Promise<Uint8Array> {
-  const signal = AbortSignal.timeout(DOWNLOAD_MS)
-  let response = await fetch(url, { signal })
-  if (!response.ok && baseUrl?.origin === url.origin) {
-    await response.body?.cancel()
-    response = await fetch(url, { signal, headers, redirect: 'manual' })
-  }
-  if (!response.ok) throw new Error(`its document was answered with HTTP ${response.status}`)
-  const chunks: Uint8Array[] = []
-  let size = 0
-  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
-    if ((size += chunk.length) > MAX_DOCUMENT_BYTES)
-      throw new Error(`its document has over ${MAX_DOCUMENT_BYTES} bytes`)
-    chunks.push(chunk)
-  }
-  return Buffer.concat(chunks)
 }
 
 function includeOf({ included, excluded }: ApiConfig): ToolsFromOpenApiOptions['include'] {
@@ -64,29 +42,31 @@ export class Api {
   }
 
   private async load(): Promise<void> {
-    const { name, document, baseUrl, headers, rate, requireApproval } = this.config
-    let content
+    const { name, document, baseUrl, headers, rate, timeoutMs, idempotencyHeader, requireApproval } =
+      this.config
     try {
-      content =
-        typeof document === 'string' ? await readTextFile(document) : await download(document, this.config)
       const { toolsFromOpenApi } = await import('../../openapi.js')
-      const tools = await toolsFromOpenApi(content, {
-        prefix: name,
-        baseUrl,
-        headers,
-        rate,
-        requireApproval,
-        include: includeOf(this.config),
-        documentUrl: typeof document === 'string' ? undefined : document.href,
-        onWarning: (warning) => report(`API "${name}": ${warning}`),
-      })
+      const tools = await toolsFromOpenApi(
+        typeof document === 'string' ? pathToFileURL(document) : document,
+        {
+          prefix: name,
+          baseUrl,
+          headers,
+          rate,
+          timeoutMs,
+          idempotencyHeader,
+          requireApproval,
+          include: includeOf(this.config),
+          onWarning: (warning) => report(`API "${name}": ${warning}`),
+        },
+      )
       if (this.problem) report(`API "${name}" is ready now`)
       this.tools = Object.values(tools)
       this.problem = undefined
       this.onChange()
     } catch (error) {
-      this.fail(`is left out: ${reasonOf(error)}`)
-      if (!content && typeof document !== 'string')
+      this.fail(`is left out: ${reasonOf(error).replace(/^toolsFromOpenApi: /, '')}`)
+      if (isObject(error) && error.retryable)
         setTimeout(() => void this.load(), backoffMs(this.failures++)).unref()
     }
   }

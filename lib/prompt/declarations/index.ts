@@ -21,12 +21,17 @@ function declareFunction(tool: ShownTool, namedTypes: NamedTypes): string {
   return `${comment}declare function ${tool.name}(${parameter}): Promise<${output.text}>;`
 }
 
+const ALL_METHOD = `  /** All pages of an HTTP GET, with their lists joined. */
+  all<A extends unknown[], R>(this: (...input: A) => R, ...input: A): R;
+`
+
 /** Said once for all functions: a line for each would double the declarations of small tools. */
 function declareRaw(tools: readonly ShownTool[]): string[] {
   const types = new Set(tools.flatMap((tool) => tool.rawType ?? []))
   if (types.size === 0) return []
   const method = `raw<A extends unknown[]>(this: (...input: A) => unknown, ...input: A): Promise<${[...types].join(' & ')}>`
-  return [`interface Function {\n  /** An MCP or HTTP tool's whole reply. */\n  ${method};\n}`]
+  const all = tools.some((tool) => tool.isPaged) ? ALL_METHOD : ''
+  return [`interface Function {\n  /** An MCP or HTTP tool's whole reply. */\n  ${method};\n${all}}`]
 }
 
 /** The function gives a comment with a tool's `serverInstructions` the first time that it meets them. */

@@ -1,6 +1,13 @@
 // The type that a schema's own keywords give, apart from references and combinations.
 import { boundedJson, docComment } from './comments.js'
-import { entriesOf, isSchemaObject, kindsOf, listOf, type SchemaObject } from '../../base/schema-document.js'
+import {
+  entriesOf,
+  isSchemaObject,
+  kindsOf,
+  listOf,
+  type SchemaObject,
+  UNLISTED,
+} from '../../base/schema-document.js'
 import { mentionsNamedType } from './named-types.js'
 import {
   bracketed,
@@ -57,7 +64,8 @@ function objectType(schema: SchemaObject, typeOf: TypeOf): TypeText {
   const required = new Set(listOf(schema.required))
   const properties = new Map<string, TypeText>()
   const declared = isSchemaObject(schema.properties) ? schema.properties : {}
-  for (const name of Object.keys(declared)) properties.set(name, typeOf(declared[name], name))
+  for (const [name, property] of Object.entries(declared))
+    if (!isSchemaObject(property) || !property[UNLISTED]) properties.set(name, typeOf(property, name))
   const others = otherPropertyTypes(schema, typeOf)
   const other = others.length > 0 ? union(others) : undefined
   const isShort = (type: TypeText): boolean => type.text.length <= MAX_REPEATED_TYPE

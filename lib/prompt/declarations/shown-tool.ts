@@ -12,6 +12,8 @@ export interface ShownTool {
   fromMcp?: boolean
   /** The TypeScript type of what its function's `raw` gives, if it has one. */
   rawType?: string
+  /** Its function has `all`. */
+  isPaged?: boolean
   /** Its MCP server's own, which all that server's tools share. */
   serverInstructions?: string
   /** How many of its calls may start in any `perMs` milliseconds. */

@@ -53,7 +53,20 @@ export function createCalls(kit: Kit): Calls {
     }
   }
 
-  function functionFor(name: string, calledAs: string, isBuiltin?: boolean): object {
+  function sendForAllPages(name: string, input: unknown, whole: Waiting): void {
+    const { site } = whole
+    const call = (page: unknown): Promise<unknown> =>
+      new OriginalPromise((resolve, reject) => send(name, page, { resolve, reject, site }))
+    kit
+      .load('pages')
+      .readAll(name, input, call)
+      .then(
+        (value) => whole.resolve(value),
+        (thrown) => whole.reject(kit.load('failures').blame(thrown, site)),
+      )
+  }
+
+  function functionFor(name: string, calledAs: string, isBuiltin?: boolean, start = send): object {
     const mention: CallSite = { name, trace: undefined }
     let callCount = 0
     let needsTrace: boolean | undefined
@@ -67,7 +80,7 @@ export function createCalls(kit: Kit): Calls {
       }
       while (args.length > 0 && args[args.length - 1] === undefined) args.length--
       const promise = new OriginalPromise((resolve, reject) =>
-        send(calledAs, isBuiltin ? args : args[0], { resolve, reject, site }),
+        start(calledAs, isBuiltin ? args : args[0], { resolve, reject, site }),
       )
       if (callCount++ < WATCHED_CALLS) watchSpread?.(promise)
       return promise
@@ -79,6 +92,8 @@ export function createCalls(kit: Kit): Calls {
     const call = (globals[name] = functionFor(name, name))
     // Where an output schema decides the reply's form, there is nothing rawer to give.
     if (mayCallRaw) set(call, 'raw', port.hasTool(raw) ? functionFor(name, raw) : call)
+    const all = `${name}.all`
+    if (port.hasTool(all)) set(call, 'all', functionFor(name, all, false, sendForAllPages))
   }
 
   const calls: Calls = {

@@ -22,6 +22,11 @@ export interface Decoder {
   TextDecoder: new (label?: string) => object
 }
 
+export interface Pages {
+  /** `call` makes one call of the function `name`. */
+  readAll(name: string, input: unknown, call: (input: unknown) => Promise<unknown>): Promise<unknown>
+}
+
 export interface Formatter {
   format(values: unknown[]): string
   /** Each returns its entry, if it has one. */

@@ -1,48 +1,17 @@
-// A request's body: which of the document's media types is used, and how a value is written in it.
+// A value, written in the media type that was chosen for it.
 import { type Fields, isObject } from '../../base/objects.js'
-import { entriesOf, kindsOf } from '../../base/schema-document.js'
 import { stringifyExactJson } from '../../tools/lenient/exact-json.js'
-import { type ApiDocument, fieldsOf, textOf } from './document.js'
+import { type BodyType, JSON_LINES } from './body-types.js'
+import { fieldsOf, textOf } from './document.js'
 import { BadArgument } from './errors.js'
-import { isFileSchema, uploadOf } from './files.js'
-import { BYTES, essenceOf, JSON_TYPE, kindOfMedia, type Media, mediaOf } from './media.js'
+import { uploadOf } from './files.js'
+import { BYTES, JSON_TYPE, kindOfMedia } from './media.js'
 import { encodingOf } from './parameters.js'
-import { joinPairs, type Pair, pairsOf, scalarText, verbatim } from './styles.js'
-
-export interface BodyPlan extends Media {
-  /** The fields of a multipart body that hold files. */
-  files: Set<string>
-}
+import { joinPairs, type Pair, pairsOf, scalarText, unwrittenPartOf, verbatim } from './styles.js'
 
 export interface Body {
-  content: string | Uint8Array<ArrayBuffer> | FormData
-  /** `fetch` writes that of a multipart body, with its boundary. */
-  type?: string
-}
-
-function fileFieldsOf(schema: unknown, document: ApiDocument): Set<string> {
-  const properties = document.partsOf(schema).flatMap((part) => entriesOf(part.properties))
-  const holdsFiles = (property: unknown): boolean =>
-    document.partsOf(property, ['allOf', 'anyOf', 'oneOf', 'items']).some(isFileSchema)
-  return new Set(properties.filter(([, property]) => holdsFiles(property)).map(([name]) => name))
-}
-
-export function planBody(requestBody: Fields, document: ApiDocument): BodyPlan {
-  const offered = mediaOf(requestBody.content).map((media) => ({
-    ...media,
-    files: media.kind === 'multipart' ? fileFieldsOf(media.schema, document) : new Set<string>(),
-  }))
-  const [best = { type: JSON_TYPE, kind: 'json', encoding: {}, files: new Set() } satisfies BodyPlan] =
-    offered
-  // A form cannot hold a file.
-  if (best.kind === 'form') return offered.find(({ files }) => files.size > 0) ?? best
-  const parts = document.partsOf(best.schema)
-  if (best.kind === 'any' && parts.some(isFileSchema)) return { ...best, kind: 'binary' }
-  if (best.kind === 'any' && parts.length > 0 && parts.every((part) => kindsOf(part).join() === 'string')) {
-    return { ...best, kind: 'text', type: 'text/plain' }
-  }
-  const isOpenJson = best.kind === 'any' || (best.kind === 'json' && best.type.includes('*'))
-  return isOpenJson ? { ...best, kind: 'json', type: JSON_TYPE } : best
+  content: string | Uint8Array<ArrayBuffer>
+  type: string
 }
 
 function membersOf(value: unknown): [string, unknown][] {
@@ -59,7 +28,7 @@ function isJsonField({ contentType }: Fields): boolean {
 }
 
 /** A field with no style is text, or JSON if it is an object, and a list repeats it. */
-function formText(value: unknown, { encoding }: BodyPlan): string {
+export function formText(value: unknown, encoding: Fields): string {
   if (typeof value === 'string') return value
   const pairs = membersOf(value).flatMap(([name, member]): Pair[] => {
     const rules = fieldsOf(encoding[name])
@@ -69,6 +38,26 @@ function formText(value: unknown, { encoding }: BodyPlan): string {
   return joinPairs(pairs, '&')
 }
 
+/** The pointer to the first part of an object that a form would leave out. A multipart one has no null either. */
+export function unwrittenFieldOf(
+  value: unknown,
+  { kind, encoding }: Pick<BodyType, 'kind' | 'encoding'>,
+): string | undefined {
+  if ((kind !== 'form' && kind !== 'multipart') || !isObject(value)) return undefined
+  for (const [name, member] of membersOf(value)) {
+    if (member === null && kind === 'multipart') return `/${name}`
+    const rules = fieldsOf(encoding[name])
+    const isLeftOut = Array.isArray(member) && member.length === 0 && !isJsonField(rules)
+    const part = hasStyle(rules)
+      ? unwrittenPartOf(member, encodingOf(name, rules))
+      : isLeftOut
+        ? ''
+        : undefined
+    if (part !== undefined) return `/${name}${part}`
+  }
+  return undefined
+}
+
 /** The first of the listed types that is no range. */
 function definiteType(types: unknown): string | undefined {
   return textOf(types)
@@ -76,7 +65,7 @@ function definiteType(types: unknown): string | undefined {
     .find((type) => !type.includes('*'))
 }
 
-function multipartForm(value: unknown, { encoding, files }: BodyPlan): FormData {
+function multipartForm(value: unknown, { encoding, files }: BodyType): FormData {
   const form = new FormData()
   // A file without a name is a field that has a type, and whose line ends `FormData` leaves alone.
   const addField = (name: string, text: string, type?: string): void =>
@@ -112,19 +101,28 @@ function isNamedFile(value: unknown): boolean {
   return isObject(value) && typeof value.base64 === 'string' && typeof value.filename === 'string'
 }
 
-export function writeBody(value: unknown, plan: BodyPlan): Body {
-  const { kind, type } = plan
-  if (kind === 'json') return { content: stringifyExactJson(value), type }
-  if (kind === 'form') return { content: formText(value, plan), type }
-  if (kind === 'multipart') return { content: multipartForm(value, plan) }
-  if (kind === 'text') {
-    const essence = definiteType(essenceOf(type)) ?? 'text/plain'
-    // Without it, a server may take `text/…` for Latin-1.
-    return {
-      content: scalarText(value),
-      type: essence.startsWith('text/') ? `${essence}; charset=utf-8` : type,
-    }
+/** As bytes, since a `fetch` takes no `FormData` but that of its own package, and would send the words "[object FormData]". */
+async function multipartBody(form: FormData): Promise<Body> {
+  const written = new Response(form)
+  return { type: written.headers.get('content-type')!, content: new Uint8Array(await written.arrayBuffer()) }
+}
+
+function textBody(value: unknown, { type, essence }: BodyType): Body {
+  const isLines = Array.isArray(value) && JSON_LINES.test(essence)
+  const content = isLines ? value.map((item) => `${stringifyExactJson(item)}\n`).join('') : scalarText(value)
+  // Without it, a server may take `text/…` for Latin-1.
+  return {
+    content,
+    type: essence.startsWith('text/') ? `${definiteType(essence) ?? 'text/plain'}; charset=utf-8` : type,
   }
+}
+
+export async function writeBody(value: unknown, bodyType: BodyType): Promise<Body> {
+  const { kind, type, encoding } = bodyType
+  if (kind === 'json') return { content: stringifyExactJson(value), type }
+  if (kind === 'form') return { content: formText(value, encoding), type }
+  if (kind === 'multipart') return multipartBody(multipartForm(value, bodyType))
+  if (kind === 'text') return textBody(value, bodyType)
   const { bytes, mimeType = BYTES } = uploadOf(value, '/body')
   return { content: bytes, type: definiteType(type) ?? mimeType }
 }

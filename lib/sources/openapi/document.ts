@@ -1,12 +1,6 @@
-// An OpenAPI document, and what its references point at. Nothing outside it is ever read.
+// An OpenAPI document, and what its references point at.
 import { type $Refs, resolve } from '@apidevtools/json-schema-ref-parser'
-import { CORE_SCHEMA, load, mergeTag } from 'js-yaml'
-import { type Fields, isObject, isThenable, messageOf } from '../../base/objects.js'
-import { describeValue, wrongOption } from '../../base/options.js'
-import { OWNER } from './options.js'
-
-/** Dates stay text, and `<<` merges. */
-const YAML_SCHEMA = CORE_SCHEMA.withTags(mergeTag)
+import { type Fields, isObject } from '../../base/objects.js'
 
 export function fieldsOf(value: unknown): Fields {
   return isObject(value) ? value : {}
@@ -14,52 +8,6 @@ export function fieldsOf(value: unknown): Fields {
 
 export function textOf(value: unknown): string | undefined {
   return (typeof value === 'string' && value.trim()) || undefined
-}
-
-function unusable(problem: string): TypeError {
-  return new TypeError(`${OWNER}: ${problem}`)
-}
-
-function decode(bytes: Uint8Array): string {
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes)
-  } catch {
-    throw unusable('the document is not UTF-8 text. Save it as UTF-8')
-  }
-}
-
-function parse(text: string): unknown {
-  if (text.trim() === '') throw unusable('the document is empty')
-  if (text.includes('\0')) throw unusable('the document is not UTF-8 text. Save it as UTF-8')
-  if (/^\s*</.test(text)) throw unusable('the document is HTML or XML, not JSON or YAML')
-  try {
-    return JSON.parse(text)
-  } catch {
-    // YAML covers JSON, and its errors have a line.
-  }
-  try {
-    return load(text, { schema: YAML_SCHEMA, json: true })
-  } catch (error) {
-    throw unusable(`the document is neither JSON nor YAML: ${messageOf(error).slice(0, 500)}`)
-  }
-}
-
-function rootOf(source: unknown): Fields {
-  if (isThenable(source)) throw unusable('the document is a promise. Await it first')
-  const text = source instanceof Uint8Array ? decode(source) : source
-  const root = typeof text === 'string' ? parse(text.replace(/^\ufeff+/, '')) : source
-  if (typeof root === 'string' || root instanceof URL) {
-    throw unusable('the document must be an object or its text, not a path or a URL. Read or fetch it first')
-  }
-  if (!isObject(root)) throw wrongOption(OWNER, 'the document', 'an object, or JSON or YAML text', root)
-  const version = root.openapi ?? root.swagger ?? root.swaggerVersion
-  if (version === undefined) {
-    throw unusable('this is no OpenAPI document: it has neither an "openapi" nor a "swagger" field')
-  }
-  if (!/^[23](\.|$)/.test(String(version as string))) {
-    throw unusable(`the document's version is ${describeValue(version)}. OpenAPI 3 and Swagger 2 are read`)
-  }
-  return root
 }
 
 export class ApiDocument {
@@ -73,16 +21,17 @@ export class ApiDocument {
   private constructor(
     readonly root: Fields,
     private readonly references: $Refs,
+    private readonly missingFiles: Map<string, string>,
   ) {
     this.isSwagger = root.openapi === undefined
     this.hasJsonSchema = Number.parseFloat(String(root.openapi)) >= 3.1
   }
 
-  static async read(source: unknown): Promise<ApiDocument> {
-    const root = rootOf(source)
+  /** `missingFiles` says, by the reference to a file, why that could not be read. */
+  static async of(root: Fields, missingFiles = new Map<string, string>()): Promise<ApiDocument> {
     const options = { resolve: { external: false, file: false, http: false } } as const
     // Without the version, the parser gives up on no document for one bad `$id`.
-    return new ApiDocument(root, await resolve({ ...root, openapi: undefined }, options))
+    return new ApiDocument(root, await resolve({ ...root, openapi: undefined }, options), missingFiles)
   }
 
   /** Undefined for a reference that leads nowhere. */
@@ -98,6 +47,12 @@ export class ApiDocument {
     if (typeof $ref !== 'string') return node
     const target = this.targetOf($ref)
     return isObject(target) ? { ...target, ...beside } : undefined
+  }
+
+  /** The schemas that have a name, by that name. */
+  namedSchemas(): [name: string, schema: unknown][] {
+    const { components, definitions } = this.root
+    return Object.entries(this.follow(this.follow(components)?.schemas ?? definitions) ?? {})
   }
 
   /** `schema`, what it refers to, and the members of the `combinators` among those. */
@@ -119,7 +74,7 @@ export class ApiDocument {
     } catch {
       // Reported with the others.
     }
-    this.unresolved.add(reference)
+    this.unresolved.add(this.missingFiles.get(reference.split('/', 3).join('/')) ?? reference)
     return undefined
   }
 }

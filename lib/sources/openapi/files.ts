@@ -3,6 +3,7 @@ import { Buffer } from 'node:buffer'
 import { type Fields, isObject } from '../../base/objects.js'
 import { textOf } from './document.js'
 import { BadArgument } from './errors.js'
+import { essenceOf } from './media.js'
 
 export const FILE_SCHEMA = {
   description: 'A file: its text, its bytes, or an object with either `text` or `base64`.',
@@ -37,6 +38,13 @@ export function isFileSchema({ type, format, contentMediaType, contentEncoding }
   return type === 'file' || format === 'binary' || (contentMediaType !== undefined && !contentEncoding)
 }
 
+/** Whether a program may mean it as a file. */
+export function isFileValue(value: unknown): boolean {
+  if (typeof value === 'string' || value instanceof Uint8Array) return true
+  if (Array.isArray(value)) return value.every((item) => typeof item === 'number')
+  return isObject(value) && typeof (value.base64 ?? value.text) === 'string'
+}
+
 export interface Upload {
   bytes: Buffer<ArrayBuffer>
   filename?: string
@@ -59,7 +67,7 @@ function bytesOf(value: unknown, place: string): Buffer<ArrayBuffer> {
 export function uploadOf(value: unknown, place: string): Upload {
   const { filename, mimeType } = isObject(value) ? value : ({} as Fields)
   const type = textOf(mimeType)
-  if (type && !/^[\w.+-]+\/[\w.+-]+(;[ -~]*)?$/.test(type)) {
+  if (type && (!essenceOf(type) || /[^ -~]|\*/.test(type))) {
     throw new BadArgument(`${place}/mimeType must be a media type, like image/png`)
   }
   return { bytes: bytesOf(value, place), filename: textOf(filename), mimeType: type }

@@ -18,12 +18,19 @@ function uuidOf(callId: string): string {
   return hexOf(callId).replace(/^(.{8})(.{4})(.{3})(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5')
 }
 
-/** The key is the `callId`, or a hash of it where the schema wants a UUID or something shorter. */
+/**
+ * The key is the `callId`, or a hash of it where the schema wants a UUID or something shorter. `header` is the one that
+ * the host has named.
+ */
 export function idempotencyKeyOf(
   parameters: DeclaredParameter[],
   document: ApiDocument,
+  header?: string,
 ): IdempotencyKey | undefined {
-  const parameter = parameters.find(({ name, in: place }) => place !== 'path' && KEY_NAME.test(name))
+  const parameter =
+    parameters.find(
+      ({ name, in: place }) => place === 'header' && name.toLowerCase() === header?.toLowerCase(),
+    ) ?? parameters.find(({ name, in: place }) => place !== 'path' && KEY_NAME.test(name))
   if (!parameter) return undefined
   const parts = document.partsOf(parameter.schema)
   if (parts.some(({ format }) => format === 'uuid')) return { parameter, of: uuidOf }

@@ -2,11 +2,13 @@
 import { type Fields, isObject } from '../../base/objects.js'
 import { entriesOf, listOf } from '../../base/schema-document.js'
 import { namer, prefixedId, type ToolNaming } from '../../base/tool-names.js'
+import { hasWritingVerb, isReadingName } from '../../tools/verbs.js'
 import { type ApiDocument, fieldsOf, textOf } from './document.js'
 import type { OpenApiOperation } from './options.js'
 import { fromSwagger } from './swagger.js'
 
-const METHODS = new Set(['get', 'head', 'post', 'put', 'patch', 'delete', 'options', 'trace'])
+const METHODS = new Set(['get', 'head', 'post', 'put', 'patch', 'delete', 'options', 'trace', 'query'])
+const READING_METHODS = ['GET', 'HEAD', 'QUERY']
 
 export interface Operation extends OpenApiOperation {
   naming?: ToolNaming
@@ -19,26 +21,37 @@ function idOfRoute({ method, path }: Operation): string {
   return [method.toLowerCase(), ...(path.match(/[\p{L}\p{N}]+/gu) ?? [])].join('_')
 }
 
+/** Some APIs write with a GET, as Slack's `auth.revoke` does. Only the name or the end of the path can tell. */
+function saysThatItWrites(operationId: string | undefined, path: string): boolean {
+  const action =
+    path
+      .replace(/\{[^{}]*\}/g, '')
+      .match(/[^/]*\p{L}[^/]*/gu)
+      ?.at(-1) ?? ''
+  if (operationId === undefined) return hasWritingVerb(action)
+  return hasWritingVerb(operationId) || (hasWritingVerb(action) && !isReadingName(operationId))
+}
+
+/** By method. OpenAPI 3.2 keeps the rarer ones apart. */
+function nodesOf(pathItem: Fields): [method: string, node: unknown][] {
+  const usual = Object.entries(pathItem).filter(([key]) => METHODS.has(key.toLowerCase()))
+  return [
+    ...usual.map(([key, node]): [string, unknown] => [key.toUpperCase(), node]),
+    ...entriesOf(pathItem.additionalOperations).filter(([method]) => /^[\w-]+$/.test(method)),
+  ]
+}
+
 export function operationsOf(document: ApiDocument, prefix: string): Operation[] {
   const operations: Operation[] = []
-  for (const [path, item] of entriesOf(document.root.paths)) {
+  for (const [path, item] of entriesOf(document.follow(document.root.paths))) {
     const pathItem = path.startsWith('x-') ? {} : fieldsOf(document.follow(item))
-    for (const [key, node] of Object.entries(pathItem)) {
-      const source = METHODS.has(key.toLowerCase()) && document.follow(node)
+    for (const [method, node] of nodesOf(pathItem)) {
+      const source = document.follow(node)
       if (!source) continue
-      const method = key.toUpperCase()
+      const operationId = textOf(source.operationId)
       const tags = listOf(source.tags).filter((tag) => typeof tag === 'string')
-      const readOnly = method === 'GET' || method === 'HEAD'
-      operations.push({
-        id: '',
-        operationId: textOf(source.operationId),
-        method,
-        path,
-        tags,
-        readOnly,
-        pathItem,
-        source,
-      })
+      const readOnly = READING_METHODS.includes(method) && !saysThatItWrites(operationId, path)
+      operations.push({ id: '', operationId, method, path, tags, readOnly, pathItem, source })
     }
   }
   // An `operationId` has the first claim on a name.
@@ -55,9 +68,10 @@ export function operationsOf(document: ApiDocument, prefix: string): Operation[]
 export function definitionOf({ pathItem, source }: Operation, document: ApiDocument): Fields {
   const byPlace = new Map<string, Fields>()
   for (const node of [...listOf(pathItem.parameters), ...listOf(source.parameters)]) {
-    const parameter = document.follow(node)
-    if (!parameter) continue
-    const place = `${String(parameter.in)} ${String(parameter.name)}`
+    if (!isObject(node)) continue
+    // One whose reference leads nowhere stays as that reference, since a write may need it.
+    const parameter = document.follow(node) ?? { $ref: node.$ref }
+    const place = textOf(parameter.$ref) ?? `${String(parameter.in)} ${String(parameter.name)}`
     byPlace.set(parameter.in === 'header' ? place.toLowerCase() : place, parameter)
   }
   const parameters = [...byPlace.values()]
@@ -71,6 +85,8 @@ export function definitionOf({ pathItem, source }: Operation, document: ApiDocum
   const servers = [source, pathItem, document.root]
     .map((level) => listOf(level.servers))
     .find((list) => list.length > 0)
-  const requestBody = isObject(source.requestBody) ? (document.follow(source.requestBody) ?? {}) : undefined
+  const requestBody = isObject(source.requestBody)
+    ? (document.follow(source.requestBody) ?? { required: true })
+    : undefined
   return { ...source, parameters, responses, servers, requestBody }
 }

@@ -1,32 +1,10 @@
 // A response's body as data.
-import { Buffer, isUtf8 } from 'node:buffer'
+import type { Buffer } from 'node:buffer'
+import { decodeText, whyNotText } from '../../base/decode.js'
 import { parseExactJson } from '../../tools/lenient/exact-json.js'
 import { binaryReply } from './files.js'
 import { BYTES, essenceOf, kindOfMedia } from './media.js'
-
-/** Stops reading at `limit` bytes, counted after decompression. */
-export async function readBytes(
-  response: Response,
-  limit: number,
-): Promise<{ bytes: Buffer; isCut: boolean }> {
-  const chunks: Uint8Array[] = []
-  let size = 0
-  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
-    chunks.push(chunk)
-    size += chunk.length
-    if (size > limit) break
-  }
-  return { bytes: Buffer.concat(chunks, Math.min(size, limit)), isCut: size > limit }
-}
-
-export function textOfBody(bytes: Buffer, contentType: string): string {
-  const charset = /;\s*charset="?([\w-]+)/i.exec(contentType)?.[1]
-  try {
-    return new TextDecoder(charset).decode(bytes)
-  } catch {
-    return new TextDecoder().decode(bytes) // No such charset.
-  }
-}
+import type { ReplyType } from './reply-types.js'
 
 /** Undefined if the text is not JSON. */
 export function jsonOf(text: string): unknown {
@@ -37,42 +15,39 @@ export function jsonOf(text: string): unknown {
   }
 }
 
-export interface ExpectedReply {
-  /** The media type that the document gives. */
-  type?: string
-  /** Its schema is that of an object or an array. */
-  isStructured: boolean
-}
-
-/** By the response's own type. The document decides where the server names none, or labels JSON as text. */
+/**
+ * Where the document promises only bytes or only text, that is what arrives: a stored file may have any type. Otherwise
+ * the response's own type decides, and the document only where the server names none or labels JSON as text.
+ */
 export function dataOfBody(
   bytes: Buffer,
-  headers: Headers,
-  expected: ExpectedReply,
+  contentType: string | null,
+  promised: ReplyType[],
   warn: (problem: string) => void,
 ): unknown {
-  if (bytes.length === 0) {
-    const isText = kindOfMedia(expected.type ?? '') === 'text' && headers.has('content-type')
-    return isText ? '' : null
-  }
-  const type = headers.get('content-type') ?? expected.type ?? '*/*'
+  const isOnly = (form: ReplyType['form']): boolean =>
+    promised.length > 0 && promised.every((each) => each.form === form)
+  const type = contentType && essenceOf(contentType) ? contentType : (promised[0]?.type ?? '*/*')
+  const asBytes = (): object => binaryReply(bytes, essenceOf(type).includes('*') ? BYTES : essenceOf(type))
+  if (bytes.length === 0 && contentType === null) return null
+  if (isOnly('bytes')) return asBytes()
+  if (bytes.length === 0) return promised[0]?.form === 'text' ? '' : null
+
   const kind = kindOfMedia(type)
-  if (kind === 'binary' || kind === 'multipart' || (kind === 'any' && !isUtf8(bytes)))
-    return binaryReply(bytes, type.includes('*') ? BYTES : essenceOf(type))
-  const text = textOfBody(bytes, type)
-  if (kind !== 'json' && kind !== 'any' && !expected.isStructured) return text
+  const declared = promised.find(({ essence }) => essence === essenceOf(type))
+  const isBytes = kind === 'binary' || kind === 'multipart'
+  if (declared?.form === 'bytes') return asBytes()
+  const text = decodeText(bytes, type)
+  if (text === undefined) {
+    if (!isBytes && kind !== 'any')
+      warn(`its reply ${whyNotText(bytes, type)}, and arrived as { mimeType, base64 }`)
+    return asBytes()
+  }
+  const expectsData = (declared ?? promised[0])?.isStructured === true
+  if (isBytes) return (expectsData ? jsonOf(text) : isOnly('text') ? text : undefined) ?? asBytes()
+  if (kind === 'json' ? isOnly('text') && promised[0]!.isString : kind !== 'any' && !expectsData) return text
   const data = jsonOf(text)
   if (data !== undefined) return data
   if (kind === 'json') warn('its reply is not the JSON that it claims to be, and arrived as text')
   return text
-}
-
-/** `Retry-After` is seconds or a date. A date is read by the server's clock. */
-export function retryAfterMsOf(headers: Headers): number | undefined {
-  const value = headers.get('retry-after') ?? ''
-  if (/^\d+(\.\d+)?$/.test(value)) return Math.ceil(Number(value) * 1000)
-  const ms = /GMT$/.test(value)
-    ? Date.parse(value) - (Date.parse(headers.get('date') ?? '') || Date.now())
-    : NaN
-  return Number.isNaN(ms) ? undefined : Math.max(0, ms)
 }

@@ -1,17 +1,30 @@
 // A call's arguments as an HTTP request. They reach only the places that the document gives them.
-import type { Fields } from '../../base/objects.js'
+import { type Fields, isObject } from '../../base/objects.js'
 import { stringifyExactJson } from '../../tools/lenient/exact-json.js'
-import { type Body, type BodyPlan, writeBody } from './body.js'
+import { type Body, formText, writeBody } from './body.js'
+import { type BodyType, chooseBodyType } from './body-types.js'
 import { cookiesOf } from './credentials.js'
 import { BadArgument } from './errors.js'
-import { type Parameter, PATH_VARIABLE } from './parameters.js'
-import { joinPairs, type Pair, pairsOf, percentEncode, textOfParameter, verbatim } from './styles.js'
+import { isHeader, type Parameter } from './parameters.js'
+import { fillPath, type Neighbour } from './paths.js'
+import {
+  joinPairs,
+  type Pair,
+  pairsOf,
+  percentEncode,
+  scalarText,
+  textOfParameter,
+  verbatim,
+} from './styles.js'
 
 export interface Route {
   method: string
   path: string
+  neighbours: Neighbour[]
   parameters: Parameter[]
-  body?: BodyPlan
+  /** Empty if it takes no body. */
+  bodyTypes: BodyType[]
+  requiresBody: boolean
   accept?: string
 }
 
@@ -22,30 +35,16 @@ export interface HttpRequest {
   body?: Body['content']
 }
 
-/** Also between escaped slashes, which some proxies decode before they route. */
-const DOT_SEGMENT = /(^|%2F|%5C)\.\.?($|%2F|%5C|;|%3B)/
-
-function valueOf(args: Fields, { key, isJson }: Pick<Parameter, 'key' | 'isJson'>): unknown {
-  const value = Object.hasOwn(args, key) ? args[key] : undefined
-  return isJson && value !== undefined ? stringifyExactJson(value) : (value ?? undefined)
+export function givenValueOf(args: Fields, key: string): unknown {
+  return Object.hasOwn(args, key) ? args[key] : undefined
 }
 
-/** An empty segment or one of dots would make it another operation's path. */
-function fillPath(template: string, parameters: Parameter[], args: Fields): string {
-  const fillSegment = (segment: string): string => {
-    let key: string | undefined
-    const filled = segment.replace(PATH_VARIABLE, (_, name: string) => {
-      const parameter = parameters.find((other) => other.in === 'path' && other.name === name)!
-      const text = textOfParameter(valueOf(args, parameter), parameter, percentEncode)
-      key = parameter.key
-      if (text === '') throw new BadArgument(`/${key} must not be empty, as it is part of the path`)
-      return text
-    })
-    if (key && DOT_SEGMENT.test(filled))
-      throw new BadArgument(`/${key} must not be or hold the path segment "." or ".."`)
-    return filled
-  }
-  return template.replace(/(?:\{[^{}]+\}|[^/])+/g, fillSegment)
+/** Undefined for a parameter that is not sent. */
+function valueOf(args: Fields, { key, media, preset }: Parameter): unknown {
+  const value = givenValueOf(args, key)
+  if (media?.kind !== 'json') return value ?? preset
+  const meant = value === undefined ? preset : value
+  return meant === undefined ? undefined : stringifyExactJson(meant)
 }
 
 /** The pairs of one place. The keys of an exploded object must not pass for the host's or another parameter. */
@@ -64,14 +63,34 @@ function pairsIn(place: 'query' | 'cookie', { parameters }: Route, args: Fields,
   })
 }
 
+/** OpenAPI 3.2 lets one parameter be the whole query. */
+function wholeQueryOf({ parameters }: Route, args: Fields, ofHost: string[]): string {
+  const parameter = parameters.find((other) => other.in === 'querystring')
+  const value = parameter && valueOf(args, parameter)
+  if (!parameter || value === undefined) return ''
+  const isForm = parameter.media?.kind !== 'json' && (isObject(value) || parameter.media?.kind === 'form')
+  const text = isForm ? formText(value, parameter.media?.encoding ?? {}) : percentEncode(scalarText(value))
+  const clash = ofHost.find((name) => new URLSearchParams(text).has(name))
+  if (clash)
+    throw new BadArgument(`/${parameter.key} must not have the key "${clash}", which is set elsewhere`)
+  return text
+}
+
 function urlOf(route: Route, server: URL, args: Fields): URL {
   // Documents tell operations on one path apart by a query or a fragment in it.
   const [, path = '', fixedQuery = ''] = /^([^?#]*)(?:\?([^#]*))?/.exec(route.path)!
   const url = new URL(server)
-  const filled = fillPath(path, route.parameters, args)
+  const values = new Map(route.parameters.map((parameter) => [parameter, valueOf(args, parameter)]))
+  const filled = fillPath(path, values, route.neighbours)
   url.pathname = `${server.pathname.replace(/\/+$/, '')}/${filled.replace(/^\//, '')}`
-  const query = joinPairs(pairsIn('query', route, args, [...server.searchParams.keys()]), '&')
-  url.search = [server.search.slice(1), fillPath(fixedQuery, route.parameters, args), query]
+  const ofHost = [...server.searchParams.keys()]
+  const query = joinPairs(pairsIn('query', route, args, ofHost), '&')
+  url.search = [
+    server.search.slice(1),
+    fillPath(fixedQuery, values),
+    query,
+    wholeQueryOf(route, args, ofHost),
+  ]
     .filter(Boolean)
     .join('&')
   return url
@@ -80,7 +99,7 @@ function urlOf(route: Route, server: URL, args: Fields): URL {
 function headersOf(route: Route, args: Fields, ofHost: Headers): Headers {
   const headers = new Headers(ofHost)
   for (const parameter of route.parameters) {
-    if (parameter.in !== 'header' || headers.has(parameter.name)) continue
+    if (parameter.in !== 'header' || isSetByHost(parameter, ofHost)) continue
     const value = valueOf(args, parameter)
     if (value === undefined) continue
     const text = textOfParameter(value, parameter, verbatim)
@@ -106,27 +125,42 @@ function headersOf(route: Route, args: Fields, ofHost: Headers): Headers {
 }
 
 export function isSetByHost({ name, in: place }: Parameter, headers: Headers, server?: URL): boolean {
-  if (place === 'header') return headers.has(name)
+  // A host's `Content-Type` for all requests would break a form, so that of the body comes first.
+  if (place === 'header') return headers.has(name) && name.toLowerCase() !== 'content-type'
   if (place === 'cookie') return cookiesOf(headers).some(([other]) => other === name)
   return place === 'query' && server !== undefined && server.searchParams.has(name)
 }
 
-export function buildRequest(route: Route, server: URL, args: Fields, ofHost: Headers): HttpRequest {
+/** Undefined if the call has no body. */
+export function bodyTypeOf({ parameters, bodyTypes }: Route, args: Fields): BodyType | undefined {
+  if (bodyTypes.length === 0 || args.body === undefined) return undefined
+  const choice = parameters.find((parameter) => isHeader(parameter, 'content-type'))
+  return chooseBodyType(bodyTypes, args.body, choice && valueOf(args, choice))
+}
+
+export async function buildRequest(
+  route: Route,
+  server: URL,
+  args: Fields,
+  ofHost: Headers,
+): Promise<HttpRequest> {
   for (const parameter of route.parameters) {
-    const isGiven = Object.hasOwn(args, parameter.key) && args[parameter.key] !== undefined
-    if (parameter.required && !isGiven && !isSetByHost(parameter, ofHost, server)) {
+    if (
+      parameter.required &&
+      valueOf(args, parameter) === undefined &&
+      !isSetByHost(parameter, ofHost, server)
+    )
       throw new BadArgument(`/${parameter.key} is required`)
-    }
   }
+  if (route.requiresBody && args.body === undefined) throw new BadArgument('/body is required')
   const request = {
     method: route.method,
     url: urlOf(route, server, args),
     headers: headersOf(route, args, ofHost),
   }
-  if (!route.body || args.body === undefined) return request
-  const { content, type } = writeBody(args.body, route.body)
-  // Only the body's writer knows its type, and a host's `Content-Type` for all requests would break a form.
-  if (type) request.headers.set('content-type', type)
-  else request.headers.delete('content-type')
+  const bodyType = bodyTypeOf(route, args)
+  if (!bodyType) return request
+  const { content, type } = await writeBody(args.body, bodyType)
+  request.headers.set('content-type', type)
   return { ...request, body: content }
 }

@@ -1,10 +1,12 @@
 // A document's schemas as JSON Schema, for one direction. A schema that has a name, is shared or refers to itself
 // becomes a definition, which is converted once for all operations. What is broken is left for the core to skip.
 import { type Fields, isObject } from '../../base/objects.js'
-import { entriesOf, listOf } from '../../base/schema-document.js'
+import { entriesOf, listOf, UNLISTED } from '../../base/schema-document.js'
 import { firstFree } from '../../base/tool-names.js'
-import { type ApiDocument, fieldsOf } from './document.js'
+import type { ApiDocument } from './document.js'
+import { mendEnum } from './enums.js'
 import { FILE_SCHEMA, isFileSchema } from './files.js'
+import { type Subtypes, SubtypeUnion } from './subtypes.js'
 
 /** An `upload` is a request that can hold files. */
 export type Direction = 'request' | 'upload' | 'reply'
@@ -33,6 +35,15 @@ const CHILDREN = words(
   'items prefixItems additionalItems additionalProperties propertyNames allOf anyOf oneOf',
 )
 const NONE: ReadonlySet<string> = new Set()
+
+/** What a member of `allOf`, `anyOf` or `oneOf` knows of the schema around it. */
+interface Enclosure {
+  /** The properties that do not go in this direction. */
+  hidden: ReadonlySet<string>
+  /** The definition that it is a part of through `allOf` alone. */
+  heir?: Fields
+}
+const ALONE: Enclosure = { hidden: NONE }
 
 /** Anything deeper continues in a definition, so that no document exhausts the stack. */
 const MAX_DEPTH = 32
@@ -63,7 +74,7 @@ function hasChildren(schema: Fields): boolean {
 export class SchemaConverter {
   /** A document whose references were replaced by their targets still has its names. */
   private readonly componentNames = new Map<unknown, string>()
-  private readonly definitions = new Map<Fields, Definition>()
+  private readonly definitions = new Map<Fields | SubtypeUnion, Definition>()
   private readonly met = new Set<Fields>()
   private readonly roots = new Map<unknown, Converted>()
   private readonly hiddenBy: 'readOnly' | 'writeOnly'
@@ -71,14 +82,12 @@ export class SchemaConverter {
   /** Converters whose schemas may meet in one tool share `takenNames`. */
   constructor(
     private readonly document: ApiDocument,
+    private readonly subtypes: Subtypes,
     private readonly direction: Direction,
     private readonly takenNames = new Set<string>(),
   ) {
     this.hiddenBy = direction === 'reply' ? 'writeOnly' : 'readOnly'
-    const { components, definitions } = document.root
-    for (const [name, schema] of entriesOf(fieldsOf(components).schemas ?? definitions)) {
-      this.componentNames.set(schema, name)
-    }
+    for (const [name, schema] of document.namedSchemas()) this.componentNames.set(schema, name)
   }
 
   convert(source: unknown): Converted {
@@ -95,24 +104,33 @@ export class SchemaConverter {
     label: string,
     uses: Set<Definition>,
     depth: number,
-    hidden = NONE,
+    { hidden, heir } = ALONE,
   ): unknown {
     if (!isObject(source)) return typeof source === 'boolean' ? source : {}
     const name = this.componentNames.get(source)
-    if (name !== undefined) return { $ref: this.refer(source, name, uses) }
+    if (name !== undefined) return { $ref: this.referToAnySubtype(source, name, uses, heir) }
     if (hasChildren(source)) {
       if (this.met.has(source) || depth > MAX_DEPTH) return { $ref: this.refer(source, label, uses) }
       this.met.add(source)
     }
-    return this.body(source, label, uses, depth, hidden)
+    return this.body(source, label, uses, depth, { hidden, heir })
   }
 
-  private refer(source: Fields, label: string, uses: Set<Definition>): string {
+  /** A base schema stands for any of its subtypes, except where one of them inherits from it. */
+  private referToAnySubtype(source: Fields, label: string, uses: Set<Definition>, heir?: Fields): string {
+    const union = this.subtypes.unionOf(source, label, heir)
+    return union ? this.refer(union, `Any${label}`, uses) : this.refer(source, label, uses)
+  }
+
+  private refer(source: Fields | SubtypeUnion, label: string, uses: Set<Definition>): string {
     let definition = this.definitions.get(source)
     if (!definition) {
       const convert = (): Converted & { size: number } => {
         const ownUses = new Set<Definition>()
-        const schema = this.body(source, label, ownUses, 0, NONE)
+        const schema =
+          source instanceof SubtypeUnion
+            ? source.toSchema((member, name) => this.refer(member, name, ownUses))
+            : this.body(source, label, ownUses, 0, { hidden: NONE, heir: source })
         return { schema, uses: ownUses, size: JSON.stringify(schema).length }
       }
       let converted: ReturnType<typeof convert> | undefined
@@ -145,7 +163,7 @@ export class SchemaConverter {
     label: string,
     uses: Set<Definition>,
     depth: number,
-    inherited: ReadonlySet<string>,
+    { hidden: inherited, heir }: Enclosure,
   ): Fields {
     if (this.direction === 'upload' && isFileSchema(source)) {
       const description = [source.description, FILE_SCHEMA.description]
@@ -163,13 +181,19 @@ export class SchemaConverter {
       if (VALUES.has(keyword)) {
         if (isWorthKeeping(keyword, value)) schema[keyword] = value
       } else if (CHILDREN.has(keyword)) {
-        const passedOn = keyword.endsWith('Of') ? hidden : NONE
+        const passedOn = keyword.endsWith('Of')
+          ? { hidden, heir: keyword === 'allOf' ? heir : undefined }
+          : ALONE
         const convert = (member: unknown): unknown => this.child(member, label, uses, depth + 1, passedOn)
         schema[keyword] = Array.isArray(value) ? value.map(convert) : convert(value)
       } else if (keyword === 'properties' || keyword === 'patternProperties') {
-        const shown = entriesOf(value).filter(([name]) => !hidden.has(name))
+        // A program that changes a record sends its read-only fields back with it.
+        const kept = entriesOf(value).filter(([name]) => !hidden.has(name) || this.direction !== 'reply')
         schema[keyword] = Object.fromEntries(
-          shown.map(([name, member]) => [name, this.child(member, name, uses, depth + 1)]),
+          kept.map(([name, member]) => [
+            name,
+            hidden.has(name) ? { [UNLISTED]: true } : this.child(member, name, uses, depth + 1),
+          ]),
         )
       }
     }
@@ -179,9 +203,11 @@ export class SchemaConverter {
     if (source['x-nullable'] === true) schema.nullable = true
     if (schema.type === 'file') schema.type = 'string'
     const target = typeof $ref === 'string' && this.document.targetOf($ref)
-    if (isObject(target))
-      schema.$ref = this.refer(target, this.componentNames.get(target) ?? labelOf($ref as string), uses)
-    return schema
+    if (isObject(target)) {
+      const name = this.componentNames.get(target) ?? labelOf($ref as string)
+      schema.$ref = this.referToAnySubtype(target, name, uses, heir)
+    }
+    return mendEnum(schema)
   }
 }
 

@@ -3,7 +3,7 @@ import type { Fields } from '../../base/objects.js'
 import { listOf } from '../../base/schema-document.js'
 import { fieldsOf, textOf } from './document.js'
 import { OWNER } from './options.js'
-import { PATH_VARIABLE } from './parameters.js'
+import { PATH_VARIABLE } from './paths.js'
 
 export function httpUrl(text: string, base?: string | URL): URL | undefined {
   const url = URL.canParse(text, base?.toString()) ? new URL(text, base) : undefined

@@ -28,6 +28,12 @@ function keepingReserved(text: string): string {
   return percentEncode(text).replace(/%(3A|2F|3F|40|24|2C|5B|5D)/g, decodeURIComponent)
 }
 
+/** OpenAPI 3.2's `cookie` style escapes nothing, so what would end the value cannot be sent. */
+function cookieText(text: string): string {
+  if (/[^ -:<-~]/.test(text)) throw new BadArgument('this cookie can hold only ASCII text without ";"')
+  return text
+}
+
 /** No style says how to write a list or an object inside another. */
 export function scalarText(value: unknown): string {
   if (value === null || value === undefined) return ''
@@ -73,13 +79,33 @@ function bracketed(value: unknown, name: string): [string, unknown][] {
 /** For a query, a form or cookies. */
 export function pairsOf(value: unknown, encoding: Encoding, escapeName = percentEncode): Pair[] {
   const { name, style = 'form', explode = !DELIMITERS.has(style) } = encoding
-  const escape = encoding.allowReserved && escapeName === percentEncode ? keepingReserved : escapeName
+  const keepsReserved = encoding.allowReserved && escapeName === percentEncode
+  const escape = style === 'cookie' ? cookieText : keepsReserved ? keepingReserved : escapeName
   if (style === 'deepObject') {
     return bracketed(value, name).map(([key, member]) => [escapeName(key), escape(scalarText(member))])
   }
   return explode
     ? exploded(value, name, escapeName, escape)
     : [[escapeName(name), joined(value, encoding, escape)]]
+}
+
+export function isEmpty(value: unknown): boolean {
+  return (
+    typeof value === 'object' && value !== null && Object.values(value).every((part) => part === undefined)
+  )
+}
+
+/** The pointer, within `value`, to the first part of which its pairs would show no trace. */
+export function unwrittenPartOf(value: unknown, encoding: Encoding): string | undefined {
+  const { style = 'form', explode = !DELIMITERS.has(style) } = encoding
+  if (isEmpty(value)) return explode || style === 'deepObject' ? '' : undefined
+  if (typeof value !== 'object' || value === null) return undefined
+  for (const [key, member] of Object.entries(value)) {
+    const inner = style === 'deepObject' ? unwrittenPartOf(member, encoding) : undefined
+    if (inner !== undefined) return `/${key}${inner}`
+    if (member === null && style !== 'deepObject' && isObject(value)) return `/${key}`
+  }
+  return undefined
 }
 
 export function joinPairs(pairs: Pair[], separator: string): string {

@@ -1,17 +1,20 @@
 // The operations of an OpenAPI document, as a code mode takes them.
-import { newId } from '../../base/ids.js'
 import { type Fields, messageOf } from '../../base/objects.js'
-import { LENIENT, RAW_REPLY } from '../../tools/host-tool.js'
+import { INPUT_CHECK, LENIENT, PAGED, RAW_REPLY } from '../../tools/host-tool.js'
 import { withIntegers } from '../../tools/lenient/integers.js'
 import { readRate } from '../../tools/pacing/index.js'
 import type { ToolContext } from '../../tools/types.js'
+import { httpFetch } from '../http/fetch.js'
 import { bundle } from './bundle.js'
-import { type Api, callEndpoint, type Endpoint, RAW_REPLY_TYPE } from './call.js'
+import { type Api, callEndpoint, checkInput, type Endpoint, RAW_REPLY_TYPE } from './call.js'
 import { hasCredentials, keyNamesOf, readHeaders } from './credentials.js'
-import { ApiDocument } from './document.js'
+import type { ApiDocument } from './document.js'
 import { type Reader, type ReadOperation, readOperation } from './endpoint.js'
+import { groupOf } from './group.js'
 import { operationsOf } from './operations.js'
-import { checkOptions, OWNER, type ToolsFromOpenApiOptions } from './options.js'
+import { checkOptions, OWNER, requestTimeoutOf, type ToolsFromOpenApiOptions } from './options.js'
+import { isPaged } from './paging.js'
+import { readDocument } from './read-document.js'
 import { approvalOf, selectionOf } from './selection.js'
 import { isInClear, readBaseUrl, serverOf } from './servers.js'
 import { describeOperation, Signatures } from './signature.js'
@@ -53,31 +56,42 @@ function warningsOf(operations: ReadOperation[], { unresolved }: ApiDocument): s
   })
 }
 
-/** A record of tools by id. `document` is OpenAPI 3 or Swagger 2: an object, or JSON or YAML text. */
+/** A record of tools by id. `document` is OpenAPI 3 or Swagger 2: an object, JSON or YAML text, or the URL of either. */
 export async function toolsFromOpenApi(
-  document: object | string,
+  document: object | string | URL,
   options: ToolsFromOpenApiOptions = {},
 ): Promise<Record<string, OpenApiTool>> {
   checkOptions(options)
-  const { prefix = '', headers = {}, include = () => true, documentUrl } = options
+  const { prefix = '', headers = {}, include = () => true, idempotencyHeader } = options
+  const documentUrl = document instanceof URL ? document.href : options.documentUrl
   const { onWarning = (warning) => process.emitWarning(`${OWNER}: ${warning}`) } = options
   const rate = readRate(OWNER, options.rate)
   const baseUrl = readBaseUrl(options.baseUrl)
-  const source = await ApiDocument.read(document)
+  const timeoutMs = requestTimeoutOf(options)
+  const fixed = typeof headers === 'function' ? undefined : readHeaders(headers)
+  if (idempotencyHeader && fixed?.has(idempotencyHeader))
+    throw new TypeError(
+      `${OWNER}: headers must not set ${idempotencyHeader}, as each write needs a key of its own`,
+    )
+  const credentials = baseUrl && fixed && { origin: baseUrl.origin, headers: fixed }
+  const source = await readDocument(document, { fetch: options.fetch, credentials })
   const api: Api = {
-    headers: typeof headers === 'function' ? headers : readHeaders(headers),
+    headers: fixed ?? (headers as Api['headers']),
     keyNames: keyNamesOf(source),
-    fetch: options.fetch ?? ((url, init) => fetch(url, init)),
+    fetch: options.fetch ?? httpFetch,
+    timeoutMs,
+    idempotencyHeader,
   }
+  const operations = operationsOf(source, prefix)
   const reader: Reader = {
     document: source,
     signatures: new Signatures(source),
     api,
+    operations,
     serverOf: ({ servers }) =>
       baseUrl ? { url: baseUrl } : serverOf(servers, source.root.servers, documentUrl),
   }
 
-  const operations = operationsOf(source, prefix)
   if (operations.length === 0) onWarning('the document has no operations')
   const needsApproval = approvalOf(options.requireApproval, operations)
   const read = operations.filter(selectionOf('include', include, operations)).flatMap((operation) => {
@@ -105,7 +119,7 @@ export async function toolsFromOpenApi(
     )
   }
 
-  const group = `openapi-${newId()}`
+  const group = options.group ?? groupOf(options, fixed, read[0]?.endpoint.server?.url)
   return Object.fromEntries(
     read.map(({ endpoint, description, naming, requireApproval }, index) => {
       const tool: OpenApiTool = {
@@ -120,7 +134,7 @@ export async function toolsFromOpenApi(
         rate,
         retry: { attempts: ATTEMPTS },
         execute: executorOf(api, endpoint, inputs[index]!),
-        ...{ ...naming, [LENIENT]: true, [RAW_REPLY]: RAW_REPLY_TYPE },
+        ...{ ...naming, [LENIENT]: true, [RAW_REPLY]: RAW_REPLY_TYPE, [PAGED]: isPaged(endpoint) },
       }
       return [tool.id, tool]
     }),
@@ -129,6 +143,9 @@ export async function toolsFromOpenApi(
 
 /** A function of its own, so that the tools do not keep the document in memory. */
 function executorOf(api: Api, endpoint: Endpoint, inputSchema: Fields): OpenApiTool['execute'] {
-  return async (input, context) =>
-    callEndpoint(api, endpoint, withIntegers(input ?? {}, inputSchema) as Fields, context as ToolContext)
+  const argsOf = (input: unknown): Fields => withIntegers(input ?? {}, inputSchema) as Fields
+  const execute: OpenApiTool['execute'] = async (input, context) =>
+    callEndpoint(api, endpoint, argsOf(input), context as ToolContext)
+  const check = (input: unknown): unknown => (checkInput(endpoint, argsOf(input)), input)
+  return endpoint.isRead ? execute : Object.assign(execute, { [INPUT_CHECK]: check })
 }

@@ -1,6 +1,6 @@
 // Reading documents: their forms, their flaws, and the types that they give.
 import assert from 'node:assert/strict'
-import { readdirSync, readFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { test } from 'node:test'
 import { createCodeMode } from 'codemode-isolate'
 import { dump } from 'js-yaml'
@@ -76,6 +76,7 @@ test('an object, JSON, YAML and bytes give the same tools, and the object is not
     yaml,
     `\ufeff---\r\n${yaml.replaceAll('\n', '\r\n')}`,
     Buffer.from(yaml),
+    Buffer.from(`\ufeff${yaml}`, 'utf16le'),
   ]) {
     assert.deepEqual(schemasOf(await offline(form)), expected)
   }
@@ -111,13 +112,18 @@ test('what is no document, or no option, is refused with the cause', async () =>
     ['', {}, /is empty/],
     ['<!doctype html>', {}, /is HTML/],
     ['openapi: 3.0.0\npaths:\n\t/a: {}', {}, /neither JSON nor YAML.*\(3:/],
-    [Buffer.from('\ufeffopenapi: 3.0.0', 'utf16le'), {}, /Save it as UTF-8/],
+    [Buffer.from('openapi: 3.0.0', 'utf16le'), {}, /Save it as UTF-8/],
+    [Buffer.from('openapi: 3.0.0 # é', 'latin1'), {}, /is not UTF-8 text/],
+    [{ openapi: '3.3.0' }, {}, /version is "3.3.0"/],
     [{ paths: {} }, {}, /neither an "openapi" nor a "swagger"/],
     [{ swaggerVersion: '1.2' }, {}, /version is "1.2"/],
     [Promise.resolve(pets), {}, /Await it/],
     [pets, { baseURL: 'http://127.0.0.1' }, /Did you mean "baseUrl"/],
     [pets, { baseUrl: 'localhost:80' }, /starts with http/],
     [pets, { headers: { Authorization: undefined } }, /"Authorization" must be a string, got undefined/],
+    [pets, { timeoutMs: '20s' }, /timeoutMs must be an integer/],
+    [pets, { idempotencyHeader: true }, /idempotencyHeader must be a header's name/],
+    [pets, { idempotencyHeader: 'X-Once', headers: { 'x-once': '1' } }, /a key of its own/],
     [pets, { rate: { calls: 0, perMs: 1 } }, /rate.calls must be/],
     [
       pets,
@@ -219,14 +225,14 @@ test('where everything refers to everything, a tool gets the nearest types', asy
   )
 })
 
-test('every operation of @readme/oas-examples is a tool, and the declarations compile', async () => {
+const examples = new URL('../../../../shared/oas-examples/', import.meta.url)
+const skip = !existsSync(examples) && '../shared/oas-examples is absent'
+
+test('every operation of the public examples is a tool, and the declarations compile', { skip }, async () => {
   const declarations = []
   for (const version of ['2.0', '3.0', '3.1']) {
     for (const form of ['json', 'yaml']) {
-      const folder = new URL(
-        `../../../node_modules/@readme/oas-examples/${version}/${form}/`,
-        import.meta.url,
-      )
+      const folder = new URL(`${version}/${form}/`, examples)
       for (const name of readdirSync(folder).filter((file) => file.endsWith(form))) {
         const { tools, warnings } = await offline(readFileSync(new URL(name, folder), 'utf8'))
         assert.doesNotMatch(warnings.join(), /is left out/, name)

@@ -141,10 +141,7 @@ test('a write with an idempotency key is repeated, and the key is its callId', a
   const callIds = []
   const headers = ({ codeMode }) => (callIds.push(codeMode.callId), {})
   const { tools, requests } = await served(t, document, firstThen(reset, status(200)), { headers })
-  await resultOf(
-    { tools },
-    `await external_keyed(); await external_keyed({ 'Idempotency-Key': 'mine' }); await external_uuid()`,
-  )
+  await resultOf({ tools }, `await external_keyed(); await external_keyed(); await external_uuid()`)
   const keys = requests.map(({ headers }) => headers['idempotency-key'])
   assert.deepEqual(keys.slice(0, 3), [callIds[0], callIds[0], callIds[2]])
   assert.notEqual(keys[0], keys[2])

@@ -7,6 +7,9 @@ const READING = setOf('get list search find fetch read lookup retrieve describe 
 /** The others are as often nouns, as in `page_view` and `stock_count`. */
 const READING_AFTER_PREFIX = setOf('get list search find fetch read lookup retrieve describe')
 
+/** They may write, as `query` may, but in the name of a GET they show that it only asks. */
+const INQUIRING = setOf('can check details download history query status validate watch')
+
 /** They are verbs wherever they stand. */
 const WRITING =
   setOf(`accept acknowledge ack acquire activate add allocate append apply approve assign attach ban buy
@@ -60,6 +63,22 @@ export function hasWritingVerb(name: string): boolean {
   // `mark_read` and `clone_list` write, but `get_commit` and `commit_list_files` do not.
   if (words.slice(0, -1).some((word) => READING.has(word))) return false
   return words.length > 1 && [words[0]!, words.at(-1)!].some((word) => WRITING_OR_NOUN.has(word))
+}
+
+/**
+ * Like `hasWritingVerb`, for what is a read unless its name says otherwise, as a GET is. A writing word in the name of a
+ * resource (`getPayRun`, `PurchaseOrders_Query`) does not count.
+ */
+export function commandsWrite(name: string): boolean {
+  const action = name
+    .replace(/UsingGET(_\d+)?$/, '')
+    .split(/[./:]|(?<=\p{Ll})_(?=\p{Lu})/u)
+    .at(-1)!
+  const words = wordsOf(action)
+  if (WRITING.has(words[0] ?? '')) return true
+  if (words.some((word, index) => CONJUNCTIONS.has(word) && WRITING.has(words[index + 1] ?? ''))) return true
+  if (words.some((word) => READING.has(word) || INQUIRING.has(word))) return false
+  return hasWritingVerb(action) || (action !== name && words.length === 1 && WRITING_OR_NOUN.has(words[0]!))
 }
 
 const isPlural = (word = ''): boolean => /[^su]s$/.test(word)

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { hasWritingVerb, isReadingName } from '../../dist/tools/verbs.js'
+import { commandsWrite, hasWritingVerb, isReadingName } from '../../dist/tools/verbs.js'
 
 const names = (text) => text.split(/\s+/)
 const wrongly = (judge, expected, text) => names(text).filter((name) => judge(name) !== expected)
@@ -29,4 +29,13 @@ test('a writing verb is told from a noun that is spelled like one', () => {
   const others = `getRefund repos/get-commit order orders report order_details issues/list-comments deletedItems
     settings address updates commit actions/get-workflow-run users.info audit_log`
   assert.deepEqual(wrongly(hasWritingVerb, false, others), [])
+})
+
+test('the name of a GET commands a write only by the verb of its last part', () => {
+  const commanding = `auth_revoke auth.revoke deleteList Users_Delete deleteSessionUsingGET getOrCreateCart refundOrder
+    vm.start chat_delete_message`
+  assert.deepEqual(wrongly(commandsWrite, true, commanding), [])
+  const others = `getPayRun PurchaseOrders_QueryItem UpdateGroups_Get Place_Search run.services.list archive report
+    repos/download-zipball-archive getEditIssueMeta canDelete`
+  assert.deepEqual(wrongly(commandsWrite, false, others), [])
 })

@@ -2,7 +2,7 @@
 import { type Fields, isObject } from '../../base/objects.js'
 import { entriesOf, listOf } from '../../base/schema-document.js'
 import { namer, prefixedId, type ToolNaming } from '../../base/tool-names.js'
-import { hasWritingVerb, isReadingName } from '../../tools/verbs.js'
+import { commandsWrite, isReadingName } from '../../tools/verbs.js'
 import { type ApiDocument, fieldsOf, textOf } from './document.js'
 import type { OpenApiOperation } from './options.js'
 import { fromSwagger } from './swagger.js'
@@ -23,13 +23,14 @@ function idOfRoute({ method, path }: Operation): string {
 
 /** Some APIs write with a GET, as Slack's `auth.revoke` does. Only the name or the end of the path can tell. */
 function saysThatItWrites(operationId: string | undefined, path: string): boolean {
-  const action =
-    path
-      .replace(/\{[^{}]*\}/g, '')
-      .match(/[^/]*\p{L}[^/]*/gu)
-      ?.at(-1) ?? ''
-  if (operationId === undefined) return hasWritingVerb(action)
-  return hasWritingVerb(operationId) || (hasWritingVerb(action) && !isReadingName(operationId))
+  const steps = path.replace(/\{[^{}]*\}|\.(json|xml|php)\b/g, '').match(/[^/]*\p{L}[^/]*/gu)
+  const action = steps?.at(-1) ?? ''
+  if (operationId === undefined) return commandsWrite(action)
+  // Generators name `GET /users/{id}/delete` `getUsersIdDelete`. The path of `getPayRuns` is a noun all the same.
+  const isBareVerb = /(^|[.:])\p{L}\p{Ll}*$/u.test(action)
+  const saysGet =
+    isReadingName(/^\P{L}*.\p{Ll}*/u.exec(operationId)![0]) || /[._](get|list)/i.test(operationId)
+  return commandsWrite(operationId) || (commandsWrite(action) && (isBareVerb || !saysGet))
 }
 
 /** By method. OpenAPI 3.2 keeps the rarer ones apart. */

@@ -26,7 +26,6 @@ typedef struct walk {
   uint32_t tool;
   const cm_json *root;
   cm_buffer *message;
-  size_t start; /* of what this adds to the message */
   size_t unknown_keys;
 } walk;
 
@@ -149,8 +148,8 @@ static bool admit_unknown(walk *w, const schemas *set, const cm_json *object, co
   const uint64_t hash = cm_hash_text(cm_text_of(member->string)) + w->tool;
   if (!refused && !cm_is_new_warning(checks->warned_keys, &checks->warned_key_count, hash)) return true;
 
-  if (refused) message->length = w->start;
-  if (message->length > w->start) cm_buffer_add_string(message, " ");
+  if (refused) message->length = 0;
+  if (message->length > 0) cm_buffer_add_string(message, " ");
   cm_buffer_add(message, cm_catalog_tool(checks->catalog, w->tool)->id);
   cm_buffer_add_string(message, ": ");
   cm_add_path(message, w->root, member);
@@ -200,7 +199,7 @@ static bool admit_children(walk *w, const schemas *set, const cm_json *value, si
 
 bool cm_admit_keys(cm_checks *checks, uint32_t tool, const cm_json *arguments, cm_buffer *message) {
   if (arguments->child == NULL) return true;
-  walk w = {checks, tool, arguments, message, message->length, 0};
+  walk w = {checks, tool, arguments, message, 0};
   schemas set = {.count = 0};
   add_schema(&set, cm_catalog_tool(checks->catalog, tool)->input, cm_type_of(arguments));
   return admit_children(&w, &set, arguments, 0);

@@ -18,9 +18,21 @@ typedef struct cm_checks cm_checks;
 cm_checks *cm_checks_new(const cm_allocator *allocator, const cm_catalog *catalog, uint32_t flags);
 void cm_checks_free(cm_checks *checks);
 
-/* `facts` is the preparer's ProgramFacts, as JSON. Only the first call counts, and only before any reply.
- * Until facts have been read, text and fields are not checked. */
-void cm_checks_set_facts(cm_checks *checks, cm_text facts);
+/* What the guest tells the checks. */
+enum cm_facts_kind {
+  /* The preparer's ProgramFacts, as JSON. Only the first count, and only before any reply. Until they have
+   * been read, text and fields are not checked. */
+  CM_FACTS_PROGRAM,
+  /* A value in the next call's arguments that JSON has turned into null, and its place: "NaN at pay". */
+  CM_FACTS_LOST_VALUE,
+  /* What a parser such as `parseCsv` gave: the name of its source, "\n", and JSON, or nothing if too long. */
+  CM_FACTS_PARSED
+};
+void cm_checks_take_facts(cm_checks *checks, uint32_t kind, cm_text facts);
+
+/* Comes first for each call, also one whose `tool` is CM_NO_TOOL. Returns false, with the reason added to
+ * `message`, for a write that has lost a value. */
+bool cm_checks_admit_values(cm_checks *checks, uint32_t tool, cm_buffer *message);
 
 /* Judges a call whose `arguments` are JSON. `tree` is their parsed form, or NULL if the tool has no input
  * schema. Returns false, with the reason added to `message`, when the call must be refused. Otherwise it may
@@ -31,10 +43,11 @@ bool cm_checks_admit(cm_checks *checks, uint32_t tool, cm_text arguments, const 
 /* Takes note of a reply, which is JSON or empty. Returns whether it nests deeper than `max_depth`, since the
  * same pass finds that out. */
 bool cm_checks_see_reply(cm_checks *checks, uint32_t tool, cm_text reply, size_t max_depth);
-/* Takes note of other text that reaches the program from a tool: an error, or a raw reply. */
-void cm_checks_see_text(cm_checks *checks, cm_text text);
+/* These take note of the other JSON that reaches the program from a tool. */
+void cm_checks_see_raw_reply(cm_checks *checks, cm_text reply);
+void cm_checks_see_error(cm_checks *checks, cm_text error);
 
-/* Once the program has ended: adds the next warning about a field, or returns false. */
+/* Once the program has ended: adds the next warning about a field or its values, or returns false. */
 bool cm_checks_next_warning(cm_checks *checks, cm_buffer *warning);
 
 /* Whether there has been a new field, kind of value or warning since the shapes were last written. */

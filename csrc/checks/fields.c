@@ -1,88 +1,39 @@
-/* Holds the fields that the program reads against those that the replies had.
- * lib/realms/prepare/contract.ts describes a read, a source, a path and a test. */
+/* Holds the fields that the program reads against those that the replies had. */
 #include <cJSON.h>
 #include <string.h>
 
 #include "catalog/nearest.h"
-#include "json/json_text.h"
+#include "findings.h"
 #include "keys.h"
-#include "state.h"
+#include "spelling.h"
 
 #define MAX_LISTED_FIELDS 20
-/* How far below the place of a read its field is looked for, as in `tracking.state`. */
-#define MAX_DETOUR 2
-/* For all the paths of one read. Past it the read is taken to be sound. */
-#define MAX_STEPS 20000
 
-/* What is at the end of a path. */
-typedef struct survey {
-  cm_text name;          /* the field that is read there, if any */
-  uint32_t values;       /* CM_IS_ bits */
-  bool may_have_field;   /* or too little is known to say */
+/* A read of a field that no data had. */
+typedef struct guess {
+  cm_checks *checks;
+  cm_text name;
+  cm_text needs;
+  bool is_probed;
+  cm_observed *observed;
   const cm_shape *place; /* where the field is lacking: objects, if there are any */
-  size_t *steps;
-} survey;
+} guess;
 
-static cm_text text_of(const cm_json *string) {
-  return cm_text_of(cJSON_IsString(string) ? string->valuestring : "");
-}
+typedef struct lookup {
+  cm_text name;
+  bool may_have_field;
+  const cm_shape *place;
+} lookup;
 
-static bool is_length(cm_text name) { return cm_text_equal(name, cm_text_of("length")); }
+static bool is(cm_text text, const char *word) { return cm_text_equal(text, cm_text_of(word)); }
 
-static void arrive(survey *found, const cm_shape *shape) {
-  found->values |= shape->values;
-  if (found->name.length == 0 || (shape->values & ~(uint32_t)(CM_IS_NULL | CM_IS_MISSING)) == 0) return;
-  found->may_have_field |= shape->folds_all_keys || cm_shape_field(shape, found->name) != NULL ||
-                           (is_length(found->name) && (shape->values & (CM_IS_ARRAY | CM_IS_STRING)));
-  if (found->place == NULL || found->place->fields == NULL) found->place = shape;
-}
-
-static void follow(survey *found, const cm_shape *shape, const cm_json *step) {
-  if (shape == NULL) return;
-  if (++*found->steps > MAX_STEPS) {
-    found->may_have_field = true;
-  } else if (step == NULL) {
-    arrive(found, shape);
-  } else if (cJSON_IsString(step)) {
-    const cm_text key = text_of(step);
-    const cm_shape *field = cm_shape_field(shape, key);
-    if (step->next == NULL && (field == NULL || field->count < shape->count)) found->values |= CM_IS_MISSING;
-    const bool is_folded = shape->folds_all_keys || cm_key_kind_of(key) == CM_KEY_DATA;
-    if (field == NULL && shape->folds_all_keys && shape->others == NULL) found->may_have_field = true;
-    follow(found, field == NULL && is_folded ? shape->others : field, step->next);
-  } else {
-    /* An index or a computed key may always miss. */
-    if (step->next == NULL) found->values |= CM_IS_MISSING;
-    follow(found, shape->element, step->next);
-    follow(found, shape->others, step->next);
-    for (const cm_shape *field = shape->fields; field != NULL; field = field->next)
-      follow(found, field, step->next);
-  }
-}
-
-/* Returns the replies that the path starts from, or NULL when there are none. */
-static cm_observed *follow_path(const cm_checks *checks, const cm_json *path, survey *found) {
-  if (!cJSON_IsArray(path) || path->child == NULL) return NULL;
-  cm_observed *observed = cm_observed_of(checks, cm_catalog_find(checks->catalog, text_of(path->child)));
-  if (observed != NULL) follow(found, &observed->shape, path->child->next);
-  return observed;
-}
-
-static const cm_json *first_in(const cm_json *list) { return cJSON_IsArray(list) ? list->child : NULL; }
-
-/* Whether the data could have passed one test of each clause, and so have reached the read. */
-static bool is_reachable(const cm_checks *checks, const cm_json *clauses, size_t *steps) {
-  for (const cm_json *clause = first_in(clauses); clause != NULL; clause = clause->next) {
-    bool passes = false;
-    for (const cm_json *test = first_in(clause); test != NULL && !passes; test = test->next) {
-      const cm_json *values = cm_json_member(test, "values");
-      survey found = {.steps = steps};
-      follow_path(checks, cm_json_member(test, "path"), &found);
-      passes = cJSON_IsNumber(values) && (found.values & (uint32_t)values->valueint) != 0;
-    }
-    if (!passes) return false;
-  }
-  return true;
+static void look_up(void *context, cm_shape *place) {
+  lookup *found = context;
+  if ((place->values & ~(uint32_t)(CM_IS_NULL | CM_IS_MISSING)) == 0) return;
+  found->may_have_field |= place->folds_all_keys || cm_shape_field(place, found->name) != NULL ||
+                           (place->folds_data_keys && cm_key_kind_of(found->name) == CM_KEY_DATA) ||
+                           (is(found->name, "length") && (place->values & (CM_IS_ARRAY | CM_IS_STRING)));
+  if (found->place == NULL || found->place->fields == NULL) found->place = place;
 }
 
 /* Anywhere in the schema, since a declared field that the data happens to lack is no mistake. */
@@ -94,41 +45,105 @@ static bool declares(const cm_json *schema, const char *name) {
   return false;
 }
 
-typedef struct route {
-  const cm_shape *fields[MAX_DETOUR + 1];
-  size_t length;
-} route;
+/* A file's columns have any titles, such as "Amount (USD)". In a reply such a key is data. */
+static bool names_field(const cm_observed *observed, cm_text key) {
+  if (observed->tool != CM_NO_TOOL) return cm_key_kind_of(key) != CM_KEY_DATA;
+  return memchr(key.data, '"', key.length) == NULL && memchr(key.data, '\\', key.length) == NULL;
+}
 
-static void search_level(cm_nearest *nearest, const cm_shape *shape, route way, size_t level, route *best) {
-  for (const cm_shape *field = shape->fields; field != NULL; field = field->next) {
-    route longer = way;
-    longer.fields[longer.length++] = field;
-    if (way.length < level) {
-      search_level(nearest, field, longer, level, best);
-    } else if (cm_key_kind_of(field->key) != CM_KEY_DATA && cm_nearest_consider(nearest, field->key)) {
-      *best = longer;
+/* Whether the program got to the read, and none of the data that it may be from had the field. */
+static bool find_lack(guess *g, const cm_json *read) {
+  size_t steps = 0;
+  for (const cm_json *source = cm_first_in(read, "from"); source != NULL; source = source->next) {
+    lookup found = {.name = g->name};
+    cm_survey survey = {.steps = &steps, .visit = look_up, .context = &found};
+    cm_observed *observed = cm_survey_path(g->checks, cm_json_member(source, "path"), &survey);
+    if (observed == NULL) continue;
+    if (found.may_have_field || survey.is_unsure || !names_field(observed, g->name)) return false;
+    if (found.place == NULL) continue;
+    if (observed->tool != CM_NO_TOOL &&
+        declares(cm_catalog_tool(g->checks->catalog, observed->tool)->output_document, g->name.data))
+      return false;
+    if ((g->place == NULL || g->place->fields == NULL) && cm_is_reachable(g->checks, source, &steps)) {
+      g->observed = observed;
+      g->place = found.place;
     }
   }
+  for (const cm_json *path = cm_first_in(read, "alternatives"); path != NULL; path = path->next) {
+    cm_survey survey = {.steps = &steps};
+    cm_survey_path(g->checks, path, &survey);
+    if (survey.values != CM_IS_MISSING || survey.is_unsure) return false;
+  }
+  return g->place != NULL;
 }
 
-/* The shallower of two that are as near. Its length is 0 when nothing is near. */
-static route nearest_field(const cm_shape *place, cm_text name, cm_nearest *nearest) {
-  route best = {.length = 0};
-  *nearest = cm_nearest_to(name);
-  for (size_t level = 0; level <= MAX_DETOUR; level++)
-    search_level(nearest, place, (route){.length = 0}, level, &best);
-  return best;
+typedef struct name_search {
+  const guess *guess;
+  cm_nearest nearest;
+} name_search;
+
+static bool is_nearer(void *context, const cm_shape *field) {
+  name_search *search = context;
+  return names_field(search->guess->observed, field->key) &&
+         cm_nearest_consider(&search->nearest, field->key);
 }
 
-static void add_contents(cm_buffer *warning, const cm_shape *place) {
+/* Such a field is no amount, and is not what a guess at a part of its name was after. */
+static bool is_identifier(cm_text key) {
+  static const char *const WORDS[] = {"id", "ids", "code", "number", "phone", "mobile", "zip", "year", NULL};
+  return cm_key_has_any(key, WORDS);
+}
+
+static bool has_like_name(void *context, const cm_shape *field) {
+  name_search *search = context;
+  const guess *g = search->guess;
+  if (search->nearest.name.data != NULL || !names_field(g->observed, field->key)) return false;
+  cm_nearest own = cm_nearest_to(g->name);
+  cm_nearest_consider(&own, field->key);
+  const bool is_slip = cm_nearest_is_slip(&own);
+  const bool is_part =
+      cm_key_has_words(field->key, g->name) && is_identifier(field->key) == is_identifier(g->name);
+  if (!is_slip && !is_part) return false;
+  /* A probe beside a read of the real field allows for two spellings. */
+  if ((g->is_probed || !is_slip) && !cm_is_unread(g->checks, field)) return false;
+  search->nearest.name = field->key;
+  return true;
+}
+
+static bool has_needed_type(void *context, const cm_shape *field) {
+  const guess *g = context;
+  const bool is_number = (field->values & CM_IS_NUMBER) || field->traits == CM_TEXT_NUMBER;
+  const bool is_flag = (field->values & CM_IS_BOOLEAN) ||
+                       (field->traits != 0 && (field->traits & ~(unsigned)(CM_TEXT_YES | CM_TEXT_NO)) == 0);
+  const bool fits = is(g->needs, "list") ? (field->values & CM_IS_ARRAY) != 0
+                    : is(g->needs, "flag")
+                        ? is_flag
+                        : is(g->needs, "number") && is_number && !is_identifier(field->key);
+  return fits && !cm_is_paging_key(field->key) && cm_is_unread(g->checks, field);
+}
+
+/* For a read that may be meant to miss: whether the data has what it was probably after. */
+static bool has_evidence(guess *g, cm_route *meant) {
+  cm_mark_read_fields(g->checks);
+  name_search search = {.guess = g};
+  const bool is_test = is(g->needs, "name");
+  const bool is_paging = cm_is_paging_key(g->name);
+  const size_t detour = is_test && g->is_probed && !is_paging ? 0 : CM_MAX_DETOUR;
+  cm_route found = cm_find_field(g->place, detour, has_like_name, &search);
+  if (found.length > 0) *meant = found;
+  if (found.length > 0 || is_test || is(g->needs, "nested")) return found.length > 0;
+  return (g->place->values & CM_IS_OBJECT) == 0 || cm_find_field(g->place, 1, has_needed_type, g).length > 0;
+}
+
+static void add_contents(cm_buffer *warning, const guess *g) {
   size_t listed = 0;
-  for (const cm_shape *field = place->fields; field != NULL; field = field->next) {
-    if (cm_key_kind_of(field->key) == CM_KEY_DATA) continue;
+  for (const cm_shape *field = g->place->fields; field != NULL; field = field->next) {
+    if (!names_field(g->observed, field->key)) continue;
     cm_buffer_add_string(warning, listed == 0 ? " The fields there are " : ", ");
     cm_buffer_add(warning, listed == MAX_LISTED_FIELDS ? cm_text_of("…") : field->key);
     if (listed++ == MAX_LISTED_FIELDS) break;
   }
-  const uint32_t values = place->values;
+  const uint32_t values = g->place->values;
   cm_buffer_add_string(warning, listed > 0              ? "."
                                 : values & CM_IS_OBJECT ? " That object has no named fields."
                                 : values & CM_IS_ARRAY  ? " That value is an array."
@@ -137,65 +152,44 @@ static void add_contents(cm_buffer *warning, const cm_shape *place) {
                                                         : " That value is a boolean.");
 }
 
-static void add_warning(cm_buffer *warning, const cm_json *read, const cm_tool *tool, const cm_shape *place,
-                        const route *meant) {
-  const cm_json *line = cm_json_member(read, "line");
-  cm_buffer_add_string(warning, "Line ");
-  cm_buffer_add_integer(warning, cJSON_IsNumber(line) && line->valueint > 0 ? (uint64_t)line->valueint : 1);
-  cm_buffer_add_string(warning, " reads `");
-  cm_buffer_add(warning, text_of(cm_json_member(read, "name")));
+static void add_warning(cm_buffer *warning, const cm_json *read, const guess *g, const cm_route *meant,
+                        const cm_route *pages) {
+  cm_add_line(warning, read);
+  cm_buffer_add_string(warning, "reads `");
+  cm_buffer_add(warning, g->name);
   cm_buffer_add_string(warning, "`, which the data from ");
-  cm_buffer_add(warning, tool->name);
-  cm_buffer_add_string(warning, " does not have.");
-  for (size_t at = 0; at < meant->length; at++) {
-    cm_buffer_add_string(warning, at == 0 ? " Did you mean `" : ".");
-    cm_buffer_add(warning, meant->fields[at]->key);
+  cm_buffer_add(warning, g->observed->name);
+  const bool has_default = g->is_probed && !is(g->needs, "name");
+  cm_buffer_add_string(warning,
+                       has_default ? " does not have, so it always got the default." : " does not have.");
+  if (pages->length > 0) {
+    cm_buffer_add_string(warning, " Its ");
+    cm_add_route(warning, pages);
+    cm_buffer_add_string(warning, " says that there are more pages.");
+  } else if (meant->length > 0) {
+    cm_buffer_add_string(warning, " Did you mean ");
+    cm_add_route(warning, meant);
+    cm_buffer_add_string(warning, "?");
   }
-  if (meant->length > 0) cm_buffer_add_string(warning, "`?");
-  add_contents(warning, place);
+  add_contents(warning, g);
 }
 
-static bool warn_of_read(cm_checks *checks, const cm_json *read, cm_buffer *warning) {
-  const cm_text name = text_of(cm_json_member(read, "name"));
-  if (cm_key_kind_of(name) == CM_KEY_DATA) return false;
-  size_t steps = 0;
-  cm_observed *lacking = NULL;
-  const cm_shape *place = NULL;
-  for (const cm_json *source = first_in(cm_json_member(read, "from")); source != NULL;
-       source = source->next) {
-    survey found = {.name = name, .steps = &steps};
-    cm_observed *observed = follow_path(checks, cm_json_member(source, "path"), &found);
-    if (observed == NULL) continue;
-    if (found.may_have_field) return false;
-    if (found.place == NULL) continue;
-    if (declares(cm_catalog_tool(checks->catalog, observed->tool)->output_document, name.data)) return false;
-    if ((place == NULL || place->fields == NULL) &&
-        is_reachable(checks, cm_json_member(source, "when"), &steps)) {
-      lacking = observed;
-      place = found.place;
-    }
-  }
-  if (place == NULL) return false;
+bool cm_warn_of_read(cm_checks *checks, const cm_json *read, cm_buffer *warning) {
+  guess g = {.checks = checks,
+             .name = cm_fact_text(cm_json_member(read, "name")),
+             .needs = cm_fact_text(cm_json_member(read, "needs")),
+             .is_probed = cJSON_IsTrue(cm_json_member(read, "probed"))};
+  if (!find_lack(&g, read)) return false;
 
-  cm_nearest nearest;
-  const route meant = nearest_field(place, name, &nearest);
-  const bool is_doubtful = cJSON_IsTrue(cm_json_member(read, "doubtful"));
-  if (is_doubtful && !cm_nearest_is_slip(&nearest)) return false;
-  if (!cm_is_new_warning(checks->warned_fields, &checks->warned_field_count,
-                         cm_hash_text(name) + lacking->tool))
-    return false;
-  lacking->is_warned_of = true;
-  checks->has_new_shapes = true;
-  add_warning(warning, read, cm_catalog_tool(checks->catalog, lacking->tool), place, &meant);
+  name_search search = {&g, cm_nearest_to(g.name)};
+  cm_route meant = cm_find_field(g.place, CM_MAX_DETOUR, is_nearer, &search);
+  cm_route pages = {.length = 0};
+  if (g.needs.length > 0 && !has_evidence(&g, &meant)) {
+    if (cm_is_paging_key(g.name)) pages = cm_find_unread_pages(checks, g.observed, true);
+    if (pages.length == 0) return false;
+  }
+  if (!cm_is_new_finding(checks, g.observed, g.name)) return false;
+  g.observed->has_paging_warning |= cm_is_paging_key(g.name);
+  add_warning(warning, read, &g, &meant, &pages);
   return true;
-}
-
-bool cm_checks_next_warning(cm_checks *checks, cm_buffer *warning) {
-  while (checks->next_read != NULL && !checks->has_lost_reply &&
-         checks->warned_field_count < CM_MAX_CHECK_WARNINGS) {
-    const cm_json *read = checks->next_read;
-    checks->next_read = read->next;
-    if (warn_of_read(checks, read, warning)) return true;
-  }
-  return false;
 }

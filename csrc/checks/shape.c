@@ -69,6 +69,13 @@ static void merge(cm_shape **into, cm_shape *from) {
   shape->values |= from->values;
   shape->count += from->count;
   shape->object_count += from->object_count;
+  shape->traits |= from->traits;
+  if (from->largest > shape->largest) shape->largest = from->largest;
+  shape->lacks_samples |= from->lacks_samples || from->keeps_samples != shape->keeps_samples;
+  cm_sample **end = &from->samples;
+  while (*end != NULL) end = &(*end)->next;
+  *end = shape->samples;
+  shape->samples = from->samples;
   shape->folds_data_keys |= from->folds_data_keys;
   shape->folds_all_keys |= from->folds_all_keys;
   if (from->folds_data_keys || from->folds_all_keys) cm_shape_fold(shape, is_folded, shape);
@@ -93,6 +100,7 @@ cm_shape *cm_shape_copy(const cm_shape *shape, cm_arena *arena) {
   if (copy == NULL) return NULL;
   *copy = *shape;
   copy->next = NULL;
+  copy->samples = NULL;
   copy->others = cm_shape_copy(shape->others, arena);
   copy->element = cm_shape_copy(shape->element, arena);
   if ((shape->others != NULL && copy->others == NULL) || (shape->element != NULL && copy->element == NULL))

@@ -7,6 +7,10 @@
 
 #define CM_MAX_STRING_LITERALS 16
 #define CM_MAX_NUMBER_LITERALS 4
+#define CM_MAX_COMPARED 64
+/* Of one place, and with its quotes. */
+#define CM_MAX_SAMPLES 32
+#define CM_MAX_SAMPLE_BYTES 48
 
 /* Classes of value, one bit each. lib/realms/prepare/reads-conditions.ts mirrors them. */
 enum {
@@ -37,7 +41,19 @@ typedef struct cm_literals {
   cm_text numbers[CM_MAX_NUMBER_LITERALS];
   size_t string_count;
   size_t number_count;
+  /* The keys of the fields that the program compares with strings, and the cm_spelling_of those strings. */
+  cm_text compared_keys[CM_MAX_COMPARED];
+  uint64_t spellings[CM_MAX_COMPARED];
+  size_t compared_key_count;
+  size_t spelling_count;
 } cm_literals;
+
+/* A string that was seen at a place. */
+typedef struct cm_sample {
+  struct cm_sample *next;
+  cm_text json;
+  uint64_t spelling;
+} cm_sample;
 
 typedef struct cm_shape {
   cm_text key; /* of a field, as JSON spells it, without the quotes */
@@ -45,11 +61,17 @@ typedef struct cm_shape {
   struct cm_shape *fields;
   struct cm_shape *others;  /* the values of all the keys that are not kept as fields */
   struct cm_shape *element; /* of arrays */
-  uint32_t values;          /* the CM_IS_ bits that were seen here */
-  uint32_t count;           /* of values */
+  cm_sample *samples;
+  uint32_t values; /* the CM_IS_ bits that were seen here */
+  uint32_t count;  /* of values */
   uint32_t object_count;
+  uint32_t largest; /* cm_whole_part of its first values */
   uint16_t field_count;
   uint16_t data_key_count; /* of its fields */
+  uint8_t traits;          /* cm_trait_of its first values */
+  bool keeps_samples;
+  bool lacks_samples; /* a string was left out of them */
+  bool is_read;       /* by the program */
   bool folds_data_keys;
   bool folds_all_keys; /* so any key may have been there */
 } cm_shape;
@@ -72,7 +94,7 @@ void cm_shape_append(cm_shape *shape, cm_shape *field);
 /* Moves the fields that `folds` picks into `others`. Allocates nothing. */
 void cm_shape_fold(cm_shape *shape, bool (*folds)(const cm_shape *field, const void *context),
                    const void *context);
-/* NULL for NULL, and when out of memory. The keys are borrowed. */
+/* NULL for NULL, and when out of memory. The keys are borrowed, and the samples left out. */
 cm_shape *cm_shape_copy(const cm_shape *shape, cm_arena *arena);
 
 /* Adds a TypeScript type that has at most `limit` bytes as a JSON string. It holds no value. */

@@ -3,9 +3,14 @@
 #include <string.h>
 
 #include "shape.h"
+#include "spelling.h"
 
 /* Bounds the recursion here and in everything that walks a shape. */
 #define MAX_SHAPE_DEPTH 24
+/* The first values of a place stand for all in its traits, so that a long reply costs no more. */
+#define MAX_STUDIED_VALUES 64
+/* With more distinct strings than this, a place holds names and not states. */
+#define MAX_STATES 16
 
 typedef struct scanner {
   const char *end;
@@ -81,6 +86,38 @@ static inline uint32_t class_of_scalar(const scanner *s, cm_text token) {
   }
 }
 
+static bool is_compared(const cm_literals *literals, uint64_t spelling) {
+  for (size_t index = 0; index < literals->spelling_count; index++) {
+    if (literals->spellings[index] == spelling) return true;
+  }
+  return false;
+}
+
+/* Keeps the first few distinct strings, and after those only such as the program compares data with. */
+static void add_sample(scanner *s, cm_shape *shape, cm_text token) {
+  if (token.length <= 2 || token.length > CM_MAX_SAMPLE_BYTES) return;
+  const uint64_t spelling = cm_spelling_of(token);
+  const bool is_wanted = is_compared(s->scan->literals, spelling);
+  if (shape->lacks_samples && !is_wanted) return;
+  size_t count = 0;
+  cm_sample **link = &shape->samples;
+  for (; *link != NULL && count < CM_MAX_SAMPLES; link = &(*link)->next, count++) {
+    if ((*link)->spelling == spelling && cm_text_equal((*link)->json, token)) return;
+  }
+  const bool has_room = count < (is_wanted ? CM_MAX_SAMPLES : MAX_STATES);
+  cm_sample *sample = has_room ? cm_arena_take(s->scan->arena, sizeof *sample + token.length) : NULL;
+  shape->lacks_samples |= sample == NULL;
+  if (sample == NULL) return;
+  *sample = (cm_sample){NULL, {memcpy(sample + 1, token.data, token.length), token.length}, spelling};
+  *link = sample;
+}
+
+static void study(cm_shape *shape, cm_text token) {
+  const uint32_t whole = cm_whole_part(token);
+  shape->traits |= (uint8_t)cm_trait_of(token);
+  if (whole > shape->largest) shape->largest = whole;
+}
+
 static cm_shape *child_at(scanner *s, cm_shape **place) {
   if (*place == NULL) *place = cm_arena_take_zeroed(s->scan->arena, 1, sizeof(cm_shape));
   return *place;
@@ -91,6 +128,9 @@ static cm_shape *new_field(scanner *s, cm_shape *shape, cm_text key) {
       s->scan->ran_out ? NULL : cm_arena_take_zeroed(s->scan->arena, 1, sizeof *field + key.length);
   if (field == NULL) return NULL;
   field->key = (cm_text){memcpy(field + 1, key.data, key.length), key.length};
+  const cm_literals *literals = s->scan->literals;
+  for (size_t index = 0; index < literals->compared_key_count; index++)
+    field->keeps_samples |= cm_text_equal(literals->compared_keys[index], key);
   cm_shape_append(shape, field);
   return field;
 }
@@ -130,8 +170,11 @@ static const char *add_members(scanner *s, const char *at, cm_shape *shape, size
 }
 
 static const char *add_elements(scanner *s, const char *at, cm_shape *shape, size_t depth) {
-  while ((at = next_token(at, s->end)) < s->end && *at != ']')
-    at = add_value(s, at, child_at(s, &shape->element), depth);
+  while ((at = next_token(at, s->end)) < s->end && *at != ']') {
+    cm_shape *element = child_at(s, &shape->element);
+    if (element != NULL) element->keeps_samples = shape->keeps_samples;
+    at = add_value(s, at, element, depth);
+  }
   return at < s->end ? at + 1 : s->end;
 }
 
@@ -145,7 +188,10 @@ static const char *add_value(scanner *s, const char *at, cm_shape *shape, size_t
   uint32_t seen = 0;
   if (*at != '{' && *at != '[') {
     at = *at == '"' ? skip_string(at, s->end) : skip_scalar(at, s->end);
-    seen = class_of_scalar(s, (cm_text){start, (size_t)(at - start)});
+    const cm_text token = {start, (size_t)(at - start)};
+    seen = class_of_scalar(s, token);
+    if (shape->count < MAX_STUDIED_VALUES) study(shape, token);
+    if (shape->keeps_samples && *start == '"') add_sample(s, shape, token);
   } else {
     const char *first = next_token(at + 1, s->end);
     const bool is_empty = first < s->end && *first == ']';
@@ -170,6 +216,7 @@ void cm_shape_add(cm_shape *shape, cm_text json, cm_shape_scan *scan) {
     shape->values |= CM_IS_MISSING;
     return;
   }
+  shape->keeps_samples = scan->literals->spelling_count > 0;
   scanner s = {.end = json.data + json.length, .scan = scan};
   for (size_t index = 0; index < scan->literals->string_count; index++)
     s.literal_lengths |= (uint64_t)1 << scan->literals->strings[index].length % 64;

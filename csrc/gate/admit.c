@@ -28,6 +28,7 @@ static void pass_on(cm_gate *gate, uint32_t turn, uint32_t found, cm_text text, 
 }
 
 static void refuse_unknown(cm_gate *gate, uint32_t turn, cm_text name, cm_buffer *message) {
+  cm_checks_admit_values(gate->checks, CM_NO_TOOL, message);
   name = cm_text_prefix(name, MAX_UNKNOWN_NAME_BYTES);
   cm_buffer_add(message, name);
   cm_buffer_add_string(message, " is not defined: no such tool is available or allowed here.");
@@ -42,7 +43,8 @@ static void judge(cm_gate *gate, uint32_t turn, uint32_t found, cm_text argument
   const cm_tool *tool = cm_catalog_tool(gate->catalog, index);
   const bool may_run = scratch->message.length == 0 || tool->has_own_validator;
   cm_buffer finding = {.allocator = gate->carrier.allocator};
-  if (may_run && !cm_checks_admit(gate->checks, index, arguments, scratch->value, &finding)) {
+  if (!cm_checks_admit_values(gate->checks, index, &finding) ||
+      (may_run && !cm_checks_admit(gate->checks, index, arguments, scratch->value, &finding))) {
     pass_on(gate, turn, found, arguments, &finding, true);
   } else {
     if (finding.length > 0 && !finding.failed)

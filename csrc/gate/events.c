@@ -35,7 +35,7 @@ static void check_reply(cm_gate *gate, const cm_engine *engine, cm_frame *reply)
   const cm_tool *tool = cm_catalog_tool(gate->catalog, found & ~CM_RAW);
   cm_status status = CM_OK;
   const size_t max_depth = (size_t)gate->settings.max_depth;
-  if (found & CM_RAW) cm_checks_see_text(gate->checks, reply->text);
+  if (found & CM_RAW) cm_checks_see_raw_reply(gate->checks, reply->text);
   if (found & CM_RAW ? cm_json_deeper_than(reply->text, max_depth)
                      : cm_checks_see_reply(gate->checks, found, reply->text, max_depth)) {
     status = CM_TOO_DEEP;
@@ -71,6 +71,6 @@ bool cm_gate_next_event(cm_gate *gate, const cm_engine *engine, cm_frame *event)
   if (gate->delivered == NULL || cm_gate_ended(gate)) return false;
   *event = gate->delivered->frame;
   if (event->type == CM_FRAME_EVENT_RESULT) check_reply(gate, engine, event);
-  if (event->type == CM_FRAME_EVENT_ERROR) cm_checks_see_text(gate->checks, event->text);
+  if (event->type == CM_FRAME_EVENT_ERROR) cm_checks_see_error(gate->checks, event->text);
   return !cm_gate_ended(gate);
 }

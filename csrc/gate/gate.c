@@ -93,7 +93,7 @@ void cm_gate_feed(cm_gate *gate, const cm_frame *frame, const cm_engine *engine)
   if (cm_gate_ended(gate)) return;
   switch (frame->type) {
     case CM_FRAME_GUEST_FACTS:
-      cm_checks_set_facts(gate->checks, frame->text);
+      cm_checks_take_facts(gate->checks, frame->id, frame->text);
       break;
     case CM_FRAME_GUEST_CALL:
       cm_gate_admit_call(gate, frame, engine);

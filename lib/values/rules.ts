@@ -61,6 +61,16 @@ function warn(walk: Walk, position: Position, what: string, fate: string): void 
   walk.hooks.warn?.(`${what} ${path && `at ${path} `}in ${subjectOf(walk)} ${fate}.`)
 }
 
+/** For a number or a date that is the outcome of a failed computation. */
+function lose(walk: Walk, position: Position, what: string, fate: string): null {
+  if (!walk.warned.includes(`<${what}>`)) {
+    const path = pathOf(position)
+    walk.hooks.lose?.(`${what.replace('An invalid', 'an Invalid')}${path && ` at ${path}`}`)
+  }
+  warn(walk, position, what, fate)
+  return null
+}
+
 function notSerializable(walk: Walk, reason: string): TypeError {
   const subject = subjectOf(walk)
   const verb = subject.startsWith('the arguments') ? 'are' : 'is'
@@ -106,10 +116,8 @@ function warnOfNamedField(walk: Walk, key: string, array: Place): void {
 
 function convertPrimitive(walk: Walk, value: unknown, position: Position): unknown {
   if (typeof value === 'bigint') return visit(walk, `${value}`, position.key, position.parent)
-  if (typeof value === 'number') {
-    warn(walk, position, `${value}`, 'became null, as JSON has no such number')
-    return null
-  }
+  if (typeof value === 'number')
+    return lose(walk, position, `${value}`, 'became null, as JSON has no such number')
   const advice = typeof value === 'function' ? 'Call it, and use what it returns.' : 'Use a string instead.'
   if (pathOf(position) === '') reject(walk, position, `a ${typeof value}`, advice)
   warn(walk, position, `A ${typeof value}`, 'was left out, as JSON cannot hold one')
@@ -196,10 +204,7 @@ function convertObject(walk: Walk, object: object, place: Place): unknown {
   if (isError(object)) return convertError(walk, object, place)
 
   const tag = tagOf(object)
-  if (tag === 'Date' && Number.isNaN(+object)) {
-    warn(walk, place, 'An invalid Date', 'became null')
-    return null
-  }
+  if (tag === 'Date' && Number.isNaN(+object)) return lose(walk, place, 'An invalid Date', 'became null')
   // As in JSON.stringify, what one `toJSON` returned is not asked again. A Date would be lost without it.
   const isAnswer = place.key === SAME_PLACE && tag !== 'Date' && tagOf(place.parent?.value) !== 'Promise'
   const toJson = isAnswer ? undefined : toJsonOf(object)

@@ -22,6 +22,8 @@ export interface SerializeHooks {
   subject?: string
   /** Told once for each kind of value that JSON cannot hold and that was changed or left out. */
   warn?(message: string): void
+  /** Told, besides, of the first number or date of each kind that became null: "NaN at lines[0].price". */
+  lose?(value: string): void
   /** Gives up with a `ValueLimitError` when the text is sure to be longer than this. */
   maxLength?: number
 }

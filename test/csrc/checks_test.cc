@@ -60,7 +60,7 @@ TEST(Checks, FindADepthBeyondThatOfAShape) {
 TEST(Checks, TakeNoFactsOnceTheProgramRuns) {
   TestRun run(Checked());
   run.Feed(CM_FRAME_GUEST_FACTS, 0, kFacts);
-  run.Feed(CM_FRAME_GUEST_FACTS, 0, R"({"names": [], "words": ["NaN"]})");
+  run.Feed(CM_FRAME_GUEST_FACTS, 0, R"({"names": [], "phrases": "NaN"})");
   run.Call("pay", R"({"text": "$NaN"})");
   EXPECT_TRUE(Holds(run.NextReplyText(), {"ValidationError", "NaN"}));
   EXPECT_TRUE(run.Started().empty());

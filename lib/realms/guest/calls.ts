@@ -1,5 +1,6 @@
 // The tool functions, and the calls that wait for a reply.
 import { FrameType } from '../../core/frames.js'
+import { FactsKind } from '../prepare/contract.js'
 import { type CallSite, hasOneCallSite } from './call-site.js'
 import { isPlainAtAGlance } from './glance.js'
 import type { Kit } from './kit.js'
@@ -38,13 +39,15 @@ export function createCalls(kit: Kit): Calls {
 
   function send(name: string, input: unknown, call: Waiting): void {
     try {
+      let lost: string | undefined
       const plain =
         input === undefined || isPlainAtAGlance(input)
           ? input
-          : toPlain(kit, input, `the arguments of ${name}`)
+          : toPlain(kit, input, `the arguments of ${name}`, undefined, (value) => (lost ??= value))
       // Before the id is taken, since a getter or `toJSON` may call a tool too.
       const json = (stringify(plain) as string | undefined) ?? '{}'
       kit.clock?.flush()
+      if (lost !== undefined) port.send(FrameType.GUEST_FACTS, FactsKind.LOST_VALUE, 0, lost)
       port.send(FrameType.GUEST_CALL, kit.turn.number, 0, `${name}\n${json}`)
       waiting[++lastId] = call
       calls.pending++

@@ -1,9 +1,19 @@
 // What the runtime shares with the modules that it loads on first need. The program never sees any of it.
 import type { ProgramFacts } from '../prepare/contract.js'
 import type { GuestOptions, GuestPort } from './contract.js'
-import type { Clock, Decoder, Failures, Formatter, Pages, Timers, Values } from './module-types.js'
+import type {
+  CaughtErrors,
+  Clock,
+  Decoder,
+  Failures,
+  Formatter,
+  Pages,
+  Timers,
+  Values,
+} from './module-types.js'
 
 export interface Modules {
+  caught: CaughtErrors
   clock: Clock
   decoder: Decoder
   failures: Failures

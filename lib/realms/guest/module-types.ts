@@ -12,6 +12,9 @@ export interface Failures {
   warnOfMisuse(): void
   /** The error that a failed call rejects with. */
   toolError(json: string, site: CallSite): Error
+  isFromTool(thrown: object): boolean
+  /** The program's line on which an error was made. */
+  lineOf(error: Error): number | undefined
   /** Returns `thrown`, which from now on points at `site` unless it has a position of its own. */
   blame(thrown: unknown, site: CallSite): unknown
 }
@@ -25,6 +28,11 @@ export interface Decoder {
 export interface Pages {
   /** `call` makes one call of the function `name`. */
   readAll(name: string, input: unknown, call: (input: unknown) => Promise<unknown>): Promise<unknown>
+}
+
+export interface CaughtErrors {
+  /** Once the program has succeeded. An error that the `result`'s JSON quotes is not hidden. */
+  warnOfHidden(result: string): void
 }
 
 export interface Formatter {

@@ -1,7 +1,7 @@
 // The guest runtime's entry: one run's life, from start to its result or failure. It is evaluated in every fresh
 // isolate, so whatever a plain, successful run can do without belongs in ./modules.
 import type { Place, Walk } from '../../values/walk.js'
-import type { ProgramFacts } from '../prepare/contract.js'
+import { FactsKind, type ProgramFacts } from '../prepare/contract.js'
 import { FrameType } from '../../core/frames.js'
 import { createCalls } from './calls.js'
 import { defineConsole } from './console.js'
@@ -36,7 +36,14 @@ const install: InstallGuest = (port, options) => {
     options,
     builtins,
     // Own fields, so that nothing that the program adds to Object.prototype passes for a fact.
-    facts: { names: [], probed: undefined, dynamic: undefined, shifts: undefined },
+    facts: {
+      names: [],
+      probed: undefined,
+      dynamic: undefined,
+      shifts: undefined,
+      parsers: undefined,
+      catches: undefined,
+    },
     source: '',
     misuse: undefined,
     timers: undefined,
@@ -85,6 +92,7 @@ const install: InstallGuest = (port, options) => {
   function succeed(): void {
     const json = (stringify(result) as string | undefined) ?? ''
     kit.timers?.warnOfLeftovers()
+    if (kit.facts.catches !== undefined) kit.load('caught').warnOfHidden(json)
     if (kit.misuse !== undefined) kit.load('failures').warnOfMisuse()
     stage = 'ended'
     port.send(FrameType.GUEST_RESULT, 0, 0, json)
@@ -120,6 +128,8 @@ const install: InstallGuest = (port, options) => {
       if (mentions('random')) kit.load('random')
     }
     provideGlobals(kit, missingGlobals)
+    if (kit.facts.parsers !== undefined) kit.load('parsed')
+    if (kit.facts.catches !== undefined) kit.load('caught')
     calls.defineTools(builtinNames.filter(mentions))
     void run()
   }
@@ -151,12 +161,14 @@ const install: InstallGuest = (port, options) => {
 
   /** False when preparation refused the program, which ends the run. */
   function acceptFacts(json: string): boolean {
-    const { names, probed, dynamic, shifts, warnings, error } = parse(json) as ProgramFacts
+    const { names, probed, dynamic, shifts, parsers, catches, warnings, error } = parse(json) as ProgramFacts
     const { facts } = kit
     facts.names = names
     facts.probed = probed
     facts.dynamic = dynamic
     facts.shifts = shifts
+    facts.parsers = parsers
+    facts.catches = catches
     if (warnings !== undefined) for (const warning of warnings) kit.warn(warning)
     if (error !== undefined) fail(error, () => port.send(FrameType.GUEST_ERROR, 0, 0, stringify(error)))
     return error === undefined
@@ -166,7 +178,7 @@ const install: InstallGuest = (port, options) => {
     load(compiled, facts) {
       try {
         if (!acceptFacts(facts)) return
-        port.send(FrameType.GUEST_FACTS, 0, 0, facts)
+        port.send(FrameType.GUEST_FACTS, FactsKind.PROGRAM, 0, facts)
         program = compiled as typeof program
         kit.source = apply(functionText, program, [])
       } catch (thrown) {

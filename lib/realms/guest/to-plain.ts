@@ -1,10 +1,16 @@
-import { startWalk, visit, type Walk } from '../../values/walk.js'
+import { type SerializeHooks, startWalk, visit, type Walk } from '../../values/walk.js'
 import type { Kit } from './kit.js'
 
 /** `value` in a form that JSON.stringify writes faithfully. `subject` names it in messages. */
-export function toPlain(kit: Kit, value: unknown, subject: string, defer?: Walk['defer']): unknown {
+export function toPlain(
+  kit: Kit,
+  value: unknown,
+  subject: string,
+  defer?: Walk['defer'],
+  lose?: SerializeHooks['lose'],
+): unknown {
   // A text that is larger than the guest's memory could not be built.
-  const hooks = { subject, warn: kit.warn, maxLength: kit.options.memoryBytes || undefined }
+  const hooks = { subject, warn: kit.warn, lose, maxLength: kit.options.memoryBytes || undefined }
   const walk = startWalk(() => kit.load('values').rules, hooks)
   walk.defer = defer
   // Looking a promise over is not the program's mistake.

@@ -31,8 +31,9 @@ function compile(given: string, engine?: 'quickjs' | 'node'): PreparedProgram {
   arrangeResult(draft, file.program)
   const facts = eraseTypes(draft, file.program).toFacts()
   if (engine === 'quickjs') markForQuickJs(draft, file.program)
+  if (facts.names.length > 0 || facts.dynamic)
+    Object.assign(facts, findWords(text, file.program), findReads(draft, file.program))
   const { text: body, shifts } = draft.edits.apply(removeSeparators(draft, file))
-  Object.assign(facts, findWords(text, file.program), findReads(text, file.program, facts.names))
   if (shifts.length > 0) facts.shifts = shifts
   if (warnings.length > 0) facts.warnings = warnings
   return { code: draft.wrapper.around(body), facts: JSON.stringify(facts) }

@@ -125,6 +125,7 @@ export class Literals {
   equals(value: Value, other: Value, isLoose = false): Verdict {
     const literal = literalOf(other)
     if (!literal || !value.some(({ thing }) => thing.kind === 'data')) return opaque(value, other)
+    if (value.some(({ casing }) => casing) && opaque(value) === OPEN) return OPEN
     if (isLoose && literal.value == null) return isNullish(value)
     const own = PLAIN_CLASSES.get(literal.value) ?? this.classOf(literal.value as string | number)
     return own === undefined ? verdict(NEVER, ALWAYS) : ofClass(value, own)
@@ -143,9 +144,9 @@ export class Literals {
 
 /** The program asks whether the value is there. */
 export function probe(value: Value): void {
-  for (const { thing } of value) {
+  for (const { thing, casing } of value) {
     for (
-      let data = thing.kind === 'data' ? thing : undefined;
+      let data = thing.kind === 'data' && !casing ? thing : undefined;
       data;
       data = data.isOptional ? data.parent : undefined
     )
@@ -155,5 +156,5 @@ export function probe(value: Value): void {
 
 /** The program uses the value in a way that may be a probe. */
 export function doubt(value: Value): void {
-  for (const { thing } of value) if (thing.kind === 'data') thing.isDoubted = true
+  for (const { thing, casing } of value) if (thing.kind === 'data' && !casing) thing.isDoubted = true
 }

@@ -10,8 +10,11 @@ import {
   probe,
   truthOf,
 } from './reads-conditions.js'
+import { mark } from './reads-defaults.js'
+import type { Uses } from './reads-uses.js'
 import {
   arrayOf,
+  type Choice,
   contentsOf,
   either,
   elementsOf,
@@ -32,6 +35,12 @@ import {
 /** What the library needs of the walk over the program. */
 export interface Machine {
   literals: Literals
+  uses: Uses
+  /** Which of `catch` and `allSettled` may hide the errors of many items. */
+  swallowers: Set<string>
+  readonly isInLoop: boolean
+  /** Set while a function that orders a list runs, whose defaults reach no result. */
+  isOrdering: boolean
   call(callee: Value, args: Value[]): Value
   /** Puts `value` into `target`, under `name` or under any key. */
   store(target: Value, name: string | undefined, value: Value): void
@@ -61,6 +70,8 @@ function mapped(machine: Machine, self: Value, [callback = NOTHING]: Args): Valu
 function passing(machine: Machine, self: Value, args: Args): Value {
   const answer = mapped(machine, self, args)
   doubt(answer)
+  machine.uses.convert('tests', answer)
+  for (const { thing, casing } of answer) if (thing.kind === 'data' && !casing) mark(thing, 'flag')
   if (args[0] === UNKNOWN) probe(contentsOf(self)) // As with `Boolean`.
   return guarded(contentsOf(self), truthOf(answer).yes)
 }
@@ -86,17 +97,34 @@ export function hasKey(object: Value = NOTHING, key: Value = NOTHING): Value {
   return only(not(isMissing(field)))
 }
 
-const isAmong: Rule = ({ literals }, self, [wanted = NOTHING]) => {
+/** Of a map, and those of an object that the program computes. */
+export const keysOf = (value: Value): Value => gather(value, (thing) => (isOwn(thing) ? thing.keys : NOTHING))
+
+const recased =
+  (casing: Choice['casing']): Rule =>
+  (_, self) =>
+    self.reduce<Value>((all, choice) => {
+      const { thing } = choice
+      if (thing.kind === 'literal') return thing.value ? either(all, UNKNOWN) : all
+      const kept = casing === 'trimmed' ? (choice.casing ?? casing) : casing
+      return either(all, thing.kind === 'data' ? [{ ...choice, casing: kept }] : UNKNOWN)
+    }, NOTHING)
+
+const isAmong: Rule = ({ literals, uses }, self, [wanted = NOTHING]) => {
+  uses.compare(self.some(({ thing }) => thing.kind === 'map') ? keysOf(self) : contentsOf(self), wanted)
   const members = self.every(({ thing }) => thing.kind === 'array') ? contentsOf(self) : NOTHING
   const verdicts = members.map((member) => literals.equals(wanted, [member]))
   return only(verdicts.length > 0 ? verdicts.reduce(or) : opaque(self, wanted))
 }
 
 const add: Rule = (machine, self, args) => (machine.store(self, undefined, all(args)), self)
-const sort: Rule = (machine, self, [compare = NOTHING]) => (
-  machine.call(compare, [contentsOf(self), contentsOf(self)]),
-  self
-)
+const sort: Rule = (machine, self, [compare = NOTHING]) => {
+  const { isOrdering } = machine
+  machine.isOrdering = true
+  machine.call(compare, [contentsOf(self), contentsOf(self)])
+  machine.isOrdering = isOrdering
+  return self
+}
 
 function table(rules: Record<string, Rule>): Map<string, Rule> {
   return new Map(
@@ -116,7 +144,8 @@ export const METHODS = table({
     machine.repeat(() => either(start, machine.call(callback, [start, contentsOf(self), UNKNOWN, self]))),
   'sort toSorted': sort,
   'slice reverse toReversed toArray take drop finally': (_, self) => self,
-  'at pop shift get': (_, self) => contentsOf(self),
+  'at pop shift': (_, self) => contentsOf(self),
+  get: ({ uses }, self, [key = NOTHING]) => (uses.compare(keysOf(self), key), contentsOf(self)),
   concat: (_, self, args) => arrayOf(either(contentsOf(self), flattened(all(args)))),
   flat: (_, self) => arrayOf(flattened(contentsOf(self))),
   'push unshift add': add,
@@ -131,10 +160,15 @@ export const METHODS = table({
   entries: (_, self) => entriesOf(self),
   then: (machine, self, [onValue, onError = NOTHING]) =>
     either(onValue ? machine.call(onValue, [self]) : self, machine.call(onError, [UNKNOWN])),
-  catch: (machine, self, [onError = NOTHING]) => either(self, machine.call(onError, [UNKNOWN])),
+  catch: (machine, self, [onError = NOTHING]) => {
+    if (machine.isInLoop) machine.swallowers.add('catch')
+    return either(self, machine.call(onError, [UNKNOWN]))
+  },
   'includes has': isAmong,
   'startsWith endsWith test match': (_, self, [other = NOTHING]) => only(opaque(self, other)),
-  'toLowerCase toUpperCase trim': (_, self) => (opaque(self).yes.length > 0 ? self : UNKNOWN),
+  toLowerCase: recased('lower'),
+  toUpperCase: recased('upper'),
+  trim: recased('trimmed'),
   hasOwnProperty: (_: Machine, self: Value, [key]: Args) => hasKey(self, key),
 })
 
@@ -150,15 +184,20 @@ function settled(promises: Value): Value {
 
 function grouped(kind: 'object' | 'map'): Rule {
   return (machine, _, [items = NOTHING, keyOf]) => {
-    mapped(machine, items, [keyOf])
-    return ownOf(kind, arrayOf(elementsOf(items)))
+    const groups = new Own(kind)
+    groups.keys = mapped(machine, items, [keyOf])
+    groups.rest = arrayOf(elementsOf(items))
+    return only(groups)
   }
 }
 
 /** By the global's name. */
 export const FUNCTIONS = table({
   'Promise.all Promise.resolve Object.freeze structuredClone': (_, __, [value = NOTHING]) => value,
-  'Promise.allSettled': (_, __, [promises = NOTHING]) => settled(promises),
+  'Promise.allSettled': ({ swallowers }, _, [promises = NOTHING]) => (
+    swallowers.add('allSettled'),
+    settled(promises)
+  ),
   'Promise.race Promise.any': (_, __, [promises = NOTHING]) => elementsOf(promises),
   'Array.from Array.fromAsync Set': (machine, _, [items = NOTHING, callback]) => {
     const array = arrayOf(elementsOf(items))
@@ -180,6 +219,9 @@ export const FUNCTIONS = table({
   },
   // So that `Number(row.fee) || 0` is a probe.
   'Number parseFloat parseInt': (_, __, [value = NOTHING]) => either(value, UNKNOWN),
+  'JSON.parse': (_, __, [text = NOTHING, reviver]) =>
+    reviver ? UNKNOWN : gather(text, (thing) => (thing.kind === 'data' ? only(thing.child(1)) : UNKNOWN)),
+  Date: ({ uses }, _, [time = NOTHING, month]) => (uses.convert('dates', month ? NOTHING : time), UNKNOWN),
   'Object.hasOwn': (_, __, [object, key]) => hasKey(object, key),
   'Array.isArray': (_, __, [value = NOTHING]) => (probe(value), only(isArray(value))),
   Boolean: (_, __, [value = NOTHING]) => (probe(value), only(truthOf(value))),

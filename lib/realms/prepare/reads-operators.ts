@@ -1,8 +1,9 @@
-// What a comparison says about data.
+// What comparisons and arithmetic say about data.
 import { bare, type Node } from './tree.js'
-import { doubt, hasType, isPositive, type Literals, not, OPEN, probe } from './reads-conditions.js'
-import { hasKey } from './reads-library.js'
-import { literalOf, only, UNKNOWN, type Value, type Verdict } from './reads-values.js'
+import { doubt, hasType, isPositive, not, OPEN, probe } from './reads-conditions.js'
+import { noteSum } from './reads-defaults.js'
+import { hasKey, type Machine } from './reads-library.js'
+import { literalOf, MAX_CHOICES, only, termsOf, UNKNOWN, type Value, type Verdict } from './reads-values.js'
 
 interface Operand {
   value: Value
@@ -10,10 +11,11 @@ interface Operand {
   isType: boolean
 }
 
-function equality(literals: Literals, first: Operand, second: Operand, isLoose: boolean): Verdict {
+function equality({ literals, uses }: Machine, first: Operand, second: Operand, isLoose: boolean): Verdict {
   const [subject, other] = literalOf(first.value) ? [second, first] : [first, second]
   const literal = literalOf(other.value)
   if (subject.isType) return literal ? hasType(subject.value, literal.value) : OPEN
+  uses.compare(subject.value, other.value, isLoose)
   if (literal && literal.value == null) probe(subject.value)
   else if (typeof literal?.value === 'boolean' || literal?.value === 'error') doubt(subject.value)
   return literals.equals(subject.value, other.value, isLoose)
@@ -27,9 +29,21 @@ function order(operator: string, value: Value, bound: unknown): Verdict {
   return isNone ? { ...not(isPositive(value)), no: OPEN.no } : OPEN
 }
 
+/** For the other binary operators, also in an assignment such as `+=`. */
+export function compute({ uses }: Machine, operator: string, left: Value, right: Value): Value {
+  if (operator === '+') uses.add(left, right)
+  const isText = [...left, ...right].some(
+    ({ thing }) => thing.kind === 'literal' && typeof thing.value === 'string',
+  )
+  if (operator === '+' && isText) return UNKNOWN
+  if (operator === '+' || operator === '-') noteSum(left, right)
+  const terms = [...termsOf(left), ...termsOf(right)].slice(0, MAX_CHOICES)
+  return terms.length > 0 ? only({ kind: 'unknown', terms }) : UNKNOWN
+}
+
 export function evaluateBinary(
   node: Node<'BinaryExpression'>,
-  literals: Literals,
+  machine: Machine,
   evaluate: (node: Node) => Value,
 ): Value {
   function operand(side: Node): Operand {
@@ -45,7 +59,7 @@ export function evaluateBinary(
   const right = operand(node.right)
   if (operator === 'in') return hasKey(right.value, left.value)
   if (/^[<>]=?$/.test(operator)) return only(order(operator, left.value, literalOf(right.value)?.value))
-  if (!/^[=!]==?$/.test(operator)) return UNKNOWN
-  const equal = equality(literals, left, right, operator.length === 2)
+  if (!/^[=!]==?$/.test(operator)) return compute(machine, operator, left.value, right.value)
+  const equal = equality(machine, left, right, operator.length === 2)
   return only(operator[0] === '=' ? equal : not(equal))
 }

@@ -1,11 +1,15 @@
 // What an expression may be, as far as the search for reads cares.
-import type { DataPath } from './contract.js'
+import type { DataPath, DataStep, DataUse } from './contract.js'
 import type { FunctionNode } from './tree.js'
 
 /** A value that may be more things than this counts as unknown. */
 export const MAX_CHOICES = 16
 /** Behind more conditions than this, a read counts as never reached. */
 const MAX_CLAUSES = 24
+
+/** What a default stands in for, from the least telling to the most. An `amount` is a number that counts as data. */
+export const FALLBACKS = ['value', 'flag', 'list', 'number', 'amount'] as const
+export type Fallback = (typeof FALLBACKS)[number]
 
 /** A place in a tool's replies. There is one object for each, so they compare by identity. */
 export class Data {
@@ -18,21 +22,32 @@ export class Data {
   isUntracked = false
   /** It was reached with `?.`, so a probe of it is a probe of its parent. */
   isOptional = false
-  private children: Map<string | 0, Data> | undefined
+  fallback: Fallback | undefined
+  /** The places that are tried before or after it, ahead of that default. */
+  readonly alternatives = new Set<Data>()
+  /** It is added to, or taken from, data that has no default. */
+  isAdjustment = false
+  /** Of a tool's replies: the program asks for a certain page, or for so many items. */
+  isPaged = false
+  private children: Map<DataStep, Data> | undefined
 
   constructor(
-    readonly step: string | 0,
+    readonly step: DataStep,
     readonly parent?: Data,
   ) {}
 
-  child(step: string | 0): Data {
-    let child = (this.children ??= new Map<string | 0, Data>()).get(step)
+  child(step: DataStep): Data {
+    let child = (this.children ??= new Map<DataStep, Data>()).get(step)
     if (!child) this.children.set(step, (child = new Data(step, this)))
     return child
   }
 
   isBelow(other: Data): boolean {
     return this.parent !== undefined && (this.parent === other || this.parent.isBelow(other))
+  }
+
+  get root(): Data {
+    return this.parent?.root ?? this
   }
 
   get isTracked(): boolean {
@@ -51,7 +66,7 @@ export class Own {
   rest: Value = NOTHING
   /** What was spread into it. */
   spread: Value = NOTHING
-  /** Of a map. */
+  /** Of a map, and the computed keys of an object. */
   keys: Value = NOTHING
 
   constructor(readonly kind: 'object' | 'array' | 'map') {}
@@ -91,12 +106,15 @@ export type Thing =
   | Verdict
   | { kind: 'tool'; replies: Data }
   | { kind: 'literal'; value: string | number | boolean | null | undefined }
-  | { kind: 'unknown' }
+  /** `terms` are the data that a number was computed from. */
+  | { kind: 'unknown'; terms?: Data[] }
 
 /** One thing that a value may be, and what must have held for it to get there. */
 export interface Choice {
   thing: Thing
   when: Guard
+  /** Of data that is text: what the program has made of it. */
+  casing?: DataUse['casing']
 }
 
 export type Value = readonly Choice[]
@@ -118,14 +136,17 @@ export function both(first: Guard, second: Guard): Guard {
 
 export function guarded(value: Value, guard: Guard): Value {
   if (guard.length === 0 || value === UNKNOWN) return value
-  return value.map(({ thing, when }) => ({ thing, when: both(when, guard) }))
+  return value.map((choice) => ({ ...choice, when: both(choice.when, guard) }))
 }
 
 export function either(first: Value, second: Value): Value {
   if (first === second || second.length === 0) return first
   if (first.length === 0) return second
-  const isNew = ({ thing, when }: Choice): boolean =>
-    !first.some((old) => old.thing === thing && old.when.every((clause) => when.includes(clause)))
+  const isNew = ({ thing, when, casing }: Choice): boolean =>
+    !first.some(
+      (old) =>
+        old.thing === thing && old.casing === casing && old.when.every((clause) => when.includes(clause)),
+    )
   const all = first.concat(second.filter(isNew))
   return all.length > MAX_CHOICES ? UNKNOWN : all
 }
@@ -186,6 +207,13 @@ function forEachData(value: Value, visit: (data: Data) => void, depth = 2): void
 /** Where `next` takes the place of `previous` again and again, data that it finds inside that is a tree. */
 export function noteDescent(previous: Value, next: Value): void {
   forEachData(next, (inner) => forEachData(previous, (outer) => (outer.isUntracked ||= inner.isBelow(outer))))
+}
+
+/** The data that a value is, or was computed from. */
+export function termsOf(value: Value): Data[] {
+  return value.flatMap(({ thing }) =>
+    thing.kind === 'data' ? thing : (thing.kind === 'unknown' && thing.terms) || [],
+  )
 }
 
 export function literalOf(value: Value): Extract<Thing, { kind: 'literal' }> | undefined {

@@ -1,5 +1,6 @@
 // The walk itself. A variable only ever gains things that it may be, a loop's body is walked once, and a function's
 // body once for each call.
+import { parsedSource } from './contract.js'
 import { declaredNames } from './scope.js'
 import {
   bare,
@@ -11,9 +12,11 @@ import {
   unexported,
 } from './tree.js'
 import { and, doubt, isNullish, Literals, not, or, probe, truthOf } from './reads-conditions.js'
+import { noteDefault } from './reads-defaults.js'
 import { Ledger } from './reads-ledger.js'
-import { FUNCTIONS, type Machine, METHODS } from './reads-library.js'
-import { evaluateBinary } from './reads-operators.js'
+import { FUNCTIONS, keysOf, type Machine, METHODS } from './reads-library.js'
+import { compute, evaluateBinary } from './reads-operators.js'
+import { Uses } from './reads-uses.js'
 import {
   ALWAYS,
   arrayOf,
@@ -44,6 +47,9 @@ import {
 /** Keeps the time linear in the program's length, though calls are followed. */
 const STEPS_PER_CHARACTER = 2
 const MIN_STEPS = 2000
+const PARSERS = ['parseCsv', 'parseXml', 'parseYaml']
+/** Keys with which a call asks for a part of a list. */
+const PAGING_KEY = /limit|page|size|first|last|top|max|count|cursor|after|offset|token/i
 
 type Member = Node<'MemberExpression' | 'OptionalMemberExpression'>
 type Call = Node<'CallExpression' | 'OptionalCallExpression' | 'NewExpression'>
@@ -56,11 +62,20 @@ interface Invocation {
 
 const isMember = (node: Node): node is Member =>
   node.type === 'MemberExpression' || node.type === 'OptionalMemberExpression'
+const textOf = (value: string): Value => only({ kind: 'literal', value })
 const UNDEFINED = only({ kind: 'literal', value: undefined })
 
 export class Walk implements Machine {
   readonly ledger = new Ledger()
   readonly literals = new Literals()
+  readonly uses = new Uses(() => ({ offset: this.offset, when: this.when }))
+  /** Those of `PARSERS` that the program calls. */
+  readonly parsers = new Set<string>()
+  readonly catchesInLoops: Set<Node<'CatchClause'>> = new Set()
+  readonly swallowers = new Set<string>()
+  isOrdering = false
+  /** Of the latest expression. */
+  private offset = 0
   private readonly globals: Scope = { variables: new Map([['undefined', UNDEFINED]]), outer: undefined }
   private scope = this.globals
   /** What must hold for the present node to run. */
@@ -73,6 +88,10 @@ export class Walk implements Machine {
 
   constructor(programLength: number) {
     this.stepsLeft = MIN_STEPS + programLength * STEPS_PER_CHARACTER
+  }
+
+  get isInLoop(): boolean {
+    return this.loopDepth > 0
   }
 
   /** Throws when it runs out of steps. */
@@ -92,7 +111,12 @@ export class Walk implements Machine {
   call(callee: Value, args: Value[]): Value {
     return gather(callee, (thing) => {
       if (thing.kind === 'function') return this.invoke(thing, args)
-      if (thing.kind === 'tool') return only(thing.replies)
+      if (thing.kind === 'tool') {
+        for (const { thing: input } of args[0] ?? NOTHING)
+          thing.replies.isPaged ||=
+            !isOwn(input) || [...input.fields.keys()].some((key) => PAGING_KEY.test(key))
+        return only(thing.replies)
+      }
       if (thing.kind === 'literal') return NOTHING
       for (const arg of args)
         for (const { thing: callback } of arg)
@@ -125,7 +149,7 @@ export class Walk implements Machine {
   }
 
   private joined(previous: Value, value: Value, kept = previous): Value {
-    if (this.loopDepth > 0) noteDescent(previous, value)
+    if (this.isInLoop) noteDescent(previous, value)
     return either(kept, guarded(value, this.when))
   }
 
@@ -190,17 +214,25 @@ export class Walk implements Machine {
     return node.generator ? arrayOf(invocation.returned) : invocation.returned
   }
 
-  /** Undefined for a key that is not fixed. */
-  private keyOf(key: Node, isComputed: boolean): string | undefined {
-    if (!isComputed && key.type === 'Identifier') return key.name
-    this.evaluate(key)
+  /** Undefined for a key that is not fixed. `owner` is what the key is looked up in. */
+  private keyOf(key: Node, isComputed: boolean, owner = NOTHING): string | undefined {
     const inner = bare(key)
-    return inner.type === 'StringLiteral' || inner.type === 'NumericLiteral' ? String(inner.value) : undefined
+    if (!isComputed && key.type === 'Identifier') return key.name
+    if (inner.type === 'StringLiteral' || inner.type === 'NumericLiteral') return String(inner.value)
+    const value = this.evaluate(key)
+    for (const { thing } of owner) {
+      if (thing.kind !== 'object') continue
+      thing.keys = either(thing.keys, value)
+      if (thing.fields.size > MAX_CHOICES) continue
+      for (const name of thing.fields.keys()) this.uses.compare(value, textOf(name), true)
+    }
+    return undefined
   }
 
   private read(object: Value, key: Node, isComputed: boolean): Value {
-    const name = this.keyOf(key, isComputed)
+    const name = this.keyOf(key, isComputed, object)
     if (name === undefined) return contentsOf(object)
+    this.uses.compare(keysOf(object.filter(({ thing }) => thing.kind === 'object')), textOf(name), true)
     if (bare(key).type !== 'NumericLiteral') this.ledger.note(key, name, object, this.when)
     // As in `groups.refunds`: the data may have put nothing under that key.
     const isEntry =
@@ -235,15 +267,34 @@ export class Walk implements Machine {
       case 'ObjectPattern':
         for (const property of node.properties) {
           if (property.type === 'RestElement') this.bind(property.argument, this.copyOf(value), declares)
-          else this.bind(property.value, this.read(value, property.key, property.computed), declares)
+          else {
+            const field = this.read(value, property.key, property.computed)
+            if (property.value.type === 'AssignmentPattern')
+              this.fallBack(field, this.evaluate(property.value.right), true)
+            this.bind(property.value, field, declares)
+          }
         }
         return
       case 'VariableDeclaration':
         return this.bind(node.declarations[0]!.id, value, true)
       default:
-        if (isMember(node))
-          this.store(this.evaluate(node.object), this.keyOf(node.property, node.computed), value)
+        if (!isMember(node)) return
     }
+    const owner = this.evaluate(node.object)
+    this.store(owner, this.keyOf(node.property, node.computed, owner), value)
+  }
+
+  /** `isExplicit` for `??` and `||`, and for a pattern's default. */
+  private fallBack(value: Value, given: Value, isExplicit: boolean): void {
+    noteDefault(value, given, this.isOrdering ? 'value' : isExplicit ? 'amount' : 'number')
+  }
+
+  private parse(parser: string, call: Node): Value {
+    const source = parsedSource(parser, call.loc!.start.line)
+    const { variables } = this.globals
+    this.parsers.add(parser)
+    if (!variables.has(source)) variables.set(source, only(new Data(source)))
+    return variables.get(source)!
   }
 
   private copyOf(value: Value): Value {
@@ -305,6 +356,7 @@ export class Walk implements Machine {
     const global = dottedName(callee)
     const rule = FUNCTIONS.get(global)
     if (rule && !this.scopeOf(global.split('.')[0]!)) return rule(this, NOTHING, args())
+    if (PARSERS.includes(global) && !this.scopeOf(global)) return (args(), this.parse(global, callee))
     if (!isMember(callee)) return this.call(this.evaluate(callee), args())
 
     const self = this.evaluate(callee.object)
@@ -332,6 +384,7 @@ export class Walk implements Machine {
     }
     const value = this.evaluate(inner)
     mark(value)
+    this.uses.convert('tests', value)
     return truthOf(value)
   }
 
@@ -340,6 +393,7 @@ export class Walk implements Machine {
     const goesOn =
       operator === '??' ? isNullish(left) : operator === '&&' ? truthOf(left) : not(truthOf(left))
     const right = this.under(goesOn.yes, () => this.evaluate(rightNode))
+    if (operator !== '&&') this.fallBack(left, right, true)
     const isBoolean = (value: Value): boolean => value.length === 1 && value[0]!.thing.kind === 'verdict'
     if (operator === '&&' && (isBoolean(left) || isBoolean(right))) {
       doubt(right)
@@ -352,6 +406,7 @@ export class Walk implements Machine {
 
   private readonly evaluate = (node: Node): Value => {
     if (this.stepsLeft-- < 0) throw new RangeError('out of steps')
+    this.offset = node.start
     switch (node.type) {
       case 'Identifier':
         return this.variable(node.name)
@@ -370,6 +425,8 @@ export class Walk implements Machine {
       case 'NewExpression':
         return this.invocation(node)
       case 'StringLiteral':
+        this.ledger.strings.add(node.value)
+        return textOf(node.value)
       case 'NumericLiteral':
       case 'BooleanLiteral':
         return only({ kind: 'literal', value: node.value })
@@ -394,7 +451,7 @@ export class Walk implements Machine {
         return UNKNOWN
       }
       case 'BinaryExpression':
-        return evaluateBinary(node, this.literals, this.evaluate)
+        return evaluateBinary(node, this, this.evaluate)
       case 'LogicalExpression':
         return this.logical(node.operator, this.evaluate(node.left), node.right)
       case 'ConditionalExpression': {
@@ -404,7 +461,11 @@ export class Walk implements Machine {
             this.under(guard, () => this.evaluate(side)),
             guard,
           )
-        return either(branch(yes, node.consequent), branch(no, node.alternate))
+        const [first, second] = [branch(yes, node.consequent), branch(no, node.alternate)]
+        // As in `order.fee ? order.fee : 0`.
+        if (first.every(({ thing }) => thing.kind === 'data' && thing.isProbed))
+          this.fallBack(first, second, false)
+        return either(first, second)
       }
       case 'UnaryExpression':
         if (node.operator === '!') return only(this.test(node))
@@ -416,10 +477,12 @@ export class Walk implements Machine {
         return UNKNOWN
       case 'AssignmentExpression': {
         const operator = node.operator.slice(0, -1)
-        let value = /^[?|&]{2}$/.test(operator)
-          ? this.logical(operator, this.evaluate(node.left), node.right)
-          : undefined
-        if (!value) value = operator === '' ? this.evaluate(node.right) : (this.evaluate(node.right), UNKNOWN)
+        const value =
+          operator === ''
+            ? this.evaluate(node.right)
+            : /^[?|&]{2}$/.test(operator)
+              ? this.logical(operator, this.evaluate(node.left), node.right)
+              : compute(this, operator, this.evaluate(node.left), this.evaluate(node.right))
         this.bind(node.left, value, false)
         return value
       }
@@ -505,7 +568,9 @@ export class Walk implements Machine {
     }
   }
 
-  private handle({ param, body }: Node<'CatchClause'>): void {
+  private handle(clause: Node<'CatchClause'>): void {
+    const { param, body } = clause
+    if (this.isInLoop) this.catchesInLoops.add(clause)
     if (param) this.bind(param, UNKNOWN, true)
     this.execute(body)
   }
@@ -535,10 +600,13 @@ export class Walk implements Machine {
   private cases(node: Node<'SwitchStatement'>): void {
     const subject = this.evaluate(node.discriminant)
     const isOnTrue = literalOf(subject)?.value === true
+    const matching = (value: Value): Verdict => (
+      this.uses.compare(subject, value),
+      this.literals.equals(subject, value)
+    )
     let fallsFrom: Verdict | undefined
     for (const { test, consequent } of node.cases) {
-      const matches =
-        test && (isOnTrue ? this.test(test) : this.literals.equals(subject, this.evaluate(test)))
+      const matches = test && (isOnTrue ? this.test(test) : matching(this.evaluate(test)))
       const reached = matches && fallsFrom ? or(fallsFrom, matches) : (matches ?? undefined)
       fallsFrom = this.under(reached?.yes ?? NEVER, () => this.block(consequent)) ? undefined : reached
     }

@@ -1,22 +1,28 @@
-// Finds the fields that a program reads from its tools' data, by walking it once with what each expression may be
-// in place of a value. Where it loses track it reports no read, since a false warning costs more than a missed one.
-import type { CheckFacts } from './contract.js'
-import type { Node } from './tree.js'
+// Finds what a program does with its tools' data, by walking it once with what each expression may be in place of a
+// value. Where it loses track it reports nothing, since a false warning costs more than a missed one.
+import { watchCatches } from './catches.js'
+import type { CheckFacts, WatchFacts } from './contract.js'
+import type { Draft } from './draft.js'
 import { Walk } from './reads-walk.js'
+import type { Node } from './tree.js'
 
-export function findReads(
-  text: string,
-  program: Node<'Program'>,
-  toolNames: string[],
-): CheckFacts | undefined {
-  if (toolNames.length === 0) return undefined
+export function findReads(draft: Draft, program: Node<'Program'>): CheckFacts & WatchFacts {
+  const { text } = draft
   const walk = new Walk(text.length)
   try {
     walk.run(program)
   } catch {
-    return undefined // Too long or too deep to follow.
+    return {} // Too long or too deep to follow.
   }
-  const reads = walk.ledger.toFacts(text)
-  const { strings, numbers } = walk.literals
-  return reads.length > 0 ? { reads, strings, numbers } : undefined
+  const { ledger, literals, parsers, catchesInLoops, swallowers } = walk
+  const facts: CheckFacts & WatchFacts = {}
+  const { reads, mentioned } = ledger.toFacts(text)
+  const uses = walk.uses.toFacts(text, (data) => ledger.isChanged(data))
+  if (reads.length + uses.length > 0) {
+    Object.assign(facts, { reads, uses, mentioned, strings: literals.strings, numbers: literals.numbers })
+    if (parsers.size > 0) facts.parsers = [...parsers]
+  }
+  if (catchesInLoops.size + swallowers.size > 0)
+    facts.catches = { hook: watchCatches(draft, catchesInLoops), methods: [...swallowers] }
+  return facts
 }

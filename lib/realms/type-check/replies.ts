@@ -51,7 +51,7 @@ export class Replies {
     private readonly trust: Trust,
   ) {}
 
-  /** `reads` are the preparer's, and so leave out probes and what the program adds itself. */
+  /** `reads` are the preparer's, and so tell probes and leave out what the program adds itself. */
   findMissingFields(reads: FieldRead[]): Finding[] {
     const { file, nodes } = this.unit
     const accesses = nodes.flatMap((node) => accessOf(this.unit, node) ?? [])
@@ -64,12 +64,12 @@ export class Replies {
 
     return missing.flatMap(({ key, name, isCalled, owners }) => {
       const line = file.getLineAndCharacterOfPosition(key.getStart()).line + 1
-      const read = reads.find((each) => each.name === name && each.line === line)
+      const read = reads.find((each) => each.name === name && each.line === line && !each.probed)
       const fields = keysOf(owners.filter((type) => kindOf(this.unit, type) === 'object'))
       const meant =
-        slipFor(name, fields) ?? (read?.doubtful ? undefined : fields.find((field) => isPartOf(name, field)))
+        slipFor(name, fields) ?? (read?.needs ? undefined : fields.find((field) => isPartOf(name, field)))
       // Behind a condition, the program may allow for data that the schema does not describe.
-      const isPlain = !read?.doubtful && read?.from.some(({ when }) => !when)
+      const isPlain = !read?.needs && read?.from.some(({ when }) => !when)
       const isSlip = meant !== undefined && !used.has(meant)
       const isSure = isCalled ? !asked.has(name) : read && (isPlain || isSlip)
       return isSure ? [{ node: key, message: this.explain(name, owners, fields, meant) }] : []

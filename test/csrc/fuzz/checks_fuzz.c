@@ -41,7 +41,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
       CM_CHECK_ARGUMENTS | CM_CHECK_TEXT | CM_CHECK_FIELDS | CM_CHECK_SHAPES | CM_CHECK_LEARN;
   cm_checks *checks = cm_checks_new(&cm_system_allocator, catalog(&problem), flags);
   cm_text rest = {(const char *)data, size};
-  cm_checks_set_facts(checks, take_line(&rest));
+  cm_checks_take_facts(checks, CM_FACTS_PROGRAM, take_line(&rest));
 
   bool is_all_json = true;
   for (uint32_t tool = 0; rest.length > 0; tool ^= 1) {

@@ -179,6 +179,8 @@ export default function failures(kit: Kit): Failures {
       toolErrors.set(error, true)
       return error
     },
+    isFromTool: (thrown) => toolErrors.has(thrown),
+    lineOf: (error) => positionOf(error)?.line,
     blame(thrown, site) {
       if (isObject(thrown)) sites.set(thrown, site)
       return thrown

@@ -85,8 +85,43 @@ export function testMistakes({ run }) {
     const outcome = await attempt(`
       const [c] = await external_customers()
       if (c.next) return c.next.id
-      return [c.first_name ?? 'friend', (await external_invoice()).memo]`)
+      return [c.nickname ?? 'friend', (await external_invoice()).memo]`)
     assert.deepEqual(outcome, { success: true, result: ['friend', null], logs: [], written: [] })
+  })
+
+  test('a NaN is refused in a write, and only in the call that has it', async () => {
+    const { result, written } = await attempt(`
+      await external_echo({ n: 0 / 0 })
+      await external_mail({ n: 1 })
+      await external_nothing({ n: 0 / 0 }).catch(() => {})
+      await external_mail({ n: 2 })
+      return external_mail({ lines: [{ price: 0 / 0 }] }).catch((error) => error.message)`)
+    assert.match(result, /^mail did not run: its arguments have NaN at lines\[0\]\.price/)
+    assert.deepEqual(written, [{ n: 1 }, { n: 2 }])
+  })
+
+  test('a guessed column is held against its own file', async () => {
+    const { warnings } = await attempt(`await external_customers()
+      const orders = parseCsv('id,customer_id\\n1,c1')
+      const people = parseCsv('id,Name (full)\\nc1,Ada')
+      return [orders[0].customer_id, people[0].customer_id]`)
+    assert.deepEqual(warnings, [
+      'Line 4 reads `customer_id`, which the data from parseCsv on line 3 does not have. The fields there are id, Name (full).',
+    ])
+  })
+
+  test("the program's own errors are counted where a loop hides them", async () => {
+    const { result, warnings } = await attempt(`const [c] = await external_customers()
+      for (const n of [1, 2, 3]) try {
+        c.firstName.toUppercase()
+      } catch {}
+      const all = await Promise.allSettled([1, 2].map(async (n) => (await external_echo({ n })).n.trim()))
+      for (const n of [1]) await external_echo({ n }).then(() => missing).catch(() => {})
+      return all.length`)
+    assert.equal(result, 2)
+    assert.match(warnings[0], /^The `catch` on line 4 hid 3 errors .* on line 3, TypeError: .*not a function/)
+    assert.match(warnings[1], /^`Promise.allSettled` hid 2 errors .* on line 5, TypeError/)
+    assert.match(warnings[2], /^A `.catch\(\)` hid an error .*ReferenceError: .*missing/)
   })
 
   test('a run that is stopped from outside has shapes too', async () => {

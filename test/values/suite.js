@@ -54,7 +54,9 @@ export function valueSuite(name) {
         { name: 'RangeError', message: 'x' },
         null,
       ]
-      const { result, warnings } = await run(`return [(await external_echo({ a: ${source} })).a, ${source}]`)
+      const tools = { echo: { readOnly: true, execute: (input) => input } }
+      const code = `return [(await external_echo({ a: ${source} })).a, ${source}]`
+      const { result, warnings } = await run(code, { tools })
       assert.deepEqual([result, warnings.length], [[json, json], 2])
     })
 

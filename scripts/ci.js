@@ -7,6 +7,7 @@ import { ensureDependencies } from './lib/dependencies.js'
 import { listFiles } from './lib/files.js'
 import { fromCondaForge, NODE_MAJORS, runOnNode } from './lib/nodes.js'
 import { isOnPath, main, root, run, runSteps, SetupError } from './lib/project.js'
+import { runWithSmallDisk } from './lib/small-disk.js'
 import { ensureSystemTools } from './lib/system-tools.js'
 
 /** What depends on V8's API, or on a module that differs between Nodes. The machine's own Node runs everything. */
@@ -79,7 +80,7 @@ await main(async () => {
   ensureSystemTools('chromium', 'postgresql', 'pgbouncer', 'clangFormat', 'clangTidy')
   ensureDependencies()
   await runSteps([
-    { name: `npm test on Node ${process.version}`, run: () => run('npm', ['test']) },
+    { name: `npm test on Node ${process.version}`, run: () => runWithSmallDisk('npm', ['test']) },
     { name: 'npm start', run: () => run('npm', ['start']) },
   ])
   const finishSideSteps = startSideSteps()

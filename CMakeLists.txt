@@ -48,7 +48,12 @@ if(CM_FUZZ)
     target_link_libraries(${target} PRIVATE core)
   endforeach()
 else()
-  find_package(GTest REQUIRED)
+  if(CMAKE_CROSSCOMPILING)
+    # The installed library is for this machine. Debian ships the source with it.
+    add_subdirectory(/usr/src/googletest googletest EXCLUDE_FROM_ALL)
+  else()
+    find_package(GTest REQUIRED)
+  endif()
   enable_testing()
   # One program per file, so that `cmake --build … --target json_test` builds no other test.
   file(GLOB TEST_SOURCES CONFIGURE_DEPENDS test/csrc/*_test.cc)

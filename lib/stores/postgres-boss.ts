@@ -23,13 +23,20 @@ const BACKGROUND_CLOCK: Clock = {
 
 const shortDigest = (name: string) => Buffer.from(digest(name)).toString('hex', 0, 12)
 
-/** Hidden from bundlers, since an application without jobs does not install it. */
+/**
+ * Hidden from bundlers, since an application without jobs does not install it. The version is checked here and not by
+ * npm, which would refuse to install this package beside any other.
+ */
 export function loadPgBoss(): typeof PgBoss {
   try {
-    return (runtimeRequire()('pg-boss') as typeof import('pg-boss')).PgBoss
+    const load = runtimeRequire()
+    const { version } = load('pg-boss/package.json') as { version: string }
+    const [major = 0, minor = 0] = version.split('.').map(Number)
+    if (major !== 12 || minor < 40) throw new Error(`version ${version} is installed`)
+    return (load('pg-boss') as typeof import('pg-boss')).PgBoss
   } catch (cause) {
     throw new Error(
-      'jobs on PostgreSQL need the "pg-boss" package, which cannot be loaded: run "npm install pg-boss@12". ' +
+      'jobs on PostgreSQL need "pg-boss" 12.40 or a later 12: run "npm install pg-boss@12". ' +
         String(cause).split('\n')[0],
       { cause },
     )

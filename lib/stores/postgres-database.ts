@@ -13,6 +13,12 @@ const MIN_UPKEEP_TIMEOUT_MS = 60_000
 const WAIT_FOR_DISK = sql`CASE current_setting('synchronous_commit')
   WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END`
 
+const EXTEND_GRANTS = sql`DO $$ DECLARE given record; BEGIN
+  FOR given IN SELECT (aclexplode(relacl)).* FROM pg_class WHERE oid = 'codemode_runs'::regclass LOOP
+    EXECUTE format('GRANT %s ON codemode_wake_ups, codemode_tickets TO %s', given.privilege_type,
+      CASE given.grantee WHEN 0 THEN 'PUBLIC' ELSE given.grantee::regrole::text END);
+  END LOOP; END $$`
+
 const codeOf = (error: unknown) => (error as { code?: string }).code ?? ''
 const placeholder = (value: SqlValue, position: number) =>
   `$${position}::${typeof value === 'string' ? 'text' : typeof value === 'number' ? 'bigint' : 'bytea'}`
@@ -57,6 +63,7 @@ export class PostgresDatabase implements SqlDatabase {
     // Tables in a later schema of the search_path are another deployment's.
     findSchemaTable: sql`SELECT 1 FROM pg_catalog.pg_tables
       WHERE schemaname = current_schema() AND tablename = 'codemode_schema'`,
+    extendGrants: [EXTEND_GRANTS],
     skipLocked: sql`FOR UPDATE SKIP LOCKED`,
   }
 

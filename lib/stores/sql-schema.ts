@@ -66,7 +66,7 @@ const MIGRATIONS: ((dialect: Dialect) => Sql[])[] = [
     sql`CREATE INDEX codemode_values_by_scope ON codemode_values (scope)`,
     sql`CREATE INDEX codemode_values_by_expiry ON codemode_values (kept_until)`,
   ],
-  ({ bytesType, serialKey }) => [
+  ({ bytesType, serialKey, extendGrants }) => [
     sql`ALTER TABLE codemode_runs ADD COLUMN guards ${bytesType}`,
     sql`ALTER TABLE codemode_runs ADD COLUMN ledger_key text`,
     sql`ALTER TABLE codemode_runs ADD COLUMN summary text`,
@@ -103,6 +103,7 @@ const MIGRATIONS: ((dialect: Dialect) => Sql[])[] = [
       kept_until bigint NOT NULL)`,
     sql`CREATE INDEX codemode_tickets_by_line ON codemode_tickets (line, ordinal)`,
     sql`CREATE INDEX codemode_tickets_by_expiry ON codemode_tickets (kept_until)`,
+    ...extendGrants,
   ],
 ]
 

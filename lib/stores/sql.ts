@@ -50,6 +50,8 @@ export interface Dialect {
   serialKey: Sql
   /** Gives a row if the table `codemode_schema` exists. */
   findSchemaTable: Sql
+  /** Gives those who may use the tables of schema 1 the same rights on the later ones. */
+  extendGrants: Sql[]
   /** Ends a SELECT, so that it passes over rows that another connection is changing. */
   skipLocked: Sql
 }

@@ -39,6 +39,7 @@ export class SqliteDatabase implements SqlDatabase {
     bytesType: sql`blob`,
     serialKey: sql`integer PRIMARY KEY`,
     findSchemaTable: sql`SELECT 1 FROM sqlite_schema WHERE name = 'codemode_schema'`,
+    extendGrants: [],
     skipLocked: sql``,
   }
   private readonly connection: SqliteConnection

@@ -8,7 +8,7 @@ import { PostgresStore } from 'codemode-isolate/postgres'
 import { SqliteStore } from 'codemode-isolate/sqlite'
 import { needsPostgres, query, startPostgres } from '../support/postgres.js'
 import { KEEP_FOR_GOOD, openWorld, PROGRAMS, VALUES } from './fixtures/world.js'
-import { newFolder } from './support.js'
+import { newFolder, runIds, scope } from './support.js'
 
 const root = fileURLToPath(new URL('fixtures', import.meta.url))
 const fixtures = readdirSync(root, { withFileTypes: true }).filter((entry) => entry.isDirectory())
@@ -27,6 +27,15 @@ function goesOn(made, open) {
       Object.keys(PROGRAMS).map((status) => [status, made[status]]),
     )
     for (const [key, value] of Object.entries(VALUES)) assert.deepEqual(await mode.values.get(key), value)
+  })
+
+  test('those that did not succeed guard their conversation', async () => {
+    const [{ conversation }] = await openWorld(store).mode.runs.list()
+    const guarding = await store.list({ ...scope, conversation, guards: conversation, limit: 10 })
+    assert.deepEqual(
+      guarding.map(({ runId, guards }) => [runId, guards]),
+      [made.interrupted, made.failed, made.paused].map((runId) => [runId, conversation]),
+    )
   })
 
   test('the ended runs give their outcomes again', async () => {
@@ -89,3 +98,26 @@ for (const { name } of fixtures) {
     after(() => server.stop())
   })
 }
+
+test(
+  'a user who does not own old tables is told so, and they stay as they were',
+  needsPostgres,
+  async (t) => {
+    const server = await startPostgres()
+    t.after(() => server.stop())
+    await query(server.url, readFileSync(join(root, 'version-1/postgres.sql'), 'utf8'))
+    await query(
+      server.url,
+      `CREATE USER app PASSWORD 'app'; GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public TO app`,
+    )
+    const app = new PostgresStore(Object.assign(new URL(server.url), { username: 'app', password: 'app' }))
+    await assert.rejects(runIds(app), /from schema version 1 to 2, and are as they were.* as their owner/)
+    assert.deepEqual(await query(server.url, 'SELECT version FROM codemode_schema'), [{ version: '1' }])
+
+    const owners = Array.from({ length: 4 }, () => new PostgresStore(server.url))
+    await Promise.all(owners.map((owner) => runIds(owner).then(() => owner.close())))
+    assert.equal((await app.list({ tool: scope.tool, limit: 10 })).length, 4)
+    await app.erase(scope)
+    await app.close()
+  },
+)

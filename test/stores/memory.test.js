@@ -69,3 +69,32 @@ for (const [fault, overridesOf] of Object.entries(FAULTS)) {
     }, assert.AssertionError)
   })
 }
+
+test('runs that guard go last, and kept values and wake-ups never', async () => {
+  const store = new MemoryStore({ maxBytes: 130_000 })
+  const runs = [{ runId: 'guard', status: 'failed', guards: 'chat' }]
+  await store.commit({
+    scope,
+    journalId: 'guard',
+    lease: 'first',
+    create: true,
+    bytes: KB_30,
+    runs,
+    release: true,
+  })
+  await store.saveValue(scope, 'kept', KB_30, Infinity, { keep: true })
+  await store.addWakeUp(scope, { key: 'timer', atMs: 0, payload: 'x'.repeat(15_000) })
+  await startRun(store, 'clean', 'succeeded', KB_30)
+  await startRun(store, 'first', 'running', KB_30)
+  assert.deepEqual(await runIds(store), ['first', 'guard'])
+  await startRun(store, 'second', 'paused', KB_30)
+  assert.deepEqual(await runIds(store), ['second', 'first'])
+
+  const wakeUps = [{ key: 'large', atMs: 0, payload: 'x'.repeat(15_000) }]
+  await assert.rejects(store.append(scope, 'first', KB_30.subarray(0, 1), wakeUps), /no room/)
+  assert.equal((await store.read(scope, 'first')).bytes.length, KB_30.length)
+  assert.deepEqual(
+    [await store.deleteValue(scope, 'kept'), await store.removeWakeUp(scope, 'timer')],
+    [true, true],
+  )
+})

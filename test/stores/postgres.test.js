@@ -37,6 +37,17 @@ test('a server that never answers, or is not there, is an error', async (t) => {
   await assert.rejects(runIds(open(t, url)), /PostgresStore: connect ECONNREFUSED/)
 })
 
+test('without pg-boss, the check of wake-ups says what to install', async () => {
+  const { stderr } = await runScript(
+    `import Module from 'node:module'
+    import { PostgresStore } from 'codemode-isolate/postgres'
+    Module.createRequire = () => (name) => { throw new Error("Cannot find module '" + name + "'") }
+    new PostgresStore('postgres://127.0.0.1/unused').checkWakeUps()`,
+    { flags: [], timeout: 60_000 },
+  )
+  assert.match(stderr, /PostgresStore: jobs on PostgreSQL need .* run "npm install pg-boss@12"/)
+})
+
 describe('with a server', needsPostgres, () => {
   let server, pooledUrl
   // The least helpful settings that a database may have.

@@ -133,3 +133,43 @@ test('without a driver, the error says what to install', async () => {
   const { stderr } = await runScript(source, { ...PATIENT, flags: ['--no-addons'] })
   assert.match(stderr, /has no node:sqlite, .* Run "npm install better-sqlite3@12"/)
 })
+
+test('each way of writing a file URL names that file', async (t) => {
+  const folder = newFolder()
+  const before = process.cwd()
+  process.chdir(folder)
+  t.after(() => process.chdir(before))
+  for (const path of [
+    `file:${folder}/a%20b.db`,
+    `FILE://${folder}/c.db?mode=rwc`,
+    'file:d.db',
+    'file:./e.db?mode=rwc',
+  ])
+    await new SqliteStore(path).close()
+  assert.deepEqual(readdirSync(folder).sort(), ['a b.db', 'c.db', 'd.db', 'e.db'])
+})
+
+test('the log stays small, and is checkpointed only under the write lock', async (t) => {
+  const path = newPath()
+  const stores = [open(t, path), open(t, path)]
+  await Promise.all(stores.map(runIds))
+  const other = openSqlite(path)
+  t.after(() => other.close())
+  other.exec('PRAGMA busy_timeout = 0')
+  const driver = Object.getPrototypeOf(other)
+  const { exec } = driver
+  let locked = 0
+  t.mock.method(driver, 'exec', function (text) {
+    if (text.includes('wal_checkpoint')) {
+      assert.throws(() => exec.call(other, 'BEGIN IMMEDIATE'), /database is locked/)
+      locked++
+    }
+    return exec.call(this, text)
+  })
+  for (let index = 0; index < 40; index++) {
+    await startRun(stores[index % 2], String(index), 'paused', new Uint8Array(500_000))
+    assert.ok(statSync(`${path}-wal`).size < 6_000_000)
+  }
+  assert.ok(locked >= 3, `${locked} checkpoints`)
+  assert.deepEqual(Object.values(other.prepare('PRAGMA integrity_check').all()[0]), ['ok'])
+})

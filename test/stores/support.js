@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { describe, test } from 'node:test'
+import { MemoryStore } from 'codemode-isolate'
 import { storeConformance } from 'codemode-isolate/store-conformance'
 
 export const scope = { tool: 'execute_typescript', conversation: 'chat' }
@@ -39,3 +40,34 @@ export const commitText = (store, journalId, text) =>
 export const journalText = async (store, runId) =>
   new TextDecoder().decode((await store.read(scope, runId)).bytes)
 export const runIds = async (store) => (await store.list({ ...scope, limit: 1000 })).map((run) => run.runId)
+
+/** A user's store that has just what the first version of the contract asked for. */
+export function firstVersionStore(options) {
+  const store = new MemoryStore(options)
+  const older = ({ runId, journalId, conversation, status, createdAt, updatedAt }) => ({
+    runId,
+    journalId,
+    conversation,
+    status,
+    createdAt,
+    updatedAt,
+  })
+  const withOlderRun = (found) => (found?.run ? { ...found, run: older(found.run) } : found)
+  return {
+    leaseMs: store.leaseMs,
+    acquire: (...args) => store.acquire(...args).then(withOlderRun),
+    commit: (commit) =>
+      store.commit({
+        ...commit,
+        runs: commit.runs.map(({ runId, status, callKey }) => ({ runId, status, callKey })),
+      }),
+    append: (own, journalId, bytes) => store.append(own, journalId, bytes),
+    read: (own, runId) => store.read(own, runId).then(withOlderRun),
+    list: async ({ tool, conversation, status, callKey, limit }) =>
+      (await store.list({ tool, conversation, status, callKey, limit })).map(older),
+    delete: (own, runId) => store.delete(own, runId),
+    saveValue: (own, key, bytes, maxBytes) => store.saveValue(own, key, bytes, maxBytes),
+    loadValue: (own, key) => store.loadValue(own, key),
+    listValues: (own) => store.listValues(own),
+  }
+}

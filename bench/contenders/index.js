@@ -4,11 +4,11 @@ import { installFromProject, installIsolatedVm, installPeer, NODE_MAJOR } from '
 /**
  * @typedef {{ description?: string, inputSchema: any, execute(input: any): Promise<unknown> }} Tool
  * @typedef {{ success: boolean, result?: unknown, error?: { name: string, message: string } }} Outcome
- * @typedef {(code: string) => Promise<Outcome>} Run
+ * @typedef {(code: string, context?: object) => Promise<Outcome>} Run
  * @typedef {{ memoryLimitMb: number, timeout: number }} Limits
  *
  * @typedef {object} Engine
- * @property {(tools: Record<string, Tool>) => Run} withTools
+ * @property {(tools: Record<string, Tool>, config?: object) => Run} withTools Only ours take `config` and `context`.
  * @property {() => Promise<unknown>} [close]
  *
  * @typedef {object} Contender
@@ -24,9 +24,9 @@ import { installFromProject, installIsolatedVm, installPeer, NODE_MAJOR } from '
 
 /** @type {Record<string, Contender>} */
 export const CONTENDERS = {
-  isolate: { label: 'Isolate transport', adapter: 'ours', ours: true, waitingRuns: 1000 },
-  process: { label: 'Process transport', adapter: 'ours', ours: true, waitingRuns: 1000 },
-  quickjs: { label: 'QuickJS transport', adapter: 'ours', ours: true, waitingRuns: 16 },
+  isolate: { label: 'Isolate transport', adapter: 'ours', ours: true, waitingRuns: 20_000 },
+  process: { label: 'Process transport', adapter: 'ours', ours: true, waitingRuns: 20_000 },
+  quickjs: { label: 'QuickJS transport', adapter: 'ours', ours: true, waitingRuns: 20_000 },
   stdio: { label: 'Stdio transport', adapter: 'ours', ours: true, waitingRuns: 16, processPerRun: true },
   e2b: {
     label: 'E2B transport',

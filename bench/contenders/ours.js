@@ -45,11 +45,11 @@ async function load(name, memoryLimitMb) {
 export async function open({ memoryLimitMb, timeout }, name) {
   const { api, transport, sandbox } = await load(name, memoryLimitMb)
   return {
-    withTools(tools) {
-      const { tool, instructions } = api.createCodeMode({ tools, timeout, sandbox }, transport)
+    withTools(tools, config) {
+      const { tool, instructions } = api.createCodeMode({ tools, timeout, sandbox, ...config }, transport)
       // The instructions are written on first use, and set-up is not over without them.
       if (!instructions) throw new Error('The code mode has no instructions')
-      return (code) => tool.execute({ code })
+      return (code, context) => tool.execute({ code }, context)
     },
     async close() {
       await transport.close()

@@ -6,6 +6,8 @@ import { openEngine } from '../contenders/index.js'
 import { assertAnswer, programOf, WORKLOADS } from './workloads.js'
 
 const LIMITS = { memoryLimitMb: 128, timeout: 30_000 }
+/** The timeout leaves room for 20,000 runs to start, and to be woken. */
+const A_CHAT_EACH = { timeout: 240_000, conversation: (/** @type {{ chat: string }} */ { chat }) => chat }
 
 /** @type {import('../contenders/index.js').Engine} */
 let engine
@@ -18,14 +20,15 @@ let releaseWaitingRuns
 /**
  * Each call of the result runs the workload once, checks the answer, and gives the milliseconds until it came.
  * @param {import('./workloads.js').Workload} workload
+ * @param {object} [config]
  */
-function timed(workload) {
-  const run = engine.withTools(workload.tools)
+function timed(workload, config) {
+  const run = engine.withTools(workload.tools, config)
   return async () => {
     const salt = ++lastSalt
     const code = programOf(workload, salt)
     const start = performance.now()
-    const outcome = await run(code)
+    const outcome = await run(code, config && { chat: `chat ${salt}` })
     const ms = performance.now() - start
     assertAnswer(outcome, workload, salt)
     return ms
@@ -109,7 +112,10 @@ const steps = {
       const gates = []
       const execute = () => new Promise((open) => gates.push(open) === count && resolve(undefined))
       const tools = { wait: { inputSchema: z.object({}), execute } }
-      const run = timed({ tools, body: 'const answer = await external_wait({})', answer: 'released' })
+      const run = timed(
+        { tools, body: 'const answer = await external_wait({})', answer: 'released' },
+        A_CHAT_EACH,
+      )
       const finished = Promise.all(Array.from({ length: count }, run))
       finished.catch(reject)
       releaseWaitingRuns = () => {

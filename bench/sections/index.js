@@ -5,6 +5,7 @@ import { checks } from './checks.js'
 import { cold } from './cold.js'
 import { conversations } from './conversations.js'
 import { durable } from './durable.js'
+import { fairness } from './fairness.js'
 import { floor } from './floor.js'
 import { idle } from './idle.js'
 import { loopDelay } from './loop-delay.js'
@@ -13,6 +14,7 @@ import { openApi } from './openapi.js'
 import { overload } from './overload.js'
 import { runaway } from './runaway.js'
 import { scaling } from './scaling.js'
+import { slowCalls } from './slow-calls.js'
 import { waiting } from './waiting.js'
 import { WORK, workSection } from './work.js'
 
@@ -38,7 +40,9 @@ export const SECTIONS = {
   cold,
   conversations,
   overload,
+  fairness,
   waiting,
+  'slow-calls': slowCalls,
   idle,
   'model-bytes': modelBytes,
   openapi: openApi,

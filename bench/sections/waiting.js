@@ -6,6 +6,8 @@ import { contenderRows, count, figure } from '../report/format.js'
 import { atMost } from '../report/goals.js'
 
 const SETTLE_MS = 200
+/** Until the last of our runs has gone dormant, and its isolate's memory is back with the system. */
+const DORMANT_MS = 6000
 
 /** @type {import('./index.js').Section<Record<string, { runs: number, memoryMb: number, threads: number }>>} */
 export const waiting = {
@@ -23,7 +25,7 @@ export const waiting = {
       await sleep(SETTLE_MS)
       const before = usageOf(host.pid)
       await host.ask('hold', runs)
-      await sleep(SETTLE_MS)
+      await sleep(CONTENDERS[contender].ours ? DORMANT_MS : SETTLE_MS)
       const during = usageOf(host.pid)
       await host.ask('release')
       await session.closeHosts()
@@ -38,7 +40,7 @@ export const waiting = {
   tables(data) {
     const rows = contenderRows(data, (one) => [
       count(one.runs),
-      `${figure(one.memoryMb)} MB`,
+      `${figure(one.memoryMb * 1024)} KB`,
       one.threads.toFixed(1),
     ])
     return [
@@ -52,6 +54,12 @@ export const waiting = {
   },
 
   goals: ({ process }) => [
-    process && atMost('Memory of each of 1,000 waiting runs', process.memoryMb, 2, ' MB'),
+    process &&
+      atMost(
+        `Memory of each of ${count(process.runs)} waiting conversations`,
+        process.memoryMb * 1024,
+        25,
+        ' KB',
+      ),
   ],
 }

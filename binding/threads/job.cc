@@ -175,6 +175,7 @@ void Job::SitOutHold() {
 
 cm_memory_verdict Job::Weigh(cm_memory_sample sample) {
   sample.released_by_engine = released_bytes_;
+  sample.thread_cpu_ns = CpuNs();
   const cm_memory_verdict verdict = cm_memory_meter_add(&meter_, &sample, memory_bytes_);
   if (!ended()) seat_.megabytes = static_cast<uint16_t>(std::min<uint64_t>(meter_.at_most >> 20, UINT16_MAX));
   if (meter_.at_most > kLargeBytes) grew_ = true;

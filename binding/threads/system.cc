@@ -58,7 +58,8 @@ void FillSampleBox(int) {
   rusage thread{};
   getrusage(RUSAGE_SELF, &process);
   getrusage(RUSAGE_THREAD, &thread);
-  sample_box.sample = {ResidentBytes(), process.ru_minflt * PageBytes(), thread.ru_minflt * PageBytes(), 0};
+  sample_box.sample = {ResidentBytes(), process.ru_minflt * PageBytes(), thread.ru_minflt * PageBytes(), 0,
+                       0};
   // No process gets this far without a fault, so the kernel does not count them. gVisor is one such.
   if (process.ru_minflt == 0) sample_box.sample.faulted_by_thread = CM_FAULTS_UNKNOWN;
   sample_box.filled = true;
@@ -187,7 +188,7 @@ void Thread::AskForSample() const {
   static const bool installed = InstallSampler();
   if (installed && syscall(SYS_tgkill, getpid(), id_, SampleSignal()) == 0) return;
 #endif
-  box_->sample = {ResidentBytes(), 0, CM_FAULTS_UNKNOWN, 0};
+  box_->sample = {ResidentBytes(), 0, CM_FAULTS_UNKNOWN, 0, 0};
   box_->filled = true;
 }
 

@@ -9,6 +9,8 @@
 #define SAMPLE_STEP (2 * MIB)
 /* So that a guest with quiet neighbours is found guilty before it is suspected. */
 #define SUSPICION_MARGIN (12 * MIB)
+/* No thread touches new memory faster, even in huge pages. */
+#define MAX_BYTES_PER_CPU_NS 16
 
 size_t cm_young_heap_bytes(size_t limit) {
   /* V8 splits it in three, and wants a power of two for each part. */
@@ -41,7 +43,9 @@ static int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
 cm_memory_verdict cm_memory_meter_add(cm_memory_meter *meter, const cm_memory_sample *sample, size_t limit) {
   const int64_t growth = (int64_t)(sample->resident - meter->last.resident);
   if (meter->started && sample->faulted_by_thread == CM_FAULTS_UNKNOWN) {
-    meter->at_most = add_signed(meter->at_most, growth);
+    /* What the process gained while the thread slept is not its doing. */
+    const int64_t cpu_ns = (int64_t)(sample->thread_cpu_ns - meter->last.thread_cpu_ns);
+    meter->at_most = add_signed(meter->at_most, smaller(growth, cpu_ns * MAX_BYTES_PER_CPU_NS));
   } else if (meter->started) {
     const int64_t own = (int64_t)(sample->faulted_by_thread - meter->last.faulted_by_thread);
     const int64_t others = (int64_t)(sample->faulted_by_process - meter->last.faulted_by_process) - own;

@@ -31,6 +31,7 @@ typedef struct cm_memory_sample {
   uint64_t faulted_by_process;
   uint64_t faulted_by_thread; /* or CM_FAULTS_UNKNOWN */
   uint64_t released_by_engine;
+  uint64_t thread_cpu_ns;
 } cm_memory_sample;
 
 #define CM_FAULTS_UNKNOWN UINT64_MAX

@@ -13,6 +13,8 @@ const HOLD_MS = 3 * TICK_MS
 export class Cores {
   /** More guests that want a core would only make all of them late. Runs that wait for a tool do not count. */
   private readonly maxAwake: number
+  /** One core is left for the host, and for whoever comes next. */
+  private readonly shared: number
   /** For each party that has runs awake: how many of them are likely to end or wait in a moment. */
   private readonly briefRuns = new Map<Party, number>()
   private awake = 0
@@ -24,7 +26,8 @@ export class Cores {
   private contendedUntilMs = 0
   private lastStartMs = -Infinity
 
-  constructor(private readonly count: number) {
+  constructor(count: number) {
+    this.shared = count - 1
     this.maxAwake = Math.max(16, 4 * count)
   }
 
@@ -57,7 +60,8 @@ export class Cores {
   admits(party: Party): boolean {
     const brief = this.briefRuns.get(party)
     if (brief === undefined) return !this.isFull
-    return this.awake < this.maxAwake && (!this.isContended || brief < this.shareAmong(this.briefRuns.size))
+    const share = this.isContended ? Math.max(1, this.shared / this.briefRuns.size) : Infinity
+    return this.awake < this.maxAwake && brief < share
   }
 
   noteStart(ticket: Ticket): void {
@@ -96,24 +100,19 @@ export class Cores {
     this.awake++
   }
 
-  /** One core is left for the host and for whoever comes next. */
-  private shareAmong(parties: number): number {
-    return Math.max(1, Math.ceil((this.count - 1) / parties))
-  }
-
   /** Chooses the computing runs that may go on until the next tick, and holds the others. */
   private deal(): void {
-    const computing = [...this.computing]
-    const parties = new Set(computing.map(({ party }) => party))
-    const share = this.isContended ? this.shareAmong(parties.size) : Infinity
-    const dealt = new Map<Party, number>()
-    const held = new Set<Ticket>()
-    for (const ticket of computing) {
-      const turns = dealt.get(ticket.party) ?? 0
-      dealt.set(ticket.party, turns + 1)
-      if (turns >= share) held.add(ticket)
-      else if (this.computing.delete(ticket)) this.computing.add(ticket)
+    const rounds: Ticket[][] = []
+    const counts = new Map<Party, number>()
+    for (const ticket of this.isContended ? this.computing : []) {
+      const round = counts.get(ticket.party) ?? 0
+      counts.set(ticket.party, round + 1)
+      ;(rounds[round] ??= []).push(ticket)
     }
+    // Each party gets a core, and those that are left go round. Who has had one waits longest for the next.
+    const order = rounds.flat()
+    const held = new Set(order.splice(Math.max(this.shared, counts.size)))
+    for (const ticket of order) if (this.computing.delete(ticket)) this.computing.add(ticket)
     for (const ticket of held) ticket.engine?.hold?.(ticket.run, HOLD_MS)
     for (const ticket of this.held) if (!held.has(ticket)) ticket.engine?.hold?.(ticket.run, 0)
     this.held = held

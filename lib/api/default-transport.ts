@@ -22,7 +22,7 @@ class HelpersOrQuickJs extends ProcessCodeModeTransport {
     super()
     this.scheduler.fallBack = (run, cause) => {
       this.fallback ??= quickJs(cause)
-      Object.assign(this.traits, { takesRegion: false }, this.fallback.traits)
+      Object.assign(this.traits, this.fallback.traits)
       // It was accepted for a replay on V8, and stays for a host that has that.
       if (run.hasStarted) run.interrupt(cause)
       else this.carry(run)

@@ -57,6 +57,26 @@ test('a helper has the locale of its host, and follows a change of its time zone
   assert.equal((await runScript(source, { flags: [], env: { LC_ALL: 'de_CH.UTF-8' } })).stdout, 'true\ntrue')
 })
 
+for (const [name, module] of [
+  ['ProcessCodeModeTransport', ''],
+  ['QuickJsCodeModeTransport', '/quickjs'],
+]) {
+  test(`${name} follows a change of the time zone, but not in a run that has begun`, async () => {
+    const source = `import { createCodeMode, ${name} } from 'codemode-isolate${module}'
+      const transport = new ${name}()
+      transport.traits.restsAfterMs = 0
+      const move = async () => {
+        while (transport.stats().dormant === 0) await new Promise((done) => setTimeout(done, 5))
+        process.env.TZ = 'America/Lima'
+      }
+      const { tool } = createCodeMode({ tools: { move: { execute: move } } }, transport)
+      const hours = '[new Date(0).getHours(), new Date(0).toLocaleString("en-GB", { hour: "2-digit" })]'
+      for (const start of ['await external_move()', ''])
+        console.log(...(await tool.execute({ code: start + '; return ' + hours })).result)`
+    assert.equal((await runScript(source, { flags: [], env: { TZ: 'Asia/Kolkata' } })).stdout, '5 05\n19 19')
+  })
+}
+
 test('the default works under vitest, in its processes and in its threads', async () => {
   for (const pool of ['forks', 'threads']) {
     const args = [

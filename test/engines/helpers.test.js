@@ -1,11 +1,13 @@
 // The process transport's helpers: their number, their environment, and their deaths.
 import assert from 'node:assert/strict'
+import { spawnSync } from 'node:child_process'
 import { once } from 'node:events'
-import { readdirSync, readFileSync, readlinkSync } from 'node:fs'
+import { closeSync, openSync, readdirSync, readFileSync, readlinkSync } from 'node:fs'
 import { describe, test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Worker } from 'node:worker_threads'
 import { createCodeMode, ProcessCodeModeTransport } from 'codemode-isolate'
+import { FrameType } from '../../dist/core/frames.js'
 import { processTree } from '../system/runaway/harness.js'
 import { gate } from '../support/code-mode.js'
 import { isRunning } from '../support/processes.js'
@@ -32,7 +34,10 @@ describe('helper processes', { skip }, () => {
     const run = setUp(t, {}, { tools: { pids: { execute: () => helpersOf(process.pid) } } })
     const { result } = await run('return external_pids()')
     assert.equal(result.length, 1)
-    assert.match(readFileSync(`/proc/${result[0]}/environ`, 'utf8'), /^((TZ|LC_ALL)=[^\0]*\0)*$/)
+    assert.match(
+      readFileSync(`/proc/${result[0]}/environ`, 'utf8'),
+      /^((TZ|LC_ALL|LD_LIBRARY_PATH|OPENSSL_CONF|TZDIR)=[^\0]*\0)*$/,
+    )
     assert.deepEqual((await run('return external_pids()')).result, result)
   })
 
@@ -190,6 +195,41 @@ describe('helper processes', { skip }, () => {
       const { tool } = createCodeMode({ tools: {} }, new ProcessCodeModeTransport())
       console.log((await tool.execute({ code: 'return 1' })).error.message)`
     assert.match((await runScript(source, { flags: [] })).stdout, /helper process ended with exit code 1/)
+  })
+
+  test("a helper keeps what its Node needs to start, and none of the host's descriptors", async () => {
+    const source = `import { closeSync, openSync, readdirSync, readFileSync, readlinkSync } from 'node:fs'
+      import { createCodeMode } from 'codemode-isolate'
+      import { processTree } from './test/system/runaway/harness.js'
+      await createCodeMode({ tools: {} }).tool.execute({ code: 'return 1' })
+      const at = '/proc/' + processTree(process.pid)[1]
+      const files = readdirSync(at + '/fd').map((fd) => readlinkSync(at + '/fd/' + fd))
+      console.log(JSON.stringify([readFileSync(at + '/environ', 'utf8'), files.filter((path) => path.endsWith('.js'))]))`
+    const held = openSync(new URL(import.meta.url))
+    const { stdout } = spawnSync(process.execPath, ['--input-type=module', '--eval', source], {
+      cwd: new URL('../..', import.meta.url),
+      env: { LD_LIBRARY_PATH: '/opt/node/lib', SECRET: 'kept' },
+      stdio: ['ignore', 'pipe', 'inherit', ...Array(197).fill('ignore'), held],
+    })
+    closeSync(held)
+    assert.deepEqual(JSON.parse(stdout), ['LD_LIBRARY_PATH=/opt/node/lib\0', []])
+  })
+
+  test('a helper starts after an upgrade has removed the file of its Node', async () => {
+    const source = `import { createCodeMode, ProcessCodeModeTransport } from 'codemode-isolate'
+      process.execPath += '-removed'
+      console.log((await createCodeMode({ tools: {} }, new ProcessCodeModeTransport()).tool.execute({ code: 'return 1' })).result)`
+    assert.equal((await runScript(source, { flags: [] })).stdout, '1')
+  })
+
+  test('a helper that compiles a catalog shows a pulse, though it has no run yet', async (t) => {
+    const [helper] = setUp(t, {}, { tools: {} }).transport.scheduler.fleet.engines
+    await until(t, () => helper.state === 'open')
+    let pulse
+    for (; pulse !== helper.native.pulse(); await sleep(100)) pulse = helper.native.pulse()
+    helper.native.send(0, FrameType.HELPER_CATALOG, 0, 0, '[]')
+    await until(t, () => helper.native.pulse() > pulse + 2)
+    assert.equal(helper.state, 'open')
   })
 
   test('an ended Worker leaves no helper, not even a zombie', async () => {

@@ -1,8 +1,8 @@
 // Which run goes to which helper, and when another is started.
-import { availableParallelism } from 'node:os'
 import { messageOf } from '../../base/objects.js'
 import { isSameRegion, type Region } from '../../base/region.js'
 import type { Addon } from '../../core/addon.js'
+import { coreCount } from '../scheduler/cores.js'
 import type { Demand, Placement, Report } from '../scheduler/engine.js'
 import { Helper } from './helper.js'
 
@@ -15,7 +15,7 @@ export interface PoolSize {
   memoryBytes: number
 }
 
-const CORES = availableParallelism()
+const CORES = coreCount()
 /** From this many runs in each helper, another is worth its memory, and the warming up of its own parser. */
 const SPREAD_LOAD = 32
 /** On top of `maxProcesses`: for suspects, and for runs that began in another region. */

@@ -1,4 +1,3 @@
-import { availableParallelism } from 'node:os'
 import { MIB } from '../../base/limits.js'
 import { checkOptionNames, integerOption } from '../../base/options.js'
 import type { CodeModeOutcome } from '../../base/outcome.js'
@@ -11,6 +10,7 @@ import type { CodeModeTransport, TransportRunOptions } from '../contract.js'
 import { runOn } from '../handover.js'
 import { memoryLimitOption } from '../memory-option.js'
 import { defaultMemoryBudget } from '../scheduler/budget.js'
+import { coreCount } from '../scheduler/cores.js'
 import { SCHEDULED } from '../scheduler/engine.js'
 import type { TransportStats } from '../scheduler/metrics.js'
 import { Scheduler } from '../scheduler/scheduler.js'
@@ -57,7 +57,7 @@ function sizeOf(options: ProcessCodeModeTransportOptions, memoryBytes: number): 
   })
   const maxRuns = read('maxRuns', DEFAULT_MAX_RUNS)
   const needed = Math.min(Math.ceil(maxRuns / runsPerProcess), options.maxRuns ? Infinity : MANY_PROCESSES)
-  const maxProcesses = read('maxProcesses', Math.max(availableParallelism(), needed))
+  const maxProcesses = read('maxProcesses', Math.max(coreCount(), needed))
   const budgetBytes = read('maxMemoryMb', defaultMemoryBudget() / MIB, { min: 64 }) * MIB
   return { maxProcesses, runsPerProcess, maxRuns, budgetBytes, memoryBytes }
 }
@@ -82,7 +82,7 @@ export class ProcessCodeModeTransport implements CodeModeTransport {
       runs: Math.min(size.maxRuns, size.maxProcesses * size.runsPerProcess),
       memoryBytes: size.budgetBytes,
       // With one run in each helper, the user has said how many may compute.
-      cores: size.runsPerProcess > 1 ? availableParallelism() : undefined,
+      cores: size.runsPerProcess > 1 ? coreCount() : undefined,
     })
     // It boots while the application sets itself up.
     this.scheduler.fleet.warmUp()

@@ -8,7 +8,7 @@ export interface Thread {
   readonly fixedStack: boolean
   post(message: ToWorker): void
   /** Whether it keeps the process alive. At first it does not. */
-  hold(held: boolean): void
+  keepAlive(keeps: boolean): void
   terminate(): Promise<unknown>
 }
 
@@ -55,7 +55,7 @@ function startNodeThread(
   return {
     fixedStack: false,
     post: (message) => worker.postMessage(message),
-    hold: (held) => (held ? worker.ref() : worker.unref()),
+    keepAlive: (keeps) => (keeps ? worker.ref() : worker.unref()),
     terminate: () => worker.terminate(),
   }
 }
@@ -82,7 +82,7 @@ function startWebThread(source: string, listener: Listener): Thread {
   return {
     fixedStack: true,
     post: (message) => worker.postMessage(message),
-    hold() {},
+    keepAlive() {},
     terminate: async () => worker.terminate(),
   }
 }

@@ -7,6 +7,7 @@ import type { Run } from '../../run/run.js'
 import type { CodeModeTransport, TransportRunOptions } from '../contract.js'
 import { runOn } from '../handover.js'
 import { defaultMemoryBudget } from '../scheduler/budget.js'
+import { coreCount } from '../scheduler/cores.js'
 import { SCHEDULED } from '../scheduler/engine.js'
 import type { TransportStats } from '../scheduler/metrics.js'
 import { Scheduler } from '../scheduler/scheduler.js'
@@ -39,11 +40,12 @@ export class QuickJsCodeModeTransport implements CodeModeTransport {
     checkOptionNames(OWNER, options, ['memoryLimitMb', 'maxStackSizeBytes'])
     const memoryLimitMb = integerOption(OWNER, 'memoryLimitMb', options.memoryLimitMb, MEMORY_RULE)
     const maxStackSizeBytes = integerOption(OWNER, 'maxStackSizeBytes', options.maxStackSizeBytes, STACK_RULE)
-    this.traits = { engine: 'quickjs', memoryLimitMb, ...SCHEDULED }
+    this.traits = { engine: 'quickjs', memoryLimitMb, ...SCHEDULED, takesRegion: true }
     const memoryBytes = memoryLimitMb * MIB
     this.scheduler = new Scheduler(workerPlacement({ memoryBytes, maxStackSizeBytes }), {
       ...PLACES,
       memoryBytes: defaultMemoryBudget(),
+      cores: coreCount(),
     })
   }
 

@@ -1,9 +1,10 @@
 // The host's end of one QuickJS worker.
 import { MIB } from '../../base/limits.js'
+import { hostRegion } from '../../base/region.js'
 import type { Catalog } from '../../core/catalog.js'
 import { isLastOfGate, Stop } from '../../core/frames.js'
-import { newBacklog, noteRead } from '../../realms/quickjs-worker/backlog.js'
 import type { EngineOptions, FromWorker, RunMessage } from '../../realms/quickjs-worker/messages.js'
+import { newSeatMemory, Seat } from '../../realms/quickjs-worker/seat.js'
 import type { Run } from '../../run/run.js'
 import { type Demand, type Engine, PROGRESS, type Report } from '../scheduler/engine.js'
 import { loadAssets } from './assets.js'
@@ -22,7 +23,9 @@ export class WorkerHandle implements Engine {
   memoryBytes = RESTING_BYTES
   private run: Run | undefined
   private thread: Thread | undefined
-  private readonly backlog = newBacklog()
+  private readonly region = hostRegion()
+  private readonly seatMemory = newSeatMemory()
+  private readonly seat = this.seatMemory && new Seat(this.seatMemory)
   /** The keys of the catalogs that it has compiled, least recently used first. */
   private readonly catalogs = new Set<number>()
   private unwinding: ReturnType<typeof setTimeout> | undefined
@@ -34,16 +37,20 @@ export class WorkerHandle implements Engine {
     this.boot(options).catch((error: Error) => this.fail(error.message))
   }
 
-  start({ run }: Demand): void {
+  start({ run, region }: Demand): void {
     const { thread } = this
     if (!thread) return
     this.load = 1
     this.run = run
-    thread.hold(true)
+    thread.keepAlive(true)
+    if (this.seat) this.seat.isAwake = true
+    this.seat?.hold(0)
     thread.post({
       kind: 'run',
       program: run.request.program,
       settings: run.settings,
+      // A worker does not hear of a change of `process.env.TZ`.
+      region: region === this.region && region === hostRegion() ? undefined : region,
       ...this.introduce(run.plan.catalog),
     })
     run.attach((...frame) => thread.post(frame))
@@ -52,6 +59,14 @@ export class WorkerHandle implements Engine {
   /** Whether it will be free in a moment. */
   get isUnwinding(): boolean {
     return this.load === 1 && !this.run
+  }
+
+  awakeRuns(): Run[] {
+    return this.run && this.seat?.isAwake ? [this.run] : []
+  }
+
+  hold(_: Run, ms: number): void {
+    this.seat?.hold(ms)
   }
 
   weigh(): number {
@@ -81,14 +96,21 @@ export class WorkerHandle implements Engine {
     if (this.state === 'ending') return
     this.thread = startThread(source, options.maxStackSizeBytes, (message) => this.receive(message))
     const fixedThreadStack = this.thread.fixedStack
-    this.thread.post({ kind: 'boot', modules, scripts, options, fixedThreadStack, backlog: this.backlog })
+    this.thread.post({
+      kind: 'boot',
+      modules,
+      scripts,
+      options,
+      fixedThreadStack,
+      seatMemory: this.seatMemory,
+    })
   }
 
   private receive(message: FromWorker): void {
     if (this.state === 'ending') return
     if (Array.isArray(message)) {
-      const { run, backlog } = this
-      if (backlog) noteRead(backlog, message[3])
+      const { run } = this
+      this.seat?.noteRead(message[3])
       // Freed first, so that a run which the outcome leads to finds this worker.
       if (isLastOfGate(message[0])) this.free()
       run?.receive(...message)
@@ -107,7 +129,7 @@ export class WorkerHandle implements Engine {
     if (this.memoryBytes > RESTING_BYTES + MAX_KEPT_BYTES) return void this.end()
     this.load = 0
     this.run = undefined
-    this.thread?.hold(false)
+    this.thread?.keepAlive(false)
     this.report(PROGRESS)
   }
 

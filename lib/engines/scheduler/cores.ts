@@ -2,6 +2,7 @@
 // sixteen times as much as its neighbour. While several parties are about, each therefore has a share of the cores:
 // it may start only so many runs at a time, and its runs that compute for long take turns on them.
 // A party that is alone has the whole machine.
+import { nodeBuiltin } from '../../base/node-builtin.js'
 import { TICK_MS } from './engine.js'
 import type { Party, Ticket } from './queue.js'
 
@@ -9,6 +10,13 @@ import type { Party, Ticket } from './queue.js'
 const PRESENCE_MS = 5_000
 /** A hold lapses by itself, so that a host whose loop is blocked stalls no program. */
 const HOLD_MS = 3 * TICK_MS
+
+declare const navigator: { hardwareConcurrency?: number } | undefined
+
+export function coreCount(): number {
+  if (nodeBuiltin) return nodeBuiltin('node:os').availableParallelism()
+  return (typeof navigator === 'undefined' ? undefined : navigator.hardwareConcurrency) ?? 1
+}
 
 export class Cores {
   /** More guests that want a core would only make all of them late. Runs that wait for a tool do not count. */

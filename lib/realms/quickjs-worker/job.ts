@@ -3,9 +3,9 @@ import type { CompiledCatalog, Core, CoreGate } from '../../core/core.js'
 import { type Frame, type FrameSink, FrameType, isLastOfGate, Stop } from '../../core/frames.js'
 import { matchPattern } from '../../core/patterns.js'
 import type { Prepare } from '../prepare/contract.js'
-import { type Backlog, waitForRoom } from './backlog.js'
 import type { QuickJsGuest, RunPort } from './guest.js'
 import { MemoryExhausted } from './machine.js'
+import type { Seat } from './seat.js'
 
 export interface KnownCatalog {
   compiled: CompiledCatalog
@@ -16,7 +16,7 @@ export interface Engine {
   core: Core
   guest: QuickJsGuest
   prepare: Prepare
-  backlog: Backlog | undefined
+  seat: Seat | undefined
 }
 
 const MAX_WORD = 0xffffffff
@@ -63,7 +63,7 @@ export class Job implements RunPort {
     if (type === FrameType.GUEST_IDLE) detail = Math.min(Math.round(this.usedMs() * 1000), MAX_WORD)
     this.gate.feed(type, id, detail, text)
     if (this.ended) throw new RunEnded()
-    if (type === FrameType.GUEST_CALL) this.waitForHost()
+    if (type === FrameType.GUEST_CALL) this.block((seat) => seat.waitForRoom())
   }
 
   hasRoomForLogs(): boolean {
@@ -85,6 +85,7 @@ export class Job implements RunPort {
   }
 
   poll(): void {
+    if (this.engine.seat?.isHeld) this.block((seat) => seat.sitOutHold())
     this.gate.check(this.usedMs())
     if (this.ended) throw new RunEnded()
   }
@@ -94,16 +95,18 @@ export class Job implements RunPort {
   }
 
   /** The wait is not work, so it costs no CPU time. */
-  private waitForHost(): void {
-    const { backlog } = this.engine
-    if (!backlog) return
+  private block(wait: (seat: Seat) => void): void {
+    const { seat } = this.engine
+    if (!seat) return
     const waitStart = performance.now()
-    waitForRoom(backlog)
+    wait(seat)
     this.workStart += performance.now() - waitStart
   }
 
   /** Runs the program until it has to wait. */
   private work(first?: () => void): void {
+    const { seat } = this.engine
+    if (seat) seat.isAwake = true
     this.workStart = performance.now()
     try {
       this.poll()
@@ -115,6 +118,7 @@ export class Job implements RunPort {
       this.gate.free()
       this.onFinished()
     }
+    if (seat) seat.isAwake = false
   }
 
   private endWith(error: unknown): void {

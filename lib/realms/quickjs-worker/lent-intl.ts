@@ -1,5 +1,6 @@
 // Lends the worker's `Intl` and locale methods to a guest. Only their own members can be reached, and only copies cross.
 import { type Answer, fromWire, type IntlOutline, type Subject } from '../guest/intl-wire.js'
+import { inRegion } from './region.js'
 
 type Members = Record<string, unknown>
 type IntlClass = (new (...args: unknown[]) => Members) & Members & { prototype: object }
@@ -43,19 +44,29 @@ function use(owner: unknown, member: string, args: unknown[]): unknown {
   return typeof found === 'function' ? Reflect.apply(found, owner, args) : found
 }
 
+function useLocaleMethod(member: string, [owner, ...args]: unknown[]): unknown {
+  const other = member === 'localeCompare' ? args.splice(0, 1) : []
+  return use(owner, member, [...other, ...inRegion(args, owner instanceof Date)])
+}
+
+/** They were made with another run's defaults. */
+export const forgetIntlInstances = (): void => instances.clear()
+
 function evaluate(subjectJson: string, member: string, args: unknown[]): unknown {
   let known = instances.get(subjectJson)
   if (!known) {
     const subject = JSON.parse(subjectJson) as Subject
     if (subject[0] === 'outline') return outline()
-    if (subject[0] === 'value')
-      return LOCALE_METHOD.test(member) ? use(args[0], member, args.slice(1)) : refuse()
+    if (subject[0] === 'value') return LOCALE_METHOD.test(member) ? useLocaleMethod(member, args) : refuse()
     if (subject[0] === 'static')
       return STATIC_METHOD.test(member)
         ? use(subject[1] ? classOf(subject[1]) : Intl, member, args)
         : refuse()
     const [, kind, made] = subject
-    const instance = new (classOf(kind))(...(fromWire(made) as unknown[]))
+    const given = fromWire(made) as unknown[]
+    const instance = new (classOf(kind))(
+      ...(kind === 'Locale' ? given : inRegion(given, kind === 'DateTimeFormat')),
+    )
     const { methods, getters } = outline()[kind]!
     if (instances.size >= MAX_INSTANCES) instances.clear()
     instances.set(subjectJson, (known = { instance, members: [...methods, ...getters] }))

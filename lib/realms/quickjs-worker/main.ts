@@ -4,11 +4,13 @@ import type { FrameSink } from '../../core/frames.js'
 import { matchPattern } from '../../core/patterns.js'
 import { WasmCore } from '../../core/wasm-core.js'
 import type { Prepare } from '../prepare/contract.js'
-import { notePosted } from './backlog.js'
 import { QuickJsGuest } from './guest.js'
 import { type Engine, Job, type KnownCatalog } from './job.js'
+import { forgetIntlInstances } from './lent-intl.js'
 import { Machine } from './machine.js'
 import type { BootMessage, FromWorker, RunMessage, ToWorker } from './messages.js'
+import { enterRegion } from './region.js'
+import { Seat } from './seat.js'
 import { fitStackToThread } from './thread-stack.js'
 import { callableNames, type CatalogTool } from '../../core/catalog.js'
 
@@ -29,6 +31,7 @@ class Server {
   receive(message: Exclude<ToWorker, BootMessage>): void {
     // A frame that crossed its gate's last finds no job.
     if (Array.isArray(message)) return this.job?.fromHost(...message)
+    if (enterRegion(message.region)) forgetIntlInstances()
     this.job = new Job(this.engine, this.catalogOf(message), message.settings, this.toHost, () => {
       this.job = undefined
       this.engine.guest.reset()
@@ -41,7 +44,7 @@ class Server {
     const bytes = this.bytesTaken()
     if (Math.abs(bytes - this.reportedBytes) >= MIB)
       this.post({ kind: 'grown', bytes: (this.reportedBytes = bytes) })
-    if (this.engine.backlog) notePosted(this.engine.backlog, text)
+    this.engine.seat?.notePosted(text)
     this.post([type, id, detail, text])
   }
 
@@ -65,13 +68,20 @@ class Server {
 export default function serve(post: Post, prepare: Prepare): (message: ToWorker) => void {
   let server: Server | undefined
 
-  async function boot({ modules, scripts, options, fixedThreadStack, backlog }: BootMessage): Promise<void> {
+  async function boot({
+    modules,
+    scripts,
+    options,
+    fixedThreadStack,
+    seatMemory,
+  }: BootMessage): Promise<void> {
     const machine = await Machine.start(modules, options)
     const maxStackSizeBytes = fixedThreadStack
       ? fitStackToThread(machine, options)
       : options.maxStackSizeBytes
     const guest = new QuickJsGuest(machine, scripts, { ...options, maxStackSizeBytes })
-    server = new Server(post, machine, { core: new WasmCore(modules.core), guest, prepare, backlog })
+    const seat = seatMemory && new Seat(seatMemory)
+    server = new Server(post, machine, { core: new WasmCore(modules.core), guest, prepare, seat })
     post({ kind: 'ready' })
   }
 

@@ -1,5 +1,5 @@
 // What the host and a QuickJS worker say to each other. A worker holds one run at a time.
-import type { Backlog } from './backlog.js'
+import type { Region } from '../../base/region.js'
 
 export interface EngineModules {
   quickjs: WebAssembly.Module
@@ -28,13 +28,16 @@ export interface BootMessage {
   options: EngineOptions
   /** The thread's own stack was not sized to fit `maxStackSizeBytes`, since a browser has no such setting. */
   fixedThreadStack: boolean
-  backlog: Backlog | undefined
+  /** See ./seat.ts. */
+  seatMemory: SharedArrayBuffer | undefined
 }
 
 export interface RunMessage {
   kind: 'run'
   program: string
   settings: Float64Array
+  /** Only when it is not the worker's own. */
+  region?: Region
   catalogKey: number
   /** Only when the worker does not have the catalog. */
   description?: string

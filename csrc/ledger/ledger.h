@@ -30,11 +30,13 @@ typedef struct cm_write {
   cm_text identity;  /* what the tool's `identity` gave, or empty */
   cm_text generated; /* as its verdict gave it */
   cm_text reply;     /* JSON: the result if done, else the error. May be empty */
-  uint64_t at_ms;    /* by the wall clock, when it first started */
+  uint64_t at_ms;    /* by the wall clock, when it first started. 0 if its record has no times */
   cm_write_state state;
   bool is_idempotent;
-  bool is_retried;  /* `retryOf` reaches it */
-  bool was_skipped; /* its verdict was CM_LEDGER_SKIP */
+  bool is_retried;     /* `retryOf` reaches it */
+  bool was_skipped;    /* it was answered with CM_LEDGER_SKIP or CM_LEDGER_THROW, and did not run */
+  bool reply_is_error; /* it is done, but its reply was lost or refused, and `reply` says so */
+  bool is_cut;         /* `arguments` are shortened, so any write of its tool may be the same */
 } cm_write;
 
 typedef enum cm_ledger_action {
@@ -87,8 +89,12 @@ void cm_ledger_settle(cm_ledger *ledger, cm_text call_id, cm_write_state state, 
 void cm_ledger_note_timer(cm_ledger *ledger);
 
 /* Adds `json`, a read's arguments or the result, with generated ids replaced by those that they stand for.
- * False, with nothing added, when there are none. */
+ * False, with nothing added, when there are none. Every read passes through here, in a replay too: an id that
+ * a reply echoes is otherwise taken for data. */
 bool cm_ledger_translate(cm_ledger *ledger, cm_text json, cm_buffer *out);
+
+/* Whether an unknown write of an idempotent tool, first started at `at_ms`, is still safe to make again. */
+bool cm_ledger_may_repeat_unasked(uint64_t at_ms, uint64_t now_ms);
 
 /* Walks the writes that `retryOf` reaches, may have taken effect and were not matched by this run. `*cursor`
  * starts at 0. NULL at the end. */

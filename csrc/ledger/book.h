@@ -1,0 +1,111 @@
+/* Writes, filed under hashes, so that no look-up depends on how many there are. */
+#ifndef CM_LEDGER_BOOK_H
+#define CM_LEDGER_BOOK_H
+
+#include "fields.h"
+#include "ledger.h"
+
+typedef struct cm_tally_of_writes {
+  uint32_t all;
+  uint32_t not_done;
+} cm_tally_of_writes;
+
+/* What the ledger has learnt of one tool. Positions count from 1. */
+typedef struct cm_tool_facts {
+  cm_text id;
+  uint64_t hash;
+  cm_tool_name name;
+  struct cm_tool_facts *next;
+
+  cm_tally_of_writes earlier;
+  uint32_t first_position;
+  uint32_t distinct;        /* earlier writes that differ in more than noise */
+  cm_role identifying_role; /* the least that can tell them apart */
+
+  cm_tally_of_writes own;
+  uint32_t own_judged_at; /* the position of this run's last write of it, made or not */
+  uint32_t own_new_at;    /* and of the last that was made */
+  uint64_t own_fields;    /* the hash of that one */
+  bool own_differ;        /* this run has made writes of it with different arguments */
+} cm_tool_facts;
+
+typedef struct cm_entry {
+  cm_write write;
+  cm_tool_facts *tool;
+  cm_key key;
+  cm_fields fields;
+  uint64_t business; /* the hash of its identifying arguments */
+  uint32_t position; /* among the earlier writes, or among this run's */
+  uint32_t visit;    /* of the last search that met it */
+  struct cm_entry *next;
+  const struct cm_entry *fallback; /* was made in place of this one, which failed */
+  bool is_matched;                 /* it is used up, and leaves every list */
+  bool is_accounted_for;           /* a write can still be the same as this one, but no longer alike */
+  bool is_own;
+  bool is_under_way;
+  bool is_in_doubt; /* the program may take it for not made */
+} cm_entry;
+
+typedef struct cm_entry_list {
+  struct cm_link *first;
+  struct cm_link **end;
+  uint32_t count; /* of all that were ever filed */
+} cm_entry_list;
+
+/* What a hash is a hash of. */
+typedef enum cm_shelf {
+  CM_SHELF_EXACT = 1,
+  CM_SHELF_OUTLINE,
+  CM_SHELF_BLANK,
+  CM_SHELF_IDENTITY,
+  CM_SHELF_BUT_FOR_NOISE,
+  CM_SHELF_TOOL,
+  CM_SHELF_CUT,
+  CM_SHELF_PATH,
+  CM_SHELF_VALUE_AT_PATH,
+  CM_SHELF_VALUE_OF_TOOL,
+  CM_SHELF_VALUE,
+  CM_SHELF_DISTINCT,
+  CM_SHELF_BUSINESS,
+  CM_SHELF_PROSE,
+  CM_SHELF_WORD,
+  CM_SHELF_WORD_COUNT,
+  CM_SHELF_HOLDERS,
+  CM_SHELF_HOLDERS_OF_TOOL,
+  CM_SHELF_NEW_VALUE
+} cm_shelf;
+
+/* Under each key it holds a list, a count or a record, as the shelf has it. */
+typedef cm_table cm_book;
+
+uint64_t cm_place(cm_shelf shelf, uint64_t first, uint64_t second);
+
+void cm_book_file(cm_book *book, uint64_t place, cm_entry *entry);
+/* Adds one to a count, and returns that. */
+uint32_t cm_book_raise(cm_book *book, uint64_t place);
+uint32_t cm_book_count(const cm_book *book, uint64_t place);
+
+/* Goes through the first `budget` entries of a list that are not matched. */
+typedef struct cm_walk {
+  cm_entry_list *list;
+  struct cm_link **at;
+  uint32_t budget;
+  bool skips_accounted; /* those that are accounted for leave the list too */
+} cm_walk;
+
+cm_walk cm_book_walk(const cm_book *book, uint64_t place, uint32_t budget);
+/* NULL at the end. */
+cm_entry *cm_walk_next(cm_walk *walk);
+
+/* `rank` keeps apart entries that are searched in turn, such as the done and the failed. */
+void cm_book_file_same(cm_book *book, uint64_t rank, cm_entry *entry);
+/* The first that `write` is the same as, of the ranks from `first_rank` to `last_rank`. */
+cm_entry *cm_book_find_same(const cm_book *book, uint64_t first_rank, uint64_t last_rank,
+                            const cm_entry *write);
+
+/* It is done or unknown. */
+bool cm_entry_may_stand(const cm_entry *entry);
+/* Their tool's `identity` says that they are different business. */
+bool cm_identities_differ(const cm_entry *write, const cm_entry *other);
+
+#endif

@@ -1,0 +1,193 @@
+/* What the ledger says. A model that sees nothing but a stop's message must be able to go on in one call, so
+ * the message shows both writes and each input that goes on, whole. */
+#include "base/stops.h"
+#include "state.h"
+
+#define MAX_SHOWN_ARGUMENT_BYTES 400
+#define MAX_NAMED_CALLS 40
+
+typedef struct wording {
+  const char *what;
+  const char *skip_if;
+  const char *repeat_if;
+} wording;
+
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): long sentences take two lines */
+static const wording WORDINGS[] = {
+    [CM_STOPS_AS_SAME] =
+        {"an earlier run that did not finish has the same write.",
+         "To finish that work (writes already made give their recorded replies, the rest run)",
+         "Only if the user wants it all done a second time"},
+    [CM_STOPS_AS_ALIKE] = {"it differs from an earlier write, but may do the same thing again.",
+                           "If the earlier write already covers it (such writes are not made, the rest run)",
+                           "Only if both writes are wanted"},
+    [CM_STOPS_AS_FALLEN_BACK] = {"it failed before, and another write was made in its place.",
+                                 "If that other write covers it (this one is not made, the rest run)",
+                                 "Only if both writes are wanted"},
+    [CM_STOPS_AS_FALLBACK] =
+        {"it looks like a fallback for a write that may have taken effect. Find out with a "
+         "read whether that one did.",
+         "If it did (it counts as done, the rest run)", "If it did not (it is made again)"},
+    [CM_STOPS_AS_CLOSING] =
+        {"it was already made, but this run has made new writes before it, which it did not "
+         "cover then.",
+         "If once was enough (it is not made again, the rest run)",
+         "If it has to act on the new writes too, as a submit or commit does"},
+};
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
+
+static void add_call(cm_buffer *out, const cm_write *write) {
+  cm_buffer_add(out, write->tool);
+  cm_buffer_add_string(out, "(");
+  cm_json_add_shortened(out, write->arguments, MAX_SHOWN_ARGUMENT_BYTES);
+  cm_buffer_add_string(out, ")");
+}
+
+static void add_earlier(cm_buffer *out, const char *label, const cm_entry *earlier) {
+  const cm_write_state state = earlier->write.state;
+  cm_buffer_add_string(out, label);
+  add_call(out, &earlier->write);
+  cm_buffer_add_string(out, state == CM_WRITE_DONE      ? ", done"
+                            : state == CM_WRITE_UNKNOWN ? ", outcome unknown"
+                                                        : ", failed");
+  cm_buffer_add_string(out, ", callId ");
+  cm_buffer_add(out, earlier->write.call_id);
+}
+
+static bool is_open(const cm_entry *entry) { return !entry->is_matched && cm_entry_may_stand(entry); }
+
+/* A stop, and the ways on from it. */
+typedef struct stop {
+  const cm_ledger *ledger;
+  cm_stop_reason reason;
+  const cm_entry *earlier;
+  cm_text retry_of; /* what reaches the writes of this run and of those that it retries. May be empty */
+  cm_buffer names;  /* of the list that is being written */
+} stop;
+
+static void add_name(stop *found, cm_text name) {
+  if (found->names.length > 0) cm_buffer_add_string(&found->names, ",");
+  cm_buffer_add_quoted(&found->names, name);
+}
+
+static bool is_permitted(const stop *found, const cm_entry *entry) {
+  return cm_ledger_permission(found->ledger, entry) != NULL;
+}
+
+/* A tool's name would also decide on its unknown writes, which nobody has looked at. Then its calls are
+ * named. */
+static void add_names_like(stop *found, const cm_entry *entry) {
+  const cm_ledger *ledger = found->ledger;
+  bool has_unknown = entry->write.state == CM_WRITE_UNKNOWN;
+  for (uint32_t at = 0; at < ledger->earlier_count; at++) {
+    const cm_entry *other = ledger->earlier[at];
+    has_unknown |= other->tool == entry->tool && other->write.state == CM_WRITE_UNKNOWN;
+  }
+  add_name(found, has_unknown ? entry->write.call_id : entry->tool->id);
+  for (uint32_t at = 0, named = 1; has_unknown && at < ledger->earlier_count && named < MAX_NAMED_CALLS;
+       at++) {
+    const cm_entry *other = ledger->earlier[at];
+    const bool is_like = other->write.state == entry->write.state && entry->write.state != CM_WRITE_UNKNOWN &&
+                         (other->fallback != NULL) == (entry->fallback != NULL);
+    if (other == entry || other->tool != entry->tool || !is_like || other->is_matched ||
+        is_permitted(found, other))
+      continue;
+    add_name(found, other->write.call_id);
+    named++;
+  }
+}
+
+/* Each tool of the run that `retryOf` does not reach. */
+static void add_names_of_other_run(stop *found) {
+  const cm_ledger *ledger = found->ledger;
+  for (const cm_tool_facts *tool = ledger->tools; tool != NULL; tool = tool->next) {
+    for (uint32_t at = 0; at < ledger->earlier_count; at++) {
+      const cm_entry *entry = ledger->earlier[at];
+      if (entry->tool != tool || !is_open(entry) || entry->write.is_retried || is_permitted(found, entry) ||
+          !cm_text_equal(entry->write.run_id, found->earlier->write.run_id)) {
+        continue;
+      }
+      add_name(found, tool->id);
+      break;
+    }
+  }
+}
+
+static void add_input(cm_buffer *out, stop *found, cm_permit choice) {
+  const bool is_same = found->reason == CM_STOPS_AS_SAME;
+  const bool takes_up_earlier = found->retry_of.length == 0 && !(is_same && choice == CM_PERMIT_REPEAT);
+  const cm_text retry_of = takes_up_earlier ? found->earlier->write.run_id : found->retry_of;
+  const char *separator = "{";
+  if (retry_of.length > 0) {
+    cm_buffer_add_string(out, "{\"retryOf\":");
+    cm_buffer_add_quoted(out, retry_of);
+    separator = ",";
+  }
+  for (cm_permit permit = CM_PERMIT_SKIP; permit <= CM_PERMIT_REPEAT; permit++) {
+    found->names.length = 0;
+    for (const cm_permission *given = found->ledger->permissions; given != NULL; given = given->next) {
+      if (given->permit == permit) add_name(found, given->name);
+    }
+    if (permit == choice && !is_same) add_names_like(found, found->earlier);
+    if (permit == choice && is_same && !takes_up_earlier) add_names_of_other_run(found);
+    if (found->names.length == 0) continue;
+    cm_buffer_add_string(out, separator);
+    cm_buffer_add_string(out, permit == CM_PERMIT_SKIP ? "\"skip\":[" : "\"repeat\":[");
+    cm_buffer_add(out, cm_buffer_text(&found->names));
+    cm_buffer_add_string(out, "]");
+    separator = ",";
+  }
+  cm_buffer_add_string(out, "}");
+}
+
+static void add_choice(cm_buffer *out, stop *found, cm_permit choice) {
+  const wording *words = &WORDINGS[found->reason];
+  cm_buffer_add_string(out, "\n- ");
+  cm_buffer_add_string(out, choice == CM_PERMIT_SKIP ? words->skip_if : words->repeat_if);
+  cm_buffer_add_string(out, ": ");
+  add_input(out, found, choice);
+}
+
+static void set_error(cm_ledger *ledger, const char *name, cm_buffer *message, cm_text tool) {
+  cm_add_refusal(&ledger->reply, name, tool, cm_buffer_text(message));
+  ledger->reply.failed |= message->failed;
+  cm_buffer_clear(message);
+}
+
+void cm_errors_add_stop(cm_ledger *ledger, cm_stop_reason reason, const cm_write *write,
+                        const cm_entry *earlier) {
+  stop found = {ledger,
+                reason,
+                earlier,
+                ledger->last_own != NULL ? ledger->run_id : ledger->retried_run_id,
+                {.allocator = ledger->allocator}};
+  cm_buffer message = {.allocator = ledger->allocator};
+  cm_buffer_add_string(&message, "The run stopped before this write, which was not made: ");
+  cm_buffer_add_string(&message, WORDINGS[reason].what);
+  cm_buffer_add_string(&message, "\nThis write: ");
+  add_call(&message, write);
+  add_earlier(&message, "\nEarlier: ", earlier);
+  if (earlier->fallback != NULL) add_earlier(&message, "\nIn its place: ", earlier->fallback);
+  cm_buffer_add_string(&message, "\nSend the same code again, with one of these added to the input:");
+  const bool repeats_first = reason == CM_STOPS_AS_CLOSING;
+  add_choice(&message, &found, repeats_first ? CM_PERMIT_REPEAT : CM_PERMIT_SKIP);
+  add_choice(&message, &found, repeats_first ? CM_PERMIT_SKIP : CM_PERMIT_REPEAT);
+  message.failed |= found.names.failed;
+  cm_buffer_clear(&found.names);
+  set_error(ledger, "RepeatError", &message, write->tool);
+}
+
+void cm_errors_add_unknown(cm_ledger *ledger, const cm_entry *earlier) {
+  cm_buffer message = {.allocator = ledger->allocator};
+  add_call(&message, &earlier->write);
+  cm_buffer_add_string(&message, earlier->is_under_way ? " is still under way" : " was started before");
+  cm_buffer_add_string(
+      &message,
+      " and may have taken effect, so it was not made again. Find out with a read. Then send the "
+      "code with retryOf and, if it took effect, \"skip\":[");
+  cm_buffer_add_quoted(&message, earlier->write.call_id);
+  cm_buffer_add_string(&message, "], or if it did not, \"repeat\":[");
+  cm_buffer_add_quoted(&message, earlier->write.call_id);
+  cm_buffer_add_string(&message, "].");
+  set_error(ledger, "UnknownOutcomeError", &message, earlier->write.tool);
+}

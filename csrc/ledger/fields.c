@@ -1,0 +1,165 @@
+#include "fields.h"
+
+#include <cJSON.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_SEARCHED_FIELDS 64
+/* A name such as "Ann van Lee" has no more. */
+#define MAX_SPACES_IN_NAME 2
+
+typedef struct maker {
+  cm_fields fields;
+  size_t capacity;
+  const cm_key *key;
+  const cm_finder *finder;
+  cm_pool *pool;
+} maker;
+
+static cm_text trim(cm_text text) {
+  while (text.length > 0 && (unsigned char)text.data[0] <= ' ')
+    text = (cm_text){text.data + 1, text.length - 1};
+  while (text.length > 0 && (unsigned char)text.data[text.length - 1] <= ' ') text.length--;
+  return text;
+}
+
+static cm_form form_of(cm_text text) {
+  if (memchr(text.data, '@', text.length) != NULL) return CM_FORM_ADDRESS;
+  for (size_t at = 0; at < text.length; at++) {
+    if (!cm_is_digit(text.data[at])) return CM_FORM_OTHER;
+  }
+  return CM_FORM_DIGITS;
+}
+
+/* Whether chance or the clock decides on it, so that it says nothing of the business. An id that refers to
+ * what another tool made does. */
+static bool is_arbitrary(const maker *work, const cm_token *token, const cm_generated *generated) {
+  const bool is_reference = generated->first_tool != 0 && generated->first_tool != work->key->tool;
+  return generated->certainty >= CM_LIKELY_GENERATED && !(is_reference && token->unit_ms == 0);
+}
+
+/* Times that lie hours apart in the future are different appointments. */
+static uint64_t hours_ahead(const maker *work, const cm_token *token) {
+  if (token->unit_ms == 0 || token->unit_ms > CM_MS_PER_SECOND || token->kind == CM_TOKEN_TIME_OF_DAY)
+    return 0;
+  /* The odd share keeps the usual offsets, which are round, away from the edges. */
+  return (uint64_t)((token->time_ms - (int64_t)work->key->until_ms + CM_MS_PER_HOUR * 3 / 7) /
+                    CM_MS_PER_HOUR);
+}
+
+/* Sets the value. Returns whether anything is left of it that was not generated. */
+static bool hash_value(const maker *work, cm_text text, cm_field *field) {
+  const char *hashed = text.data;
+  bool has_content = false, has_arbitrary = false;
+  cm_text rest = text;
+  for (cm_token token; work->finder->generated.count > 0 && cm_take_token(&rest, false, &token);) {
+    cm_generated *generated = cm_finder_get(work->finder, token.text);
+    if (generated == NULL) {
+      has_content |= token.text.length > 1 || cm_is_digit(token.text.data[0]); /* not the `Z` of a time */
+      continue;
+    }
+    const bool arbitrary = is_arbitrary(work, &token, generated);
+    const uint64_t part = arbitrary ? hours_ahead(work, &token)
+                                    : cm_hash_folded(cm_generated_resolve(generated, work->key->tool)->text);
+    has_arbitrary |= arbitrary;
+    has_content |= part != 0;
+    field->value =
+        cm_hash_pair(field->value, cm_hash_folded((cm_text){hashed, (size_t)(token.text.data - hashed)}));
+    field->value = cm_hash_pair(field->value, part);
+    hashed = rest.data;
+  }
+  field->value = cm_hash_pair(field->value,
+                              cm_hash_folded((cm_text){hashed, (size_t)(text.data + text.length - hashed)}));
+  field->form = has_arbitrary ? CM_FORM_OTHER : form_of(text);
+  return has_content || !has_arbitrary;
+}
+
+static cm_role role_of_leaf(const cm_json *leaf, cm_text text, cm_role by_name) {
+  if (by_name == CM_ROLE_NOISE) return by_name;
+  if (cJSON_IsBool(leaf)) return CM_ROLE_QUANTITY;
+  if (cJSON_IsNumber(leaf)) {
+    const bool is_measure = by_name == CM_ROLE_PROSE || form_of(text) != CM_FORM_DIGITS;
+    return is_measure && by_name != CM_ROLE_CATEGORY ? CM_ROLE_QUANTITY : by_name;
+  }
+  size_t spaces = 0;
+  for (size_t at = 0; at < text.length; at++) spaces += text.data[at] == ' ';
+  const bool is_sentence =
+      spaces > (by_name == CM_ROLE_PARTY || by_name == CM_ROLE_ITEM ? MAX_SPACES_IN_NAME : 0);
+  return is_sentence && by_name != CM_ROLE_CATEGORY ? CM_ROLE_PROSE : by_name;
+}
+
+static void add_leaf(maker *work, const cm_json *leaf, uint64_t path, cm_role by_name) {
+  char digits[CM_NUMBER_BYTES];
+  const cm_text text = trim(cm_leaf_text(leaf, digits));
+  cm_field field = {.path = path, .role = role_of_leaf(leaf, text, by_name)};
+  if (text.length == 0 || !hash_value(work, text, &field)) return;
+  if (cJSON_IsBool(leaf)) field.form = CM_FORM_FLAG;
+  if (field.role == CM_ROLE_PROSE) field.prose = text;
+  field.is_title = field.role == CM_ROLE_PROSE && by_name != CM_ROLE_PROSE;
+  cm_field *all =
+      cm_arena_grow(&work->pool->arena, work->fields.of, work->fields.count, &work->capacity, sizeof field);
+  work->pool->failed |= all == NULL;
+  if (all == NULL) return;
+  all[work->fields.count++] = field;
+  work->fields.of = all;
+}
+
+/* The parser has bounded the depth. NOLINTNEXTLINE(misc-no-recursion) */
+static void add_value(maker *work, const cm_json *value, uint64_t path, cm_role role) {
+  if (!cJSON_IsObject(value) && !cJSON_IsArray(value)) add_leaf(work, value, path, role);
+  for (const cm_json *child = value->child; child != NULL; child = child->next) {
+    add_value(work, child, cm_path_of(path, child),
+              child->string != NULL ? cm_role_of_name(cm_text_of(child->string), role) : role);
+  }
+}
+
+static int compare_paths(const void *a, const void *b) {
+  const cm_field *first = a, *second = b;
+  return (first->path > second->path) - (first->path < second->path);
+}
+
+static int compare_fields(const void *a, const void *b) {
+  const cm_field *first = a, *second = b;
+  return first->path != second->path ? compare_paths(a, b)
+                                     : (first->value > second->value) - (first->value < second->value);
+}
+
+cm_fields cm_fields_make(const cm_key *key, const cm_finder *finder, const cm_json *arguments,
+                         cm_pool *pool) {
+  maker work = {.key = key, .finder = finder, .pool = pool};
+  add_value(&work, arguments, 0, CM_ROLE_OTHER);
+  cm_fields fields = {.of = work.fields.of};
+  if (work.fields.count > 1) qsort(fields.of, work.fields.count, sizeof(cm_field), compare_fields);
+  for (size_t at = 0; at < work.fields.count; at++) {
+    const cm_field field = fields.of[at];
+    if (fields.count > 0 && compare_fields(&field, &fields.of[fields.count - 1]) == 0) continue;
+    fields.of[fields.count++] = field;
+    if (field.role != CM_ROLE_NOISE) fields.hash += cm_hash_pair(field.path, field.value);
+  }
+  return fields;
+}
+
+bool cm_fields_have_noise(const cm_fields *fields) {
+  for (size_t at = 0; at < fields->count; at++) {
+    if (fields->of[at].role == CM_ROLE_NOISE) return true;
+  }
+  return false;
+}
+
+bool cm_fields_have_path(const cm_fields *fields, uint64_t path) {
+  const cm_field wanted = {.path = path};
+  return fields->count > 0 &&
+         bsearch(&wanted, fields->of, fields->count, sizeof wanted, compare_paths) != NULL;
+}
+
+bool cm_fields_have(const cm_fields *fields, const cm_field *field) {
+  return fields->count > 0 &&
+         bsearch(field, fields->of, fields->count, sizeof *field, compare_fields) != NULL;
+}
+
+const cm_field *cm_fields_find_value(const cm_fields *fields, uint64_t value) {
+  for (size_t at = 0; at < fields->count && at < MAX_SEARCHED_FIELDS; at++) {
+    if (fields->of[at].value == value) return &fields->of[at];
+  }
+  return NULL;
+}

@@ -1,0 +1,36 @@
+/* A write's arguments as a set of values, for telling whether two writes may be the same business. */
+#ifndef CM_LEDGER_FIELDS_H
+#define CM_LEDGER_FIELDS_H
+
+#include "names.h"
+#include "same.h"
+
+/* What sort of name a value is. */
+typedef enum cm_form { CM_FORM_DIGITS = 1, CM_FORM_ADDRESS = 2, CM_FORM_FLAG = 4, CM_FORM_OTHER = 8 } cm_form;
+
+typedef struct cm_field {
+  uint64_t path;
+  uint64_t value; /* a hash that ignores case, outer spaces, quotes around a number, and what was generated */
+  cm_text prose;  /* its text, if that is its role */
+  cm_role role;
+  cm_form form;
+  bool is_title; /* prose under a name that does not say so, which is often data */
+} cm_field;
+
+/* Sorted by path, then value. None occurs twice. */
+typedef struct cm_fields {
+  cm_field *of;
+  size_t count;
+  uint64_t hash; /* of all but the noise */
+} cm_fields;
+
+/* `arguments` must last as long as `pool`. */
+cm_fields cm_fields_make(const cm_key *key, const cm_finder *finder, const cm_json *arguments, cm_pool *pool);
+
+bool cm_fields_have_noise(const cm_fields *fields);
+bool cm_fields_have_path(const cm_fields *fields, uint64_t path);
+bool cm_fields_have(const cm_fields *fields, const cm_field *field);
+/* Under any path. Only the first few fields are searched. */
+const cm_field *cm_fields_find_value(const cm_fields *fields, uint64_t value);
+
+#endif

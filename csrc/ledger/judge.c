@@ -1,0 +1,223 @@
+/* The judgement of one write: the same as an earlier one, the same as one of this run that is in doubt, alike
+ * to one, or new. */
+#include "alike.h"
+#include "related.h"
+#include "state.h"
+
+/* APIs forget an idempotency key after a day. */
+#define KEY_LIFETIME_MS ((uint64_t)(23 * CM_MS_PER_HOUR))
+
+typedef struct decision {
+  cm_ledger_action action;
+  const cm_entry *earlier; /* that it concerns */
+  cm_taking taking;
+  cm_stop_reason reason;
+  bool is_earlier;      /* it goes by the call id, and the generated ids, of `earlier` */
+  bool keeps_arguments; /* and by its arguments and its time */
+  bool is_repeat;
+} decision;
+
+static const decision NEW = {.action = CM_LEDGER_RUN};
+
+bool cm_ledger_may_repeat_unasked(uint64_t at_ms, uint64_t now_ms) {
+  return at_ms == 0 || now_ms < at_ms + KEY_LIFETIME_MS;
+}
+
+static decision stop_for(cm_stop_reason reason, const cm_entry *earlier) {
+  return (decision){.action = CM_LEDGER_STOP, .earlier = earlier, .reason = reason};
+}
+
+static decision answer_as(cm_ledger_action action, const cm_entry *earlier, cm_taking taking) {
+  if (action == CM_LEDGER_SKIP && earlier->write.reply_is_error) action = CM_LEDGER_THROW;
+  return (decision){
+      .action = action, .earlier = earlier, .taking = taking, .is_earlier = true, .keeps_arguments = true};
+}
+
+static bool is_permitted(const cm_ledger *ledger, const cm_entry *earlier, cm_permit permit) {
+  const cm_permission *permission = cm_ledger_permission(ledger, earlier);
+  return permission != NULL && permission->permit == permit;
+}
+
+static decision judge_same_as_done(const cm_ledger *ledger, const cm_entry *done) {
+  const bool is_closing = cm_related_find_unclosed(&ledger->book, ledger->tools, done) != NULL;
+  if ((done->write.is_retried && !is_closing) || is_permitted(ledger, done, CM_PERMIT_SKIP))
+    return answer_as(CM_LEDGER_SKIP, done, CM_TAKES_WHOLLY);
+  if (!is_permitted(ledger, done, CM_PERMIT_REPEAT))
+    return stop_for(done->write.is_retried ? CM_STOPS_AS_CLOSING : CM_STOPS_AS_SAME, done);
+  /* A closing write that is made again is one more, so the earlier is still there to be matched. */
+  return (decision){.action = CM_LEDGER_RUN,
+                    .earlier = done,
+                    .taking = done->write.is_retried ? CM_TAKES_ACCOUNT : CM_TAKES_WHOLLY,
+                    .is_repeat = true};
+}
+
+static decision judge_same_as_unknown(const cm_ledger *ledger, const cm_write *write,
+                                      const cm_entry *unknown) {
+  const cm_write *earlier = &unknown->write;
+  if (unknown->is_under_way) return answer_as(CM_LEDGER_THROW, unknown, CM_TAKES_NOTHING);
+  const bool is_safe = earlier->is_retried && write->is_idempotent &&
+                       cm_ledger_may_repeat_unasked(earlier->at_ms, write->at_ms);
+  /* A permit that is about earlier writes does not cover what has become unknown since. */
+  const cm_permission *permission =
+      unknown->is_own && unknown->tool->earlier.all > 0 ? NULL : cm_ledger_permission(ledger, unknown);
+  if (is_safe || (permission != NULL && permission->permit == CM_PERMIT_REPEAT)) {
+    decision again = answer_as(CM_LEDGER_RUN, unknown, CM_TAKES_WHOLLY);
+    again.is_repeat = true;
+    return again;
+  }
+  if (permission != NULL) return answer_as(CM_LEDGER_SKIP, unknown, CM_TAKES_WHOLLY);
+  return earlier->is_retried ? answer_as(CM_LEDGER_THROW, unknown, CM_TAKES_DOUBT)
+                             : stop_for(CM_STOPS_AS_SAME, unknown);
+}
+
+static const cm_entry *find_same_in_doubt(const cm_ledger *ledger, const cm_entry *write) {
+  const cm_entry *same = cm_book_find_same(&ledger->doubts, 0, 0, write);
+  if (same != NULL) return same;
+  cm_walk walk = cm_book_walk(&ledger->doubts,
+                              cm_place(CM_SHELF_BUT_FOR_NOISE, write->tool->hash, write->fields.hash), 1);
+  same = cm_walk_next(&walk);
+  return same != NULL && cm_fields_have_noise(&write->fields) && !cm_identities_differ(write, same) ? same
+                                                                                                    : NULL;
+}
+
+typedef struct alike_filter {
+  const cm_ledger *ledger;
+  const cm_entry *failed; /* that the write is the same as, or NULL */
+} alike_filter;
+
+static bool counts_as_alike(const void *context, const cm_entry *earlier) {
+  const alike_filter *filter = context;
+  /* A program that made both, in that order, took them for two. */
+  if (filter->failed != NULL && earlier->position < filter->failed->position &&
+      cm_text_equal(earlier->write.run_id, filter->failed->write.run_id)) {
+    return false;
+  }
+  return !is_permitted(filter->ledger, earlier, CM_PERMIT_REPEAT);
+}
+
+static decision judge_alike(const cm_ledger *ledger, const cm_entry *alike) {
+  const cm_entry *fallback = alike->fallback;
+  const bool is_skipped = is_permitted(ledger, alike, CM_PERMIT_SKIP);
+  if (!is_skipped) return stop_for(fallback != NULL ? CM_STOPS_AS_FALLEN_BACK : CM_STOPS_AS_ALIKE, alike);
+  if (fallback == NULL) return answer_as(CM_LEDGER_SKIP, alike, CM_TAKES_ACCOUNT);
+  /* Failing as before leads the program to its fallback, which is then skipped. */
+  if (alike->write.reply.length > 0 && cm_text_contains(ledger->source, fallback->tool->id))
+    return answer_as(CM_LEDGER_THROW, alike, CM_TAKES_NOTHING);
+  return answer_as(CM_LEDGER_SKIP, fallback, CM_TAKES_ACCOUNT);
+}
+
+static const cm_entry *find_alike(cm_ledger *ledger, const cm_entry *write, const cm_entry *failed) {
+  const alike_filter filter = {ledger, failed};
+  if (failed != NULL && failed->fallback != NULL && counts_as_alike(&filter, failed)) return failed;
+  const cm_alike_search search = {&ledger->book,    &ledger->finder, write,
+                                  ledger->position, counts_as_alike, &filter};
+  const cm_entry *alike = cm_alike_find(&search);
+  if (alike == NULL) alike = cm_related_find_other_way(&ledger->book, write);
+  return alike != NULL && counts_as_alike(&filter, alike) ? alike : NULL;
+}
+
+static decision decide(cm_ledger *ledger, const cm_entry *write) {
+  const cm_entry *same = cm_book_find_same(&ledger->book, CM_RANK_RETRIED_DONE, CM_RANK_UNKNOWN, write);
+  if (same == NULL) same = find_same_in_doubt(ledger, write);
+  if (same != NULL && same->write.state == CM_WRITE_UNKNOWN)
+    return judge_same_as_unknown(ledger, &write->write, same);
+  if (same != NULL)
+    return same->is_own ? answer_as(CM_LEDGER_SKIP, same, CM_TAKES_WHOLLY) : judge_same_as_done(ledger, same);
+
+  const cm_entry *failed = cm_book_find_same(&ledger->book, CM_RANK_FAILED, CM_RANK_FAILED, write);
+  const cm_entry *alike = find_alike(ledger, write, failed);
+  if (alike != NULL) return judge_alike(ledger, alike);
+  const cm_entry *replaced = cm_related_find_replaced(&ledger->doubts, write);
+  if (replaced != NULL && !is_permitted(ledger, write, CM_PERMIT_REPEAT))
+    return stop_for(CM_STOPS_AS_FALLBACK, replaced);
+  if (failed == NULL) return NEW;
+  return (decision){.action = CM_LEDGER_RUN,
+                    .earlier = failed,
+                    .taking = CM_TAKES_WHOLLY,
+                    .is_earlier = failed->write.state != CM_WRITE_REFUSED};
+}
+
+/* What the tool is to get. */
+static cm_text settle_arguments(cm_ledger *ledger, const cm_entry *write, const decision *made) {
+  const cm_text own = write->write.arguments;
+  if (made->is_earlier) cm_marks_add_stand_ins(ledger, write, made->earlier);
+  if (made->keeps_arguments) {
+    cm_marks_add_tokens(ledger, made->earlier->write.arguments, made->earlier->key.from_ms);
+    return made->earlier->write.arguments;
+  }
+  if (!cm_finder_translate(&ledger->finder, own, write->tool->hash, &ledger->arguments)) return own;
+  cm_marks_add_tokens(ledger, cm_buffer_text(&ledger->arguments), write->key.from_ms);
+  return cm_buffer_text(&ledger->arguments);
+}
+
+static cm_text reply_of(cm_ledger *ledger, const cm_write *write, const decision *made) {
+  if (made->action == CM_LEDGER_STOP) {
+    cm_errors_add_stop(ledger, made->reason, write, made->earlier);
+  } else if (made->action == CM_LEDGER_RUN) {
+    return cm_text_of("");
+  } else if (made->earlier->write.state != CM_WRITE_UNKNOWN) {
+    return made->earlier->write.reply;
+  } else if (made->action == CM_LEDGER_THROW) {
+    cm_errors_add_unknown(ledger, made->earlier);
+  }
+  return cm_buffer_text(&ledger->reply);
+}
+
+static void begin(cm_ledger *ledger, const cm_write *write) {
+  ledger->pool.failed |= ledger->scratch.failed;
+  cm_arena_clear(&ledger->scratch.arena);
+  cm_pool_init(&ledger->scratch, ledger->allocator);
+  ledger->arguments.length = ledger->generated.length = ledger->reply.length = 0;
+  ledger->position++;
+  if (write->at_ms > ledger->finder.now_ms) ledger->finder.now_ms = write->at_ms;
+  cm_ledger_file_earlier(ledger);
+}
+
+static void carry_out(cm_ledger *ledger, const cm_write *write, cm_ledger_action action) {
+  cm_tool_facts *tool = cm_ledger_tool(ledger, write->tool);
+  if (tool == NULL || action == CM_LEDGER_STOP || ledger->pool.failed) return;
+  cm_marks_apply(ledger, write->generated, tool->hash);
+  tool->own_judged_at = ledger->position;
+  if (action == CM_LEDGER_RUN) cm_own_start(ledger, write);
+}
+
+void cm_ledger_restore(cm_ledger *ledger, const cm_write *write, cm_ledger_action action) {
+  begin(ledger, write);
+
+  carry_out(ledger, write, action);
+}
+
+static bool has_failed(cm_ledger *ledger) {
+  return ledger->pool.failed |= ledger->scratch.failed || ledger->arguments.failed ||
+                                ledger->generated.failed || ledger->reply.failed;
+}
+
+cm_status cm_ledger_judge(cm_ledger *ledger, const cm_write *write, cm_ledger_verdict *verdict) {
+  begin(ledger, write);
+  cm_finder_search(&ledger->finder, write->arguments);
+  cm_entry entry = {
+      .write = *write, .tool = cm_ledger_tool(ledger, write->tool), .key.from_ms = ledger->finder.started_ms};
+  if (has_failed(ledger)) return CM_NOMEM;
+  const bool has_others = ledger->earlier_count > 0 || ledger->doubts.count > 0;
+  if (has_others) cm_entry_analyse(ledger, &entry, &ledger->scratch);
+  if (has_failed(ledger)) return CM_NOMEM;
+  const decision made = has_others ? decide(ledger, &entry) : NEW;
+
+  cm_write result = *write;
+  cm_marks_add_tokens(ledger, write->arguments, entry.key.from_ms);
+  result.arguments = settle_arguments(ledger, &entry, &made);
+  cm_marks_add_taking(ledger, made.taking, made.earlier);
+  result.generated = cm_buffer_text(&ledger->generated);
+  if (made.is_earlier) result.call_id = made.earlier->write.call_id;
+  if (made.keeps_arguments) result.at_ms = made.earlier->write.at_ms;
+  *verdict = (cm_ledger_verdict){.action = made.action,
+                                 .call_id = result.call_id,
+                                 .arguments = result.arguments,
+                                 .generated = result.generated,
+                                 .reply = reply_of(ledger, write, &made),
+                                 .at_ms = result.at_ms,
+                                 .state = made.is_earlier ? made.earlier->write.state : CM_WRITE_FAILED,
+                                 .is_repeat = made.is_repeat};
+  if (!has_failed(ledger)) carry_out(ledger, &result, made.action);
+  return has_failed(ledger) ? CM_NOMEM : CM_OK;
+}

@@ -1,0 +1,111 @@
+#include "names.h"
+
+#include <string.h>
+
+#include "tokens.h"
+
+#define MAX_WORD_BYTES 20
+#define MAX_WORDS 8
+
+/* Each word stands between spaces, in the singular. */
+static const char *const WORDS_OF_ROLE[] = {
+    [CM_ROLE_NOISE] =
+        " attempt retry retrie try trie nonce idempotency dedupe dedup trace correlation timestamp ",
+    [CM_ROLE_QUANTITY] =
+        " amount cent price total sum qty quantity count fee cost balance value rate percent point credit "
+        "delta"
+        " limit size weight score duration ms second minute hour euro eur usd dollar tax discount unit "
+        "index ",
+    [CM_ROLE_PROSE] =
+        " note memo body text subject message msg description reason comment content summary html"
+        " detail caption ",
+    [CM_ROLE_CATEGORY] =
+        " currency status state type kind method mode category priority level template locale language lang"
+        " format tag label channel batch project repo repository owner org organization workspace team tenant"
+        " from source sender region warehouse folder bucket table queue campaign period provider carrier"
+        " version run plan role action ",
+    [CM_ROLE_OTHER] = "",
+    [CM_ROLE_PARTY] =
+        " to recipient payee customer client user account email phone address vendor supplier employee member"
+        " contact person assignee destination iban card sku product name who ",
+    [CM_ROLE_ITEM] =
+        " order invoice ticket issue item payment payout refund charge transaction txn transfer bill"
+        " booking reservation shipment task job record row document doc file path claim expense case ",
+};
+/* They say that the word before them is identified. */
+static const char ID_WORDS[] = " id uuid key number no num ref reference code ";
+static const char CLOSING_WORDS[] =
+    " submit commit publish finalize finalise flush checkout deploy release push merge apply seal ";
+static const char REPORTING_WORDS[] =
+    " log notify alert flag mark report record audit comment note ticket escalate track status failure failed"
+    " error email mail sms slack message save ";
+static const char SENDING_WORDS[] = " notify alert email mail sms slack message text push ";
+
+typedef struct words {
+  char of[MAX_WORDS][MAX_WORD_BYTES + 3];
+  size_t count;
+} words;
+
+/* Splits `camelCase` and `snake_case`. Of a longer name it keeps the first words and the last. */
+static words split(cm_text name) {
+  words result = {.count = 0};
+  for (size_t at = 0; at < name.length;) {
+    if (!cm_is_letter(name.data[at])) {
+      at++;
+      continue;
+    }
+    char *word = result.of[result.count < MAX_WORDS ? result.count++ : MAX_WORDS - 1];
+    size_t length = 0;
+    word[length++] = ' ';
+    for (bool was_lower = false; at < name.length && cm_is_letter(name.data[at]); at++) {
+      const char lower = cm_to_lower(name.data[at]);
+      if (was_lower && lower != name.data[at]) break;
+      was_lower = lower == name.data[at];
+      if (length <= MAX_WORD_BYTES) word[length++] = lower;
+    }
+    memcpy(word + length, " ", 2);
+  }
+  return result;
+}
+
+static bool is_among(const char *word, const char *list) {
+  if (strstr(list, word) != NULL) return true;
+  const size_t length = strlen(word);
+  if (length < 5 || word[length - 2] != 's') return false;
+  char singular[MAX_WORD_BYTES + 3];
+  memcpy(singular, word, length - 2);
+  memcpy(singular + length - 2, " ", 2);
+  return strstr(list, singular) != NULL;
+}
+
+static cm_role role_of_word(const char *word) {
+  for (cm_role role = CM_ROLE_NOISE; role <= CM_ROLE_ITEM; role++) {
+    if (is_among(word, WORDS_OF_ROLE[role])) return role;
+  }
+  return CM_ROLE_OTHER;
+}
+
+cm_role cm_role_of_name(cm_text name, cm_role parent) {
+  const words all = split(name);
+  if (all.count == 0) return CM_ROLE_OTHER;
+  const char *last = all.of[all.count - 1];
+  if (!is_among(last, ID_WORDS)) return role_of_word(last);
+  if (all.count == 1) {
+    if (parent == CM_ROLE_CATEGORY || parent == CM_ROLE_PARTY) return parent;
+    return is_among(last, " id ") ? CM_ROLE_ITEM : CM_ROLE_OTHER;
+  }
+  const cm_role role = role_of_word(all.of[all.count - 2]);
+  if (role == CM_ROLE_PROSE || role == CM_ROLE_QUANTITY) return CM_ROLE_ITEM; /* `messageId`, `creditId` */
+  return role == CM_ROLE_OTHER ? CM_ROLE_PARTY : role;
+}
+
+cm_tool_name cm_read_tool_name(cm_text name) {
+  const words all = split(name);
+  cm_tool_name result = {.verb = cm_hash_folded(all.count > 0 ? cm_text_of(all.of[0]) : name)};
+  for (size_t at = 0; at < all.count; at++) {
+    result.closes |= is_among(all.of[at], CLOSING_WORDS);
+    result.reports |= is_among(all.of[at], REPORTING_WORDS);
+    result.sends |= is_among(all.of[at], SENDING_WORDS);
+  }
+  return result;
+}

@@ -1,0 +1,31 @@
+/* What the names of arguments and tools say about them. Nobody annotates tools, so this is the only prior
+ * knowledge there is. A name that says nothing leads to the more careful judgement. */
+#ifndef CM_LEDGER_NAMES_H
+#define CM_LEDGER_NAMES_H
+
+#include "base/base.h"
+
+/* In the order of how well an argument says which business a write is. */
+typedef enum cm_role {
+  CM_ROLE_NOISE,    /* differs between two tries of one write: `attempt`, `nonce` */
+  CM_ROLE_QUANTITY, /* `amount`, a flag */
+  CM_ROLE_PROSE,    /* `note`, a sentence */
+  CM_ROLE_CATEGORY, /* what a batch has in common: `currency`, `project` */
+  CM_ROLE_OTHER,    /* its name says nothing */
+  CM_ROLE_PARTY,    /* may take part in many: `to`, `sku` */
+  CM_ROLE_ITEM      /* `order`, `id` */
+} cm_role;
+
+/* `parent` is the role of the member that holds this one, or CM_ROLE_OTHER. */
+cm_role cm_role_of_name(cm_text name, cm_role parent);
+
+typedef struct cm_tool_name {
+  uint64_t verb; /* the hash of its first word */
+  bool closes;   /* `submit`, `commit` */
+  bool reports;  /* it tells of work and does none: `log`, `notify` */
+  bool sends;    /* its work is a message, which one that reports can take over */
+} cm_tool_name;
+
+cm_tool_name cm_read_tool_name(cm_text name);
+
+#endif

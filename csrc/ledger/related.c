@@ -1,0 +1,170 @@
+#include "related.h"
+
+#include "alike.h"
+
+#define MAX_HOLDERS 16
+#define MAX_TIES 16
+
+/* What two writes have in common. */
+typedef struct overlap {
+  size_t shared;
+  bool shares_name; /* of an item, a party or the like */
+  bool shares_quantity;
+  bool differs_in_name;
+  bool differs_in_quantity;
+} overlap;
+
+static bool is_name(const cm_field *field) { return field->role >= CM_ROLE_OTHER; }
+static bool is_tie(const cm_field *field) { return field->role >= CM_ROLE_CATEGORY; }
+
+static overlap measure(const cm_entry *write, const cm_entry *other) {
+  overlap result = {0};
+  for (size_t at = 0; at < other->fields.count; at++) {
+    const cm_field *field = &other->fields.of[at];
+    const bool has_path = cm_fields_have_path(&write->fields, field->path);
+    const cm_field *moved = has_path ? NULL : cm_fields_find_value(&write->fields, field->value);
+    const bool is_quantity = field->role == CM_ROLE_QUANTITY;
+    /* An amount of 7 is not order 7. */
+    if (has_path ? cm_fields_have(&write->fields, field)
+                 : moved != NULL && (moved->role == CM_ROLE_QUANTITY) == is_quantity) {
+      result.shared++;
+      result.shares_name |= is_name(field);
+      result.shares_quantity |= is_quantity && field->form != CM_FORM_FLAG;
+    } else if (has_path) {
+      result.differs_in_name |= is_name(field);
+      result.differs_in_quantity |= is_quantity;
+    }
+  }
+  return result;
+}
+
+void cm_related_file(cm_book *book, cm_entry *entry) {
+  for (size_t at = 0, ties = 0; at < entry->fields.count && ties < MAX_TIES; at++) {
+    const cm_field *field = &entry->fields.of[at];
+    if (!is_tie(field)) continue;
+    ties++;
+    cm_book_raise(book, cm_place(CM_SHELF_HOLDERS, field->value, 0));
+    cm_book_raise(book, cm_place(CM_SHELF_HOLDERS_OF_TOOL, field->value, entry->tool->hash));
+    if (is_name(field) && cm_entry_may_stand(entry))
+      cm_book_file(book, cm_place(CM_SHELF_VALUE, field->value, 0), entry);
+  }
+}
+
+/* The first write that holds one of the names of `write` and passes `test`. */
+static cm_entry *find_tied(const cm_book *book, const cm_entry *write,
+                           bool (*test)(const cm_entry *write, const cm_entry *tied)) {
+  for (size_t at = 0, ties = 0; at < write->fields.count && ties < MAX_TIES; at++) {
+    if (!is_name(&write->fields.of[at])) continue;
+    ties++;
+    cm_walk walk = cm_book_walk(book, cm_place(CM_SHELF_VALUE, write->fields.of[at].value, 0), MAX_HOLDERS);
+    for (cm_entry *tied; (tied = cm_walk_next(&walk)) != NULL;) {
+      if (test(write, tied)) return tied;
+    }
+  }
+  return NULL;
+}
+
+static bool are_sisters(const cm_tool_facts *a, const cm_tool_facts *b) {
+  return a->name.verb == b->name.verb;
+}
+
+/* A tool that was used more often than `first` went wrong is a step of its own, unless it does the same thing
+ * with the same amount. */
+static bool may_take_over(const cm_tool_facts *second, uint32_t uses, const cm_tool_facts *first,
+                          uint32_t failures, const overlap *common) {
+  if (common->differs_in_name) return false;
+  if (are_sisters(first, second) && common->shares_quantity) return true;
+  const bool only_reports = second->name.reports && !(second->name.sends && first->name.sends);
+  return !only_reports && uses <= failures;
+}
+
+static bool is_fallback(const cm_entry *failed, const cm_entry *later) {
+  if (later->tool == failed->tool || later->position < failed->position || !cm_entry_may_stand(later))
+    return false;
+  const overlap common = measure(later, failed);
+  const bool is_linked =
+      common.shares_name || common.shares_quantity || are_sisters(failed->tool, later->tool);
+  return is_linked && may_take_over(later->tool, later->tool->earlier.all, failed->tool,
+                                    failed->tool->earlier.not_done, &common);
+}
+
+const cm_entry *cm_related_find_fallback(const cm_book *book, const cm_entry *failed) {
+  if (failed->next != NULL && is_fallback(failed, failed->next)) return failed->next;
+  return find_tied(book, failed, is_fallback);
+}
+
+static bool is_other_way(const cm_entry *write, const cm_entry *earlier) {
+  if (earlier->tool == write->tool || earlier->is_accounted_for || !are_sisters(earlier->tool, write->tool))
+    return false;
+  const overlap common = measure(write, earlier);
+  return common.shares_name && common.shares_quantity && !common.differs_in_name;
+}
+
+cm_entry *cm_related_find_other_way(const cm_book *book, const cm_entry *write) {
+  return find_tied(book, write, is_other_way);
+}
+
+static bool is_replaced(const cm_entry *write, const cm_entry *doubt) {
+  if (doubt->is_under_way && doubt->tool == write->tool) return false;
+  const overlap common = measure(write, doubt);
+  if (!common.shares_name) return false;
+  /* The same money, by another method. */
+  if (doubt->tool == write->tool)
+    return common.shares_quantity && !common.differs_in_name && !common.differs_in_quantity;
+  const cm_tool_facts *second = write->tool;
+  return (are_sisters(doubt->tool, second) || common.shared > 1) &&
+         may_take_over(second, second->own.all + 1, doubt->tool,
+                       doubt->tool->own.not_done + doubt->is_under_way, &common);
+}
+
+cm_entry *cm_related_find_replaced(const cm_book *doubts, const cm_entry *write) {
+  return find_tied(doubts, write, is_replaced);
+}
+
+void cm_related_note_new(cm_book *book, const cm_entry *write) {
+  for (size_t at = 0, ties = 0; at < write->fields.count && ties < MAX_TIES; at++) {
+    if (!is_tie(&write->fields.of[at])) continue;
+    ties++;
+    cm_book_raise(book, cm_place(CM_SHELF_NEW_VALUE, write->fields.of[at].value, write->tool->hash));
+  }
+}
+
+/* Whether `done` came after writes of `tool`, and the new ones belong to what it closed. */
+static bool closes(const cm_book *book, const cm_entry *done, const cm_tool_facts *tool) {
+  const cm_tool_facts *closer = done->tool;
+  const bool came_before = tool->first_position != 0 && tool->first_position < done->position;
+  if (!came_before && !closer->name.closes) return false;
+  uint32_t most_holders = 0;
+  bool is_tied = false, holds_tie = false;
+  for (size_t at = 0; at < done->fields.count && at < MAX_TIES; at++) {
+    const uint64_t value = done->fields.of[at].value;
+    if (!is_tie(&done->fields.of[at])) continue;
+    const uint32_t holders = cm_book_count(book, cm_place(CM_SHELF_HOLDERS_OF_TOOL, value, tool->hash));
+    const bool is_held_anew = cm_book_count(book, cm_place(CM_SHELF_NEW_VALUE, value, tool->hash)) > 0;
+    if (holders > 0 && !is_held_anew) return false;
+    holds_tie |= is_held_anew;
+    /* An item that only closers of this kind share, unlike a currency. */
+    if (!cm_field_identifies(book, closer, &done->fields.of[at])) continue;
+    is_tied |= cm_book_count(book, cm_place(CM_SHELF_HOLDERS, value, 0)) >
+               cm_book_count(book, cm_place(CM_SHELF_HOLDERS_OF_TOOL, value, closer->hash));
+    if (holders > most_holders) most_holders = holders;
+  }
+  if (is_tied) return holds_tie && (closer->name.closes || most_holders > 1);
+  if (closer->name.closes) return true;
+  /* Writes that differ from one another each belong to an item of their own. */
+  const bool recurs = cm_book_count(book, cm_place(CM_SHELF_DISTINCT, closer->hash, done->fields.hash)) > 1;
+  const bool is_only_kind =
+      !closer->own_differ && (closer->own_new_at == 0 || closer->own_fields == done->fields.hash);
+  return (closer->distinct == 1 && is_only_kind) || (recurs && closer->distinct * 2 <= closer->earlier.all);
+}
+
+const cm_tool_facts *cm_related_find_unclosed(const cm_book *book, const cm_tool_facts *tools,
+                                              const cm_entry *done) {
+  for (const cm_tool_facts *tool = tools; tool != NULL; tool = tool->next) {
+    const bool is_new = done->tool->distinct > 1 && done->tool->name.closes
+                            ? tool->own_new_at != 0
+                            : tool->own_new_at > done->tool->own_judged_at;
+    if (tool != done->tool && is_new && !tool->name.reports && closes(book, done, tool)) return tool;
+  }
+  return NULL;
+}

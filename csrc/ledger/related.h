@@ -1,0 +1,26 @@
+/* Writes that bear on one another across tools: a fallback, which is made in place of another write, and a
+ * closing write, which acts on those before it. */
+#ifndef CM_LEDGER_RELATED_H
+#define CM_LEDGER_RELATED_H
+
+#include "book.h"
+
+/* Files a write, once all are learnt from, under the values by which other tools' writes can be tied to it.
+ */
+void cm_related_file(cm_book *book, cm_entry *entry);
+
+/* The later write that may have been made in place of `failed`, or NULL. */
+const cm_entry *cm_related_find_fallback(const cm_book *book, const cm_entry *failed);
+/* An earlier write that did with a sister tool what `write` is about to do, or NULL. */
+cm_entry *cm_related_find_other_way(const cm_book *book, const cm_entry *write);
+/* A write of `doubts`, this run's unknown writes, for which `write` may be the fallback, or NULL. */
+cm_entry *cm_related_find_replaced(const cm_book *doubts, const cm_entry *write);
+
+/* Notes a write that this run makes. */
+void cm_related_note_new(cm_book *book, const cm_entry *write);
+/* A tool with which this run has made a write that `done`, if it is a closing write, has not acted on. Or
+ * NULL. */
+const cm_tool_facts *cm_related_find_unclosed(const cm_book *book, const cm_tool_facts *tools,
+                                              const cm_entry *done);
+
+#endif

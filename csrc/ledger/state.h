@@ -1,0 +1,115 @@
+/* What the ledger's own files share. */
+#ifndef CM_LEDGER_STATE_H
+#define CM_LEDGER_STATE_H
+
+#include "book.h"
+
+/* The order in which earlier writes are searched for the same. */
+typedef enum cm_rank {
+  CM_RANK_RETRIED_DONE,
+  CM_RANK_RETRIED_UNKNOWN,
+  CM_RANK_DONE,
+  CM_RANK_UNKNOWN,
+  CM_RANK_FAILED
+} cm_rank;
+
+typedef struct cm_permission {
+  cm_text name;
+  cm_permit permit;
+  struct cm_permission *next;
+} cm_permission;
+
+/* A write that this run has let start. */
+typedef struct cm_own_write {
+  cm_entry entry;
+  cm_owned arguments; /* until it is settled */
+  struct cm_own_write *previous;
+  bool may_stand_still; /* it repeats an unknown write, which its own failure does not undo */
+} cm_own_write;
+
+struct cm_ledger {
+  const cm_allocator *allocator;
+  cm_pool pool;
+  cm_pool scratch; /* for the write that is being judged */
+  cm_text run_id;
+  cm_text source;
+  bool gives_up_on_calls; /* the program has timeouts of its own */
+  cm_finder finder;
+
+  cm_table tools_by_id;
+  cm_tool_facts *tools;
+  cm_table permissions_by_name;
+  cm_permission *permissions;
+  cm_permission *last_permission;
+
+  cm_entry **earlier; /* oldest first */
+  uint32_t earlier_count;
+  uint32_t earlier_capacity;
+  cm_table earlier_by_call;
+  cm_book book; /* of the earlier writes, filed when the first write comes */
+  bool is_filed;
+  cm_text retried_run_id;
+
+  cm_own_write *last_own;
+  const cm_own_write *last_before_timer;
+  cm_table own_by_call;
+  /* Writes that the program may take for not made: unknown ones, and those that a timer overtook. */
+  cm_book doubts;
+  uint32_t position; /* of the last write that was judged */
+
+  cm_buffer arguments; /* of the last verdict */
+  cm_buffer generated;
+  cm_buffer reply;
+};
+
+/* entries.c */
+
+cm_tool_facts *cm_ledger_tool(cm_ledger *ledger, cm_text id);
+/* Fills in the key and the fields of an entry that has its write and its tool. */
+void cm_entry_analyse(cm_ledger *ledger, cm_entry *entry, cm_pool *pool);
+void cm_ledger_file_earlier(cm_ledger *ledger);
+cm_entry *cm_ledger_find_call(const cm_ledger *ledger, cm_text call_id);
+/* NULL when the caller has decided nothing about `earlier`. */
+const cm_permission *cm_ledger_permission(const cm_ledger *ledger, const cm_entry *earlier);
+
+/* own.c */
+
+void cm_own_start(cm_ledger *ledger, const cm_write *write);
+/* This run's write with the call id, or else an earlier one. */
+cm_entry *cm_ledger_find_any_call(const cm_ledger *ledger, cm_text call_id);
+void cm_own_doubt(cm_ledger *ledger, cm_entry *entry);
+
+/* marks.c: a write's `generated`, which says what it generated and which earlier write it took. */
+
+typedef enum cm_taking {
+  CM_TAKES_NOTHING,
+  CM_TAKES_WHOLLY,  /* the earlier write is matched */
+  CM_TAKES_ACCOUNT, /* it is accounted for */
+  CM_TAKES_DOUBT    /* it is accounted for, and the program is told that it is unknown */
+} cm_taking;
+
+/* Marks the generated tokens of `json`, which was made after `from_ms`. */
+void cm_marks_add_tokens(cm_ledger *ledger, cm_text json, uint64_t from_ms);
+/* Marks that the ids of `write` stand for those of `earlier`. */
+void cm_marks_add_stand_ins(cm_ledger *ledger, const cm_entry *write, const cm_entry *earlier);
+void cm_marks_add_taking(cm_ledger *ledger, cm_taking taking, const cm_entry *earlier);
+/* Learns which tokens were generated. Returns from when on, or 0 if it holds no time. */
+uint64_t cm_marks_learn(cm_ledger *ledger, cm_text marks, uint64_t tool, bool is_own);
+/* Does what the marks of one of this run's writes say. Judging and replay both go through here. */
+void cm_marks_apply(cm_ledger *ledger, cm_text marks, uint64_t tool);
+
+/* errors.c: each puts the error in `reply`. */
+
+typedef enum cm_stop_reason {
+  CM_STOPS_AS_SAME,
+  CM_STOPS_AS_ALIKE,
+  CM_STOPS_AS_FALLEN_BACK, /* `earlier` failed, and its fallback was made */
+  CM_STOPS_AS_FALLBACK,    /* it would take the place of `earlier`, which may have taken effect */
+  CM_STOPS_AS_CLOSING
+} cm_stop_reason;
+
+void cm_errors_add_stop(cm_ledger *ledger, cm_stop_reason reason, const cm_write *write,
+                        const cm_entry *earlier);
+void cm_errors_add_unknown(cm_ledger *ledger, const cm_entry *earlier);
+
+#endif

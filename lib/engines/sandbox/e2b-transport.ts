@@ -48,7 +48,7 @@ export class E2BCodeModeTransport implements CodeModeTransport {
     return this.runs.carry(run, launcherFor(sandbox))
   }
 
-  /** Ends the runs in progress with an `AbortError`. The VM lives on until `sandbox.stop()` or its expiry. */
+  /** Interrupts the runs in progress. The VM lives on until `sandbox.stop()` or its expiry. */
   close(): Promise<void> {
     return this.runs.close()
   }

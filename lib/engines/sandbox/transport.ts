@@ -47,7 +47,7 @@ export class StdioCodeModeTransport implements CodeModeTransport {
     return this.runs.carry(run, stdinLauncher(sandbox))
   }
 
-  /** Ends the runs in progress with an `AbortError` and kills their processes. The sandbox stays as it is. */
+  /** Interrupts the runs in progress and kills their processes. The sandbox stays as it is. */
   close(): Promise<void> {
     return this.runs.close()
   }

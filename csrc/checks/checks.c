@@ -67,7 +67,11 @@ static void take_program(cm_checks *checks, cm_text text) {
     return;
   }
   if ((checks->flags & CM_CHECK_TEXT) && may_write(checks, facts)) {
-    cm_words_watch(&checks->words, cJSON_IsTrue(cm_json_member(facts, "cutsText")),
+    const cm_text cuts = cm_fact_text(cm_json_member(facts, "cutsText"));
+    cm_words_watch(&checks->words,
+                   cm_text_equal(cuts, cm_text_of("ends")) ? CM_CUTS_ENDS
+                   : cuts.length > 0                       ? CM_CUTS_ANYWHERE
+                                                           : CM_CUTS_NOTHING,
                    cJSON_IsTrue(cm_json_member(facts, "decodes")));
     const cm_json *phrases = cm_json_member(facts, "phrases");
     if (cJSON_IsString(phrases))
@@ -113,12 +117,13 @@ static cm_observed *observe(cm_checks *checks, uint32_t tool, cm_text name) {
 
 static void take_parsed(cm_checks *checks, cm_text text) {
   const char *newline = text.length > 0 ? memchr(text.data, '\n', text.length) : NULL;
+  checks->has_lost_parsed |= newline == NULL;
   if (newline == NULL || checks->facts == NULL) return;
   const cm_text name = {text.data, (size_t)(newline - text.data)};
   const cm_text json = {newline + 1, text.length - name.length - 1};
   cm_observed *observed = observe(checks, CM_NO_TOOL, name);
   if (observed == NULL) {
-    checks->has_lost_reply = true;
+    checks->has_lost_parsed = true;
     return;
   }
   cm_shape_scan scan = {.arena = &checks->arena, .literals = &checks->literals};
@@ -145,8 +150,8 @@ bool cm_checks_admit_values(cm_checks *checks, uint32_t index, cm_buffer *messag
   cm_buffer_add_string(message, CM_REFUSED_VALUE);
   cm_buffer_add(message, lost);
   cm_buffer_add_string(message,
-                       ", which JSON would turn into null. Probably it was computed from a missing or "
-                       "unreadable value, or by dividing by zero. If no value is meant, pass null.");
+                       ", which would be written as no value. Probably it was computed from a missing or "
+                       "unreadable value, or by dividing by zero. If no value is meant, use null.");
   return false;
 }
 
@@ -158,13 +163,13 @@ bool cm_checks_admit(cm_checks *checks, uint32_t tool, cm_text arguments, const 
          cm_admit_keys(checks, tool, tree, message);
 }
 
-void cm_checks_see_raw_reply(cm_checks *checks, cm_text reply) {
+static void see_words(cm_checks *checks, cm_text reply) {
   checks->has_seen_reply = true;
   cm_words_see(&checks->words, reply, false, &checks->arena);
 }
 
 void cm_checks_see_error(cm_checks *checks, cm_text error) {
-  if (!cm_quotes_refusal(error)) cm_checks_see_raw_reply(checks, error);
+  if (!cm_quotes_refusal(error)) see_words(checks, error);
 }
 
 /* Generators give a tool of which they know nothing a schema such as `{"type": "object"}`. */
@@ -183,16 +188,16 @@ static bool describes_reply(const cm_json *schema) {
 }
 
 bool cm_is_shaped(const cm_checks *checks, uint32_t index) {
-  if (index == CM_NO_TOOL) return false;
+  if (index == CM_NO_TOOL || (index & CM_RAW)) return false;
   const cm_tool *tool = cm_catalog_tool(checks->catalog, index);
   return (checks->flags & CM_CHECK_SHAPES) && !tool->builtin && !describes_reply(tool->output_document);
 }
 
 bool cm_checks_see_reply(cm_checks *checks, uint32_t tool, cm_text reply, size_t max_depth) {
-  cm_checks_see_raw_reply(checks, reply);
+  see_words(checks, reply);
   const bool is_shaped = cm_is_shaped(checks, tool);
   if (!is_shaped && checks->facts == NULL) return cm_json_deeper_than(reply, max_depth);
-  cm_observed *observed = observe(checks, tool, cm_catalog_tool(checks->catalog, tool)->name);
+  cm_observed *observed = observe(checks, tool, cm_catalog_tool(checks->catalog, tool & ~CM_RAW)->name);
   if (observed == NULL) {
     checks->has_lost_reply = true;
     return cm_json_deeper_than(reply, max_depth);

@@ -25,7 +25,8 @@ enum cm_facts_kind {
   CM_FACTS_PROGRAM,
   /* A value in the next call's arguments that JSON has turned into null, and its place: "NaN at pay". */
   CM_FACTS_LOST_VALUE,
-  /* What a parser such as `parseCsv` gave: the name of its source, "\n", and JSON, or nothing if too long. */
+  /* What a parser such as `parseCsv` gave: the name of its source, "\n", and JSON, or nothing if too long.
+   * Empty when no more will be shown. */
   CM_FACTS_PARSED
 };
 void cm_checks_take_facts(cm_checks *checks, uint32_t kind, cm_text facts);
@@ -40,11 +41,10 @@ bool cm_checks_admit_values(cm_checks *checks, uint32_t tool, cm_buffer *message
 bool cm_checks_admit(cm_checks *checks, uint32_t tool, cm_text arguments, const cm_json *tree,
                      cm_buffer *message);
 
-/* Takes note of a reply, which is JSON or empty. Returns whether it nests deeper than `max_depth`, since the
- * same pass finds that out. */
+/* Takes note of a reply, which is JSON or empty. `tool` may have CM_RAW. Returns whether it nests deeper than
+ * `max_depth`, since the same pass finds that out. */
 bool cm_checks_see_reply(cm_checks *checks, uint32_t tool, cm_text reply, size_t max_depth);
-/* These take note of the other JSON that reaches the program from a tool. */
-void cm_checks_see_raw_reply(cm_checks *checks, cm_text reply);
+/* Takes note of the JSON of a call's error. */
 void cm_checks_see_error(cm_checks *checks, cm_text error);
 
 /* Once the program has ended: adds the next warning about a field or its values, or returns false. */

@@ -15,6 +15,7 @@ typedef struct guess {
   cm_text name;
   cm_text needs;
   bool is_probed;
+  bool is_in_list; /* so it is a field of the items, and not of a page */
   cm_observed *observed;
   const cm_shape *place; /* where the field is lacking: objects, if there are any */
 } guess;
@@ -51,6 +52,18 @@ static bool names_field(const cm_observed *observed, cm_text key) {
   return memchr(key.data, '"', key.length) == NULL && memchr(key.data, '\\', key.length) == NULL;
 }
 
+static bool has_index(const cm_json *path) {
+  for (const cm_json *step = path->child; step != NULL; step = step->next) {
+    if (cJSON_IsNumber(step) && step->valueint == 0) return true;
+  }
+  return false;
+}
+
+/* A tool without replies was not called. A parser may have been, on a line that the engine gave otherwise. */
+static bool is_from_parser(const cm_checks *checks, const cm_json *source) {
+  return cm_catalog_find(checks->catalog, cm_fact_text(cm_first_in(source, "path"))) == CM_NO_TOOL;
+}
+
 /* Whether the program got to the read, and none of the data that it may be from had the field. */
 static bool find_lack(guess *g, const cm_json *read) {
   size_t steps = 0;
@@ -58,15 +71,18 @@ static bool find_lack(guess *g, const cm_json *read) {
     lookup found = {.name = g->name};
     cm_survey survey = {.steps = &steps, .visit = look_up, .context = &found};
     cm_observed *observed = cm_survey_path(g->checks, cm_json_member(source, "path"), &survey);
+    if (observed == NULL && is_from_parser(g->checks, source)) return false;
     if (observed == NULL) continue;
     if (found.may_have_field || survey.is_unsure || !names_field(observed, g->name)) return false;
     if (found.place == NULL) continue;
     if (observed->tool != CM_NO_TOOL &&
-        declares(cm_catalog_tool(g->checks->catalog, observed->tool)->output_document, g->name.data))
+        declares(cm_catalog_tool(g->checks->catalog, observed->tool & ~CM_RAW)->output_document,
+                 g->name.data))
       return false;
     if ((g->place == NULL || g->place->fields == NULL) && cm_is_reachable(g->checks, source, &steps)) {
       g->observed = observed;
       g->place = found.place;
+      g->is_in_list = has_index(cm_json_member(source, "path"));
     }
   }
   for (const cm_json *path = cm_first_in(read, "alternatives"); path != NULL; path = path->next) {
@@ -185,7 +201,7 @@ bool cm_warn_of_read(cm_checks *checks, const cm_json *read, cm_buffer *warning)
   cm_route meant = cm_find_field(g.place, CM_MAX_DETOUR, is_nearer, &search);
   cm_route pages = {.length = 0};
   if (g.needs.length > 0 && !has_evidence(&g, &meant)) {
-    if (cm_is_paging_key(g.name)) pages = cm_find_unread_pages(checks, g.observed, true);
+    if (cm_is_paging_key(g.name) && !g.is_in_list) pages = cm_find_unread_pages(checks, g.observed, true);
     if (pages.length == 0) return false;
   }
   if (!cm_is_new_finding(checks, g.observed, g.name)) return false;

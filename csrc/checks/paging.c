@@ -9,8 +9,8 @@
 static const char *const MARKERS[] = {"next", "more", "cursor", "after", "continuation", "truncated", NULL};
 
 bool cm_is_paging_key(cm_text key) {
-  static const char *const OTHERS[] = {"page", "pages", "paging", "pagination", "token",
-                                       "meta", "links", "offset", NULL};
+  static const char *const OTHERS[] = {"page",  "pages",  "paging", "pagination", "token", "meta",
+                                       "links", "offset", "last",   "done",       NULL};
   return cm_key_has_any(key, MARKERS) || cm_key_has_any(key, OTHERS);
 }
 
@@ -79,6 +79,7 @@ static bool is_sign(void *context, const cm_shape *field) {
 }
 
 cm_route cm_find_unread_pages(cm_checks *checks, const cm_observed *observed, bool is_paging) {
+  if (observed->tool & CM_RAW) return (cm_route){.length = 0};
   cm_mark_read_fields(checks);
   paging state = {.checks = checks, .reply_count = observed->shape.count, .counts_total = is_paging};
   cm_find_field(&observed->shape, DETOUR, count_items, &state);

@@ -13,7 +13,7 @@
 /* The replies of one tool, or what one call of a parser in the program gave. */
 typedef struct cm_observed {
   struct cm_observed *next;
-  uint32_t tool; /* CM_NO_TOOL for a parser */
+  uint32_t tool; /* CM_NO_TOOL for a parser, and with CM_RAW for the pages of `all` */
   cm_text name;
   bool is_incomplete; /* some of the data was not shown */
   bool is_warned_of;
@@ -34,7 +34,8 @@ struct cm_checks {
   size_t lost_value_length;
 
   cm_observed *observed;
-  bool has_lost_reply; /* for lack of room, so no field is known to be absent */
+  bool has_lost_reply;  /* for lack of room, so no field is known to be absent */
+  bool has_lost_parsed; /* the same, for the data of parsers alone */
   bool has_new_shapes;
 
   const cm_json *facts; /* NULL unless there are reads or uses to check */

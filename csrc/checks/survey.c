@@ -66,7 +66,7 @@ cm_observed *cm_survey_path(const cm_checks *checks, const cm_json *path, cm_sur
   if (!cJSON_IsArray(path) || path->child == NULL) return NULL;
   cm_observed *observed = cm_observed_named(checks, cm_fact_text(path->child));
   if (observed == NULL) return NULL;
-  survey->is_unsure |= observed->is_incomplete;
+  survey->is_unsure |= observed->is_incomplete || (observed->tool == CM_NO_TOOL && checks->has_lost_parsed);
   follow(survey, &observed->shape, path->child->next);
   return observed;
 }

@@ -92,8 +92,9 @@ static bool is_whole(cm_text json, sighting *found) {
       found->end += letters + 1;
       return byte_at(json, found->end - 1) == ']';
     case NIL:
-      /* JSON's own null follows one of these. */
-      return !continues_word && letters == 0 && found->start > 0 && !is_one_of(before, ":,[_");
+      /* Not where JSON and SQL have it. */
+      return !continues_word && letters == 0 && found->start > 0 && !is_one_of(before, ":,[_") &&
+             !ends_at(json, found->start, cm_text_of("= "));
     case NOT_A_NUMBER:
     case INFINITE:
       return !continues_word && (found->word == INFINITE || !is_encoded(json, found->start)) &&
@@ -142,10 +143,10 @@ static cm_text text_after(cm_text json, size_t at) {
   return if_telling((cm_text){json.data + at, end - at});
 }
 
-void cm_words_watch(cm_words *words, bool cuts_text, bool decodes) {
+void cm_words_watch(cm_words *words, cm_cuts cuts, bool decodes) {
   words->watched = (1U << WORD_COUNT) - 1;
   words->unsure = decodes ? words->watched : 0;
-  words->cuts_text = cuts_text;
+  words->cuts = cuts;
 }
 
 /* False when the word is to pass everywhere: it stood alone, or there is no room. */
@@ -172,7 +173,10 @@ void cm_words_see(cm_words *words, cm_text json, bool is_programs, cm_arena *are
     const unsigned bit = 1U << word;
     for (sighting found = {.word = word}; (words->watched & bit) && find_next(json, &found);) {
       if (!add_excuse(words, json, &found, arena)) words->watched &= ~bit;
-      if (!is_programs && words->cuts_text) words->unsure |= bit;
+      const bool is_outermost =
+          text_before(json, found.start).length == 0 || text_after(json, found.end).length == 0;
+      if (!is_programs && words->cuts >= (is_outermost ? CM_CUTS_ENDS : CM_CUTS_ANYWHERE))
+        words->unsure |= bit;
     }
   }
 }

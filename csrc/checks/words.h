@@ -9,18 +9,21 @@
 /* Follows the tool's id in each refusal of a value, by which a quoted refusal is recognised. */
 #define CM_REFUSED_VALUE " did not run: its arguments have "
 
+/* How a program takes strings apart, and so may move a word out of the text that a reply had around it. */
+typedef enum cm_cuts { CM_CUTS_NOTHING, CM_CUTS_ENDS, CM_CUTS_ANYWHERE } cm_cuts;
+
 /* Zeroed, it watches nothing. The sets have a bit for each word. */
 typedef struct cm_words {
   unsigned watched;
-  unsigned unsure;           /* the program may have got these in a way that we cannot follow */
-  bool cuts_text;            /* so it can take a word out of a reply's text */
+  unsigned unsure; /* the program may have got these in a way that we cannot follow */
+  cm_cuts cuts;
   struct cm_excuse *excuses; /* the places where the program or a reply has a word */
   size_t excuse_count;
   size_t sightings;
 } cm_words;
 
 /* `decodes`: the program unpacks text that no reply shows. */
-void cm_words_watch(cm_words *words, bool cuts_text, bool decodes);
+void cm_words_watch(cm_words *words, cm_cuts cuts, bool decodes);
 
 /* Takes note of the words in a JSON text, which is the program's own or else a tool's. */
 void cm_words_see(cm_words *words, cm_text json, bool is_programs, cm_arena *arena);

@@ -35,9 +35,7 @@ static void check_reply(cm_gate *gate, const cm_engine *engine, cm_frame *reply)
   const cm_tool *tool = cm_catalog_tool(gate->catalog, found & ~CM_RAW);
   cm_status status = CM_OK;
   const size_t max_depth = (size_t)gate->settings.max_depth;
-  if (found & CM_RAW) cm_checks_see_raw_reply(gate->checks, reply->text);
-  if (found & CM_RAW ? cm_json_deeper_than(reply->text, max_depth)
-                     : cm_checks_see_reply(gate->checks, found, reply->text, max_depth)) {
+  if (cm_checks_see_reply(gate->checks, found, reply->text, max_depth)) {
     status = CM_TOO_DEEP;
   } else if (tool->output != NULL && !(found & CM_RAW)) {
     cm_scratch scratch;

@@ -47,6 +47,7 @@ export function createCalls(kit: Kit): Calls {
       // Before the id is taken, since a getter or `toJSON` may call a tool too.
       const json = (stringify(plain) as string | undefined) ?? '{}'
       kit.clock?.flush()
+      lost ??= kit.lostText?.findIn(json)
       if (lost !== undefined) port.send(FrameType.GUEST_FACTS, FactsKind.LOST_VALUE, 0, lost)
       port.send(FrameType.GUEST_CALL, kit.turn.number, 0, `${name}\n${json}`)
       waiting[++lastId] = call

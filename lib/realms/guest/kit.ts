@@ -7,6 +7,7 @@ import type {
   Decoder,
   Failures,
   Formatter,
+  LostText,
   Pages,
   Timers,
   Values,
@@ -18,6 +19,7 @@ export interface Modules {
   decoder: Decoder
   failures: Failures
   formatter: Formatter
+  'lost-text': LostText
   pages: Pages
   timers: Timers
   values: Values
@@ -52,6 +54,8 @@ export interface Kit {
   /** The prepared program's text. */
   source: string
   misuse: PromiseMisuse | undefined
+  /** Set once the program may have made such a text. */
+  lostText: LostText | undefined
   /** Set once the program has touched a timer. */
   timers: Timers | undefined
   /** Set once the program may read the time. */

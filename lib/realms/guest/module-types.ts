@@ -30,6 +30,13 @@ export interface Pages {
   readAll(name: string, input: unknown, call: (input: unknown) => Promise<unknown>): Promise<unknown>
 }
 
+export interface LostText {
+  /** `lost` names a value that the text should have had, and its place. */
+  note(text: string, lost: string): void
+  /** That of a text which the JSON has in one of its strings. */
+  findIn(json: string): string | undefined
+}
+
 export interface CaughtErrors {
   /** Once the program has succeeded. An error that the `result`'s JSON quotes is not hidden. */
   warnOfHidden(result: string): void

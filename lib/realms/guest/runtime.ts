@@ -42,10 +42,12 @@ const install: InstallGuest = (port, options) => {
       dynamic: undefined,
       shifts: undefined,
       parsers: undefined,
+      stringifies: undefined,
       catches: undefined,
     },
     source: '',
     misuse: undefined,
+    lostText: undefined,
     timers: undefined,
     clock: undefined,
     turn: { number: 0, stream: 0, readings: '' },
@@ -128,9 +130,10 @@ const install: InstallGuest = (port, options) => {
       if (mentions('random')) kit.load('random')
     }
     provideGlobals(kit, missingGlobals)
-    if (kit.facts.parsers !== undefined) kit.load('parsed')
-    if (kit.facts.catches !== undefined) kit.load('caught')
     calls.defineTools(builtinNames.filter(mentions))
+    if (kit.facts.parsers !== undefined) kit.load('parsed')
+    if (kit.facts.stringifies) kit.load('lost-text')
+    if (kit.facts.catches !== undefined) kit.load('caught')
     void run()
   }
 
@@ -161,13 +164,16 @@ const install: InstallGuest = (port, options) => {
 
   /** False when preparation refused the program, which ends the run. */
   function acceptFacts(json: string): boolean {
-    const { names, probed, dynamic, shifts, parsers, catches, warnings, error } = parse(json) as ProgramFacts
+    const { names, probed, dynamic, shifts, parsers, stringifies, catches, warnings, error } = parse(
+      json,
+    ) as ProgramFacts
     const { facts } = kit
     facts.names = names
     facts.probed = probed
     facts.dynamic = dynamic
     facts.shifts = shifts
     facts.parsers = parsers
+    facts.stringifies = stringifies
     facts.catches = catches
     if (warnings !== undefined) for (const warning of warnings) kit.warn(warning)
     if (error !== undefined) fail(error, () => port.send(FrameType.GUEST_ERROR, 0, 0, stringify(error)))

@@ -82,7 +82,7 @@ export interface CheckFacts {
   /** As JSON, the pieces of its own text around words such as `undefined` that it may mean to write. */
   phrases?: string
   /** It takes strings apart, so it can move such a word out of the text that a reply had around it. */
-  cutsText?: boolean
+  cutsText?: 'anywhere' | 'ends'
   /** It unpacks text that no reply shows. */
   decodes?: boolean
   reads?: FieldRead[]
@@ -94,10 +94,15 @@ export interface CheckFacts {
   numbers?: string[]
 }
 
+/** What a `catch` does for the item that failed: nothing, answer `false` for it, or anything else. */
+export type Handling = 'drops' | 'denies' | 'handles'
+
 /** What the guest is to watch for the checks. */
 export interface WatchFacts {
   /** The global functions, such as `parseCsv`, whose results the program reads. */
   parsers?: string[]
+  /** It calls `JSON.stringify`. */
+  stringifies?: boolean
   /** The global that its `catch` clauses call, and which of `catch` and `allSettled` it uses on promises. */
   catches?: { hook: string; methods: string[] }
 }

@@ -33,12 +33,13 @@ export class Ledger {
   readonly assigned = new Set<string>()
   /** The program's strings, any of which may become a key. */
   readonly strings = new Set<string>()
-  private readonly reads = new Map<Node, Read>()
+  private readonly reads = new Map<string, Read>()
 
   /** `key` is the node that names the field. */
   note(key: Node, name: string, object: Value, guard: Guard): void {
-    let read = this.reads.get(key)
-    if (!read) this.reads.set(key, (read = { name, offset: key.start, sources: [], isAmbiguous: false }))
+    const id = `${key.start} ${name}`
+    let read = this.reads.get(id)
+    if (!read) this.reads.set(id, (read = { name, offset: key.start, sources: [], isAmbiguous: false }))
     read.isAmbiguous ||= read.sources.length > MAX_CHOICES
     if (read.isAmbiguous) return
     for (const { thing, when } of object) {

@@ -38,9 +38,12 @@ export interface Machine {
   uses: Uses
   /** Which of `catch` and `allSettled` may hide the errors of many items. */
   swallowers: Set<string>
+  stringifies: boolean
   readonly isInLoop: boolean
   /** Set while a function that orders a list runs, whose defaults reach no result. */
   isOrdering: boolean
+  /** The data that the present call of this global function makes from text. */
+  parse(parser: string): Value
   call(callee: Value, args: Value[]): Value
   /** Puts `value` into `target`, under `name` or under any key. */
   store(target: Value, name: string | undefined, value: Value): void
@@ -219,8 +222,17 @@ export const FUNCTIONS = table({
   },
   // So that `Number(row.fee) || 0` is a probe.
   'Number parseFloat parseInt': (_, __, [value = NOTHING]) => either(value, UNKNOWN),
-  'JSON.parse': (_, __, [text = NOTHING, reviver]) =>
-    reviver ? UNKNOWN : gather(text, (thing) => (thing.kind === 'data' ? only(thing.child(1)) : UNKNOWN)),
+  parseCsv: (machine) => machine.parse('parseCsv'),
+  parseXml: (machine) => machine.parse('parseXml'),
+  parseYaml: (machine) => machine.parse('parseYaml'),
+  // A whole reply that holds JSON has arrived parsed, and is given back.
+  'JSON.parse': (machine, _, [text = NOTHING, reviver]) =>
+    reviver
+      ? UNKNOWN
+      : gather(text, (thing) =>
+          thing.kind === 'data' && !thing.parent ? only(thing.child(1)) : machine.parse('JSON.parse'),
+        ),
+  'JSON.stringify': (machine) => ((machine.stringifies = true), UNKNOWN),
   Date: ({ uses }, _, [time = NOTHING, month]) => (uses.convert('dates', month ? NOTHING : time), UNKNOWN),
   'Object.hasOwn': (_, __, [object, key]) => hasKey(object, key),
   'Array.isArray': (_, __, [value = NOTHING]) => (probe(value), only(isArray(value))),

@@ -6,8 +6,10 @@ import {
   bare,
   dottedName,
   forEachChild,
+  forEachDescendant,
   type FunctionNode,
   isTypeOnly,
+  nameOf,
   type Node,
   unexported,
 } from './tree.js'
@@ -38,6 +40,7 @@ import {
   NOTHING,
   only,
   Own,
+  ownOf,
   type Scope,
   UNKNOWN,
   type Value,
@@ -47,7 +50,6 @@ import {
 /** Keeps the time linear in the program's length, though calls are followed. */
 const STEPS_PER_CHARACTER = 2
 const MIN_STEPS = 2000
-const PARSERS = ['parseCsv', 'parseXml', 'parseYaml']
 /** Keys with which a call asks for a part of a list. */
 const PAGING_KEY = /limit|page|size|first|last|top|max|count|cursor|after|offset|token/i
 
@@ -69,13 +71,17 @@ export class Walk implements Machine {
   readonly ledger = new Ledger()
   readonly literals = new Literals()
   readonly uses = new Uses(() => ({ offset: this.offset, when: this.when }))
-  /** Those of `PARSERS` that the program calls. */
+  /** The global functions with which the program makes data from text. */
   readonly parsers = new Set<string>()
-  readonly catchesInLoops: Set<Node<'CatchClause'>> = new Set()
+  /** The clauses that may hide an error, and whether each runs in a loop. */
+  readonly catches: Map<Node<'CatchClause'>, boolean> = new Map()
+  stringifies = false
   readonly swallowers = new Set<string>()
   isOrdering = false
   /** Of the latest expression. */
   private offset = 0
+  /** Of the call of a global function that is being followed. */
+  private callLine = 0
   private readonly globals: Scope = { variables: new Map([['undefined', UNDEFINED]]), outer: undefined }
   private scope = this.globals
   /** What must hold for the present node to run. */
@@ -214,12 +220,15 @@ export class Walk implements Machine {
     return node.generator ? arrayOf(invocation.returned) : invocation.returned
   }
 
-  /** Undefined for a key that is not fixed. `owner` is what the key is looked up in. */
-  private keyOf(key: Node, isComputed: boolean, owner = NOTHING): string | undefined {
+  /** Undefined for a key that is not fixed. `owner` is what the key is looked up in, in order to read if `isRead`. */
+  private keyOf(key: Node, isComputed: boolean, owner = NOTHING, isRead = false): string | undefined {
     const inner = bare(key)
     if (!isComputed && key.type === 'Identifier') return key.name
     if (inner.type === 'StringLiteral' || inner.type === 'NumericLiteral') return String(inner.value)
     const value = this.evaluate(key)
+    // As in `sumBy(rows, 'fee')`.
+    const given = literalOf(value)?.value
+    if (isRead && typeof given === 'string' && owner.every(({ thing }) => thing.kind === 'data')) return given
     for (const { thing } of owner) {
       if (thing.kind !== 'object') continue
       thing.keys = either(thing.keys, value)
@@ -230,7 +239,7 @@ export class Walk implements Machine {
   }
 
   private read(object: Value, key: Node, isComputed: boolean): Value {
-    const name = this.keyOf(key, isComputed, object)
+    const name = this.keyOf(key, isComputed, object, true)
     if (name === undefined) return contentsOf(object)
     this.uses.compare(keysOf(object.filter(({ thing }) => thing.kind === 'object')), textOf(name), true)
     if (bare(key).type !== 'NumericLiteral') this.ledger.note(key, name, object, this.when)
@@ -289,8 +298,8 @@ export class Walk implements Machine {
     noteDefault(value, given, this.isOrdering ? 'value' : isExplicit ? 'amount' : 'number')
   }
 
-  private parse(parser: string, call: Node): Value {
-    const source = parsedSource(parser, call.loc!.start.line)
+  parse(parser: string): Value {
+    const source = parsedSource(parser, this.callLine)
     const { variables } = this.globals
     this.parsers.add(parser)
     if (!variables.has(source)) variables.set(source, only(new Data(source)))
@@ -355,8 +364,14 @@ export class Walk implements Machine {
     const args = (): Value[] => node.arguments.map((argument) => this.evaluate(argument))
     const global = dottedName(callee)
     const rule = FUNCTIONS.get(global)
-    if (rule && !this.scopeOf(global.split('.')[0]!)) return rule(this, NOTHING, args())
-    if (PARSERS.includes(global) && !this.scopeOf(global)) return (args(), this.parse(global, callee))
+    if (rule && !this.scopeOf(global.split('.')[0]!)) {
+      const given = args()
+      this.callLine = callee.loc!.end.line
+      return rule(this, NOTHING, given)
+    }
+    // Each reply to `external_x.all` is a page in an envelope, and the program gets the bodies joined.
+    if (/^external_[^.]*\.all$/.test(global))
+      return (args(), fieldOf(this.call(this.variable(global), []), 'body'))
     if (!isMember(callee)) return this.call(this.evaluate(callee), args())
 
     const self = this.evaluate(callee.object)
@@ -561,6 +576,14 @@ export class Walk implements Machine {
         return false
       case 'FunctionDeclaration':
         return false
+      case 'TSEnumDeclaration': {
+        const members = node.members.map(({ id, initializer }): [string, Value] => [
+          nameOf(id),
+          initializer ? this.evaluate(initializer) : UNKNOWN,
+        ])
+        this.scope.variables.set(node.id.name, ownOf('object', NOTHING, Object.fromEntries(members)))
+        return false
+      }
       default:
         for (const name of declaredNames(node)) this.scope.variables.set(name, UNKNOWN)
         this.evaluate(node)
@@ -570,7 +593,13 @@ export class Walk implements Machine {
 
   private handle(clause: Node<'CatchClause'>): void {
     const { param, body } = clause
-    if (this.isInLoop) this.catchesInLoops.add(clause)
+    let usesError = false
+    if (param && !this.isInLoop)
+      forEachDescendant(body, (node) => {
+        this.stepsLeft--
+        usesError ||= node.type === 'Identifier' && node.name === dottedName(param)
+      })
+    if (this.isInLoop || !usesError) this.catches.set(clause, this.isInLoop || !!this.catches.get(clause))
     if (param) this.bind(param, UNKNOWN, true)
     this.execute(body)
   }

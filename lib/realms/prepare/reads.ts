@@ -14,7 +14,7 @@ export function findReads(draft: Draft, program: Node<'Program'>): CheckFacts & 
   } catch {
     return {} // Too long or too deep to follow.
   }
-  const { ledger, literals, parsers, catchesInLoops, swallowers } = walk
+  const { ledger, literals, parsers, catches, swallowers } = walk
   const facts: CheckFacts & WatchFacts = {}
   const { reads, mentioned } = ledger.toFacts(text)
   const uses = walk.uses.toFacts(text, (data) => ledger.isChanged(data))
@@ -22,7 +22,8 @@ export function findReads(draft: Draft, program: Node<'Program'>): CheckFacts & 
     Object.assign(facts, { reads, uses, mentioned, strings: literals.strings, numbers: literals.numbers })
     if (parsers.size > 0) facts.parsers = [...parsers]
   }
-  if (catchesInLoops.size + swallowers.size > 0)
-    facts.catches = { hook: watchCatches(draft, catchesInLoops), methods: [...swallowers] }
+  if (catches.size + swallowers.size > 0)
+    facts.catches = { hook: watchCatches(draft, catches), methods: [...swallowers] }
+  if (walk.stringifies) facts.stringifies = true
   return facts
 }

@@ -1,4 +1,5 @@
-// The program's own errors that it catches in a loop. It goes on without those items, and ends in a success.
+// The program's own errors that it catches. It goes on without those items, and ends in a success.
+import type { Handling } from '../../prepare/contract.js'
 import type { Kit } from '../kit.js'
 import type { CaughtErrors } from '../module-types.js'
 
@@ -10,11 +11,11 @@ interface Tally {
   count: number
 }
 
-/** Such errors are rarely thrown on purpose, unlike those of a parser that is tried on some text. */
-function isMistake({ name, message }: Error): boolean {
-  return (
-    name === 'ReferenceError' || name === 'RangeError' || (name === 'TypeError' && !message.includes('URL'))
-  )
+/** A handler that does something expects a parser's errors, and those that the program throws on purpose. */
+function isHidden({ name, message }: Error, handling: Handling): boolean {
+  if (handling === 'drops' || name === 'ReferenceError') return true
+  if (name === 'TypeError') return !message.includes('URL')
+  return name === 'RangeError' && handling !== 'denies'
 }
 
 export default function caught(kit: Kit): CaughtErrors {
@@ -22,11 +23,10 @@ export default function caught(kit: Kit): CaughtErrors {
   const { hook, methods } = kit.facts.catches!
   let latest: unknown
 
-  /** `isDropped` if the handler does nothing for the item that failed. */
-  function count(thrown: unknown, where: string, isDropped: boolean): void {
+  function count(thrown: unknown, where: string, handling: Handling): void {
     try {
       if (thrown === latest || !(thrown instanceof Error) || kit.load('failures').isFromTool(thrown)) return
-      if (!isDropped && !isMistake(thrown)) return
+      if (!isHidden(thrown, handling)) return
       latest = thrown
       const tally = tallies.get(where)
       if (tally) tally.count++
@@ -36,8 +36,8 @@ export default function caught(kit: Kit): CaughtErrors {
     }
   }
 
-  const note = (thrown: unknown, line: number, isDropped: boolean): void =>
-    count(thrown, `The \`catch\` on line ${line}`, isDropped)
+  const note = (thrown: unknown, line: number, handling: Handling): void =>
+    count(thrown, `The \`catch\` on line ${line}`, handling)
   Object.defineProperty(globalThis, hook, { value: note, configurable: true })
 
   // Neither wrapper adds a turn of microtasks, so the program's calls keep their order.
@@ -50,7 +50,7 @@ export default function caught(kit: Kit): CaughtErrors {
       void settled.then(
         (outcomes) => {
           for (const outcome of outcomes)
-            if (outcome.status === 'rejected') count(outcome.reason, '`Promise.allSettled`', true)
+            if (outcome.status === 'rejected') count(outcome.reason, '`Promise.allSettled`', 'drops')
         },
         () => {},
       )
@@ -61,7 +61,10 @@ export default function caught(kit: Kit): CaughtErrors {
       if (typeof handler !== 'function') return this.then(undefined, handler)
       return this.then(
         undefined,
-        (thrown) => (count(thrown, 'A `.catch()`', handler.length === 0), handler(thrown)),
+        (thrown) => (
+          count(thrown, 'A `.catch()`', handler.length === 0 ? 'drops' : 'handles'),
+          handler(thrown)
+        ),
       )
     }
 

@@ -75,7 +75,12 @@ export default function csv(kit: Kit): GlobalsModule {
   /** By the rules for all values, so a date is an ISO string and `NaN` gets its warning. */
   function toCsv(rows: unknown, options: WriteOptions = {}): string {
     checkOptions('toCsv', options, { delimiter: 'string', columns: 'array', escapeFormulas: 'boolean' })
-    return writeCsv(toPlain(kit, rows, 'the rows of toCsv'), options, kit.warn)
+    let lost: string | undefined
+    const plain = toPlain(kit, rows, 'the rows of toCsv', undefined, (value) => (lost ??= value))
+    const text = writeCsv(plain, options, kit.warn)
+    // The value may be in a column that is left out.
+    if (lost !== undefined && !options.columns) kit.load('lost-text').note(text, `${lost} in text from toCsv`)
+    return text
   }
 
   return { globals: { parseCsv, toCsv } }

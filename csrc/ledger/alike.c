@@ -6,6 +6,8 @@
 #define MAX_HOLDERS 32
 #define MAX_HOLDERS_OF_WIDE_WRITE 2
 #define WIDE_WRITE_FIELDS 64
+/* Fewer may all differ by chance, although amounts recur. */
+#define MIN_TELLING_AMOUNTS 6
 
 typedef struct path_facts {
   uint32_t holders;
@@ -92,7 +94,8 @@ static bool is_alike(const cm_alike_search *search, const cm_entry *earlier) {
     const bool is_shared =
         has_path ? cm_fields_have(fields, field) : cm_fields_find_value(fields, field->value) != NULL;
     const bool is_telling = is_shared && path != NULL && tells_apart(path);
-    shares_quantity |= is_telling && field->role == CM_ROLE_QUANTITY && tool->distinct > 1;
+    shares_quantity |= is_telling && field->role == CM_ROLE_QUANTITY && path->values == path->holders &&
+                       path->values >= MIN_TELLING_AMOUNTS;
     if (!cm_field_identifies(search->book, tool, field)) continue;
     has_identifying = true;
     shares_identifying |= is_shared;

@@ -5,6 +5,8 @@
 #include "fields.h"
 #include "ledger.h"
 
+#define CM_MAX_COMPANIONS 4
+
 typedef struct cm_tally_of_writes {
   uint32_t all;
   uint32_t not_done;
@@ -21,6 +23,9 @@ typedef struct cm_tool_facts {
   uint32_t first_position;
   uint32_t distinct;        /* earlier writes that differ in more than noise */
   cm_role identifying_role; /* the least that can tell them apart */
+
+  /* Each was done for an item for which this one was, so neither is a fallback for the other. */
+  const struct cm_tool_facts *companions[CM_MAX_COMPANIONS];
 
   cm_tally_of_writes own;
   uint32_t own_judged_at; /* the position of this run's last write of it, made or not */
@@ -41,6 +46,7 @@ typedef struct cm_entry {
   const struct cm_entry *fallback; /* was made in place of this one, which failed */
   bool is_matched;                 /* it is used up, and leaves every list */
   bool is_accounted_for;           /* a write can still be the same as this one, but no longer alike */
+  bool is_loosely_taken;
   bool is_own;
   bool is_under_way;
   bool is_in_doubt; /* the program may take it for not made */

@@ -121,6 +121,7 @@ static void learn(cm_ledger *ledger, cm_entry *entry) {
   tool->earlier.not_done += entry->write.state != CM_WRITE_DONE;
   cm_alike_learn(&ledger->book, entry);
   cm_book_file_same(&ledger->book, rank_of(&entry->write), entry);
+  if (entry->write.state == CM_WRITE_DONE) cm_related_learn(&ledger->book, entry);
   cm_related_file(&ledger->book, entry);
 }
 
@@ -143,7 +144,7 @@ const cm_write *cm_ledger_next_unmatched(const cm_ledger *ledger, uint32_t *curs
   while (*cursor < ledger->earlier_count) {
     const cm_entry *entry = ledger->earlier[(*cursor)++];
     if (entry->write.is_retried && cm_entry_may_stand(entry) && !entry->is_matched &&
-        !entry->is_accounted_for)
+        !entry->is_accounted_for && !entry->is_loosely_taken)
       return &entry->write;
   }
   return NULL;

@@ -80,9 +80,22 @@ static const cm_entry *find_same_in_doubt(const cm_ledger *ledger, const cm_entr
                                                                                                     : NULL;
 }
 
+/* It keeps every value of `earlier` but its texts. */
+static bool is_close(const cm_entry *write, const cm_entry *earlier) {
+  for (size_t at = 0; at < earlier->fields.count; at++) {
+    const cm_field *field = &earlier->fields.of[at];
+    if (field->role != CM_ROLE_NOISE && field->role != CM_ROLE_PROSE &&
+        !cm_fields_have(&write->fields, field))
+      return false;
+  }
+  return true;
+}
+
 typedef struct alike_filter {
   const cm_ledger *ledger;
+  const cm_entry *write;
   const cm_entry *failed; /* that the write is the same as, or NULL */
+  bool wants_close;
 } alike_filter;
 
 static bool counts_as_alike(const void *context, const cm_entry *earlier) {
@@ -92,14 +105,16 @@ static bool counts_as_alike(const void *context, const cm_entry *earlier) {
       cm_text_equal(earlier->write.run_id, filter->failed->write.run_id)) {
     return false;
   }
+  if (filter->wants_close ? !is_close(filter->write, earlier) : earlier->is_loosely_taken) return false;
   return !is_permitted(filter->ledger, earlier, CM_PERMIT_REPEAT);
 }
 
-static decision judge_alike(const cm_ledger *ledger, const cm_entry *alike) {
+static decision judge_alike(const cm_ledger *ledger, const cm_entry *write, const cm_entry *alike) {
   const cm_entry *fallback = alike->fallback;
   const bool is_skipped = is_permitted(ledger, alike, CM_PERMIT_SKIP);
   if (!is_skipped) return stop_for(fallback != NULL ? CM_STOPS_AS_FALLEN_BACK : CM_STOPS_AS_ALIKE, alike);
-  if (fallback == NULL) return answer_as(CM_LEDGER_SKIP, alike, CM_TAKES_ACCOUNT);
+  if (fallback == NULL)
+    return answer_as(CM_LEDGER_SKIP, alike, is_close(write, alike) ? CM_TAKES_ACCOUNT : CM_TAKES_LOOSELY);
   /* Failing as before leads the program to its fallback, which is then skipped. */
   if (alike->write.reply.length > 0 && cm_text_contains(ledger->source, fallback->tool->id))
     return answer_as(CM_LEDGER_THROW, alike, CM_TAKES_NOTHING);
@@ -107,12 +122,19 @@ static decision judge_alike(const cm_ledger *ledger, const cm_entry *alike) {
 }
 
 static const cm_entry *find_alike(cm_ledger *ledger, const cm_entry *write, const cm_entry *failed) {
-  const alike_filter filter = {ledger, failed};
+  alike_filter filter = {ledger, write, failed, false};
   if (failed != NULL && failed->fallback != NULL && counts_as_alike(&filter, failed)) return failed;
-  const cm_alike_search search = {&ledger->book,    &ledger->finder, write,
-                                  ledger->position, counts_as_alike, &filter};
+  cm_alike_search search = {&ledger->book,        &ledger->finder, write,
+                            2 * ledger->position, counts_as_alike, &filter};
+  filter.wants_close = true;
   const cm_entry *alike = cm_alike_find(&search);
-  if (alike == NULL) alike = cm_related_find_other_way(&ledger->book, write);
+  if (alike != NULL) return alike;
+  filter.wants_close = false;
+  search.visit++;
+  alike = cm_alike_find(&search);
+  if (alike == NULL && !is_permitted(ledger, write, CM_PERMIT_REPEAT) &&
+      (failed == NULL || failed->fallback == NULL))
+    alike = cm_related_find_other_way(&ledger->book, write);
   return alike != NULL && counts_as_alike(&filter, alike) ? alike : NULL;
 }
 
@@ -126,7 +148,7 @@ static decision decide(cm_ledger *ledger, const cm_entry *write) {
 
   const cm_entry *failed = cm_book_find_same(&ledger->book, CM_RANK_FAILED, CM_RANK_FAILED, write);
   const cm_entry *alike = find_alike(ledger, write, failed);
-  if (alike != NULL) return judge_alike(ledger, alike);
+  if (alike != NULL) return judge_alike(ledger, write, alike);
   const cm_entry *replaced = cm_related_find_replaced(&ledger->doubts, write);
   if (replaced != NULL && !is_permitted(ledger, write, CM_PERMIT_REPEAT))
     return stop_for(CM_STOPS_AS_FALLBACK, replaced);

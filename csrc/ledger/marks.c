@@ -3,7 +3,7 @@
  *   @1893456000000   its times were read from the clock no earlier than this
  *   + ! ? token      was surely, likely or perhaps generated
  *   >new>old         the new id stands for the old one
- *   = ~ ^ call id    how it took an earlier write: see cm_taking */
+ *   = ~ ^ % call id  how it took an earlier write: see cm_taking */
 #include <string.h>
 
 #include "state.h"
@@ -12,7 +12,7 @@
 #define MAX_PAIRED_BLANKS 64
 
 static const char CERTAINTY_SIGNS[] = " ?!+";
-static const char TAKING_SIGNS[] = " =~^";
+static const char TAKING_SIGNS[] = " =~^%";
 
 static void add_mark(cm_buffer *marks, char sign, cm_text text) {
   cm_buffer_add(marks, (cm_text){&sign, 1});
@@ -87,7 +87,8 @@ static void apply_taking(cm_ledger *ledger, cm_taking taking, cm_text call_id) {
   cm_entry *earlier = cm_ledger_find_any_call(ledger, call_id);
   if (earlier == NULL) return;
   earlier->is_matched |= taking == CM_TAKES_WHOLLY;
-  earlier->is_accounted_for = true;
+  earlier->is_loosely_taken |= taking == CM_TAKES_LOOSELY;
+  earlier->is_accounted_for |= taking != CM_TAKES_LOOSELY;
   if (taking != CM_TAKES_DOUBT || earlier->is_in_doubt) return;
   earlier->tool->own.not_done++;
   cm_own_doubt(ledger, earlier);

@@ -9,6 +9,7 @@
 typedef struct overlap {
   size_t shared;
   bool shares_name; /* of an item, a party or the like */
+  bool shares_item; /* the name that says most */
   bool shares_quantity;
   bool differs_in_name;
   bool differs_in_quantity;
@@ -19,6 +20,10 @@ static bool is_tie(const cm_field *field) { return field->role >= CM_ROLE_CATEGO
 
 static overlap measure(const cm_entry *write, const cm_entry *other) {
   overlap result = {0};
+  cm_role best = CM_ROLE_OTHER;
+  for (size_t at = 0; at < other->fields.count; at++) {
+    if (other->fields.of[at].role > best) best = other->fields.of[at].role;
+  }
   for (size_t at = 0; at < other->fields.count; at++) {
     const cm_field *field = &other->fields.of[at];
     const bool has_path = cm_fields_have_path(&write->fields, field->path);
@@ -29,6 +34,7 @@ static overlap measure(const cm_entry *write, const cm_entry *other) {
                  : moved != NULL && (moved->role == CM_ROLE_QUANTITY) == is_quantity) {
       result.shared++;
       result.shares_name |= is_name(field);
+      result.shares_item |= field->role == best;
       result.shares_quantity |= is_quantity && field->form != CM_FORM_FLAG;
     } else if (has_path) {
       result.differs_in_name |= is_name(field);
@@ -64,6 +70,29 @@ static cm_entry *find_tied(const cm_book *book, const cm_entry *write,
   return NULL;
 }
 
+static bool are_companions(const cm_tool_facts *a, const cm_tool_facts *b) {
+  for (size_t at = 0; at < CM_MAX_COMPANIONS; at++) {
+    if (a->companions[at] == b || b->companions[at] == a) return true;
+  }
+  return false;
+}
+
+static bool is_new_companion(const cm_entry *done, const cm_entry *tied) {
+  if (tied->tool == done->tool || tied->write.state != CM_WRITE_DONE ||
+      are_companions(done->tool, tied->tool))
+    return false;
+  const overlap common = measure(done, tied);
+  return common.shares_item && !common.differs_in_name;
+}
+
+void cm_related_learn(const cm_book *book, const cm_entry *done) {
+  const cm_tool_facts **companions = done->tool->companions;
+  if (companions[CM_MAX_COMPANIONS - 1] != NULL) return;
+  const cm_entry *tied = find_tied(book, done, is_new_companion);
+  while (*companions != NULL) companions++;
+  if (tied != NULL) *companions = tied->tool;
+}
+
 static bool are_sisters(const cm_tool_facts *a, const cm_tool_facts *b) {
   return a->name.verb == b->name.verb;
 }
@@ -72,7 +101,7 @@ static bool are_sisters(const cm_tool_facts *a, const cm_tool_facts *b) {
  * with the same amount. */
 static bool may_take_over(const cm_tool_facts *second, uint32_t uses, const cm_tool_facts *first,
                           uint32_t failures, const overlap *common) {
-  if (common->differs_in_name) return false;
+  if (common->differs_in_name || are_companions(first, second)) return false;
   if (are_sisters(first, second) && common->shares_quantity) return true;
   const bool only_reports = second->name.reports && !(second->name.sends && first->name.sends);
   return !only_reports && uses <= failures;
@@ -97,7 +126,8 @@ static bool is_other_way(const cm_entry *write, const cm_entry *earlier) {
   if (earlier->tool == write->tool || earlier->is_accounted_for || !are_sisters(earlier->tool, write->tool))
     return false;
   const overlap common = measure(write, earlier);
-  return common.shares_name && common.shares_quantity && !common.differs_in_name;
+  return common.shares_name && common.shares_quantity && !common.differs_in_name &&
+         !are_companions(write->tool, earlier->tool);
 }
 
 cm_entry *cm_related_find_other_way(const cm_book *book, const cm_entry *write) {

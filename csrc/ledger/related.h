@@ -5,9 +5,12 @@
 
 #include "book.h"
 
-/* Files a write, once all are learnt from, under the values by which other tools' writes can be tied to it.
+/* Files a write under the values by which other tools' writes can be tied to it.
  */
 void cm_related_file(cm_book *book, cm_entry *entry);
+
+/* Learns from a write that is done, before it is filed, which tools are used together on one item. */
+void cm_related_learn(const cm_book *book, const cm_entry *done);
 
 /* The later write that may have been made in place of `failed`, or NULL. */
 const cm_entry *cm_related_find_fallback(const cm_book *book, const cm_entry *failed);

@@ -85,7 +85,8 @@ typedef enum cm_taking {
   CM_TAKES_NOTHING,
   CM_TAKES_WHOLLY,  /* the earlier write is matched */
   CM_TAKES_ACCOUNT, /* it is accounted for */
-  CM_TAKES_DOUBT    /* it is accounted for, and the program is told that it is unknown */
+  CM_TAKES_DOUBT,   /* it is accounted for, and the program is told that it is unknown */
+  CM_TAKES_LOOSELY  /* a write that is more like it can still take it, and is not made either */
 } cm_taking;
 
 /* Marks the generated tokens of `json`, which was made after `from_ms`. */

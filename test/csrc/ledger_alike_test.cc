@@ -1,0 +1,100 @@
+// Which writes may be the same business as an earlier one, and which are the remaining items of a batch.
+#include "ledger_support.h"
+
+namespace cm_test {
+namespace {
+
+struct Case {
+  std::vector<const char *> earlier;
+  const char *write;
+};
+
+void Expect(cm_ledger_action action, const std::vector<Case> &cases) {
+  for (const Case &each : cases) {
+    LedgerRun first("a");
+    for (const char *arguments : each.earlier) first.Make({"act", Json(arguments)});
+    EXPECT_EQ(LedgerRun("b").Retrying(first).Judge("act", Json(each.write)), action)
+        << each.earlier[0] << " then " << each.write;
+  }
+}
+
+TEST(Alike, StopsAMendOfADoneWrite) {
+  Expect(CM_LEDGER_STOP,
+         {
+             {{"{'to':'a','body':'hi'}", "{'to':'b','body':'hi'}"}, "{'to':'a','body':'hi','subject':'Hi'}"},
+             {{"{'to':'a','body':'hi'}"}, "{'to':'a','body':'Good day'}"},
+             {{"{'to':'a','cents':100}", "{'to':'b','cents':100}"}, "{'to':'b','cents':10000}"},
+             {{"{'to':'a','cents':1}", "{'to':'a','cents':2}", "{'to':'b','cents':1}"},
+              "{'to':'a','cents':200}"},
+             {{"{'to':'Ann@x.io '}", "{'to':'bob@x.io'}"}, "{'to':'ann@x.io'}"},
+             {{"{'id':7}", "{'id':8}"}, "{'id':'7'}"},
+             {{"{'id':7}", "{'id':8}"}, "{'id':'ORD-7'}"},
+             {{"{'to':'a'}", "{'to':'b'}"}, "{'mail':{'recipient':'b'}}"},
+             {{"{'to':'u1'}", "{'to':'u2'}"}, "{'to':'ann@x.io'}"},
+             {{"{'order':1,'to':'a'}", "{'order':2,'to':'b'}"}, "{'order':1,'to':'c'}"},
+             {{"{'id':1,'to':'a','cents':1}", "{'id':2,'to':'b','cents':2}", "{'id':3,'to':'c','cents':3}",
+               "{'id':4,'to':'d','cents':4}", "{'id':5,'to':'e','cents':5}", "{'id':6,'to':'f','cents':6}"},
+              "{'id':9,'to':'a','cents':1}"},
+             {{"{'foo':'x','bar':1}", "{'foo':'y','bar':2}"}, "{'foo':'x','bar':3}"},
+             {{"{'ids':[1,2,3]}"}, "{'ids':[3,4]}"},
+             {{"{'rows':[{'to':'a'},{'to':'b'}]}"}, "{'rows':[{'to':'b'},{'to':'a'}]}"},
+             {{"{'cents':100}"}, "{'cents':120}"},
+             {{"{}"}, "{'force':true}"},
+             {{"{'pupil':1,'course':1,'zone':'x'}", "{'pupil':1,'course':2,'zone':'x'}",
+               "{'pupil':2,'course':1,'zone':'x'}", "{'pupil':2,'course':2,'zone':'x'}"},
+              "{'pupil':2,'course':1,'zone':'y'}"},
+             {{"{'text':'Paid 5 invoices'}"}, "{'text':'Paid 10 invoices'}"},
+             {{"{'text':'Order 5 shipped'}", "{'text':'Order 6 shipped'}"}, "{'text':'We have sent no. 6'}"},
+             {{"{'text':'Order 5: 19.989 due'}", "{'text':'Order 6: 7.001 due'}"},
+              "{'text':'Order 5: 19.99 due'}"},
+             {{"{'text':'It is packed'}", "{'text':'It is sent'}"}, "{'text':'Your parcel waits'}"},
+             {{"{'title':'Fix login bug'}", "{'title':'Add dark mode'}"}, "{'title':'[web] Add dark mode'}"},
+         });
+}
+
+TEST(Alike, LetsTheRemainingItemsRun) {
+  Expect(
+      CM_LEDGER_RUN,
+      {
+          {{"{'to':'a','cents':100,'currency':'EUR'}"}, "{'to':'b','cents':100,'currency':'EUR'}"},
+          {{"{'to':'a','cents':100}", "{'to':'b','cents':250}"}, "{'to':'c','cents':100}"},
+          {{"{'to':'a','from':'main','batchId':'x'}"}, "{'to':'b','from':'main','batchId':'x'}"},
+          {{"{'order':1,'customer':'a','cents':5}", "{'order':2,'customer':'b','cents':5}"},
+           "{'order':3,'customer':'a','cents':5}"},
+          {{"{'orderId':1,'items':[{'sku':'A'}]}", "{'orderId':2,'items':[{'sku':'B'}]}"},
+           "{'orderId':3,'items':[{'sku':'A'}]}"},
+          {{"{'id':1,'customer':{'id':5}}", "{'id':2,'customer':{'id':6}}"}, "{'id':5,'customer':{'id':6}}"},
+          {{"{'to':'a','body':'hi'}", "{'to':'b','body':'hi'}"}, "{'to':'c','body':'Hello','subject':'Hi'}"},
+          {{"{'name':'Ann Lee'}", "{'name':'Bo Ray'}"}, "{'name':'Cy Lee'}"},
+          {{"{'pupil':1,'course':1}", "{'pupil':1,'course':2}", "{'pupil':2,'course':1}"},
+           "{'pupil':2,'course':2}"},
+          {{"{'channel':'a','text':'We are live'}", "{'channel':'b','text':'We are live'}"},
+           "{'channel':'c','text':'We are live'}"},
+          {{"{'ids':[1,2]}", "{'ids':[3,4]}"}, "{'ids':[5]}"},
+          {{"{'n':0}"}, "{'n':1}"},
+          {{"1", "2"}, "3"},
+          {{"{'text':'Order 5 has 2 items'}", "{'text':'Order 6 has 2 items'}"},
+           "{'text':'Order 7 has 2 items'}"},
+          {{"{'text':'Order 5 shipped'}", "{'text':'Order 6 shipped'}"}, "{'text':'We have sent no. 7'}"},
+          {{"{'title':'Fix login bug'}", "{'title':'Add dark mode'}"}, "{'title':'Fix the search index'}"},
+      });
+}
+
+TEST(Alike, AWriteThatThisRunHasMatchedGuardsNoOther) {
+  LedgerRun first("a"), second("b");
+  first.Make({"pay", Json("{'to':'a','cents':1}")});
+  second.Retrying(first).Make({"pay", Json("{'to':'a','cents':1}")});
+  EXPECT_EQ(second.Judge("pay", Json("{'to':'a','cents':2}")), CM_LEDGER_RUN);
+}
+
+TEST(Alike, AFailedWriteMayBeMended) {
+  LedgerRun first("a");
+  first.Make({"pay", Json("{'to':'a','cents':1}")});
+  first.Make({"pay", Json("{'to':'a','cents':2}"), CM_WRITE_FAILED});
+  first.Make({"pay", Json("{'to':'b','cents':1.5}"), CM_WRITE_REFUSED});
+  EXPECT_EQ(LedgerRun("b").Retrying(first).Judge("pay", Json("{'to':'b','cents':2}")), CM_LEDGER_RUN);
+  EXPECT_EQ(LedgerRun("b").Retrying(first).Judge("pay", Json("{'to':'a','cents':2}")), CM_LEDGER_RUN);
+}
+
+}  // namespace
+}  // namespace cm_test

@@ -1,0 +1,131 @@
+// Ids and times that a program generated, and those that only look like it.
+#include "ledger_support.h"
+
+namespace cm_test {
+namespace {
+
+const char kUuids[] = "crypto.randomUUID()", kClock[] = "Date.now()";
+const char kBase36[] = "Math.random().toString(36); `user${n}`";
+
+struct Case {
+  const char *source;
+  std::string before, now;
+};
+
+// The retry comes a minute after the first run, whose write came 123 ms after its start.
+cm_ledger_action Retry(const Case &each, const char *prefix, const std::string &reply = "") {
+  LedgerRun first("a", each.source), second("b", each.source, kNoon + kMinute);
+  for (LedgerRun *run : {&first, &second}) cm_ledger_note_reply(run->get(), Text(reply));
+  first.now_ms += 123;
+  second.now_ms += 2456;
+  first.Make({"post", Json(prefix + each.before + "}")});
+  return second.Retrying(first).Judge("post", Json(prefix + each.now + "}"));
+}
+
+TEST(Generated, DoNotMakeAWriteNew) {
+  const Case cases[] = {
+      {kUuids, "'" + Uuid(1) + "'", "'" + Uuid(2) + "'"},
+      {kUuids, "'a\\nkey" + Uuid(1) + ".'", "'a\\nkey" + Uuid(2) + ".'"},
+      {"randomUUID().slice(0, 8)", "'pay_3fa85f64'", "'pay_57174562'"},
+      {kBase36, "'k3j9x0'", "'qwerty'"},
+      {kBase36, "'K3J9X0'", "'A12345'"},
+      {"Date.now().toString(36)", "'o5uy3k2r'", "'o5uy4w9c'"},
+      {kClock, "1893499200123", "1893499262456"},
+      {kClock, "1893499200", "1893499262"},
+      {kClock, "1893499200.12", "1893499262.456"},
+      {kClock, "'INV1893499200123'", "'INV1893499262456'"},
+      {kClock, "'2030-01-01T12:00:00.123Z'", "'2030-01-01T12:01:02.456Z'"},
+      {kClock, "'2030-01-31T12:00:00.100Z'", "'2030-01-31T12:01:02.000Z'"},
+      {kClock, "'at 2030-01-01 12:00'", "'at 2030-01-01 12:01'"},
+      {kClock, "'r-2030-01-01T12-00-00-123Z.csv'", "'r-2030-01-01T12-01-02-456Z.csv'"},
+      {kClock, "'20300101120000'", "'20300101120102'"},
+      {"new Date()", "'1/1/2030, 1:00:00 PM'", "'1/1/2030, 1:01:02 PM'"},
+  };
+  for (const Case &each : cases) EXPECT_EQ(Retry(each, "{'order':1,'x':"), CM_LEDGER_SKIP) << each.now;
+}
+
+TEST(Generated, StopWhereTheyMayAsWellBeCalculated) {
+  const Case cases[] = {{"Math.floor(Math.random() * 1e6)", "482913", "118273"},
+                        {"Math.random()", "'V1StGXR8Z5'", "'x9Kq2LmPa7'"},
+                        {"String(Date.now()).slice(-6)", "'T-200123'", "'T-262456'"}};
+  for (const Case &each : cases) EXPECT_EQ(Retry(each, "{'to':'a','id':"), CM_LEDGER_STOP) << each.now;
+}
+
+TEST(Generated, AreNotTakenForData) {
+  const Case cases[] = {
+      {"", "'" + Uuid(1) + "'", "'" + Uuid(2) + "'"},
+      {kUuids, "'" + Uuid(8) + "'", "'" + Uuid(9) + "'"},
+      {kBase36, "'user12'", "'user13'"},
+      {kBase36, "'alice'", "'BOBBY'"},
+      {kClock, "'2030-02-01'", "'2030-02-02'"},
+      {kClock, "'2030-02-01T10:00:00.000Z'", "'2030-02-01T10:01:00.000Z'"},
+      {kClock, "'2030-01-02T12:00:00.123Z'", "'2030-01-03T12:01:02.456Z'"},
+      {kClock, "1000000001", "1000000062"},
+  };
+  for (const Case &each : cases)
+    EXPECT_EQ(Retry(each, "{'id':", Json("['" + Uuid(8) + "','" + Uuid(9) + "','alice','bobby']")),
+              CM_LEDGER_RUN)
+        << each.now;
+}
+
+TEST(Generated, TodayIsTheSameTomorrow) {
+  LedgerRun first("a", kClock);
+  first.Make({"post", Json("{'order':1,'on':'2030-01-01'}")});
+  EXPECT_EQ(LedgerRun("b", kClock, kNoon + 20 * kHour)
+                .Retrying(first)
+                .Judge("post", Json("{'order':1,'on':'2030-01-02'}")),
+            CM_LEDGER_SKIP);
+}
+
+std::string With(const char *key, int id, const std::string &more = "") {
+  return Json(std::string("{'") + key + "':'" + Uuid(id) + "'" + more + "}");
+}
+
+TEST(Generated, ANewIdStandsForTheOldOneAlsoAfterAReplay) {
+  LedgerRun first("a", kUuids), second("b", kUuids), resumed("b", kUuids);
+  first.Make({"create", With("id", 1), CM_WRITE_DONE, With("id", 1)});
+  first.Make({"addLine", With("invoice", 1, ",'sku':'A'")});
+  EXPECT_EQ(second.Retrying(first).Judge("create", With("id", 2)), CM_LEDGER_SKIP);
+  resumed.Retrying(first).Replay(second);
+  for (LedgerRun *run : {&second, &resumed}) {
+    EXPECT_EQ(run->Judge("addLine", With("invoice", 2, ",'sku':'A'")), CM_LEDGER_SKIP);
+    EXPECT_EQ(run->Make({"addLine", With("invoice", 2, ",'sku':'B'")}).arguments,
+              With("invoice", 1, ",'sku':'B'"));
+    EXPECT_EQ(run->Translate(With("made", 2)), With("made", 1));
+    EXPECT_EQ(run->Judge("create", With("id", 3)), CM_LEDGER_RUN);
+  }
+}
+
+TEST(Generated, AnIdThatNamesANewThingIsNotAnOldOne) {
+  LedgerRun first("a", kUuids), second("b", kUuids);
+  first.Make({"create", With("id", 1, ",'name':'Ann'")});
+  first.Make({"addLine", With("customer", 1, ",'qty':1")});
+  EXPECT_EQ(second.Retrying(first).Judge("create", With("id", 2, ",'name':'Bob'")), CM_LEDGER_RUN);
+  EXPECT_EQ(second.Judge("addLine", With("customer", 2, ",'qty':1")), CM_LEDGER_RUN);
+}
+
+TEST(Generated, ABatchsIdMayBeInUseAlready) {
+  LedgerRun first("a", kUuids), second("b", kUuids);
+  first.Make({"pay", With("batch", 1, ",'order':1")});
+  EXPECT_EQ(second.Retrying(first).Judge("pay", With("batch", 2, ",'order':2")), CM_LEDGER_RUN);
+  EXPECT_EQ(second.Judge("pay", With("batch", 2, ",'order':1")), CM_LEDGER_SKIP);
+}
+
+TEST(Generated, AnIdStaysSoWhenAReadEchoesIt) {
+  LedgerRun first("a", kUuids), second("b", kUuids);
+  first.Make({"create", With("id", 1)});
+  second.Retrying(first).Translate(With("id", 2));
+  cm_ledger_note_reply(second.get(), Text(With("missing", 2)));
+  EXPECT_EQ(second.Judge("create", With("id", 2)), CM_LEDGER_SKIP);
+}
+
+TEST(Generated, ATimeStaysLiveUnlessItIsAName) {
+  LedgerRun first("a", kClock), second("b", kClock, kNoon + kMinute);
+  first.Make({"create", Json("{'ref':'O-1893499200000','at':1893499200000}")});
+  second.Retrying(first).Make({"create", Json("{'ref':'O-1893499260000','at':1893499260000}")});
+  EXPECT_EQ(second.Make({"ship", Json("{'ref':'O-1893499260000','at':1893499260000}")}).arguments,
+            Json("{'ref':'O-1893499200000','at':1893499260000}"));
+}
+
+}  // namespace
+}  // namespace cm_test

@@ -15,6 +15,7 @@ import { overload } from './overload.js'
 import { runaway } from './runaway.js'
 import { scaling } from './scaling.js'
 import { slowCalls } from './slow-calls.js'
+import { sleeping } from './sleeping.js'
 import { waiting } from './waiting.js'
 import { WORK, workSection } from './work.js'
 
@@ -47,5 +48,6 @@ export const SECTIONS = {
   'model-bytes': modelBytes,
   openapi: openApi,
   durable,
+  sleeping,
   runaway,
 }

@@ -77,11 +77,12 @@ const MIGRATIONS: ((dialect: Dialect) => Sql[])[] = [
         WHERE retry.journal = r.journal AND retry.ordinal > r.ordinal AND retry.status = 'succeeded')`,
     sql`DROP INDEX codemode_runs_by_scope`,
     sql`DROP INDEX codemode_runs_by_status`,
+    // Only one begins with the tool and one with the scope, so that a planner without statistics cannot take the wrong one.
     sql`CREATE INDEX codemode_runs_by_tool ON codemode_runs (tool, created_at, ordinal)`,
     sql`CREATE INDEX codemode_runs_by_scope ON codemode_runs (scope, created_at, ordinal)`,
-    sql`CREATE INDEX codemode_runs_by_status ON codemode_runs (tool, status, created_at, ordinal)`,
-    sql`CREATE INDEX codemode_runs_by_scope_status ON codemode_runs (scope, status, created_at, ordinal)`,
-    sql`CREATE INDEX codemode_runs_by_id_start ON codemode_runs (tool, ${INDEXED_ID_START}, created_at, ordinal)`,
+    sql`CREATE INDEX codemode_runs_by_status ON codemode_runs (status, tool, created_at, ordinal)`,
+    sql`CREATE INDEX codemode_runs_by_scope_status ON codemode_runs (status, scope, created_at, ordinal)`,
+    sql`CREATE INDEX codemode_runs_by_id_start ON codemode_runs (${INDEXED_ID_START}, tool, created_at, ordinal)`,
     sql`CREATE INDEX codemode_runs_by_guard ON codemode_runs (guards, created_at, ordinal) WHERE guards IS NOT NULL`,
     sql`CREATE TABLE codemode_wake_ups (
       id ${bytesType} NOT NULL PRIMARY KEY,

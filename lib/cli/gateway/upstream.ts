@@ -9,6 +9,7 @@ import { watchTools } from '../../sources/mcp/listing.js'
 import { instructionsOf, request, type ToolDescriptor } from '../../sources/mcp/sdk-client.js'
 import { isRead, type ToolServer } from '../../sources/mcp/tools.js'
 import { markedInteger } from '../../tools/lenient/exact-json.js'
+import { newLocalGroup } from '../../tools/pacing/group-names.js'
 import type { ToolContext } from '../../tools/types.js'
 import { isUnreachable } from '../../tools/write-state.js'
 import type { ServerConfig } from '../config/server-config.js'
@@ -75,8 +76,12 @@ export class Upstream implements ToolServer {
     private readonly options: UpstreamOptions,
   ) {
     this.label = config.name
-    this.serial = config.parallel ? undefined : `mcp-server ${config.name}`
-    if (config.endpoint.type !== 'stdio') this.pacing = { group: `mcp-server ${config.name}` }
+    const isRemote = config.endpoint.type !== 'stdio'
+    // Hosts that share a store reach the same remote server, but each starts a stdio server of its own.
+    const group = isRemote ? `mcp-server ${config.name}` : newLocalGroup()
+    this.serial = config.parallel ? undefined : group
+    // It has no limit to share, and only waits after a 429.
+    if (isRemote) this.pacing = { group: newLocalGroup() }
     this.calls = new CallsInFlight(config.timeout)
     const { fallback } = options
     const answer = (question: Question, signal: AbortSignal): Promise<Fields> =>

@@ -7,6 +7,7 @@ import { namer, prefixedId, type ToolNaming } from '../../base/tool-names.js'
 import { callScopeOf, LENIENT, RAW_REPLY } from '../../tools/host-tool.js'
 import { withIntegers } from '../../tools/lenient/integers.js'
 import { dataOfMcpReply, FROM_MCP, MCP_ENVELOPE_TYPE, SERVER_INSTRUCTIONS } from '../../tools/mcp-reply.js'
+import { newLocalGroup } from '../../tools/pacing/group-names.js'
 import type { ToolContext } from '../../tools/types.js'
 import { callerOf } from './caller.js'
 import { callOn, type McpCall } from './call.js'
@@ -125,10 +126,9 @@ export function toolFromDescriptor(
 }
 
 const serialGroups = new WeakMap<McpClient, string>()
-let serialGroupCount = 0
 
 function serverBehind(client: McpClient, prefix: string): ToolServer {
-  const serial = serialGroups.get(client) ?? `mcp-server-${++serialGroupCount}`
+  const serial = serialGroups.get(client) ?? newLocalGroup()
   serialGroups.set(client, serial)
   return {
     label: prefix.replace(/[_.:/-]$/, ''),

@@ -87,6 +87,7 @@ await main(async () => {
   const otherNodes = NODE_MAJORS.filter((major) => !process.version.startsWith(`v${major}.`))
   return runSteps([
     ...otherNodes.map((major) => ({ name: `Tests on Node ${major}`, run: () => testOnNode(major) })),
+    { name: 'Other platforms', run: () => run('npm', ['run', 'cross']) },
     { name: 'The oldest peers', run: () => run('npm', ['run', 'test:floors']) },
     { name: 'The addon under sanitizers', run: () => run('npm', ['run', 'sanitize', '--', '--short']) },
     { name: SIDE_STEPS.map(({ name }) => name).join(', '), run: finishSideSteps },

@@ -3,7 +3,7 @@
 import { availableParallelism } from 'node:os'
 import { normalize } from 'node:path'
 import { parseArgs } from 'node:util'
-import { buildCore } from './lib/cmake.js'
+import { buildCore, testCore } from './lib/cmake.js'
 import { ensureDependencies } from './lib/dependencies.js'
 import { listFiles } from './lib/files.js'
 import { buildProduct, buildTypes } from './lib/product.js'
@@ -20,10 +20,9 @@ const skips = new SkipList()
 const NEEDS_ISOLATE = /\/isolate\.test\.js$|^test\/(system\/soak\/|adapters\/mastra)/
 
 /** @param {'plain' | 'sanitized'} variant */
-function testCore(variant) {
+function buildAndTestCore(variant) {
   const folder = buildCore(variant)
-  const options = ['--output-on-failure', '--no-tests=error', '--parallel', String(jobs)]
-  run('ctest', ['--test-dir', folder, ...options])
+  testCore(folder)
   skips.addFromCTest(folder)
 }
 
@@ -91,8 +90,8 @@ await main(async () => {
   }
   if (parts.includes('core')) {
     steps.unshift(
-      { name: 'GoogleTest', run: () => testCore('plain') },
-      { name: 'GoogleTest under ASan and UBSan', run: () => testCore('sanitized') },
+      { name: 'GoogleTest', run: () => buildAndTestCore('plain') },
+      { name: 'GoogleTest under ASan and UBSan', run: () => buildAndTestCore('sanitized') },
     )
   }
   await runSteps(steps)

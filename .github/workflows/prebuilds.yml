@@ -1,4 +1,4 @@
-# Builds the addon for every supported Node on each platform, runs the example there, and packs one tarball with all of them.
+# Builds the addon for every supported Node on each platform, runs the transports' conformance suite there, and packs one tarball with all of them.
 name: Prebuilds
 
 on:
@@ -25,18 +25,39 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: ${{ matrix.node }}
-      - run: npm ci --ignore-scripts
-      # Without apt, cJSON comes from its upstream release, checked against a pinned SHA-256.
-      - run: node scripts/build-addon.js
       - uses: actions/download-artifact@v5
         with:
           name: dist
           path: dist
-      - run: node --no-node-snapshot examples/shop/main.js
-      - run: node --no-node-snapshot dist/cli/main.js doctor
+      - run: sh scripts/prebuild
       - uses: actions/upload-artifact@v4
         with:
           name: prebuild-${{ matrix.os }}-${{ matrix.node }}
+          path: prebuilds/
+          if-no-files-found: error
+
+  prebuild-musl:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-24.04, ubuntu-24.04-arm]
+        node: [20, 22, 24, 26]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    needs: portable
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v5
+        with:
+          name: dist
+          path: dist
+      # Not as the job's container, since the actions themselves do not run on Alpine for arm64.
+      - run: >-
+          docker run --rm --init --volume "$PWD:/project" --workdir /project node:${{ matrix.node }}-alpine
+          sh -c 'apk add --no-cache curl g++ linux-headers make python3 && sh scripts/prebuild'
+      - uses: actions/upload-artifact@v4
+        with:
+          name: prebuild-musl-${{ matrix.os }}-${{ matrix.node }}
           path: prebuilds/
           if-no-files-found: error
 
@@ -58,7 +79,7 @@ jobs:
           path: THIRD-PARTY-NOTICES.txt
 
   pack:
-    needs: prebuild
+    needs: [prebuild, prebuild-musl]
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v5

@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { availableParallelism } from 'node:os'
-import { dirname, join } from 'node:path'
+import { basename, dirname, join, resolve } from 'node:path'
 import { cjsonSourceDirectory } from './cjson.js'
 import { holds, listFiles, publish } from './files.js'
 import { withLock } from './lock.js'
@@ -12,7 +12,14 @@ import { ensureSystemTools } from './system-tools.js'
 const require = createRequire(import.meta.url)
 const abi = process.versions.modules
 
-export const prebuildFolder = `prebuilds/${process.platform}-${process.arch}`
+/** @typedef {{ os: 'linux' | 'mac', arch: string, tools: Record<string, string> }} CrossTarget `tools` are make's variables. */
+
+/** Where lib/core/native-files.cts looks for it. */
+function prebuildPath() {
+  const isMusl =
+    process.platform === 'linux' && readFileSync('/proc/self/maps', 'latin1').includes('/ld-musl-')
+  return `prebuilds/${process.platform}-${process.arch}/node-${abi}${isMusl ? '-musl' : ''}.node`
+}
 
 /** The installation of the running Node, if it came with its headers. Otherwise node-gyp downloads them. */
 export function nodePrefix() {
@@ -55,14 +62,15 @@ function links() {
 /**
  * Writes the Makefile, unless nothing that it depends on has changed.
  * @param {string} folder
- * @param {string} sanitizer
+ * @param {string[]} options For node-gyp.
  */
-function configure(folder, sanitizer) {
+function configure(folder, options) {
   const prefix = nodePrefix()
   const sources = listFiles('csrc', /\.c$/, { recursive: true })
   const inputs = JSON.stringify([
     process.version,
     prefix,
+    options,
     links(),
     sources,
     readFileSync(join(root, 'binding.gyp'), 'utf8'),
@@ -77,20 +85,20 @@ function configure(folder, sanitizer) {
   }
   // npm's own `nodedir` setting would win over a flag, and may name another Node's headers.
   const env = { ...process.env, npm_config_nodedir: prefix, npm_package_config_node_gyp_nodedir: prefix }
-  const args = [require.resolve('node-gyp/bin/node-gyp.js'), 'configure', '--', `-Dsanitizer=${sanitizer}`]
+  const args = [require.resolve('node-gyp/bin/node-gyp.js'), 'configure', ...options]
   capture(process.execPath, args, { cwd: folder, env })
   publish(stamp, inputs)
 }
 
 /**
- * Leaves the binary at prebuilds/<platform>-<arch>/node-<ABI>.node in `home`, where lib/core/addon.ts looks for it.
- * @param {{ home?: string, sanitizer?: string }} [options]
+ * Leaves the binary under prebuilds/ in `home`, or for another platform as addon.node.
+ * @param {{ home?: string, sanitizer?: string, cross?: CrossTarget }} [options]
  */
-export function buildAddon({ home = '.', sanitizer = '' } = {}) {
+export function buildAddon({ home = '.', sanitizer = '', cross } = {}) {
   ensureSystemTools('compiler', 'make', 'python')
   const folder = join(root, home, `build/addon-${abi}`)
-  const destination = join(home, `${prebuildFolder}/node-${abi}.node`)
-  withLock(`addon-${abi}${sanitizer}`, () => {
+  const destination = join(home, cross ? 'addon.node' : prebuildPath())
+  withLock(`addon-${abi}-${basename(resolve(root, home))}`, () => {
     writeUnifiedBinding(folder)
     // Every parse writes this variable, and our threads parse side by side.
     const cjson = readFileSync(join(cjsonSourceDirectory(), 'cJSON.c'), 'utf8')
@@ -98,8 +106,10 @@ export function buildAddon({ home = '.', sanitizer = '' } = {}) {
       join(folder, 'cJSON.c'),
       cjson.replace('static error global', 'static _Thread_local error global'),
     )
-    configure(folder, sanitizer)
-    const make = ['-C', join(folder, 'build'), 'BUILDTYPE=Release']
+    const platform = cross ? [`--arch=${cross.arch}`, '--', `-DOS=${cross.os}`] : ['--']
+    configure(folder, [...platform, `-Dsanitizer=${sanitizer}`])
+    const tools = Object.entries(cross?.tools ?? {}).map(([name, command]) => `${name}=${command}`)
+    const make = ['-C', join(folder, 'build'), 'BUILDTYPE=Release', ...tools]
     if (/\b(CC|CXX)\(target\)/.test(capture('make', [...make, '--dry-run']))) {
       say(`Compiling the addon for Node ${process.version} into ${destination}`)
     }

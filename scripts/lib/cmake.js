@@ -10,6 +10,13 @@ const VARIANTS = {
   plain: [],
   sanitized: ['-DCM_SANITIZE=ON'],
   fuzz: ['-DCM_FUZZ=ON', '-DCMAKE_C_COMPILER=clang', '-DCMAKE_CXX_COMPILER=clang++'],
+  arm64: [
+    '-DCMAKE_SYSTEM_NAME=Linux',
+    '-DCMAKE_SYSTEM_PROCESSOR=aarch64',
+    '-DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc',
+    '-DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++',
+    '-DCMAKE_CROSSCOMPILING_EMULATOR=qemu-aarch64;-L;/usr/aarch64-linux-gnu',
+  ],
 }
 
 /**
@@ -18,6 +25,7 @@ const VARIANTS = {
  */
 export function buildCore(variant) {
   ensureSystemTools('compiler', 'make', 'cmake', variant === 'fuzz' ? 'libfuzzer' : 'googletest')
+  if (variant === 'arm64') ensureSystemTools('arm64Compiler', 'qemu')
   cjsonSourceDirectory()
   const folder = join(root, `build/core-${variant}`)
   withLock(`core-${variant}`, () => {
@@ -30,4 +38,10 @@ export function buildCore(variant) {
     })
   })
   return folder
+}
+
+/** @param {string} folder As `buildCore` gave it. */
+export function testCore(folder) {
+  const options = ['--output-on-failure', '--no-tests=error', '--parallel', String(availableParallelism())]
+  run('ctest', ['--test-dir', folder, ...options])
 }

@@ -93,6 +93,8 @@ const NEEDS = {
     apt: ['clang', 'libclang-rt-dev'],
     brew: ['llvm'],
   },
+  arm64Compiler: program('aarch64-linux-gnu-g++', { apt: ['g++-aarch64-linux-gnu'], needsRoot: true }),
+  qemu: program('qemu-aarch64', { apt: ['qemu-user'] }),
   clangFormat: program('clang-format', { brew: ['clang-format'] }),
   clangTidy: program('clang-tidy', { brew: ['llvm'] }),
   git: program('git'),

@@ -3,6 +3,7 @@
 import { build } from 'esbuild'
 import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { basename, relative } from 'node:path'
+import { coreConstants } from './lib/core-constants.js'
 import { readJson } from './lib/dependencies.js'
 import { listFiles, publish } from './lib/files.js'
 import { JOINED_FOLDER, joinModules } from './lib/joined-modules.js'
@@ -79,6 +80,7 @@ function removeOrphans() {
   }
 }
 
+publish('lib/core/constants.ts', coreConstants())
 removeOrphans()
 writeCommonJsEntries()
 const embedded = listFiles('lib/embedded', /\.d\.ts$/).map((file) => basename(file, '.d.ts'))

@@ -7,7 +7,9 @@
 #include "engine.h"
 #include "helper_end.h"
 #include "host_values.h"
-#include "hosted_core.h"
+#include "hosted_gate.h"
+#include "hosted_run.h"
+#include "record/journal.h"
 #include "serve.h"
 
 namespace codemode {
@@ -21,6 +23,16 @@ Napi::Value Compile(const Napi::CallbackInfo &info) {
   return WrapCatalog(info.Env(), std::move(catalog));
 }
 
+Napi::Value DescribeJournal(const Napi::CallbackInfo &info) {
+  const HostText journal(info[0]);
+  cm_buffer description;
+  cm_buffer_init(&description, &cm_system_allocator);
+  const std::unique_ptr<cm_buffer, void (*)(cm_buffer *)> owner(&description, cm_buffer_clear);
+  cm_journal_describe(&description, journal.text(), info[1].As<Napi::Number>());
+  if (description.failed) throw Napi::Error::New(info.Env(), "Out of memory");
+  return Napi::String::New(info.Env(), description.data, description.length);
+}
+
 Napi::Value Exhaustion(const Napi::CallbackInfo &info) {
   const char *cause = Pool::Exhaustion();
   return cause == nullptr ? info.Env().Undefined() : Napi::String::New(info.Env(), cause);
@@ -32,7 +44,9 @@ Napi::Object Export(Napi::Env env, Napi::Object exports) {
   exports.Set("abi", NODE_MODULE_VERSION);
   exports.Set("compileCatalog", Napi::Function::New<Compile>(env));
   exports.Set("createEngine", Napi::Function::New<CreateEngine>(env));
-  exports.Set("HostedCore", HostedCore::Class(env));
+  exports.Set("HostedRun", HostedRun::Class(env));
+  exports.Set("HostedGate", HostedGate::Class(env));
+  exports.Set("describeJournal", Napi::Function::New<DescribeJournal>(env));
   exports.Set("serve", Napi::Function::New<Serve>(env));
   exports.Set("spawnHelper", Napi::Function::New<SpawnHelper>(env));
   exports.Set("exhaustion", Napi::Function::New<Exhaustion>(env));

@@ -2,8 +2,6 @@
 
 #include <bit>
 
-#include "binding/threads/text.h"
-
 namespace codemode {
 namespace {
 
@@ -15,7 +13,7 @@ uint32_t WordAt(const Napi::CallbackInfo &info, size_t index) {
 
 // A napi_value is a V8 handle, which Node converts in this same way.
 v8::Local<v8::String> StringOf(Napi::Value value) {
-  if (!value.IsString()) throw Napi::TypeError::New(value.Env(), "Expected a frame's text");
+  if (!value.IsString()) throw Napi::TypeError::New(value.Env(), "Expected a string");
   return std::bit_cast<v8::Local<v8::String>>(static_cast<napi_value>(value));
 }
 
@@ -42,6 +40,12 @@ cm_match HostMatcher::Match(cm_text pattern, cm_text subject) const {
   } catch (const std::exception &) {
     return CM_MATCH_STOPPED;  // An exception must not unwind through C.
   }
+}
+
+HostText::HostText(Napi::Value string) : copy_(SIZE_MAX, 0, 0, 0, StringOf(string)->Length()) {
+  copy_.Write([&](char *out, size_t room) {
+    return compat::WriteUtf8(v8::Isolate::GetCurrent(), StringOf(string), out, room);
+  });
 }
 
 SharedCatalog CompileCatalog(cm_text description, const cm_engine *engine, std::string &problem) {

@@ -4,6 +4,7 @@
 #include <napi.h>
 
 #include "binding/pool/pool.h"
+#include "binding/threads/text.h"
 
 namespace codemode {
 
@@ -20,6 +21,16 @@ class HostMatcher {
 
   const Napi::Function match_;
   const cm_engine engine_;
+};
+
+// A copy of a string, as UTF-8.
+class HostText {
+ public:
+  explicit HostText(Napi::Value string);
+  cm_text text() const { return copy_.frame().text; }
+
+ private:
+  InboundFrame copy_;
 };
 
 // Empty on failure, with the reason in `problem`.

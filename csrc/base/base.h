@@ -67,6 +67,11 @@ typedef struct cm_owned {
 bool cm_own(const cm_allocator *allocator, cm_text text, cm_owned *owned);
 void cm_disown(const cm_allocator *allocator, cm_owned *owned);
 cm_text cm_owned_text(cm_owned owned);
+/* For a struct that is only passed to a function that copies it. */
+static inline cm_owned cm_lend(cm_text text) {
+  const cm_owned borrowed = {(char *)text.data, text.length};
+  return borrowed;
+}
 
 /* Takes a decimal number of at most 19 digits, and the one byte that ends it, off the front of `text`. */
 bool cm_take_number(cm_text *text, uint64_t *number);

@@ -1,4 +1,4 @@
-/* The one message format between guest, gate, run and host. lib/core/frames.ts mirrors it.
+/* The one message format between a guest, its gate and its run, which may be in different processes.
  * On a byte stream a frame is five little-endian 32-bit words (type, run, id, detail, length), then text. */
 #ifndef CM_FRAME_H
 #define CM_FRAME_H
@@ -37,11 +37,11 @@ extern "C" {
   X(GATE_CALL)    /* id: the turn; detail: the tool's index | CM_RAW, or CM_NO_TOOL; text: arguments, or the \
                      name */                                                                                 \
   X(GATE_REFUSAL) /* id: the call whose reply was refused; text: the error that took its place */            \
-  X(GATE_SHAPES)  /* for the host. text: what replies looked like */                                         \
+  X(GATE_SHAPES)  /* text: what replies looked like */                                                       \
   X(GATE_OVERSIZED) /* for the host. text: a result that is too large, just before GATE_FAILURE */           \
   X(GATE_RESULT)    /* its last. id: milliseconds since it opened; text: JSON, or empty */                   \
   X(GATE_FAILURE)   /* its last. id: the same; detail: a cm_stop; text: the outcome's error */               \
-  /* to a gate or a run */                                                                                   \
+  /* to a gate */                                                                                            \
   X(STOP) /* detail: a cm_stop; text: its cause, or empty */                                                 \
   /* run to guest, through the gate. In those that begin a turn, detail is its stream of random numbers */   \
   X(EVENT_START)  /* text: the seed, then the names of the builtins, with spaces between */                  \
@@ -50,41 +50,6 @@ extern "C" {
   X(EVENT_TIMER)  /* id: the timer */                                                                        \
   X(EVENT_CLOCK)  /* text: what the next turn is to read from the clock */                                   \
   X(EVENT_SYNC)   /* asks for GUEST_IDLE */                                                                  \
-  /* host to run. id is the call's, where there is one */                                                    \
-  X(HOST_ATTACH)   /* an engine is ready, and is given the events so far. text: for EVENT_START */           \
-  X(HOST_TICK)     /* the time that RUN_WAKE asked for has come */                                           \
-  X(HOST_WAIT)     /* detail: the cm_wait of the call from now on, or without an id, of the run */           \
-  X(HOST_START)    /* asks whether the tool may be reached now. The answer is a cm_start */                  \
-  X(HOST_RETURNED) /* the tool has returned, and RESULT or ERROR follows */                                  \
-  X(HOST_RESULT)   /* text: JSON, or empty for undefined */                                                  \
-  X(HOST_ERROR)    /* detail: 1 if its outcome is unknown; text: {name, message, ...fields} */               \
-  X(HOST_INVALID)  /* text: why the tool's own validator refused the arguments */                            \
-  X(HOST_DENIED)   /* text: why the call was not approved */                                                 \
-  X(HOST_PENDING)  /* it waits for a resume. detail: 1 if for a decision, 0 if only behind such a call */    \
-  X(HOST_FORGET)   /* the host cannot afford a whole record */                                               \
-  X(HOST_DESCRIBE) /* asks for RUN_DESCRIPTION. detail: 1 for the calls too; text: a journal */              \
-  X(HOST_HISTORY)  /* before the first ATTACH. id: the first attempt that is this run's own, or 0; detail: 1 \
-                      to replay the last, 0 to match calls; text: a journal */                               \
-  X(HOST_NOTE)     /* text: JSON for the journal, which the core does not read */                            \
-  X(HOST_FLUSH)    /* asks for RUN_CHUNK. detail: 1 without a lease, for late replies only */                \
-  X(HOST_COMMITTED) /* the last chunk under the lease is durable */                                          \
-  X(HOST_FAILURE)   /* ends the run. text: the outcome's error */                                            \
-  /* run to host */                                                                                          \
-  X(RUN_IDENTITY)    /* of the next RUN_CALL, if unusual. id: its serial number; detail: cm_call_marks */    \
-  X(RUN_CALL)        /* id; detail: the tool's index; text: arguments */                                     \
-  X(RUN_MAY_START)   /* id: HOST_START is worth asking again */                                              \
-  X(RUN_BACKLOG)     /* detail: whether the host is to hold results back, as the guest has much to read */   \
-  X(RUN_WAKE)        /* id: milliseconds until HOST_TICK */                                                  \
-  X(RUN_UNSAVED)     /* it is time for HOST_FLUSH. detail: 1 if a write waits for that */                    \
-  X(RUN_CHUNK)       /* text: what to append to the journal */                                               \
-  X(RUN_DESCRIPTION) /* text: {attempts: [{notes, calls}]}, or {problem} */                                  \
-  X(RUN_FORGOT)      /* the record is no longer whole */                                                     \
-  X(RUN_SKIPPED)     /* as RUN_CALL, for one that the host never got. These three need CM_REPORTS_EVENTS */  \
-  X(RUN_SETTLED)     /* id; detail: its cm_call_status; text: its error, if any */                           \
-  X(RUN_LOG)         /* text: one entry */                                                                   \
-  X(RUN_RELEASE)     /* the engine is no longer needed. detail: the cm_stop */                               \
-  X(RUN_TRACE)       /* text: {durationMs, calls}; only with CM_REPORTS_TRACE */                             \
-  X(RUN_DONE)        /* id: 1 if it has paused; detail: the cm_stop; text: the outcome */                    \
   /* between a host and its helper process */                                                                \
   X(HELPER_CATALOG) /* to it. id: a slot below CM_HELPER_SLOTS; text: a catalog's description */             \
   X(HELPER_START)   /* to it. id: the catalog's slot; text: see cm_start_read */                             \

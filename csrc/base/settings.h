@@ -8,27 +8,29 @@
 extern "C" {
 #endif
 
-/* In the order in which they are passed as an array of doubles. lib/core/settings.ts mirrors it. */
-#define CM_SETTINGS(X)                                        \
-  X(timeout_ms)                                               \
-  X(cpu_time_ms)                                              \
-  X(memory_bytes)                                             \
-  X(max_program_bytes)                                        \
-  X(max_calls)                                                \
-  X(max_concurrent_calls)                                     \
-  X(max_log_lines)                                            \
-  X(max_log_bytes)                                            \
-  X(max_argument_bytes)                                       \
-  X(max_tool_result_bytes)                                    \
-  X(max_result_bytes)                                         \
-  X(max_depth)                                                \
-  X(max_image_bytes)                                          \
-  X(max_journal_bytes)                                        \
-  X(max_value_bytes)                                          \
-  X(program_bytes)                                            \
-  X(spent_us) /* of the timeout, before the run was opened */ \
-  X(features) /* cm_feature flags */                          \
-  X(checks)   /* cm_check flags */
+/* In the order in which they are passed as an array of doubles. */
+#define CM_SETTINGS(X)                                                                                \
+  X(timeout_ms)                                                                                       \
+  X(cpu_time_ms)                                                                                      \
+  X(memory_bytes)                                                                                     \
+  X(max_program_bytes)                                                                                \
+  X(max_calls)                                                                                        \
+  X(max_concurrent_calls)                                                                             \
+  X(max_log_lines)                                                                                    \
+  X(max_log_bytes)                                                                                    \
+  X(max_argument_bytes)                                                                               \
+  X(max_tool_result_bytes)                                                                            \
+  X(max_result_bytes)                                                                                 \
+  X(max_depth)                                                                                        \
+  X(max_image_bytes)                                                                                  \
+  X(max_journal_bytes)                                                                                \
+  X(max_value_bytes)                                                                                  \
+  X(program_bytes)                                                                                    \
+  X(spent_us)         /* of the timeout, before the run was opened */                                 \
+  X(epoch_ms)         /* the time of day when it was opened */                                        \
+  X(dormant_after_ms) /* the shortest wait for which it goes dormant. With 0 it does at every wait */ \
+  X(features)         /* cm_feature flags */                                                          \
+  X(checks)           /* cm_check flags */
 
 #define CM_SETTING_FIELD(name) uint64_t name;
 typedef struct cm_settings {
@@ -40,10 +42,11 @@ typedef struct cm_settings {
 
 enum cm_feature {
   CM_REPORTS_EVENTS = 1,
-  CM_REPORTS_TRACE = 2,
   CM_KEEPS_RECORD = 4, /* whole, so that another engine can take over */
-  CM_DURABLE = 8,      /* there is a store */
-  CM_SAVES_RESULT = 16 /* one that is too large goes to the host all the same */
+  CM_HAS_STORE = 8,
+  CM_SAVES_RESULT = 16, /* one that is too large goes to the host all the same */
+  CM_HAS_LEDGER = 32,
+  CM_GOES_DORMANT = 64
 };
 
 enum cm_check {

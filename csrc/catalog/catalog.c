@@ -73,6 +73,7 @@ static cm_status read_tool(cm_arena *arena, const cm_json *entry, const cm_engin
                         entry, cm_json_member(entry, "output") != NULL ? "output" : "shownOutput"),
                     .write = is_set(entry, "write"),
                     .idempotent = is_set(entry, "idempotent"),
+                    .has_identity = is_set(entry, "hasIdentity"),
                     .builtin = is_set(entry, "builtin"),
                     .raw = is_set(entry, "raw"),
                     .paged = is_set(entry, "paged"),

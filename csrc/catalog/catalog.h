@@ -17,6 +17,7 @@ typedef struct cm_tool {
   const struct cJSON *output_document; /* the schema that the model is shown, checked or not */
   bool write;
   bool idempotent;
+  bool has_identity; /* the host can say which of its writes are the same */
   bool builtin;
   bool raw;               /* its function has `raw` */
   bool paged;             /* its function has `all` */

@@ -1,87 +1,85 @@
-/* When the journal is written: a write's intent is durable before it starts, and intents share a commit. */
-#include "state.h"
+#include "commits.h"
 
-static const char OUT_OF_MEMORY[] = "{\"problem\":\"cannot be read, as the host ran out of memory\"}";
-
-bool cm_commits_are_needed(const cm_run *run) { return run->saved.is_wanted || run->saved.chunks > 0; }
+#include "clock.h"
+#include "ending.h"
+#include "record/journal.h"
+#include "steps.h"
 
 void cm_commits_await_intent(cm_run *run, uint32_t id) {
   cm_call *call = cm_run_call(run, id);
-  call->phase = CM_PHASE_BLOCKED;
-  call->intent = CM_INTENT_WANTED;
-  run->saved.is_wanted = true;
-  cm_journal_mark(run, id);
-  cm_queue_push(run, &run->saved.intents, id);
+  call->has_intent = true;
+  if (call->started_at_ms == 0) call->started_at_ms = cm_clock_epoch_ms(run);
+  cm_step(run, id, CM_STATE_COMMITTING);
+  cm_queue_push(run, &run->commits.intents, id);
+  run->commits.is_wanted = true;
 }
 
-void cm_commits_note_reply(cm_run *run, const cm_call *call) {
-  if (call->intent != CM_INTENT_DURABLE || run->saved.has_told_of_reply) return;
-  run->saved.has_told_of_reply = true;
-  cm_run_signal(run, CM_FRAME_RUN_UNSAVED, 0, 0);
+void cm_commits_want(cm_run *run, bool is_urgent) {
+  run->commits.is_wanted = cm_run_has(run, CM_HAS_STORE);
+  if (run->commits.has_told_of_reply && !is_urgent) return;
+  run->commits.has_told_of_reply = true;
+  cm_run_signal(run, CM_NOTICE_UNSAVED, 0, is_urgent);
 }
 
 /* The turn is left to finish, as it may make more writes, or throw. */
 void cm_commits_ask(cm_run *run) {
-  cm_saved *saved = &run->saved;
-  if (saved->intents.first == 0 || saved->has_told_of_intent) return;
-  if (run->record.turns_over < cm_run_call(run, saved->intents.first)->turn) return;
-  saved->has_told_of_intent = true;
-  cm_run_signal(run, CM_FRAME_RUN_UNSAVED, 0, 1);
+  cm_commits *commits = &run->commits;
+  if (commits->intents.first == 0 || commits->has_told_of_intent) return;
+  if (run->guest.turns_over < cm_run_call(run, commits->intents.first)->turn) return;
+  commits->has_told_of_intent = true;
+  cm_run_signal(run, CM_NOTICE_UNSAVED, 0, 1);
 }
 
-static void flush(cm_run *run, bool is_late) {
-  cm_saved *saved = &run->saved;
-  cm_buffer chunk = {.allocator = run->allocator};
-  const bool can_be_written = run->keeps_whole && run->record.event_count > 0 &&
-                              (is_late || saved->chunks == saved->committed_chunks);
-  if (can_be_written) cm_journal_add_chunk(&chunk, run, is_late);
-  saved->has_told_of_reply = false;
-  if (!can_be_written) {
-    cm_run_protocol_broken(run);
-  } else if (chunk.failed) {
-    cm_run_out_of_memory(run);
-  } else {
-    cm_run_emit(run, CM_FRAME_RUN_CHUNK, 0, 0, cm_buffer_text(&chunk));
+bool cm_commits_leave_untouched(const cm_run *run) {
+  return run->replay.is_loading || run->record.event_count == 0;
+}
+
+static cm_suspension suspension_of(const cm_run *run) {
+  if (run->record.ending == CM_ENDING_PAUSED || cm_clock_waits_only_for_people(run))
+    return CM_SUSPENSION_PERSON;
+  if (run->record.ending != CM_ENDING_NONE) return CM_SUSPENSION_NONE;
+  if (run->calls.under_way > 0) return CM_SUSPENSION_TOOL;
+  return run->timers.due.count > 0 && cm_guest_is_idle(run) ? CM_SUSPENSION_TIMER : CM_SUSPENSION_NONE;
+}
+
+void cm_commits_add_chunk(cm_buffer *out, cm_run *run) {
+  cm_commits *commits = &run->commits;
+  cm_progress *progress = &run->record.progress;
+  const bool has_store = cm_run_has(run, CM_HAS_STORE);
+  commits->has_told_of_reply = false;
+  if (cm_commits_leave_untouched(run) || (has_store && !run->keeping.is_whole)) return;
+  progress->log_count = run->logs.taken > run->logs.reported ? run->logs.taken : run->logs.reported;
+  progress->elapsed_ns = run->clock.now_ns;
+  progress->at_ms = cm_clock_epoch_ms(run);
+  progress->suspension = suspension_of(run);
+  cm_journal_add_chunk(out, &run->record, has_store);
+  if (out->failed) {
+    /* The record counts as saved what the chunk has lost. */
+    run->keeping.is_whole = false;
+    cm_end_out_of_memory(run);
+    return;
   }
-  if (can_be_written && !chunk.failed && !is_late) {
-    saved->committing = saved->intents;
-    saved->flushed_ns = run->clock.now_ns;
-    saved->intents.first = 0;
-    saved->has_told_of_intent = false;
-  }
-  cm_buffer_clear(&chunk);
+  commits->flushed_ns = run->clock.now_ns;
+  commits->has_told_of_intent = false;
+  while (commits->intents.first != 0)
+    cm_queue_push(run, &commits->committing, cm_queue_pop(run, &commits->intents));
 }
 
-static void take_commit(cm_run *run) {
-  cm_saved *saved = &run->saved;
-  saved->committed_chunks = saved->chunks;
-  while (saved->committing.first != 0) {
-    const uint32_t id = cm_queue_pop(run, &saved->committing);
-    cm_run_call(run, id)->intent = CM_INTENT_DURABLE;
-    cm_queue_push(run, &run->blocked, id);
+void cm_commits_confirm(cm_run *run) {
+  cm_commits *commits = &run->commits;
+  commits->durable_chunks = run->record.saved.chunks;
+  while (commits->committing.first != 0) {
+    const uint32_t id = cm_queue_pop(run, &commits->committing);
+    cm_step(run, id, CM_STATE_BLOCKED);
+    cm_queue_push(run, &run->calls.blocked, id);
   }
 }
 
-static void describe(cm_run *run, const cm_frame *frame) {
-  cm_buffer json = {.allocator = run->allocator};
-  cm_journal_describe(&json, frame->text, frame->detail != 0);
-  cm_run_emit(run, CM_FRAME_RUN_DESCRIPTION, 0, 0,
-              json.failed ? cm_text_of(OUT_OF_MEMORY) : cm_buffer_text(&json));
-  cm_buffer_clear(&json);
-}
-
-void cm_commits_take(cm_run *run, const cm_frame *frame) {
-  if (frame->type == CM_FRAME_HOST_DESCRIBE) {
-    describe(run, frame);
-  } else if (!cm_run_has(run, CM_DURABLE)) {
-    cm_run_protocol_broken(run);
-  } else if (frame->type == CM_FRAME_HOST_HISTORY) {
-    cm_history_load(run, frame);
-  } else if (frame->type == CM_FRAME_HOST_NOTE) {
-    cm_journal_add_note(run, frame->text);
-  } else if (frame->type == CM_FRAME_HOST_FLUSH) {
-    flush(run, frame->detail != 0);
-  } else {
-    take_commit(run);
+void cm_commits_withdraw_intents(cm_run *run) {
+  for (uint32_t id = 1; id <= run->record.call_count; id++) {
+    cm_call *call = cm_run_call(run, id);
+    if (!call->has_intent || call->state >= CM_STATE_STARTED) continue;
+    call->has_intent = false;
+    cm_record_touch(&run->record, id);
   }
 }

@@ -1,5 +1,7 @@
-/* Logs and warnings, kept within their budgets. */
-#include "state.h"
+#include "logs.h"
+
+#include "ending.h"
+#include "record/show.h"
 
 #define MAX_WARNING_BYTES 600
 
@@ -19,13 +21,13 @@ static void keep(cm_run *run, cm_text entry) {
   if (entries != NULL) logs->entries = entries;
   cm_owned copy = {NULL, 0};
   if (entries == NULL || !cm_own(run->allocator, entry, &copy)) {
-    cm_run_out_of_memory(run);
+    cm_end_out_of_memory(run);
     return;
   }
   entries[logs->count++] = copy;
   logs->bytes += cost_of(entry.length);
   if (cm_run_has(run, CM_REPORTS_EVENTS) && logs->taken > logs->reported)
-    cm_run_emit(run, CM_FRAME_RUN_LOG, 0, 0, entry);
+    cm_run_tell(run, CM_NOTICE_LOG, 0, 0, entry);
 }
 
 /* The marker counts towards both limits, so the last entries give way to it. */
@@ -45,49 +47,68 @@ static void truncate_logs(cm_run *run, cm_text entry, uint64_t bytes) {
   if (has_room(run, 1, marker.length)) keep(run, marker);
 }
 
-void cm_logs_add(cm_run *run, const cm_frame *frame) {
+void cm_logs_add(cm_run *run, cm_text entry, uint64_t bytes) {
   if (run->logs.full || run->logs.seen++ < run->logs.taken) return;
   run->logs.taken++;
-  const uint64_t bytes = cm_frame_value_bytes(frame, frame->text);
   if (has_room(run, 1, cost_of(bytes))) {
-    keep(run, frame->text);
+    keep(run, entry);
   } else {
-    truncate_logs(run, frame->text, bytes);
+    truncate_logs(run, entry, bytes);
   }
 }
 
 void cm_logs_warn(cm_run *run, cm_text warning) {
-  cm_logs *logs = &run->logs;
-  if (logs->warning_count == CM_MAX_WARNINGS) return;
+  cm_record *record = &run->record;
+  if (record->warning_count == CM_MAX_WARNINGS) return;
   warning = cm_text_prefix(warning, MAX_WARNING_BYTES);
-  for (uint32_t at = 0; at < logs->warning_count; at++) {
-    if (cm_text_equal(cm_owned_text(logs->warnings[at]), warning)) return;
+  for (uint32_t at = 0; at < record->warning_count; at++) {
+    if (cm_text_equal(cm_owned_text(record->warnings[at]), warning)) return;
   }
-  if (logs->warning_count == CM_MAX_WARNINGS - 1) warning = cm_text_of("Further warnings were left out.");
-  if (cm_own(run->allocator, warning, &logs->warnings[logs->warning_count])) {
-    logs->warning_count++;
+  if (record->warning_count == CM_MAX_WARNINGS - 1) warning = cm_text_of("Further warnings were left out.");
+  if (cm_own(run->allocator, warning, &record->warnings[record->warning_count])) {
+    record->warning_count++;
   } else {
-    cm_run_out_of_memory(run);
+    cm_end_out_of_memory(run);
   }
 }
 
-static void add_list(cm_buffer *out, const char *opening, const cm_owned *entries, uint32_t count) {
+void cm_logs_warn_with(cm_run *run, cm_buffer *warning) {
+  cm_logs_warn(run, cm_buffer_text(warning));
+  cm_end_if_failed(run, warning);
+}
+
+void cm_logs_remark(cm_run *run, cm_text remark) {
+  cm_add_separator(&run->logs.remarks);
+  cm_buffer_add_quoted(&run->logs.remarks, cm_text_prefix(remark, MAX_WARNING_BYTES));
+}
+
+static void open_list(cm_buffer *out, const char *opening, const cm_owned *entries, uint32_t count) {
   cm_buffer_add_string(out, opening);
   for (uint32_t at = 0; at < count; at++) {
-    if (at > 0) cm_buffer_add_string(out, ",");
+    cm_add_separator(out);
     cm_buffer_add_quoted(out, cm_owned_text(entries[at]));
   }
-  cm_buffer_add_string(out, "]");
 }
 
-void cm_logs_write(cm_buffer *outcome, const cm_logs *logs) {
-  add_list(outcome, ",\"logs\":[", logs->entries, logs->count);
-  if (logs->warning_count > 0) add_list(outcome, ",\"warnings\":[", logs->warnings, logs->warning_count);
+void cm_logs_write(cm_buffer *outcome, const cm_run *run, cm_text advice) {
+  const cm_logs *logs = &run->logs;
+  open_list(outcome, ",\"logs\":[", logs->entries, logs->count);
+  cm_buffer_add_string(outcome, "]");
+  outcome->failed |= logs->remarks.failed;
+  if (run->record.warning_count == 0 && logs->remarks.length == 0 && advice.length == 0) return;
+  open_list(outcome, ",\"warnings\":[", run->record.warnings, run->record.warning_count);
+  if (logs->remarks.length > 0) cm_add_separator(outcome);
+  cm_buffer_add(outcome, cm_buffer_text(&logs->remarks));
+  if (advice.length > 0) {
+    cm_add_separator(outcome);
+    cm_buffer_add_quoted(outcome, advice);
+  }
+  cm_buffer_add_string(outcome, "]");
 }
 
 void cm_logs_clear(cm_run *run) {
   cm_logs *logs = &run->logs;
   while (logs->count > 0) cm_disown(run->allocator, &logs->entries[--logs->count]);
-  while (logs->warning_count > 0) cm_disown(run->allocator, &logs->warnings[--logs->warning_count]);
   cm_release(run->allocator, logs->entries);
+  cm_buffer_clear(&logs->remarks);
 }

@@ -1,173 +1,376 @@
-/* A run's life, and the routing of frames. */
-#include "state.h"
+/* The host's functions. Each that can change a run does its work between `enter`, which brings the run up to
+ * the present, and `leave`, which does all that has become possible. */
+#include "approvals.h"
+#include "calls.h"
+#include "clock.h"
+#include "closing.h"
+#include "commits.h"
+#include "dormancy.h"
+#include "earlier.h"
+#include "ending.h"
+#include "events.h"
+#include "frames.h"
+#include "judging.h"
+#include "keeping.h"
+#include "logs.h"
+#include "outcome.h"
+#include "record/journal.h"
+#include "replay.h"
+#include "replies.h"
+#include "report.h"
+#include "timers.h"
 
-cm_run *cm_run_new(const cm_carrier *carrier, const cm_catalog *catalog, const cm_settings *settings) {
-  cm_run *run = cm_allocate(carrier->allocator, sizeof(cm_run));
+cm_run *cm_run_new(const cm_host *host, const cm_catalog *catalog, const cm_settings *settings) {
+  const cm_allocator *allocator = host->carrier.allocator;
+  cm_run *run = cm_allocate(allocator, sizeof(cm_run));
   if (run == NULL) return NULL;
-  *run = (cm_run){
-      .carrier = *carrier, .allocator = carrier->allocator, .catalog = catalog, .settings = *settings};
-  cm_buffer_init(&run->ending, run->allocator);
-  cm_buffer_init(&run->saved.notes, run->allocator);
-  cm_buffer_init(&run->history.keys, run->allocator);
-  run->keeps_whole = cm_run_has(run, CM_KEEPS_RECORD) || cm_run_has(run, CM_DURABLE);
+  *run = (cm_run){.host = *host,
+                  .allocator = allocator,
+                  .catalog = catalog,
+                  .settings = *settings,
+                  .record.attempt = 1,
+                  .logs.remarks.allocator = allocator,
+                  .closing.value.allocator = allocator,
+                  .answer.allocator = allocator};
+  run->keeping.is_whole = cm_run_has(run, CM_KEEPS_RECORD) || cm_run_has(run, CM_HAS_STORE);
   cm_clock_start(run);
-  if (settings->program_bytes > settings->max_program_bytes)
-    cm_run_pass_limit(run, CM_LIMIT_PROGRAM, settings->program_bytes, cm_text_of(""));
   return run;
 }
 
 void cm_run_free(cm_run *run) {
   if (run == NULL) return;
   cm_record_clear(&run->record, run->allocator);
-  cm_history_clear(run);
-  cm_release(run->allocator, run->timers.due.items);
-  cm_release(run->allocator, run->held.items);
-  cm_buffer_clear(&run->saved.notes);
+  cm_replay_clear(run);
+  cm_judging_clear(run);
   cm_logs_clear(run);
-  cm_buffer_clear(&run->ending);
-  cm_disown(run->allocator, &run->complaint);
-  cm_release(run->allocator, run->lanes);
+  cm_release(run->allocator, run->timers.due.items);
+  cm_release(run->allocator, run->calls.lanes);
+  cm_disown(run->allocator, &run->program);
+  cm_disown(run->allocator, &run->guest.complaint);
+  cm_disown(run->allocator, &run->guest.shapes);
+  cm_buffer_clear(&run->closing.value);
+  cm_buffer_clear(&run->answer);
   cm_release(run->allocator, run);
 }
 
-void cm_run_emit(cm_run *run, cm_frame_type type, uint32_t id, uint32_t detail, cm_text text) {
-  const cm_frame frame = {.type = type, .id = id, .detail = detail, .text = text};
-  run->carrier.emit(run->carrier.context, &frame);
-}
-
-void cm_run_signal(cm_run *run, cm_frame_type type, uint32_t id, uint32_t detail) {
-  cm_run_emit(run, type, id, detail, cm_text_of(""));
-}
-
-size_t cm_run_text_cap(const cm_run *run, uint32_t type) {
-  return cm_limit_size(type == CM_FRAME_HOST_RESULT ? run->settings.max_tool_result_bytes : UINT64_MAX);
-}
-
-static void take_last_word(cm_run *run, const cm_frame *frame) {
-  /* A host that was blocked reads late what the guest said in time. */
-  const bool in_time = run->clock.attached_ns + frame->id * CM_NS_PER_MS < run->clock.deadline.at_ns;
-  if (cm_clock_is_up(run) && (!in_time || frame->detail == CM_STOP_CPU_TIME)) {
-    cm_clock_time_out(run);
-  } else if (cm_replay_takes_ending(run, frame)) {
-    return;
-  } else if (frame->type == CM_FRAME_GATE_RESULT) {
-    cm_run_succeed(run, frame->text);
-  } else {
-    cm_run_fail(run, frame->detail < CM_STOP_COUNT ? (cm_stop)frame->detail : CM_STOP_ENGINE, frame->text);
-  }
-}
-
-static void take_from_gate(cm_run *run, const cm_frame *frame) {
-  switch (frame->type) {
-    case CM_FRAME_GUEST_LOG:
-      cm_logs_add(run, frame);
-      break;
-    case CM_FRAME_GUEST_WARN:
-      cm_logs_warn(run, frame->text);
-      break;
-    case CM_FRAME_GUEST_TIMERS:
-      cm_timers_add(run, frame->text);
-      break;
-    case CM_FRAME_GUEST_CLOCK:
-      cm_events_add_readings(run, frame);
-      break;
-    case CM_FRAME_GUEST_IDLE:
-      if (cm_events_reach(run, frame->id, true)) cm_replay_check_progress(run);
-      cm_timers_arm(run);
-      break;
-    case CM_FRAME_GATE_COMPLAINT:
-      run->complaint_is_final = frame->detail != 0;
-      if (!cm_own(run->allocator, frame->text, &run->complaint)) cm_run_out_of_memory(run);
-      break;
-    case CM_FRAME_GATE_CALL:
-      if (cm_events_reach(run, frame->id, false)) cm_calls_admit(run, frame);
-      break;
-    case CM_FRAME_GATE_REFUSAL:
-      cm_replies_note_refusal(run, frame);
-      break;
-    case CM_FRAME_GATE_RESULT:
-    case CM_FRAME_GATE_FAILURE:
-      take_last_word(run, frame);
-      break;
-    default:
-      cm_run_protocol_broken(run);
-  }
-}
-
-static bool is_with_host(const cm_run *run, uint32_t id) {
-  if (id == 0 || id > run->record.call_count) return false;
-  const cm_phase phase = cm_run_call(run, id)->phase;
-  return phase == CM_PHASE_HANDED || phase == CM_PHASE_STARTED;
-}
-
-static cm_start take_about_call(cm_run *run, const cm_frame *frame) {
-  if (!is_with_host(run, frame->id)) {
-    cm_run_protocol_broken(run);
-  } else if (frame->type == CM_FRAME_HOST_START) {
-    return cm_calls_start(run, frame->id);
-  } else if (frame->type == CM_FRAME_HOST_PENDING) {
-    cm_calls_set_pending(run, frame);
-  } else if (frame->type == CM_FRAME_HOST_WAIT) {
-    cm_clock_set_wait(run, frame->id, frame->detail < CM_WAIT_TOOL ? (cm_wait)frame->detail : CM_WAIT_NONE);
-  } else {
-    cm_replies_settle(run, frame);
-  }
-  return CM_START_NEVER;
-}
-
-static cm_start take_from_host(cm_run *run, const cm_frame *frame) {
-  if (frame->type == CM_FRAME_STOP) {
-    cm_run_stop(run, frame->detail, frame->text);
-  } else if (frame->type == CM_FRAME_HOST_FAILURE) {
-    cm_run_fail(run, CM_STOP_NONE, frame->text);
-  } else if (frame->type == CM_FRAME_HOST_ATTACH) {
-    cm_events_attach(run, frame->text);
-  } else if (frame->type == CM_FRAME_HOST_TICK) {
-    run->clock.wake_ns = CM_NEVER;
-  } else if (frame->type == CM_FRAME_HOST_WAIT && frame->id == 0) {
-    run->clock.unattached = frame->detail < CM_WAIT_TOOL ? (cm_wait)frame->detail : CM_WAIT_NONE;
-  } else if (frame->type >= CM_FRAME_HOST_WAIT && frame->type <= CM_FRAME_HOST_PENDING) {
-    return take_about_call(run, frame);
-  } else if (frame->type == CM_FRAME_HOST_FORGET) {
-    cm_keep_give_up(run, CM_LIMIT_RECORDS);
-  } else if (frame->type >= CM_FRAME_HOST_DESCRIBE && frame->type <= CM_FRAME_HOST_COMMITTED) {
-    cm_commits_take(run, frame);
-  } else {
-    cm_run_protocol_broken(run);
-  }
-  return CM_START_NEVER;
-}
-
-cm_start cm_run_feed(cm_run *run, const cm_frame *frame) {
-  const bool from_gate = frame->type < CM_FRAME_STOP;
-  if (run->stage == CM_STAGE_ENDED) {
-    /* The journal is still to be closed, and writes may yet reply. */
-    if (!from_gate && cm_run_has(run, CM_DURABLE)) take_from_host(run, frame);
-    return CM_START_NEVER;
-  }
+/* Returns whether the run is still running. */
+static bool enter(cm_run *run) {
+  if (run->stage == CM_STAGE_ENDED) return false;
   cm_clock_advance(run);
-  const bool late = cm_clock_is_up(run);
-  cm_start answer = CM_START_NEVER;
-  /* A new engine must get the events from the first on. */
-  if (!late && frame->type != CM_FRAME_HOST_ATTACH) cm_timers_fire(run);
-  if (!from_gate) {
-    answer = take_from_host(run, frame);
-  } else if (run->stage == CM_STAGE_RUNNING) {
-    take_from_gate(run, frame);
-  }
-  /* Behind a late log there may be a result that came in time. The host's tick ends the run if not. */
-  if (late && (!from_gate || frame->type == CM_FRAME_GATE_CALL)) cm_clock_time_out(run);
+  if (!cm_clock_is_up(run)) cm_timers_fire(run);
+  return cm_run_is_running(run);
+}
 
-  if (run->stage == CM_STAGE_RUNNING && !late) {
-    cm_timers_fire(run);
-    cm_held_release(run);
-    cm_calls_advance(run);
-    cm_commits_ask(run);
-    if (cm_calls_are_all_pending(run)) cm_run_pause(run);
-    cm_events_sync(run);
+/* Whether anything depends on knowing that the guest has dealt with its events. */
+static bool wants_sync(const cm_run *run) {
+  const bool timers_wait = run->timers.due.count > 0 && cm_timers_next_ns(run) == CM_NEVER;
+  /* A run that has written will write again, and asking ahead saves its next intent a round trip. */
+  return run->guest.backlogged || timers_wait || cm_calls_await_guest(run) ||
+         cm_clock_waits_only_for_people(run) || run->commits.is_wanted;
+}
+
+static void advance(cm_run *run) {
+  cm_timers_fire(run);
+  cm_judging_advance(run);
+  cm_calls_advance(run);
+  if (!cm_run_is_running(run)) return;
+  cm_commits_ask(run);
+  if (cm_calls_are_all_pending(run)) {
+    cm_end_in_pause(run);
+    return;
   }
-  const bool is_aborted = frame->type == CM_FRAME_STOP && frame->detail == CM_STOP_ABORT;
-  if (run->stage == CM_STAGE_CLOSING) cm_run_close(run, late || is_aborted);
-  if (run->stage != CM_STAGE_ENDED) cm_clock_arm(run);
+  cm_events_check_backlog(run);
+  if (wants_sync(run)) cm_events_sync(run);
+  cm_dormancy_check(run);
+}
+
+static void leave_without_timeout(cm_run *run) {
+  if (cm_run_is_running(run) && !cm_clock_is_up(run)) advance(run);
+  if (run->stage == CM_STAGE_CLOSING) cm_closing_advance(run, false);
+  if (run->stage == CM_STAGE_ENDED) return;
+  const uint64_t timer_ns = cm_timers_next_ns(run);
+  const uint64_t dormancy_ns = cm_dormancy_due_ns(run);
+  /* A dormancy that is overdue waits for the guest, not for a tick. */
+  cm_clock_arm(run, dormancy_ns > run->clock.now_ns && dormancy_ns < timer_ns ? dormancy_ns : timer_ns);
+}
+
+static void leave(cm_run *run) {
+  if (cm_run_is_running(run) && cm_clock_is_up(run)) cm_clock_time_out(run);
+  leave_without_timeout(run);
+}
+
+static cm_buffer *new_answer(cm_run *run) {
+  cm_buffer_clear(&run->answer);
+  return &run->answer;
+}
+
+static cm_text answer_of(const cm_run *run) {
+  return run->answer.failed ? cm_text_of("") : cm_buffer_text(&run->answer);
+}
+
+void cm_run_begin(cm_run *run, cm_text run_id, cm_text program) {
+  if (run->record.run_id.length > 0) return;
+  run->record.began_at_ms = cm_clock_epoch_ms(run);
+  if (!cm_own(run->allocator, run_id, &run->record.run_id) ||
+      !cm_own(run->allocator, program, &run->program)) {
+    cm_end_out_of_memory(run);
+  } else {
+    cm_judging_begin(run);
+  }
+}
+
+void cm_run_load(cm_run *run, cm_sequel sequel, uint32_t attempt_count, cm_text journal) {
+  if (enter(run)) cm_replay_load(run, sequel, attempt_count, journal);
+}
+
+void cm_run_permit(cm_run *run, bool repeats, cm_text name) { cm_judging_permit(run, repeats, name); }
+
+void cm_run_add_earlier(cm_run *run, bool even_if_finished, cm_text journal) {
+  if (enter(run) && !run->judging.is_open) cm_earlier_add_journal(run, journal, even_if_finished);
+  leave(run);
+}
+
+void cm_run_open_ledger(cm_run *run) {
+  if (enter(run)) cm_judging_open(run);
+  leave(run);
+}
+
+void cm_run_identify(cm_run *run, uint32_t id, cm_text identity) {
+  if (enter(run)) cm_judging_identify(run, id, identity);
+  leave(run);
+}
+
+static void lose_engine(cm_run *run) {
+  if (run->guest.engine == CM_ENGINE_ATTACHED) run->guest.engine = CM_ENGINE_MISSED;
+}
+
+void cm_run_attach(cm_run *run, cm_text start) {
+  lose_engine(run);
+  const bool is_running = enter(run);
+  if (run->guest.engine == CM_ENGINE_AWAITED) cm_clock_leave_queue(run);
+  if (run->past.journal_id.length > 0 && run->judging.ledger != NULL && !run->judging.is_open) {
+    cm_end_in_broken_protocol(run);
+  } else if (is_running) {
+    run->guest.engine = CM_ENGINE_ATTACHED;
+    run->clock.attached_ns = run->guest.last_event_ns = run->clock.now_ns;
+    if (run->record.event_count > 0) {
+      cm_replay_begin(run, start);
+    } else {
+      cm_approvals_carry_standing(run);
+      cm_events_add_start(run, start);
+      if (run->commits.is_wanted) cm_commits_want(run, true);
+    }
+  }
+  leave(run);
+}
+
+void cm_run_detach(cm_run *run) {
+  lose_engine(run);
+  enter(run);
+  leave(run);
+}
+
+void cm_run_yield(cm_run *run) {
+  if (run->dormancy.yields) return;
+  enter(run);
+  run->dormancy.yields = true;
+  leave_without_timeout(run);
+}
+
+void cm_run_receive(cm_run *run, uint32_t type, uint32_t id, uint32_t detail, cm_text text) {
+  const cm_frame frame = {.type = type, .id = id, .detail = detail, .text = text};
+  if (enter(run) && run->guest.engine == CM_ENGINE_ATTACHED) cm_frames_take(run, &frame);
+  /* Behind a late log there may be a result that came in time. The host's tick ends the run if not. */
+  (type == CM_FRAME_GATE_CALL ? leave : leave_without_timeout)(run);
+}
+
+void cm_run_tick(cm_run *run) {
+  enter(run);
+  run->clock.tick_ns = CM_NEVER;
+  if (run->settings.program_bytes > run->settings.max_program_bytes)
+    cm_end_at_limit(run, CM_LIMIT_PROGRAM, run->settings.program_bytes, cm_text_of(""));
+  leave(run);
+}
+
+cm_text cm_run_call_id(cm_run *run, uint32_t id) {
+  const cm_call *call = cm_record_find_call(&run->record, id);
+  cm_buffer *out = new_answer(run);
+  if (call != NULL) cm_call_add_id(out, call, cm_run_journal_id(run));
+  if (out->failed) cm_end_out_of_memory(run);
+  return answer_of(run);
+}
+
+/* Enters the run, and says whether the host may speak of the call, which must be in one of two states. Once
+ * the run has ended, only a write still matters. */
+static bool enter_call(cm_run *run, uint32_t id, cm_call_state state, cm_call_state other_state) {
+  enter(run);
+  const cm_call *call = cm_record_find_call(&run->record, id);
+  if (call == NULL || (call->state != state && call->state != other_state)) {
+    cm_end_in_broken_protocol(run);
+    return false;
+  }
+  return run->stage != CM_STAGE_ENDED || (call->write && call->state == CM_STATE_STARTED);
+}
+
+void cm_run_wait(cm_run *run, uint32_t id, cm_wait wait) {
+  if (wait >= CM_WAIT_TOOL) wait = CM_WAIT_NONE;
+  if (id == 0) {
+    enter(run);
+    run->clock.unattached = wait;
+  } else if (enter_call(run, id, CM_STATE_HANDED, CM_STATE_STARTED)) {
+    cm_clock_set_wait(run, id, wait);
+  }
+  leave(run);
+}
+
+cm_text cm_run_shown(cm_run *run, uint32_t id) {
+  const cm_call *call = cm_record_find_call(&run->record, id);
+  const cm_question *question = call != NULL ? cm_record_question(&run->record, call) : NULL;
+  return question != NULL ? cm_owned_text(question->shown) : cm_text_of("");
+}
+
+cm_clearance cm_run_clear(cm_run *run, uint32_t id, cm_need need, cm_text shown) {
+  const bool applies = enter_call(run, id, CM_STATE_HANDED, CM_STATE_HANDED) && cm_run_is_running(run);
+  const cm_clearance clearance =
+      applies && need < CM_NEED_COUNT ? cm_approvals_clear(run, id, need, shown) : CM_CLEARANCE_SETTLED;
+  leave(run);
+  return cm_run_is_running(run) ? clearance : CM_CLEARANCE_SETTLED;
+}
+
+void cm_run_decide(cm_run *run, uint32_t id, cm_text decision) {
+  const bool is_carried = run->past.restarted != NULL && run->guest.engine == CM_ENGINE_AWAITED;
+  if (enter(run)) cm_approvals_decide(run, is_carried ? run->past.restarted : &run->record, id, decision);
+  leave(run);
+}
+
+void cm_run_postpone(cm_run *run, uint32_t id) {
+  if (enter_call(run, id, CM_STATE_HANDED, CM_STATE_HANDED)) cm_approvals_postpone(run, id);
+  leave(run);
+}
+
+cm_start cm_run_start(cm_run *run, uint32_t id) {
+  const cm_start answer =
+      enter_call(run, id, CM_STATE_HANDED, CM_STATE_STARTED) ? cm_calls_start(run, id) : CM_START_NEVER;
+  leave(run);
   return answer;
+}
+
+void cm_run_returned(cm_run *run, uint32_t id) {
+  if (enter_call(run, id, CM_STATE_STARTED, CM_STATE_STARTED)) cm_replies_take_return(run, id);
+  leave(run);
+}
+
+static cm_effect known(cm_effect effect) {
+  return effect > CM_EFFECT_NONE && effect < CM_EFFECT_COUNT ? effect : CM_EFFECT_UNKNOWN;
+}
+
+void cm_run_reply(cm_run *run, uint32_t id, cm_effect effect, cm_text json) {
+  if (enter_call(run, id, CM_STATE_STARTED, CM_STATE_STARTED))
+    cm_replies_take_result(run, id, known(effect), json, json.length);
+  leave(run);
+}
+
+void cm_run_reply_too_large(cm_run *run, uint32_t id, uint32_t bytes) {
+  if (enter_call(run, id, CM_STATE_STARTED, CM_STATE_STARTED))
+    cm_replies_take_result(run, id, CM_EFFECT_DONE, cm_text_of(""), bytes > 0 ? bytes : 1);
+  leave(run);
+}
+
+void cm_run_reject(cm_run *run, uint32_t id, cm_effect effect, cm_text error) {
+  if (enter_call(run, id, CM_STATE_HANDED, CM_STATE_STARTED))
+    cm_replies_take_error(run, id, known(effect), error);
+  leave(run);
+}
+
+void cm_run_refuse(cm_run *run, uint32_t id, cm_call_status status, cm_text message) {
+  if (enter_call(run, id, CM_STATE_HANDED, CM_STATE_STARTED))
+    cm_replies_take_refusal(run, id, status, message);
+  leave(run);
+}
+
+void cm_run_stop(cm_run *run, cm_stop stop, cm_text cause) {
+  enter(run);
+  cm_end_in_stop(run, stop, cause);
+  /* Whoever aborts a run does not want to wait for its writes. */
+  if (stop == CM_STOP_ABORT && run->stage == CM_STAGE_CLOSING) cm_closing_advance(run, true);
+  leave(run);
+}
+
+void cm_run_fail(cm_run *run, cm_text error) {
+  enter(run);
+  cm_end_in_error(run, error);
+  leave(run);
+}
+
+void cm_run_interrupt(cm_run *run, cm_text cause) {
+  enter(run);
+  cm_end_in_interruption(run, cause);
+  leave(run);
+}
+
+void cm_run_forget(cm_run *run) {
+  if (enter(run)) cm_keep_give_up(run, CM_LIMIT_RECORDS);
+  leave_without_timeout(run);
+}
+
+void cm_run_set_terms(cm_run *run, cm_text terms) {
+  if (run->record.saved.chunks > 0 || cm_own(run->allocator, terms, &run->record.terms)) return;
+  run->keeping.is_whole = false;
+  cm_end_out_of_memory(run);
+  leave(run);
+}
+
+cm_text cm_run_chunk(cm_run *run) {
+  enter(run);
+  if (run->stage == CM_STAGE_ENDED) cm_outcome_conclude(run);
+  cm_commits_add_chunk(new_answer(run), run);
+  leave_without_timeout(run);
+  return answer_of(run);
+}
+
+void cm_run_committed(cm_run *run) {
+  enter(run);
+  cm_commits_confirm(run);
+  leave(run);
+}
+
+cm_text cm_run_late_chunk(cm_run *run) {
+  run->commits.has_told_of_reply = false;
+  cm_journal_add_late_chunk(new_answer(run), &run->record, run->commits.durable_chunks);
+  return answer_of(run);
+}
+
+void cm_run_log(cm_run *run, cm_text entry) {
+  cm_logs_add(run, entry, entry.length);
+  leave_without_timeout(run);
+}
+
+void cm_run_warn(cm_run *run, cm_text warning) {
+  cm_logs_warn(run, warning);
+  leave_without_timeout(run);
+}
+
+void cm_run_remark(cm_run *run, cm_text remark) { cm_logs_remark(run, remark); }
+
+void cm_run_note_saved_result(cm_run *run, cm_text key, cm_text problem) {
+  if (run->stage == CM_STAGE_ENDED) cm_outcome_note_saved_result(run, key, problem);
+}
+
+void cm_run_note_unsaved(cm_run *run, cm_text name, cm_text message) {
+  if (run->stage == CM_STAGE_ENDED) cm_outcome_note_unsaved(run, name, message);
+}
+
+cm_text cm_run_outcome(cm_run *run) {
+  return run->stage == CM_STAGE_ENDED ? cm_outcome_conclude(run) : cm_text_of("");
+}
+
+cm_text cm_run_summary(cm_run *run) {
+  cm_buffer *out = new_answer(run);
+  if (run->stage == CM_STAGE_ENDED) cm_outcome_add_summary(out, run);
+  return answer_of(run);
+}
+
+cm_text cm_run_trace(cm_run *run) {
+  cm_add_trace(new_answer(run), run);
+  return answer_of(run);
 }

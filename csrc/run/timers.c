@@ -1,56 +1,71 @@
-/* A program's timers. Their firings are events like replies. One that the program has cleared fires all the
- * same, and the guest ignores that. */
-#include "state.h"
+#include "timers.h"
+
+#include "clock.h"
+#include "ending.h"
+#include "events.h"
+#include "keeping.h"
 
 /* So that a flood of timers neither holds the host's thread nor piles up at the gate. */
 #define MAX_TURNS_AHEAD 1024
 
-void cm_timers_add(cm_run *run, cm_text delays) {
-  while (delays.length > 0 && run->stage == CM_STAGE_RUNNING) {
-    uint64_t delay_ms = 0;
-    if (!cm_take_number(&delays, &delay_ms) || delay_ms > UINT32_MAX) {
-      cm_run_protocol_broken(run);
-      return;
-    }
-    if (cm_replay_takes_timer(run, delay_ms) || !cm_keep_afford(run, 0)) continue;
-    const bool affordable = (uint64_t)run->record.timer_count * (sizeof(cm_timer) + sizeof(cm_ranked)) <=
-                            run->settings.memory_bytes;
-    cm_timer *timer = affordable ? cm_record_add_timer(&run->record, run->allocator) : NULL;
-    if (timer == NULL) {
-      cm_run_stop(run, CM_STOP_MEMORY, cm_text_of("in its timers"));
-      return;
-    }
-    timer->delay_ms = (uint32_t)delay_ms;
-    cm_history_match_timer(run, run->record.timer_count);
+void cm_timers_add(cm_run *run, uint32_t delay_ms) {
+  if (!cm_keep_afford(run, 0)) return;
+  const bool affordable = (uint64_t)run->record.timer_count * (sizeof(cm_timer) + sizeof(cm_ranked)) <=
+                          run->settings.memory_bytes;
+  cm_timer *timer = affordable ? cm_record_add_timer(&run->record, run->allocator) : NULL;
+  if (timer == NULL) {
+    cm_end_in_stop(run, CM_STOP_MEMORY, cm_text_of("in its timers"));
+  } else {
+    timer->delay_ms = delay_ms;
   }
 }
 
 void cm_timers_schedule(cm_run *run, uint32_t id) {
-  const cm_timer *timer = &run->record.timers[id - 1];
-  if (timer->origin.turn != 0) {
-    cm_held_add_timer(run, id);
-  } else if (!cm_heap_push(&run->timers.due, run->allocator, (cm_ranked){timer->due_ns, id})) {
-    cm_run_out_of_memory(run);
-  }
+  if (!cm_heap_push(&run->timers.due, run->allocator, (cm_ranked){run->record.timers[id - 1].due_ns, id}))
+    cm_end_out_of_memory(run);
+}
+
+/* A timer that is set beside a call may be its timeout, and must take its full time. */
+static bool is_plain_wait(const cm_run *run, uint32_t turn) {
+  const cm_record *record = &run->record;
+  return record->timer_count == record->timers_armed + 1 && run->calls.under_way == 0 &&
+         turn == record->event_count && record->calls[record->call_count - 1].turn < turn;
 }
 
 /* Those of one turn count from one moment, so that a pause between two cannot change their order. */
-void cm_timers_arm(cm_run *run) {
-  while (run->replay.turns == 0 && run->timers.armed < run->record.timer_count) {
-    cm_timer *timer = &run->record.timers[run->timers.armed++];
-    timer->due_ns = run->clock.now_ns + timer->delay_ms * CM_NS_PER_MS;
-    cm_timers_schedule(run, run->timers.armed);
+void cm_timers_arm(cm_run *run, uint32_t turn) {
+  cm_record *record = &run->record;
+  cm_timers *timers = &run->timers;
+  const bool has_credit = timers->credit_ms > 0 && is_plain_wait(run, turn);
+  while (record->timers_armed < record->timer_count) {
+    cm_timer *timer = &record->timers[record->timers_armed++];
+    const uint64_t waited_ms = !has_credit                           ? 0
+                               : timers->credit_ms < timer->delay_ms ? timers->credit_ms
+                                                                     : timer->delay_ms;
+    timers->credit_ms -= waited_ms;
+    timers->has_used_credit |= has_credit;
+    timer->due_ns = run->clock.now_ns + (timer->delay_ms - waited_ms) * CM_NS_PER_MS;
+    cm_timers_schedule(run, record->timers_armed);
   }
 }
 
 uint64_t cm_timers_next_ns(const cm_run *run) {
-  const bool guest_lags = run->record.event_count - run->record.turns_over >= MAX_TURNS_AHEAD;
-  return run->stage != CM_STAGE_RUNNING || run->timers.due.count == 0 || guest_lags
-             ? CM_NEVER
-             : run->timers.due.items[0].rank;
+  const bool guest_lags = run->record.event_count - run->guest.turns_over >= MAX_TURNS_AHEAD;
+  return !cm_run_is_running(run) || run->timers.due.count == 0 || guest_lags ? CM_NEVER
+                                                                             : run->timers.due.items[0].rank;
 }
 
 void cm_timers_fire(cm_run *run) {
   while (cm_timers_next_ns(run) <= run->clock.now_ns)
-    (cm_held_takes_all(run) ? cm_held_add_timer : cm_events_add_timer)(run, cm_heap_pop(&run->timers.due).id);
+    cm_events_add_timer(run, cm_heap_pop(&run->timers.due).id);
+}
+
+void cm_timers_note_skip(cm_run *run, uint64_t at_ms) {
+  const uint64_t now_ms = cm_clock_epoch_ms(run);
+  run->timers.credit_ms = at_ms != 0 && at_ms < now_ms ? now_ms - at_ms : 0;
+  run->timers.has_used_credit = false;
+}
+
+void cm_timers_note_live_call(cm_run *run, const cm_call *call) {
+  if (call->write || run->timers.has_used_credit) run->timers.credit_ms = 0;
 }

@@ -1,11 +1,11 @@
-/* The outcome's `writes`: which writes started and how each ended, within a size that a model can read. */
+#include "writes.h"
+
 #include <stdlib.h>
 
-#include "state.h"
+#include "json/json.h"
+#include "record/show.h"
 
 #define MAX_WRITES_BYTES 8192
-/* Of an error's text. Its name and message come first, and the rest is not worth parsing. */
-#define ERROR_HEAD_BYTES 6144
 
 typedef struct detail {
   size_t value_bytes;
@@ -17,54 +17,33 @@ static const detail DETAILS[] = {
     {CM_SHOWN_VALUE_BYTES, true}, {512, true}, {160, true}, {64, true}, {64, false}, {24, false}};
 #define DETAIL_COUNT (sizeof DETAILS / sizeof *DETAILS)
 
-cm_text cm_effect_name(cm_effect effect) {
-  static const char *const NAMES[CM_EFFECT_COUNT] = {"skipped", "unknown", "done", "failed"};
-  return cm_text_of(NAMES[effect]);
-}
-
-static void add_error_part(cm_buffer *out, cm_text error, const char *key, size_t limit, bool quoted) {
-  cm_buffer head = {.allocator = out->allocator};
-  cm_buffer part = {.allocator = out->allocator};
-  cm_arena arena;
-  cm_arena_init(&arena, out->allocator, SIZE_MAX, NULL, 0);
-  cm_json_add_shortened(&head, error, ERROR_HEAD_BYTES);
-  const cm_json *parsed = NULL;
-  const cm_status status = cm_json_parse(cm_buffer_text(&head), CM_JSON_MAX_DEPTH, &arena, &parsed, &part);
-  part.length = 0;
-  if (status == CM_OK) cm_json_add_text(&part, cm_json_member(parsed, key));
-  if (part.length > limit) {
-    part.length = cm_text_prefix(cm_buffer_text(&part), limit).length;
-    cm_buffer_add_string(&part, "...");
+cm_write_counts cm_count_writes(const cm_run *run) {
+  cm_write_counts counts = {.done = 0};
+  for (uint32_t id = 1; id <= run->record.call_count; id++) {
+    const cm_call *call = cm_run_call(run, id);
+    if (!call->write || call->effect == CM_EFFECT_NONE) continue;
+    counts.done += call->effect == CM_EFFECT_DONE;
+    counts.unknown += call->effect == CM_EFFECT_UNKNOWN;
+    counts.failed += cm_effect_is_failure(call->effect);
+    counts.skipped += call->was_skipped;
   }
-  (quoted ? cm_buffer_add_quoted : cm_buffer_add)(out, cm_buffer_text(&part));
-  out->failed |= head.failed || part.failed || status == CM_NOMEM;
-  cm_arena_clear(&arena);
-  cm_buffer_clear(&head);
-  cm_buffer_clear(&part);
-}
-
-void cm_add_error_message(cm_buffer *out, cm_text error, size_t limit) {
-  add_error_part(out, error, "message", limit, false);
-}
-
-void cm_add_brief_error(cm_buffer *out, cm_text error, size_t limit) {
-  cm_buffer_add_string(out, "{\"name\":");
-  add_error_part(out, error, "name", limit, true);
-  cm_buffer_add_string(out, ",\"message\":");
-  add_error_part(out, error, "message", limit, true);
-  cm_buffer_add_string(out, "}");
+  return counts;
 }
 
 static void add_write(cm_buffer *out, const cm_run *run, const cm_call *call, detail shown) {
-  cm_open_call(out, cm_call_tool_id(run, call));
+  const cm_call_status status = cm_call_status_seen(call);
+  cm_open_call(out, call->tool_id);
   cm_buffer_add_string(out, ",\"args\":");
-  cm_json_add_shortened(out, cm_owned_text(call->arguments), shown.value_bytes);
+  cm_json_add_shortened(out, cm_call_sent_arguments(call), shown.value_bytes);
   cm_buffer_add_string(out, ",\"state\":");
   cm_buffer_add_quoted(out, cm_effect_name(call->effect));
-  if (call->status == CM_CALL_ERROR) {
+  if (call->effect == CM_EFFECT_UNKNOWN && run->judging.ledger != NULL)
+    cm_add_call_id(out, ",\"callId\":", call, cm_run_journal_id(run));
+  if (status == CM_CALL_ERROR) {
     cm_buffer_add_string(out, ",\"error\":");
-    cm_add_brief_error(out, cm_owned_text(call->rejects ? call->reply : call->complaint), shown.value_bytes);
-  } else if (call->status == CM_CALL_OK && call->reply.length > 0 && shown.with_results) {
+    cm_add_brief_error(out, cm_owned_text(cm_call_rejects(call) ? call->reply : call->work.complaint),
+                       shown.value_bytes);
+  } else if (status == CM_CALL_OK && call->reply.length > 0 && shown.with_results) {
     cm_buffer_add_string(out, ",\"result\":");
     cm_json_add_shortened(out, cm_owned_text(call->reply), shown.value_bytes);
   }
@@ -92,10 +71,11 @@ static bool write_list(cm_buffer *list, const cm_run *run, const cm_call **write
 /* Keeps the unknown ones first, then the failed, and of each kind the latest, which show where it stopped. */
 static size_t drop_entries(cm_buffer *scratch, const cm_run *run, const cm_call **writes, size_t count,
                            detail shown) {
-  static const cm_effect BY_WORTH[] = {CM_EFFECT_UNKNOWN, CM_EFFECT_FAILED, CM_EFFECT_DONE};
+  static const cm_effect BY_WORTH[] = {CM_EFFECT_UNKNOWN, CM_EFFECT_FAILED, CM_EFFECT_REFUSED,
+                                       CM_EFFECT_DONE};
   size_t bytes = sizeof "[]";
   size_t dropped = 0;
-  for (size_t worth = 0; worth < 3; worth++) {
+  for (size_t worth = 0; worth < sizeof BY_WORTH / sizeof *BY_WORTH; worth++) {
     for (size_t at = count; at-- > 0;) {
       if (writes[at] == NULL || writes[at]->effect != BY_WORTH[worth]) continue;
       scratch->length = 0;

@@ -7,6 +7,7 @@ import { type InstructionsInput, renderInstructions, renderToolDescription } fro
 import type { CodeModeStore } from '../stores/store.js'
 import { checkWithCore } from '../tools/core-check.js'
 import type { CodeModeTransport } from '../engines/contract.js'
+import { asGiven } from '../engines/drive.js'
 import { codeTool, searchTool } from './agent-tools.js'
 import { inspectionOf, learningOf, typeCheckOf } from './checks.js'
 import { checkTransport, readConfig } from './config.js'
@@ -54,7 +55,8 @@ export function createApi(platform: Platform): CodeModeApi {
   function read(owner: string, config: CodeModeConfig, transport: CodeModeTransport | undefined) {
     const settings = readConfig(owner, config)
     checkTransport(owner, transport)
-    const isForeign = transport !== undefined && !transport.traits
+    const chosen = transport && asGiven(transport)
+    const isForeign = chosen !== undefined && !chosen.traits
     const tools = readToolset(owner, config.tools, isForeign, config.toolApproval)
     const core = platform.core()
     const storage = storageOf(settings, core)
@@ -62,11 +64,11 @@ export function createApi(platform: Platform): CodeModeApi {
     const learning = learningOf(settings)
     const toolset = settings.discovery === 'search' ? withSearch(withValues, learning?.annotate) : withValues
     toolset.catalog.compiledBy(core)
-    return { settings, toolset, core, storage, learning }
+    return { settings, toolset, core, storage, learning, chosen }
   }
 
-  function create(owner: string, config: CodeModeConfig, chosen: CodeModeTransport | undefined): CodeMode {
-    const { settings, toolset, core, storage, learning } = read(owner, config, chosen)
+  function create(owner: string, config: CodeModeConfig, given: CodeModeTransport | undefined): CodeMode {
+    const { settings, toolset, core, storage, learning, chosen } = read(owner, config, given)
     const { id, discovery, timeout, limits, sandbox } = settings
     const transport = chosen ?? platform.defaultTransport(sandbox)
     const sandboxed = requiresSandbox(transport)

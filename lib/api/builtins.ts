@@ -58,6 +58,7 @@ export function builtinMember({ name, input, gather, run }: Builtin): Member {
   }
 }
 
+/** The core takes some calls of `saveValue` for writes, and saving a value again is harmless. */
 export function builtinEntry({ name }: Builtin): CatalogTool {
-  return { id: name, name, builtin: true }
+  return { id: name, name, builtin: true, idempotent: true }
 }

@@ -1,6 +1,7 @@
 // What a code mode does with a call of its tool, and with a resume.
 import type { Entry, StoredEntry } from '../adapters/shared/entry.js'
 import { type CodeModeOutcome, refusal } from '../base/outcome.js'
+import { keeperInBook } from '../durable/book-keeper.js'
 import { DurableCall, type Start, type Storage } from '../durable/durable-call.js'
 import { storedRuns } from '../durable/runs.js'
 import type { Caller, CodeInput } from '../run/caller.js'
@@ -8,6 +9,7 @@ import { inputProblem } from './code-input.js'
 import type { Settings } from './config.js'
 import { joinOrBegin } from './outer-call.js'
 import { createRunner, type Route, type Runner } from './runner.js'
+import { bookOf } from './storage.js'
 import { type Toolset, withSearch } from './toolset.js'
 
 export function createExecution(
@@ -23,15 +25,15 @@ export function createExecution(
     if (!caller.searches && !builtins?.includes('searchTools')) return plain
     return (searching ??= createRunner(settings, withSearch(toolset, route.learning?.annotate), route))
   }
-  const startKept: Start = (code, caller, keeper, builtins) =>
-    runnerFor(caller, builtins)(code, caller, keeper, builtins !== undefined)
+  const startKept: Start = (code, caller, keeper, resumed) => {
+    const region = resumed && { timeZone: resumed.timeZone, locale: resumed.locale }
+    return runnerFor(caller, resumed?.builtins)(code, caller, keeper, region)
+  }
 
   async function begin(input: CodeInput, caller: Caller): Promise<CodeModeOutcome> {
     if (storage) return new DurableCall(storage, startKept, caller).execute(input)
-    // Running it all the same would repeat the writes that the caller counts on being skipped.
-    if (input.retryOf)
-      return refusal('ValidationError', `${settings.id}: retryOf needs a code mode with a store. Nothing ran`)
-    return runnerFor(caller)(input.code, caller)
+    const keeper = keeperInBook(bookOf(settings), input, caller)
+    return 'success' in keeper ? keeper : startKept(input.code, caller, keeper)
   }
 
   const stored: StoredEntry | undefined = storage && {

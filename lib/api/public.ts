@@ -36,6 +36,7 @@ export type {
   ApprovalAnswer,
   ApprovalDecision,
   ApprovalRequest,
+  RecordedDecision,
   RunRecord,
   RunSummary,
 } from '../run/types.js'

@@ -2,6 +2,7 @@
 import { type Fields, messageOf } from '../base/objects.js'
 import { wrongOption } from '../base/options.js'
 import type { CodeModeOutcome } from '../base/outcome.js'
+import type { Region } from '../base/region.js'
 import type { Core } from '../core/core.js'
 import { Stop, Wait } from '../core/frames.js'
 import type { Caller } from '../run/caller.js'
@@ -69,8 +70,8 @@ async function sandboxFor(id: string, run: Run): Promise<unknown> {
 export type Runner = (
   program: string,
   caller: Caller,
-  keeper?: Keeper,
-  isResume?: boolean,
+  keeper: Keeper,
+  region?: Region,
 ) => Promise<CodeModeOutcome>
 
 export function createRunner(
@@ -96,7 +97,7 @@ export function createRunner(
     const sandbox = needsWorkspace && !run.ended ? await sandboxFor(id, run) : settings.sandbox
     return drive(transport, run, { toolIds: toolset.ids, sandbox, facts })
   }
-  return (program, caller, keeper, isResume = false) =>
+  return (program, caller, keeper, region) =>
     carry(
       new Run(plan, {
         program,
@@ -106,8 +107,9 @@ export function createRunner(
         caller,
         party: caller.ledgerKey,
         keeper,
+        region,
         abortSignal: abortSignalOf(id, caller.context),
       }),
-      isResume,
+      keeper.isResume,
     )
 }

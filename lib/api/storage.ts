@@ -6,12 +6,21 @@ import type { Core } from '../core/core.js'
 import type { Storage } from '../durable/durable-call.js'
 import { storedRuns } from '../durable/runs.js'
 import { Values } from '../durable/values.js'
+import { WriteBook } from '../durable/write-book.js'
 import type { DurableRuns } from '../run/types.js'
 import type { Builtin } from './builtins.js'
 import type { Settings } from './config.js'
 import { callerReader } from './caller.js'
 
 const KEY = { type: 'string', minLength: 1, maxLength: 200 }
+
+const books = new WeakMap<Settings, WriteBook>()
+
+/** What a code mode has in place of a store. All its tool sets share one. */
+export function bookOf(settings: Settings): WriteBook {
+  if (!books.has(settings)) books.set(settings, new WriteBook(settings.limits.maxJournalBytes))
+  return books.get(settings)!
+}
 
 /** Undefined without a store. */
 export function storageOf(settings: Settings, core: Core): Storage | undefined {

@@ -8,7 +8,7 @@ import { readToolApproval } from '../sources/frameworks/ai-sdk-approval.js'
 import { readTool } from '../sources/frameworks/read-tool.js'
 import type { ShownTool } from '../prompt/declarations/shown-tool.js'
 import { searchBuiltins, ToolSearch } from '../prompt/search/index.js'
-import { descriptionOf, effectsOf } from '../tools/fields.js'
+import { descriptionOf, effectsOf, identityOf } from '../tools/fields.js'
 import { marksOf } from '../tools/marks.js'
 import { readPacing, serialGroupOf } from '../tools/pacing/index.js'
 import { allowsAnyReply } from '../tools/reply-rule.js'
@@ -139,7 +139,8 @@ export function readToolset(
     const { input, output, mayNeedApproval, hasOwnValidator } = tool
     const effects = effectsOf(id, source, tool.hints)
     const pacing = readPacing(id, source, effects)
-    members.push({ id, description, tool, pacing })
+    const identity = identityOf(id, source)
+    members.push({ id, description, tool, pacing, identity })
     shown.push({
       id,
       name,
@@ -166,6 +167,7 @@ export function readToolset(
       raw: rawType || allowsAnyReply(tool) ? true : undefined,
       paged: isPaged || undefined,
       ...effects,
+      hasIdentity: identity ? true : undefined,
     })
   }
 

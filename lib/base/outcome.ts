@@ -36,8 +36,10 @@ export interface WriteRecord {
   tool: string
   /** Long values are cut short, here and in `result` and `error`. */
   args: unknown
-  /** `done`: the tool returned. `failed`: it threw. `unknown`: it may have taken effect. */
+  /** `done`: the tool returned. `failed`: it was refused. `unknown`: it may have taken effect. */
   state: 'done' | 'failed' | 'unknown'
+  /** Of an `unknown` one, for `skip`, `repeat` and `runs.settle`. */
+  callId?: string
   result?: unknown
   error?: { name: string; message: string }
 }
@@ -57,15 +59,15 @@ export interface CodeModeOutcome {
   warnings?: string[]
   /** Only on failure, so that a retry need not repeat a write. */
   calls?: CallCount[]
-  /** On failure, the writes that started, in that order. At most 8 KiB. */
+  /** On failure, or when one is not `done`: the writes that started, in that order. At most 8 KiB. */
   writes?: WriteRecord[]
   /** How many more there were. */
   writesOmitted?: number
-  /** With a store, when the run is paused or can be retried. */
+  /** When the run is paused or unfinished, or a store has it. */
   runId?: string
   /** The calls for which a paused run waits. */
   pending?: PendingCall[]
-  /** In a retry, the calls that got their recorded reply. */
+  /** In a retry, the writes that were not made again. */
   replayed?: { tool: string; count: number }[]
   /** By function name, the types that replies were seen to have. */
   shapes?: Record<string, string>

@@ -2,7 +2,6 @@
 import { entryOf } from '../adapters/shared/entry.js'
 import { MAX_TIMER_MS } from '../base/limits.js'
 import type { CodeModeOutcome } from '../base/outcome.js'
-import { snippetAt } from '../run/snippet.js'
 import type { Config } from './config/config.js'
 import { withGateway } from './gateway/gateway.js'
 import { reasonOf, UsageError } from './io/report.js'
@@ -21,7 +20,7 @@ export function check(
     const keepAlive = setInterval(() => {}, MAX_TIMER_MS)
     try {
       const { syntaxError, error = syntaxError, warnings } = await entry.checkTypes(program.code, stop)
-      const snippet = error?.line && snippetAt(program.code, error.line, error.column)
+      const snippet = error?.line && program.code.split(/\r\n?|\n/)[error.line - 1]?.trim()
       const outcome: CodeModeOutcome = { success: !error, logs: [] }
       if (error) outcome.error = { ...error, ...(snippet && { snippet }) }
       if (warnings.length > 0) outcome.warnings = warnings

@@ -1,7 +1,7 @@
 // Finds and loads the native addon that was built for this Node.
 import { existsSync } from 'node:fs'
 import { isBundled, runtimeRequire } from '../base/running-file.js'
-import type { CompiledCatalog, PatternMatcher } from './core.js'
+import type { CompiledCatalog, Core, CoreRun, PatternMatcher, RunListener } from './core.js'
 import type { Frame } from './frames.js'
 import { bundlerRemedy, findNativeFiles } from './installation.js'
 
@@ -57,17 +57,22 @@ export interface HelperEnding {
   culpritStop: number
 }
 
-/** binding/node/hosted_core.h. Only a gate takes `match`. */
-export interface NativeCore {
+/** binding/node/hosted_run.h. The addon holds its listener only weakly, and `listener` is to keep that alive. */
+export interface NativeRun extends CoreRun {
+  listener?: RunListener
+}
+
+/** binding/node/hosted_gate.h */
+export interface NativeGate {
   feed(
     type: number,
     id: number,
     detail: number,
     text: string,
     listener: FrameListener,
-    match?: PatternMatcher,
-  ): number
-  nextEvent(listener: FrameListener, match?: PatternMatcher): Frame | undefined
+    match: PatternMatcher,
+  ): void
+  nextEvent(listener: FrameListener, match: PatternMatcher): Frame | undefined
   check(cpuMs: number, listener: FrameListener): number
   textCap(type: number): number
   free(): void
@@ -77,7 +82,9 @@ export interface Addon {
   abi: number
   compileCatalog(description: string, match: PatternMatcher): CompiledCatalog
   createEngine(scripts: EngineScripts, memoryBytes: number, listener: FrameListener): NativeEngine
-  HostedCore: new (isGate: boolean, catalog: CompiledCatalog, settings: Float64Array) => NativeCore
+  HostedRun: new (catalog: CompiledCatalog, settings: Float64Array, listener: RunListener) => NativeRun
+  HostedGate: new (catalog: CompiledCatalog, settings: Float64Array) => NativeGate
+  describeJournal: Core['describeJournal']
   /** Throws when the system refuses. */
   spawnHelper(
     command: string[],

@@ -18,6 +18,8 @@ export interface CatalogTool {
   lane?: number
   write?: boolean
   idempotent?: boolean
+  /** The host can say which of its writes are the same. */
+  hasIdentity?: boolean
   /** It is ours, and its function takes any number of arguments, which arrive as an array. */
   builtin?: boolean
   /** Its function has `raw`. */

@@ -1,4 +1,5 @@
 // The C core as JavaScript drives it, whether it comes from the addon or from WebAssembly.
+import type { RunFunctions } from './constants.js'
 import type { Frame, FrameSink } from './frames.js'
 
 /** The values of `cm_match` in csrc/base/base.h. */
@@ -10,26 +11,33 @@ export type PatternMatcher = (pattern: string, subject: string | undefined) => n
 /** Opaque. Freed when it is collected. */
 export type CompiledCatalog = object
 
+/** Hears a run's events for its engine, and from the type `FIRST_NOTICE` on, its notices. */
+export type RunListener = (extra: number, type: number, id: number, detail: number, text: string) => void
+
 /** See csrc/run/run.h. Time comes from the monotonic clock of this thread. */
-export interface CoreRun {
-  /** Cuts a text that is past its cap short before copying it. Answers with a `Start`. */
-  feed(type: number, id: number, detail: number, text: string): number
-  /** Safe inside `emit`. Every later call is ignored. */
+export interface CoreRun extends RunFunctions {
+  /** Safe inside the listener. Every later call is ignored, and gives 0 or no text. */
   free(): void
 }
 
 /** See csrc/gate/gate.h. */
-export interface CoreGate extends CoreRun {
+export interface CoreGate {
+  /** Cuts a text that is past its cap short before copying it. */
+  feed: FrameSink
   nextEvent(): Frame | undefined
   /** Ends the gate if the CPU time is used up. Milliseconds until the next check; Infinity once it has ended. */
   check(cpuMs: number): number
   textCap(type: number): number
+  /** Safe inside `emit`. Every later call is ignored. */
+  free(): void
 }
 
-/** `emit` is called after the C function has returned, in order and never inside itself, so it may feed the core. */
+/** A listener or `emit` is called after the C function has returned, in order and never inside itself. */
 export interface Core {
   /** Throws an Error with the core's message when a tool or a schema is broken. */
   compileCatalog(description: string, match: PatternMatcher): CompiledCatalog
-  openRun(catalog: CompiledCatalog, settings: Float64Array, emit: FrameSink): CoreRun
+  openRun(catalog: CompiledCatalog, settings: Float64Array, listener: RunListener): CoreRun
   openGate(catalog: CompiledCatalog, settings: Float64Array, emit: FrameSink, match: PatternMatcher): CoreGate
+  /** `cm_journal_describe`. Throws when out of memory. */
+  describeJournal(journal: string, wholeAttempt: number): string
 }

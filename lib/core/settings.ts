@@ -1,21 +1,8 @@
-// Mirrors csrc/base/settings.h.
+// What a run or a gate is opened with: see csrc/base/settings.h.
 import type { Limits } from '../base/limits.js'
+import { SETTING_NAMES } from './constants.js'
 
-export const Feature = {
-  REPORTS_EVENTS: 1,
-  REPORTS_TRACE: 2,
-  KEEPS_RECORD: 4,
-  DURABLE: 8,
-  SAVES_RESULT: 16,
-} as const
-export const Check = {
-  ARGUMENTS: 1,
-  ARGUMENTS_STRICTLY: 2,
-  TEXT: 4,
-  FIELDS: 8,
-  SHAPES: 16,
-  LEARN: 32,
-} as const
+export { Check, Feature } from './constants.js'
 
 export interface RunSettings {
   timeout: number
@@ -23,32 +10,30 @@ export interface RunSettings {
   programBytes?: number
   /** Of the timeout, before the run was opened. */
   spentMs?: number
+  dormantAfterMs?: number
   /** `Feature` flags. */
   features?: number
   /** `Check` flags. */
   checks?: number
 }
 
+type SettingName = (typeof SETTING_NAMES)[number]
+
 export function settingsFor(limits: Limits, run: RunSettings): Float64Array {
-  return Float64Array.of(
-    run.timeout,
-    limits.cpuTimeMs,
-    run.memoryBytes,
-    limits.maxProgramBytes,
-    limits.maxCalls,
-    limits.maxConcurrentCalls,
-    limits.maxLogLines,
-    limits.maxLogBytes,
-    limits.maxArgumentBytes,
-    limits.maxToolResultBytes,
-    limits.maxResultBytes,
-    limits.maxDepth,
-    limits.maxImageBytes,
-    limits.maxJournalBytes,
-    limits.maxValueBytes,
-    run.programBytes ?? 0,
-    (run.spentMs ?? 0) * 1000,
-    run.features ?? 0,
-    run.checks ?? 0,
-  )
+  const ofRun: Record<Exclude<SettingName, keyof Limits>, number> = {
+    timeoutMs: run.timeout,
+    memoryBytes: run.memoryBytes,
+    programBytes: run.programBytes ?? 0,
+    spentUs: (run.spentMs ?? 0) * 1000,
+    epochMs: Date.now(),
+    dormantAfterMs: run.dormantAfterMs ?? 0,
+    features: run.features ?? 0,
+    checks: run.checks ?? 0,
+  }
+  const values = new Float64Array(SETTING_NAMES.length)
+  for (let at = 0; at < values.length; at++) {
+    const name = SETTING_NAMES[at]!
+    values[at] = ofRun[name as keyof typeof ofRun] ?? limits[name as keyof Limits]
+  }
+  return values
 }

@@ -1,7 +1,9 @@
-import type { CompiledCatalog, Core, CoreGate, CoreRun, PatternMatcher } from './core.js'
+import type { CompiledCatalog, Core, CoreGate, CoreRun, PatternMatcher, RunListener } from './core.js'
 import type { FrameSink } from './frames.js'
 import { CoreInstance } from './wasm-instance.js'
-import { type WasmCatalog, WasmHosted } from './wasm-hosted.js'
+import { WasmGate } from './wasm-gate.js'
+import type { WasmCatalog } from './wasm-handle.js'
+import { openWasmRun } from './wasm-run.js'
 import { matchPattern } from './patterns.js'
 
 /** The core on a compiled module. After a trap it starts over with a new instance. */
@@ -28,8 +30,8 @@ export class WasmCore implements Core {
     return catalog
   }
 
-  openRun(catalog: CompiledCatalog, settings: Float64Array, emit: FrameSink): CoreRun {
-    return new WasmHosted(this.usable(catalog), settings, emit)
+  openRun(catalog: CompiledCatalog, settings: Float64Array, listener: RunListener): CoreRun {
+    return openWasmRun(this.usable(catalog), settings, listener)
   }
 
   openGate(
@@ -38,7 +40,16 @@ export class WasmCore implements Core {
     emit: FrameSink,
     match: PatternMatcher,
   ): CoreGate {
-    return new WasmHosted(this.usable(catalog), settings, emit, match)
+    return new WasmGate(this.usable(catalog), settings, emit, match)
+  }
+
+  describeJournal(journal: string, wholeAttempt: number): string {
+    return this.soundInstance().describeJournal(journal, wholeAttempt)
+  }
+
+  private soundInstance(): CoreInstance {
+    if (this.current.failure) this.current = new CoreInstance(this.module)
+    return this.current
   }
 
   private usable(compiled: CompiledCatalog): WasmCatalog {
@@ -48,8 +59,7 @@ export class WasmCore implements Core {
   }
 
   private compile(catalog: WasmCatalog, match: PatternMatcher): void {
-    if (this.current.failure) this.current = new CoreInstance(this.module)
-    const instance = this.current
+    const instance = this.soundInstance()
     const pointer = instance.newCatalog(catalog.description, match)
     Object.assign(catalog, { instance, pointer })
     this.collected.register(catalog, { instance, pointer })

@@ -3,26 +3,35 @@ import { Match, type PatternMatcher } from './core.js'
 import type { Frame } from './frames.js'
 import { WasmHeap } from './wasm-heap.js'
 
-interface CoreExports {
+/** It also has the functions of csrc/run/run.h, under their own names. */
+export interface CoreExports {
   memory: WebAssembly.Memory
   _initialize(): void
   allocate(size: number): number
   release(block: number): void
   catalog_new(description: number, length: number): number
   catalog_free(catalog: number): void
-  open(isGate: boolean, catalog: number, settings: number): number
-  close(core: number): void
-  feed(core: number, type: number, id: number, detail: number, text: number, length: number): number
+  open_run(catalog: number, settings: number): number
+  close_run(run: number): void
+  text_slot(slot: number, text: number, length: number): number
+  describe(journal: number, length: number, wholeAttempt: number): number
+  open_gate(catalog: number, settings: number): number
+  close_gate(gate: number): void
+  feed(gate: number, type: number, id: number, detail: number, text: number, length: number): void
   next_event(gate: number): number
   check(gate: number, cpuMs: number): number
-  text_cap(core: number, type: number): number
+  text_cap(gate: number, type: number): number
+}
+
+/** A frame, or a run's notice. */
+export interface Emitted extends Frame {
+  extra: number
 }
 
 /** For whom the core is working during one call into it. */
-export interface Caller {
+export interface Visitor {
   match: PatternMatcher
-  /** Collects what the core emits. */
-  frames: Frame[]
+  emitted: Emitted[]
 }
 
 export class OutOfCoreMemory extends Error {
@@ -38,17 +47,18 @@ export class CoreInstance {
   readonly heap: WasmHeap
   /** Set by a trap, which leaves the stack and the heap in an unknown state. */
   failure: Error | undefined
-  private caller: Caller = { match: () => Match.STOPPED, frames: [] }
+  private visitor: Visitor = { match: () => Match.STOPPED, emitted: [] }
   private complaint: string | undefined
 
   constructor(module: WebAssembly.Module) {
     const host = {
       now_ms: () => performance.now(),
-      emit: (type: number, id: number, detail: number, text: number, length: number) => {
-        this.caller.frames.push({
+      emit: (type: number, id: number, detail: number, extra: number, text: number, length: number) => {
+        this.visitor.emitted.push({
           type,
           id: id >>> 0,
           detail: detail >>> 0,
+          extra: extra >>> 0,
           text: this.heap.read(text, length),
         })
       },
@@ -56,7 +66,7 @@ export class CoreInstance {
         this.complaint = this.heap.read(text, length)
       },
       match: (pattern: number, patternLength: number, subject: number, subjectLength: number) =>
-        this.caller.match(
+        this.visitor.match(
           this.heap.read(pattern, patternLength),
           subject === 0 ? undefined : this.heap.read(subject, subjectLength),
         ),
@@ -75,24 +85,36 @@ export class CoreInstance {
   }
 
   /** Every call into the core goes through here, so that none follows a trap. */
-  enter<T>(caller: Caller, work: (exports: CoreExports) => T): T {
+  enter<T>(visitor: Visitor, work: (exports: CoreExports) => T): T {
     if (this.failure) throw this.failure
-    const outer = this.caller
-    this.caller = caller
+    const outer = this.visitor
+    this.visitor = visitor
     try {
       return work(this.exports)
     } catch (error) {
       if (!(error instanceof OutOfCoreMemory)) this.failure = error as Error
       throw error
     } finally {
-      this.caller = outer
+      this.visitor = outer
     }
+  }
+
+  describeJournal(journal: string, wholeAttempt: number): string {
+    const visitor: Visitor = { match: () => Match.STOPPED, emitted: [] }
+    const isDescribed = this.enter(visitor, (core) => {
+      const text = this.heap.write(journal)
+      const answer = core.describe(text.pointer, text.length, wholeAttempt)
+      core.release(text.pointer)
+      return answer
+    })
+    if (!isDescribed) throw new OutOfCoreMemory()
+    return visitor.emitted[0]!.text
   }
 
   /** Throws the core's message when a tool or a schema is broken. */
   newCatalog(description: string, match: PatternMatcher): number {
     this.complaint = undefined
-    const catalog = this.enter({ match, frames: [] }, (core) => {
+    const catalog = this.enter({ match, emitted: [] }, (core) => {
       const text = this.heap.write(description)
       const pointer = core.catalog_new(text.pointer, text.length)
       core.release(text.pointer)

@@ -1,39 +1,41 @@
 // A stored run, with the runs that share its journal, as the core describes them.
-import { defaultLimits } from '../base/limits.js'
 import { namedError } from '../base/objects.js'
 import type { CodeModeOutcome, PendingCall } from '../base/outcome.js'
-import { Catalog } from '../core/catalog.js'
 import type { Core } from '../core/core.js'
-import { FrameType } from '../core/frames.js'
-import { Feature, settingsFor } from '../core/settings.js'
-import { HAS_PAUSED, type RecordedCall } from '../run/types.js'
+import { HAS_PAUSED, type RecordedCall, type RecordedDecision } from '../run/types.js'
 import type { StoredJournal, StoredRun } from '../stores/store.js'
-import type { BeginNote, Note } from './notes.js'
+import type { Terms } from './terms.js'
 
-interface Attempt {
-  notes: [BeginNote, ...Note[]]
-  calls: (Omit<RecordedCall, 'callId'> & { serial: number })[]
+export interface Attempt {
+  runId: string
+  terms: Terms
+  /** `none` while it runs, or is interrupted. `unfinished` is a success with a failed call. */
+  ending: 'none' | 'paused' | 'failed' | 'unfinished' | 'finished'
+  suspension: 'none' | 'tool' | 'person' | 'timer' | 'event'
+  /** When its record was last saved, in milliseconds since the epoch, or 0 in a journal of version 1. */
+  savedAt: number
+  hasPaused: boolean
+  /** Of its last pause, or its end. */
+  outcome?: CodeModeOutcome
+  /** `id` is what the core takes with a decision. */
+  pending: (PendingCall & { id: number })[]
+  /** `at` is in milliseconds since the epoch, or 0 in a journal of version 1. */
+  decisions: (Omit<RecordedDecision, 'at'> & { at: number })[]
+  /** Only if they were asked for. */
+  calls: RecordedCall[]
 }
 
-const NO_TOOLS = new Catalog([])
+interface Description {
+  attempts?: Attempt[]
+  problem?: string
+}
 
-function describe(core: Core, text: string, withCalls: boolean): { attempts?: Attempt[]; problem?: string } {
-  let json = ''
-  const settings = settingsFor(defaultLimits(Infinity), {
-    timeout: Infinity,
-    memoryBytes: 0,
-    features: Feature.DURABLE,
-  })
-  const reader = core.openRun(NO_TOOLS.compiledBy(core), settings, (type, _id, _detail, answer) => {
-    if (type === FrameType.RUN_DESCRIPTION) json = answer
-  })
+function describe(core: Core, text: string, wholeAttempt: number): Description {
+  const json = core.describeJournal(text, wholeAttempt)
   try {
-    reader.feed(FrameType.HOST_DESCRIBE, 0, Number(withCalls), text)
-    return JSON.parse(json) as { attempts: Attempt[] }
+    return JSON.parse(json) as Description
   } catch {
     return { problem: 'is damaged: it holds broken JSON' }
-  } finally {
-    reader.free()
   }
 }
 
@@ -41,86 +43,95 @@ export function markPaused(outcome: CodeModeOutcome): CodeModeOutcome {
   return Object.defineProperty(outcome, HAS_PAUSED, { value: true })
 }
 
+export const journalText = ({ bytes }: StoredJournal): string => new TextDecoder().decode(bytes)
+
 export class Chain {
   readonly run: StoredRun
   readonly text: string
   readonly attempts: Attempt[]
   /** The run's own attempts: several if it was resumed where nothing can be replayed. */
   readonly own: Attempt[]
-  readonly notes: Note[]
 
   /** Throws a `StoreError` when the journal cannot be read. */
-  constructor(core: Core, { run, bytes }: StoredJournal, withCalls = false) {
-    this.run = run
-    this.text = new TextDecoder().decode(bytes)
-    const { attempts = [], problem } = describe(core, this.text, withCalls)
+  constructor(
+    private readonly core: Core,
+    stored: StoredJournal,
+  ) {
+    this.run = stored.run
+    this.text = journalText(stored)
+    const { attempts = [], problem } = describe(core, this.text, 0)
     this.attempts = attempts
-    this.own = attempts.filter(({ notes }) => notes[0]?.runId === run.runId)
-    this.notes = this.own.flatMap(({ notes }) => notes)
-    if (problem !== undefined || !this.isWhole())
-      throw namedError(
-        'StoreError',
-        `The record of run ${run.runId} ${problem ?? 'is damaged: its end is missing'}`,
-      )
+    this.own = attempts.filter(({ runId }) => runId === this.run.runId)
+    if (problem !== undefined || !this.isWhole()) throw this.damage(problem)
   }
 
-  get begin(): BeginNote {
-    return this.own.at(-1)!.notes[0]
+  /** The run's own last attempt. */
+  get latest(): Attempt {
+    return this.own.at(-1)!
   }
 
-  get last(): BeginNote {
-    return this.attempts.at(-1)!.notes[0]
+  /** The last attempt of the whole chain. */
+  get last(): Attempt {
+    return this.attempts.at(-1)!
   }
 
   get hasEnded(): boolean {
     return this.run.status === 'failed' || this.run.status === 'succeeded'
   }
 
-  /** The calls of its last pause. */
-  get pending(): PendingCall[] {
-    return this.outcomes.findLast(({ pending }) => pending)?.pending ?? []
-  }
-
   get hasPaused(): boolean {
-    return this.pending.length > 0
+    return this.own.some(({ hasPaused }) => hasPaused)
   }
 
   /** Whether the chain's last run is paused or interrupted. */
   get isLastOpen(): boolean {
-    const note = this.attempts.at(-1)!.notes.at(-1)!
-    return note.kind !== 'outcome' || note.outcome.pending !== undefined
+    return isOpen(this.last)
   }
 
   /** Undefined while it runs, or is interrupted. */
   get outcome(): CodeModeOutcome | undefined {
     if (!this.hasEnded && this.run.status !== 'paused') return undefined
-    let outcome = this.outcomes.at(-1)
-    if (!outcome || (this.hasEnded && outcome.pending)) {
-      const message = 'This run was given up for a retry, which has taken over its writes and pending calls.'
-      outcome = {
-        success: false,
-        logs: outcome?.logs ?? [],
-        error: { name: 'AbortError', message },
-        runId: this.run.runId,
-      }
-    }
+    const outcome = this.hasEnded && isOpen(this.latest) ? this.outcomeWithoutEnd() : this.latest.outcome!
     return this.hasPaused ? markPaused(outcome) : outcome
   }
 
   /** The run before it. */
   get retryOf(): string | undefined {
-    return this.attempts[this.attempts.indexOf(this.own[0]!) - 1]?.notes[0].runId
+    return this.attempts[this.attempts.indexOf(this.own[0]!) - 1]?.runId
   }
 
-  private get outcomes(): CodeModeOutcome[] {
-    return this.notes.flatMap((note) => (note.kind === 'outcome' ? note.outcome : []))
+  /** Reads the journal once more, this time with the replies of the run's reads. */
+  calls(): RecordedCall[] {
+    const index = this.attempts.indexOf(this.latest)
+    const { attempts, problem } = describe(this.core, this.text, index + 1)
+    if (!attempts) throw this.damage(problem)
+    return attempts[index]!.calls
+  }
+
+  private damage(problem = 'is damaged: its end is missing'): Error {
+    return namedError('StoreError', `The record of run ${this.run.runId} ${problem}`)
+  }
+
+  private outcomeWithoutEnd(): CodeModeOutcome {
+    const error = this.run.summary?.isEndLost
+      ? { name: 'StoreError', message: 'The store failed as this run ended, so its outcome was not kept.' }
+      : {
+          name: 'AbortError',
+          message: 'This run was given up for a retry, which has taken over its writes and pending calls.',
+        }
+    return { success: false, logs: this.latest.outcome?.logs ?? [], error, runId: this.run.runId }
   }
 
   /** Checksums cannot show that whole chunks are gone from the end, and the run's status can. */
   private isWhole(): boolean {
-    if (this.own.length === 0 || this.attempts.some(({ notes }) => notes[0]?.kind !== 'begin')) return false
-    if (this.last.runId !== this.run.runId) return true
-    if (this.run.status === 'paused') return this.notes.at(-1)?.kind === 'outcome' && this.isLastOpen
+    if (this.own.length === 0 || this.attempts.some(({ terms }) => typeof terms?.code !== 'string'))
+      return false
+    if (this.last !== this.latest || this.run.summary?.isEndLost) return true
+    if (this.run.status === 'paused') return this.last.ending === 'paused'
     return !this.hasEnded || !this.isLastOpen
   }
+}
+
+function isOpen({ ending }: Attempt): boolean {
+  return ending === 'none' || ending === 'paused'
 }

@@ -5,14 +5,16 @@ import { describeValue, wrongOption } from '../base/options.js'
 import { type CodeModeOutcome, refusal } from '../base/outcome.js'
 import type { Core } from '../core/core.js'
 import type { Caller, CodeInput } from '../run/caller.js'
-import { readDecision } from '../run/decision.js'
+import { type Decision, readDecision } from '../run/decision.js'
 import type { Keeper } from '../run/keeper.js'
 import type { CodeModeStore, StoreScope } from '../stores/store.js'
-import { Chain } from './chain.js'
+import { Chain, markPaused } from './chain.js'
+import { findGuards } from './guards.js'
 import { Journal } from './journal.js'
-import type { DecisionNote } from './notes.js'
-import { type KeeperTerms, RunKeeper } from './run-keeper.js'
+import { busyError, CHECK_FIRST } from './refusals.js'
+import { guardQueryOf, type Keeping, RunKeeper } from './run-keeper.js'
 import { fromStore } from './store-errors.js'
+import type { Terms } from './terms.js'
 import type { Values } from './values.js'
 
 export interface Storage {
@@ -26,13 +28,18 @@ export interface Storage {
   conversationOf(context: object | undefined): string | undefined
 }
 
-/** Throws only before there is a run to close the journal. `builtins` are those that the program had when it first ran. */
+/** Throws only before there is a run to close the journal. `resumed` are the terms that the run began on. */
 export type Start = (
   code: string,
   caller: Caller,
   keeper: Keeper,
-  builtins?: readonly string[],
+  resumed?: Terms,
 ) => Promise<CodeModeOutcome>
+
+interface Held {
+  chain: Chain
+  journal: Journal
+}
 
 /** Each retry adds its record to the journal, and reads all of it. */
 const MAX_RECORDS_PER_CHAIN = 4
@@ -43,14 +50,7 @@ export function scopeOf({ tool }: Storage, conversation: string | undefined): St
   return { tool, conversation: conversation ?? '' }
 }
 
-export function busyError(runId: string): Error {
-  return namedError(
-    'BusyError',
-    `Nothing ran, as run ${runId} or a retry of it is under way. Try again shortly.`,
-  )
-}
-
-function readDecisions(given: unknown = {}): Map<string, Omit<DecisionNote, 'kind' | 'tool'>> {
+function readDecisions(given: unknown = {}): Map<string, Decision> {
   const wrong = (what: string, value: unknown): Error =>
     namedError('ValidationError', `resume: ${what}, got ${describeValue(value)}`)
   if (!isObject(given) || Symbol.iterator in given)
@@ -71,7 +71,6 @@ function asOutcome(thrown: unknown): CodeModeOutcome {
 
 /** One call of `execute` or `resume`. */
 export class DurableCall {
-  private readonly conversation: string | undefined
   private readonly scope: StoreScope
 
   constructor(
@@ -79,13 +78,14 @@ export class DurableCall {
     private readonly start: Start,
     private readonly caller: Caller,
   ) {
-    this.conversation = caller.conversation
-    this.scope = scopeOf(storage, this.conversation)
+    this.scope = scopeOf(storage, caller.conversation)
   }
 
-  execute({ code, retryOf }: CodeInput): Promise<CodeModeOutcome> {
-    const { key } = this.caller
-    return retryOf === undefined ? this.begin(code, key) : this.retry(code, retryOf, key).catch(asOutcome)
+  execute(input: CodeInput): Promise<CodeModeOutcome> {
+    if (input.retryOf !== undefined) return this.retry(input, input.retryOf).catch(asOutcome)
+    const runId = newId()
+    const journal = new Journal(this.storage.store, this.scope, runId)
+    return this.start(input.code, this.caller, this.keeper({ runId, input, journal, caller: this.caller }))
   }
 
   resume(runId: unknown, decisions: unknown): Promise<CodeModeOutcome> {
@@ -95,17 +95,20 @@ export class DurableCall {
     )
   }
 
-  private begin(code: string, callKey?: string): Promise<CodeModeOutcome> {
-    const runId = newId()
-    return this.run({ runId, code, callKey, journal: new Journal(this.storage.store, this.scope, runId) })
+  private keeper(keeping: Omit<Keeping, 'store' | 'scope' | 'values'>): Keeper {
+    return new RunKeeper({
+      ...keeping,
+      store: this.storage.store,
+      scope: this.scope,
+      values: this.storage.values,
+    })
   }
 
-  private async retry(code: string, retryOf: string, callKey: string | undefined): Promise<CodeModeOutcome> {
-    const { maxJournalBytes } = this.storage
+  private async retry(input: CodeInput, retryOf: string): Promise<CodeModeOutcome> {
     const held = await this.acquire(retryOf)
     if (!held) throw busyError(retryOf)
-    if (held.chain.text.length <= MAX_RECORDS_PER_CHAIN * maxJournalBytes)
-      return this.run({ ...held, runId: newId(), code, callKey })
+    if (held.chain.text.length <= MAX_RECORDS_PER_CHAIN * this.storage.maxJournalBytes)
+      return this.startSequel(held, { runId: newId(), input, caller: this.caller })
     await this.release(held.journal)
     throw namedError(
       'LimitError',
@@ -114,42 +117,45 @@ export class DurableCall {
   }
 
   private async resumeStored(runId: string, given: unknown): Promise<CodeModeOutcome> {
-    const answers = readDecisions(given)
+    const decisions = readDecisions(given)
     const held = await this.acquire(runId)
     const chain = held?.chain ?? (await this.read(runId))
     if (held?.chain.hasEnded) await this.release(held.journal)
     if (chain?.hasEnded) return chain.outcome!
     if (!held) throw busyError(runId)
 
-    const decisions = held.chain.pending.flatMap(({ callId, tool, args }): DecisionNote[] => {
-      const answer = answers.get(callId)
-      return answer ? [{ kind: 'decision', callId, tool, args, ...answer }] : []
-    })
-    for (const note of [...held.chain.notes, ...decisions])
-      if (note.kind === 'decision') answers.delete(note.callId!)
-    const outcome = await this.run(
-      { ...held, runId, code: held.chain.begin.code, decisions },
-      held.chain.begin.builtins,
-    )
-    const [stray] = answers.keys()
-    if (stray !== undefined)
-      (outcome.warnings ??= []).push(
-        `${answers.size} of the decisions named no pending call and had no effect. The first: ${describeValue(stray)}.`,
-      )
-    return outcome
+    const { terms } = held.chain.last
+    // Whoever resumes it, its writes are those of the caller who began it.
+    const { ledgerKey = this.caller.ledgerKey, earlierRuns } = terms
+    const caller = { ...this.caller, ledgerKey, earlierRuns }
+    const outcome = await this.startSequel(held, { runId, input: terms, caller, decisions }, terms)
+    return held.chain.hasPaused ? markPaused(outcome) : outcome
   }
 
-  private run(
-    terms: Omit<KeeperTerms, 'conversation' | 'values'>,
-    builtins?: readonly string[],
+  private async startSequel(
+    { chain, journal }: Held,
+    keeping: Pick<Keeping, 'runId' | 'input' | 'decisions'> & { caller: Caller },
+    resumed?: Terms,
   ): Promise<CodeModeOutcome> {
-    const keeper = new RunKeeper({ ...terms, conversation: this.conversation, values: this.storage.values })
+    const { store, timeout } = this.storage
+    const { caller, input } = keeping
+    const interruptedAt =
+      resumed && chain.last.ending === 'none' ? chain.last.savedAt || undefined : undefined
+    let running: Promise<CodeModeOutcome>
     try {
-      return this.start(terms.code, this.caller, keeper, builtins)
+      const query = { ...guardQueryOf({ scope: this.scope, caller, journal }), interruptedAt }
+      const guards = await fromStore(() => findGuards(store, query), timeout)
+      running = this.start(
+        input.code,
+        caller,
+        this.keeper({ ...keeping, journal, sequel: { chain, guards } }),
+        resumed,
+      )
     } catch (thrown) {
-      if (terms.chain) void terms.journal.release()
+      await this.release(journal)
       throw thrown
     }
+    return running
   }
 
   private async read(runId: string): Promise<Chain | undefined> {
@@ -159,7 +165,7 @@ export class DurableCall {
   }
 
   /** Undefined while another holds the lease. */
-  private async acquire(runId: string): Promise<{ chain: Chain; journal: Journal } | undefined> {
+  private async acquire(runId: string): Promise<Held | undefined> {
     const { store, core, timeout } = this.storage
     const journal = new Journal(store, this.scope, runId)
     const stored = await fromStore(() => store.acquire(this.scope, runId, journal.lease), timeout)
@@ -167,7 +173,7 @@ export class DurableCall {
     if (!stored)
       throw namedError(
         'NotFoundError',
-        `Nothing ran: this conversation has no run ${describeValue(runId)}. Its id may be wrong, or it has expired. Its writes may stand, so check them before you make them again.`,
+        `Nothing ran: this conversation has no run ${describeValue(runId)}. Its id may be wrong, or it has expired. ${CHECK_FIRST}`,
       )
     journal.id = stored.run.journalId
     journal.exists = true

@@ -1,7 +1,7 @@
 // One host's hold on a journal: its lease, and its commits, one at a time.
 import { newId } from '../base/ids.js'
 import { namedError } from '../base/objects.js'
-import type { CodeModeStore, JournalCommit, StoreScope } from '../stores/store.js'
+import type { CodeModeStore, RunChange, StoreScope } from '../stores/store.js'
 import { storeError } from './store-errors.js'
 
 const RENEWALS_PER_LEASE = 3
@@ -12,12 +12,13 @@ export class Journal {
   readonly lease: string = newId()
   /** The store has it. */
   exists = false
-  /** Once set, nothing more is committed under the lease: a commit that was rejected may have been applied. */
-  failure: Error | undefined
-  private work: Promise<void> = Promise.resolve()
+  /** False once the lease has been given up, or has passed to another. */
+  isHeld = true
+  /** Of a commit that got no answer, and so may or may not have been applied. The next one sends it again. */
+  private unconfirmed = ''
+  private work: Promise<unknown> = Promise.resolve()
   private renewal: ReturnType<typeof setInterval> | undefined
   private isRenewed = true
-  private isReleased = false
   private steps = 0
 
   constructor(
@@ -26,13 +27,9 @@ export class Journal {
     public id: string,
   ) {}
 
-  get isOpen(): boolean {
-    return !this.isReleased && !this.failure
-  }
-
   /** `renew` must lead to a commit. */
   keepAlive(renew: () => void): void {
-    if (this.isOpen && this.isRenewed)
+    if (this.isHeld && this.isRenewed)
       this.renewal ??= setInterval(() => this.steps === 0 && renew(), this.store.leaseMs / RENEWALS_PER_LEASE)
   }
 
@@ -42,7 +39,7 @@ export class Journal {
   }
 
   /** Runs `step`, which must not reject, after those before it. */
-  enqueue(step: () => Promise<void>): Promise<void> {
+  enqueue<Answer>(step: () => Promise<Answer>): Promise<Answer> {
     this.steps++
     return (this.work = this.work.then(step).finally(() => this.steps--))
   }
@@ -51,44 +48,56 @@ export class Journal {
     while (this.steps > 0) await this.work
   }
 
-  /** Sets `failure` instead of rejecting. */
-  async commit(text: string, runs: JournalCommit['runs'], release = false): Promise<void> {
-    const { store, scope, id: journalId, lease } = this
-    try {
-      const bytes = encoder.encode(text)
-      if (await store.commit({ scope, journalId, lease, create: !this.exists, bytes, runs, release })) {
-        this.exists = true
-        this.isReleased ||= release
-      } else {
-        this.failure = this.exists
-          ? namedError(
-              'StoreError',
-              'This host has lost its lease on the run, which another has taken over or deleted',
-            )
-          : namedError('BusyError', 'No write was made, as another host is running this same call')
-      }
-    } catch (thrown) {
-      this.failure = storeError(thrown)
-    }
+  /** Gives what went wrong, instead of rejecting. */
+  async commit(chunk: string, runs: RunChange[], release = false): Promise<Error | undefined> {
+    this.unconfirmed += chunk
+    const failure = await this.send(this.unconfirmed, runs, release, !this.exists)
+    if (!failure) this.unconfirmed = ''
+    return failure
   }
 
-  async release(): Promise<void> {
-    const { store, scope, id: journalId, lease, isReleased } = this
-    this.isReleased = true
+  /** Appends nothing. If the store is down, the lease lapses by itself. */
+  async release(runs: RunChange[] = []): Promise<void> {
     this.letLapse()
-    if (isReleased) return
-    try {
-      await store.commit({ scope, journalId, lease, bytes: new Uint8Array(), runs: [], release: true })
-    } catch {
-      // The lease lapses by itself.
-    }
+    if (this.isHeld) await this.send('', runs, true, false)
   }
 
-  async appendLate(text: string): Promise<void> {
+  async appendLate(chunk: string): Promise<void> {
     try {
-      if (text !== '' && this.exists) await this.store.append(this.scope, this.id, encoder.encode(text))
+      if (chunk !== '' && this.exists) await this.store.append(this.scope, this.id, encoder.encode(chunk))
     } catch {
       // The writes stay unknown, which is safe.
     }
+  }
+
+  private async send(
+    text: string,
+    runs: RunChange[],
+    release: boolean,
+    create: boolean,
+  ): Promise<Error | undefined> {
+    const { store, scope, id: journalId, lease } = this
+    try {
+      const isTaken = await store.commit({
+        scope,
+        journalId,
+        lease,
+        create,
+        bytes: encoder.encode(text),
+        runs,
+        release,
+      })
+      this.exists ||= isTaken
+      this.isHeld = isTaken && !release
+      if (isTaken) return undefined
+    } catch (thrown) {
+      return storeError(thrown)
+    }
+    return this.exists
+      ? namedError(
+          'StoreError',
+          'This host has lost its lease on the run, which another has taken over or deleted',
+        )
+      : namedError('BusyError', 'No write was made, as another host is running this same call')
   }
 }

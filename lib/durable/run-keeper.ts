@@ -1,206 +1,293 @@
-// Carries one run's chunks from the core to its journal, and closes that with the outcome.
-import type { CodeModeOutcome } from '../base/outcome.js'
+// Keeps one run in a store: carries its chunks from the core to its journal, and closes that.
+import { describeValue } from '../base/options.js'
+import { regionOf } from '../base/region.js'
 import type { TransportTraits } from '../base/traits.js'
-import { FrameType } from '../core/frames.js'
+import { Sequel } from '../core/constants.js'
+import type { Caller, CodeInput } from '../run/caller.js'
 import type { Decision } from '../run/decision.js'
-import type { Keeper, Question } from '../run/keeper.js'
+import type { Keeper } from '../run/keeper.js'
+import { givePermits } from '../run/permits.js'
 import type { Run } from '../run/run.js'
-import type { JournalCommit } from '../stores/store.js'
+import type { CodeModeStore, RunChange, RunSynopsis, SharedLimits, StoreScope } from '../stores/store.js'
 import { serialize } from '../values/serialize.js'
-import { unsaved, withAdvice } from './advice.js'
-import { type Chain, markPaused } from './chain.js'
+import type { Chain } from './chain.js'
+import { attendedRuns, findGuards, type Guard, type GuardQuery } from './guards.js'
 import type { Journal } from './journal.js'
-import { type DecisionNote, type Note, timeZone } from './notes.js'
 import { fromStore, storeError } from './store-errors.js'
+import { resumeProblem, type Terms, toolsNamedIn } from './terms.js'
 import type { Values } from './values.js'
 
 /** A write's reply waits this long for an intent to share a commit with. */
 const REPLY_DELAY_MS = 10
 /** An outcome waits for the store as long as the run's timeout, but within these bounds. */
 const CLOSING_MS = { least: 1000, most: 10_000 }
+/** A run whose end the store has missed would be recovered as interrupted, so the host goes on trying. */
+const CLOSING_DELAYS_MS = [100, 500, 2000, 5000, 10_000, 30_000, 60_000, 120_000]
 
-export interface KeeperTerms {
-  runId: string
-  code: string
-  conversation: string | undefined
-  journal: Journal
+/** `cm_run_summary`. */
+interface Summary extends RunSynopsis {
+  status: RunChange['status']
+  guards: boolean
+}
+
+export interface Keeping {
+  store: CodeModeStore
+  scope: StoreScope
   values: Values
-  callKey?: string
-  /** For a resume or a retry. Its lease is held. */
-  chain?: Chain
-  /** For a resume. */
-  decisions?: DecisionNote[]
+  runId: string
+  input: CodeInput
+  caller: Pick<Caller, 'conversation' | 'ledgerKey' | 'earlierRuns' | 'key'>
+  journal: Journal
+  /** For a resume or a retry, which has looked for its guards already. The chain's lease is held. */
+  sequel?: { chain: Chain; guards: Guard[] }
+  /** For a resume, by `callId`. */
+  decisions?: ReadonlyMap<string, Decision>
+}
+
+export function guardQueryOf({
+  scope,
+  caller,
+  journal,
+}: Pick<Keeping, 'scope' | 'caller' | 'journal'>): GuardQuery {
+  return { scope, ledgerKey: caller.ledgerKey, earlierRuns: caller.earlierRuns, journalId: journal.id }
+}
+
+function sleep(ms: number): Promise<void> {
+  return new Promise((resolve) => void setTimeout(resolve, ms).unref?.())
 }
 
 export class RunKeeper implements Keeper {
+  readonly hasStore = true
   readonly runId: string
   readonly journalId: string
-  readonly conversation: string | undefined
-  readonly questions = new Map<string, Question>()
-  readonly standing = new Map<string, Decision>()
+  readonly isResume: boolean
+  readonly sharedLimits: SharedLimits | undefined
   private readonly journal: Journal
-  private readonly isResume: boolean
-  private run: Run | undefined
+  private run!: Run
+  /** The run goes on by replay. Any other resume is a restart. */
+  private isExact = false
   /** Made only when they are stored, which most runs never are. */
-  private notes: (() => Note)[] = []
-  private chunk: string | undefined
+  private terms: (() => Terms) | undefined
   private oversizedResult: string | undefined
   private replyTimer: ReturnType<typeof setTimeout> | undefined
-  private isWanted: boolean
   private isSaveQueued = false
   /** The store has this run's status from this host. */
   private isStored = false
+  /** Nothing but late replies and the end is committed any more. */
+  private isClosing = false
+  private closingAnyway: Promise<void> | undefined
 
-  constructor(private readonly terms: KeeperTerms) {
-    const { runId, journal, chain, conversation, decisions = [] } = terms
+  constructor(private readonly keeping: Keeping) {
+    const { runId, journal, sequel, store } = keeping
     this.runId = runId
     this.journal = journal
     this.journalId = journal.id
-    this.conversation = conversation
-    this.isResume = chain?.run.runId === runId
-    this.isWanted = chain !== undefined
-    if (chain) journal.keepAlive(() => this.saveSoon())
-    if (chain && this.isResume) this.recall([...chain.notes, ...decisions])
+    this.isResume = sequel?.chain.run.runId === runId
+    this.sharedLimits = store.sharedLimits
   }
 
-  begin(run: Run, engine: TransportTraits['engine'] | undefined, offeredSeed: string): string {
-    const { runId, code, chain, decisions = [] } = this.terms
-    const seed = chain?.last.seed ?? offeredSeed
-    const replays = this.isResume && engine !== undefined && chain?.last.engine === engine
-    const builtins = run.plan.catalog.builtinNames
-    this.run = run
-    if (!replays)
-      this.notes.push(() => ({ kind: 'begin', runId, code, seed, engine, timeZone: timeZone(), builtins }))
-    for (const decision of decisions) this.notes.push(() => decision)
-    if (chain) {
-      const firstOwn = this.isResume ? chain.attempts.indexOf(chain.own[0]!) + 1 : 0
-      run.feed(FrameType.HOST_HISTORY, firstOwn, Number(replays), chain.text)
-      this.saveSoon()
-    }
+  open(run: Run): void {
+    const { sequel, input } = this.keeping
+    const { core } = (this.run = run)
+    if (!sequel) return givePermits(core, input)
+    const { chain, guards } = sequel
+    this.isExact = this.isResume && chain.last.terms.engine !== undefined && run.plan.traits !== undefined
+    const kind = this.isExact ? Sequel.RESUME : this.isResume ? Sequel.RESTART : Sequel.RETRY
+    core.load(kind, chain.attempts.length, chain.text)
+    givePermits(core, input)
+    this.journal.keepAlive(() => this.save(true))
+    if (this.isResume) this.decide(chain)
+    this.giveGuards(guards)
+  }
+
+  begin(engine: TransportTraits['engine'] | undefined, seed: string): string {
+    const { run, keeping } = this
+    const earlier = this.isResume ? keeping.sequel!.chain.last.terms : undefined
+    // Only now is the engine certain, as the default transport may have fallen back to another.
+    const problem = earlier && resumeProblem(earlier, run, this.isExact)
+    if (problem !== undefined)
+      run.fail({
+        name: 'ReplayError',
+        message: `This host cannot go on with the run, which is as it was: ${problem}.`,
+      })
+    if (this.isExact) return earlier!.seed
+    const { code, skip, repeat } = keeping.input
+    const { ledgerKey, earlierRuns } = keeping.caller
+    const { catalog } = run.plan
+    this.terms = () => ({
+      ...{ code, skip, repeat, seed, engine, ledgerKey, earlierRuns, builtins: catalog.builtinNames },
+      ...regionOf(run.request.region),
+      tools: toolsNamedIn(code, catalog),
+    })
     return seed
   }
 
-  take(type: number, detail: number, text: string): void {
-    if (type === FrameType.RUN_CHUNK) this.chunk = text
-    else if (type === FrameType.GATE_OVERSIZED) this.oversizedResult = text
-    else if (detail !== 0 || !this.journal.isOpen) this.saveSoon()
-    else this.replyTimer ??= setTimeout(() => this.saveSoon(), REPLY_DELAY_MS)
-  }
-
-  keepStanding(tool: string, decision: Decision): void {
-    this.notes.push(() => ({ kind: 'decision', tool, ...decision }))
-  }
-
-  async close(given: CodeModeOutcome): Promise<CodeModeOutcome> {
-    const { journal, run } = this
-    const timeoutMs = Math.min(Math.max(run?.request.timeout ?? 0, CLOSING_MS.least), CLOSING_MS.most)
-    const { chain } = this.terms
-    if (this.oversizedResult !== undefined) await this.saveResult(given, timeoutMs)
-    if (!this.isWanted && !given.pending) return given
-    journal.letLapse()
-    const advice = { chain, isResume: this.isResume, runId: run ? this.runId : chain?.run.runId }
-    let outcome = withAdvice(given, advice)
-    const failure = await fromStore(() => journal.enqueue(() => this.saveOutcome(outcome)), timeoutMs).then(
-      () => journal.failure,
-      (thrown: Error) => thrown,
+  openLedger(): void {
+    findGuards(this.keeping.store, guardQueryOf(this.keeping)).then(
+      (guards) => this.giveGuards(guards),
+      (thrown) => this.failWith(storeError(thrown)),
     )
-    // A retry that the store has never heard of is no run to go on from, and the one before it still is.
-    if (failure && run)
-      outcome = withAdvice(unsaved(given, failure), {
-        ...advice,
-        runId: this.isStored ? this.runId : chain?.run.runId,
-      })
-    return outcome.pending || (this.isResume && chain?.hasPaused) ? markPaused(outcome) : outcome
   }
 
-  idle(): Promise<void> {
-    return this.journal.idle()
-  }
-
-  /** A decision counts only for the arguments that it was about. */
-  private recall(notes: Note[]): void {
-    for (const note of notes) {
-      if (note.kind === 'outcome') {
-        for (const { callId, args } of note.outcome.pending ?? []) this.questions.set(callId, { args })
-      } else if (note.kind === 'decision') {
-        if (note.callId !== undefined) this.questions.set(note.callId, { args: note.args, decision: note })
-        if (note.remaining && !this.standing.has(note.tool)) this.standing.set(note.tool, note)
-      }
-    }
-  }
-
-  private saveSoon(): void {
+  save(isUrgent: boolean): void {
+    if (!isUrgent && !this.isClosing)
+      return void (this.replyTimer ??= setTimeout(() => this.save(true), REPLY_DELAY_MS))
     clearTimeout(this.replyTimer)
     this.replyTimer = undefined
-    this.isWanted = true
     if (this.isSaveQueued) return
     this.isSaveQueued = true
     void this.journal.enqueue(() => {
       this.isSaveQueued = false
-      return this.journal.isOpen ? this.saveProgress() : this.saveLateReplies()
+      return this.isClosing ? this.saveLateReplies() : this.saveProgress()
     })
   }
 
-  private async saveProgress(): Promise<void> {
-    const { journal, run } = this
-    // Until there is an engine the run may yet be shed, and must then be as it was.
-    if (!run) return journal.commit('', [])
-    await this.commit('running')
-    if (journal.failure) return run.fail({ name: journal.failure.name, message: journal.failure.message })
-    journal.keepAlive(() => this.saveSoon())
-    run.feed(FrameType.HOST_COMMITTED, 0, 0, '')
+  keepResult(json: string): void {
+    this.oversizedResult = json
   }
 
-  private async saveOutcome(outcome: CodeModeOutcome): Promise<void> {
-    const { journal, run } = this
+  close(needsChunk: boolean): Promise<void> | undefined {
+    this.isClosing = true
     clearTimeout(this.replyTimer)
-    if (run && journal.isOpen) {
-      this.notes.push(() => ({ kind: 'outcome', outcome }))
-      await this.commit(outcome.pending ? 'paused' : outcome.success ? 'succeeded' : 'failed')
-      if (!journal.failure) run.feed(FrameType.HOST_COMMITTED, 0, 0, '')
+    this.journal.letLapse()
+    const hasWork = needsChunk || this.journal.exists || this.oversizedResult !== undefined
+    return hasWork ? this.closeJournal(needsChunk).finally(() => attendedRuns.delete(this.runId)) : undefined
+  }
+
+  async idle(): Promise<void> {
+    await this.closingAnyway
+    await this.journal.idle()
+  }
+
+  private decide({ last, own }: Chain): void {
+    const stray = new Map(this.keeping.decisions)
+    for (const { id, callId } of last.pending) {
+      const decision = stray.get(callId)
+      if (stray.delete(callId)) this.run.core.decide(id, JSON.stringify(decision))
     }
-    if (journal.failure) await this.saveLateReplies()
-    await journal.release()
+    for (const { callId } of own.flatMap(({ decisions }) => decisions)) stray.delete(callId)
+    if (stray.size === 0) return
+    const first = describeValue(stray.keys().next().value)
+    this.run.core.remark(
+      `${stray.size} of the decisions named no pending call and had no effect. The first: ${first}.`,
+    )
+  }
+
+  private giveGuards(guards: Guard[]): void {
+    for (const { journal, evenIfFinished } of guards) this.run.core.addEarlier(evenIfFinished, journal)
+    this.run.core.openLedger()
+  }
+
+  private failWith({ name, message }: Error): void {
+    this.isClosing = true
+    this.run.fail({ name, message })
+  }
+
+  private nextChunk(): string {
+    if (this.terms) this.run.core.setTerms(serialize(this.terms()) as string)
+    this.terms = undefined
+    return this.run.core.chunk()
+  }
+
+  /** A retry takes over from the run before it, which is given up if it had not ended. */
+  private changeOfPredecessor(): RunChange[] {
+    const chain = this.keeping.sequel?.chain
+    if (!chain || this.isResume || this.isStored) return []
+    const { runId, ending } = chain.last
+    // Another run of the chain may have been deleted, and must not come back.
+    if (!chain.isLastOpen && runId !== chain.run.runId) return []
+    return [
+      {
+        runId,
+        status: ending === 'finished' || ending === 'unfinished' ? 'succeeded' : 'failed',
+        guards: null,
+      },
+    ]
+  }
+
+  private changes({ status, guards, ...summary }: Summary): RunChange[] {
+    const { key, ledgerKey } = this.keeping.caller
+    const callKey = this.isStored || this.isResume ? undefined : key
+    const own = { runId: this.runId, status, callKey, guards: guards ? ledgerKey : null, summary }
+    return [...this.changeOfPredecessor(), own]
+  }
+
+  /** Without a chunk it only renews the lease, and the run stays as it was. */
+  private async saveProgress(): Promise<void> {
+    const chunk = this.nextChunk()
+    if (chunk === '' && !this.journal.exists) return
+    if (!this.keeping.sequel) attendedRuns.add(this.runId)
+    const runs = chunk === '' || this.isStored ? [] : this.changes({ status: 'running', guards: true })
+    const failure = await this.journal.commit(chunk, runs)
+    if (failure) return this.failWith(failure)
+    this.journal.keepAlive(() => this.save(true))
+    if (chunk === '') return
+    this.isStored = true
+    this.run.core.committed()
   }
 
   private saveLateReplies(): Promise<void> {
-    return this.journal.appendLate(this.flush(true) ?? '')
+    return this.journal.appendLate(this.run.core.lateChunk())
   }
 
-  private async commit(status: JournalCommit['runs'][number]['status']): Promise<void> {
-    const { runId, callKey, chain } = this.terms
-    const runs: JournalCommit['runs'] = []
-    if (!this.isStored && chain?.isLastOpen && !this.isResume)
-      runs.push({ runId: chain.last.runId, status: 'failed' })
-    if (!this.isStored) runs.push({ runId, status, callKey })
-    else if (status !== 'running') runs.push({ runId, status })
-    try {
-      for (const note of this.notes.splice(0))
-        this.run?.feed(FrameType.HOST_NOTE, 0, 0, serialize(note()) as string)
-      const text = this.flush(false)
-      if (text === undefined) throw new Error('the record could not be written')
-      await this.journal.commit(text, runs, status !== 'running')
-      this.isStored ||= !this.journal.failure
-    } catch (thrown) {
-      this.journal.failure = storeError(thrown)
+  private async closeJournal(needsChunk: boolean): Promise<void> {
+    const { journal, run } = this
+    const timeoutMs = Math.min(Math.max(run.request.timeout, CLOSING_MS.least), CLOSING_MS.most)
+    const inTime = (step: () => Promise<Error | undefined | void>): Promise<Error | undefined | void> =>
+      fromStore(() => journal.enqueue(step), timeoutMs).catch((thrown: Error) => thrown)
+    if (this.oversizedResult !== undefined) await this.saveResult(this.oversizedResult, timeoutMs)
+    if (!needsChunk) return void (journal.exists && (await inTime(() => journal.release())))
+
+    let hasAnswered = false
+    const failure = await inTime(async () => {
+      const first = await this.saveEnd(this.nextChunk())
+      const last = first && journal.isHeld ? await this.saveEnd('') : first
+      hasAnswered = true
+      return last && first
+    })
+    if (!failure) return
+    run.core.noteUnsaved(failure.name, failure.message)
+    // A retry needs the lease, so it is worth a wait, but only for a store that answers.
+    const firstTry = inTime(() => this.closeAnyway(this.nextChunk()))
+    if (hasAnswered) await firstTry
+    this.closingAnyway = firstTry.then(() => this.keepClosing())
+  }
+
+  private summary(): Summary {
+    return JSON.parse(this.run.core.summary() || '{"status":"failed","guards":true}') as Summary
+  }
+
+  private async saveEnd(chunk: string): Promise<Error | undefined> {
+    const failure = await this.journal.commit(chunk, this.changes(this.summary()), true)
+    if (!failure) this.run.core.committed()
+    return failure
+  }
+
+  /** A store that takes no more bytes may still take the run's status. */
+  private async closeAnyway(chunk: string): Promise<void> {
+    if (this.journal.isHeld && !(await this.saveEnd(chunk))) return
+    await this.saveLateReplies()
+    const saysWhy = this.isStored && this.keeping.store.version === 2
+    await this.journal.release(saysWhy ? this.changes({ ...this.summary(), isEndLost: true }) : [])
+  }
+
+  private async keepClosing(): Promise<void> {
+    for (const delayMs of CLOSING_DELAYS_MS) {
+      if (!this.journal.isHeld) return
+      await sleep(delayMs)
+      await this.journal.enqueue(() => this.closeAnyway(''))
     }
   }
 
-  private flush(isLate: boolean): string | undefined {
-    this.run?.feed(FrameType.HOST_FLUSH, 0, Number(isLate), '')
-    const { chunk } = this
-    this.chunk = undefined
-    return chunk
-  }
-
-  private async saveResult({ error }: CodeModeOutcome, timeoutMs: number): Promise<void> {
-    if (!error) return
+  private async saveResult(json: string, timeoutMs: number): Promise<void> {
     const key = `result-${this.runId.slice(0, 8)}`
-    const saving = this.terms.values.save(this.conversation, key, this.oversizedResult!, timeoutMs)
     this.oversizedResult = undefined
-    error.message = await saving.then(
-      () => `The result was saved: await loadValue("${key}") gives it to another program. ${error.message}`,
-      (thrown: Error) => `${error.message} (It could not be saved. ${thrown.message})`,
-    )
+    const problem = await this.keeping.values
+      .save(this.keeping.caller.conversation, key, json, timeoutMs)
+      .then(
+        () => '',
+        (thrown: Error) => thrown.message,
+      )
+    this.run.core.noteSavedResult(key, problem)
   }
 }

@@ -3,7 +3,8 @@ import { checkOptionNames, integerOption, wrongOption } from '../base/options.js
 import type { CodeModeRuns, RunRecord, RunSummary } from '../run/types.js'
 import type { RunStatus, StoredRun, StoreScope } from '../stores/store.js'
 import { Chain } from './chain.js'
-import { busyError, scopeOf, type Storage } from './durable-call.js'
+import { scopeOf, type Storage } from './durable-call.js'
+import { busyError } from './refusals.js'
 import { fromStore } from './store-errors.js'
 
 const STATUSES: readonly RunStatus[] = ['running', 'paused', 'interrupted', 'failed', 'succeeded']
@@ -13,19 +14,19 @@ function summaryOf({ runId, conversation, status, createdAt, updatedAt }: Stored
 }
 
 function recordOf(chain: Chain): RunRecord {
-  const { run, retryOf, outcome } = chain
-  const pending = run.status === 'paused' ? chain.pending : []
-  const pendingIds = new Set(pending.map(({ callId }) => callId))
-  const calls = chain.own.at(-1)!.calls.map(({ serial, ...call }) => {
-    const callId = `${run.journalId}-${serial}`
-    return { callId, ...call, ...(pendingIds.has(callId) && { state: 'pending' as const }) }
-  })
+  const { run, retryOf, outcome, latest } = chain
+  const pending = run.status === 'paused' ? latest.pending.map(({ id: _, ...call }) => call) : []
+  // A restart carries its decisions over, so they are in several attempts.
+  const decisions = new Map(
+    chain.own.flatMap((attempt) => attempt.decisions).map((each) => [`${each.callId} ${each.at}`, each]),
+  )
   return {
     ...summaryOf(run),
-    code: chain.begin.code,
+    code: latest.terms.code,
     ...(retryOf && { retryOf }),
-    calls,
+    calls: chain.calls(),
     pending,
+    decisions: [...decisions.values()].map((each) => ({ ...each, at: new Date(each.at || run.updatedAt) })),
     ...(outcome && { outcome }),
   }
 }
@@ -54,7 +55,7 @@ export function storedRuns(storage: Storage): CodeModeRuns {
       checkRunId('runs.get', runId)
       const scope = scopeFor(context)
       const stored = await fromStore(() => store.read(scope, runId), timeout)
-      return stored && recordOf(new Chain(core, stored, true))
+      return stored && recordOf(new Chain(core, stored))
     },
     async delete(runId, context) {
       checkRunId('runs.delete', runId)

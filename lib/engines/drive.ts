@@ -3,9 +3,8 @@ import { messageOf } from '../base/objects.js'
 import type { CodeModeOutcome } from '../base/outcome.js'
 import { Stop } from '../core/frames.js'
 import type { Run } from '../run/run.js'
-import type { CodeModeTransport, TransportRunOptions } from './contract.js'
+import type { Carrier, CodeModeTransport, TransportRunOptions } from './contract.js'
 import { ForeignGuest } from './foreign.js'
-import { HANDOVER, type Handover } from './handover.js'
 
 export interface Passage {
   toolIds: readonly string[]
@@ -40,37 +39,28 @@ function onForeignTransport(
   return run.outcome
 }
 
-/** Rejects for a fault of the host, such as a missing sandbox. A subclass has its say on the way in and out. */
-async function onOwnTransport(
-  transport: CodeModeTransport,
-  run: Run,
-  { toolIds, sandbox }: Passage,
-): Promise<CodeModeOutcome> {
-  let guest: ForeignGuest | undefined
-  const guestOnDemand = (): ForeignGuest => (guest ??= new ForeignGuest(run))
-  const dispatch: TransportRunOptions['dispatch'] = (toolId, args) =>
-    handover.claimed
-      ? Promise.reject(new Error('Only the program can call tools in this run'))
-      : guestOnDemand().dispatch(toolId, args)
-  const { program, timeout, limits, abortSignal } = run.request
-  const offered = { program, toolIds, dispatch, timeout, sandbox, abortSignal, limits }
-  const handover: Handover = { run, offered, claimed: false, onDecline: guestOnDemand }
+/** Rejects for a fault of the host, such as a missing sandbox. */
+export async function carryRun(carrier: Carrier, run: Run, sandbox: unknown): Promise<CodeModeOutcome> {
   try {
-    const answering = Promise.resolve(transport.run({ ...offered, ...{ [HANDOVER]: handover } })).then(
-      (answer) => {
-        if (!handover.claimed) guestOnDemand().finish(answer)
-        return answer as CodeModeOutcome
-      },
-    )
-    await Promise.race([answering, run.outcome])
-    return await (handover.claimed ? answering : run.outcome)
+    const carrying = carrier.carry(run, sandbox)
+    if (carrying) await carrying
   } catch (thrown) {
     run.stop(Stop.ENGINE, `the transport failed: ${messageOf(thrown)}`)
     throw thrown
   }
+  return run.outcome
+}
+
+/** One of our transports whose `run` someone has replaced must have it called, and so counts as someone else's. */
+export function asGiven(transport: CodeModeTransport): CodeModeTransport {
+  let owner = transport as object
+  while (transport.traits && !Object.hasOwn(owner, 'run')) owner = Object.getPrototypeOf(owner) as object
+  if (!transport.traits || Object.hasOwn(owner, 'carry')) return transport
+  return { requiresSandbox: transport.requiresSandbox ?? false, run: (options) => transport.run(options) }
 }
 
 export function drive(transport: CodeModeTransport, run: Run, passage: Passage): Promise<CodeModeOutcome> {
   if (run.ended) return run.outcome
-  return (transport.traits ? onOwnTransport : onForeignTransport)(transport, run, passage)
+  if (transport.traits) return carryRun(transport as unknown as Carrier, run, passage.sandbox)
+  return onForeignTransport(transport, run, passage)
 }

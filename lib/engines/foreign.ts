@@ -1,9 +1,8 @@
 // A program whose calls reach us through Mastra's `dispatch`. That stands in for the guest, so the core still
 // decides the allowlist, validation and call limits, and keeps the record.
 import { messageOf, namedError } from '../base/objects.js'
-import type { CodeModeOutcome } from '../base/outcome.js'
 import { functionNameOf } from '../base/tool-id.js'
-import { type Frame, FrameType, Stop } from '../core/frames.js'
+import { type Frame, type FrameSink, FrameType, isLastOfGate, Stop } from '../core/frames.js'
 import type { Run } from '../run/run.js'
 import { serialize } from '../values/serialize.js'
 import type { CodeModeTransport } from './contract.js'
@@ -22,7 +21,8 @@ export class ForeignGuest {
   private callCount = 0
   private turn = 0
   private answer: ForeignOutcome | undefined
-  private hasSaidLast = false
+  /** The JSON of the transport's result or error, once the program has ended. */
+  private lastWord: string | undefined
   private onAnswer: (() => void) | undefined
 
   /** `facts` are the preparer's, where the host has one. */
@@ -30,8 +30,8 @@ export class ForeignGuest {
     private readonly run: Run,
     facts?: string,
   ) {
-    this.gate = new HostedGate(run, (event) => this.take(event))
-    run.completeOutcome = (outcome) => this.complete(outcome)
+    this.gate = new HostedGate(run, (event) => this.take(event), this.toRun)
+    run.lastWords = () => (this.answer ? undefined : this.awaitLogs())
     this.gate.attach()
     if (facts) this.gate.feed(FrameType.GUEST_FACTS, 0, 0, facts)
   }
@@ -51,8 +51,7 @@ export class ForeignGuest {
     if (typeof answer?.success !== 'boolean') return this.fail(new TypeError('it resolved to no outcome'))
     this.answer = answer
     this.onAnswer?.()
-    for (const entry of Array.isArray(answer.logs) ? answer.logs : [])
-      this.gate.feed(FrameType.GUEST_LOG, 0, 0, String(entry))
+    for (const entry of Array.isArray(answer.logs) ? answer.logs : []) this.run.core.log(String(entry))
     for (const warning of Array.isArray(answer.warnings) ? answer.warnings : [])
       this.run.warn(String(warning))
     // As on our own transports, the calls that a successful program has made are all seen through.
@@ -86,27 +85,33 @@ export class ForeignGuest {
     this.sayLastIfDone()
   }
 
-  /** The value and the error are the transport's business. This only closes the record. */
+  /** The transport bounds its own result, so the gate is shown a stand-in, and the run gets the real one. */
   private sayLastIfDone(): void {
     const { answer } = this
     if (!answer || this.run.ended || (answer.success && this.waiting.size > 0)) return
-    this.hasSaidLast = true
+    const error = { name: 'Error', message: 'The program failed', ...answer.error }
+    try {
+      this.lastWord = serialize(answer.success ? answer.result : error) ?? ''
+    } catch (thrown) {
+      return this.run.stop(Stop.ENGINE, `the transport's outcome cannot be read: ${messageOf(thrown)}`)
+    }
     this.gate.feed(answer.success ? FrameType.GUEST_RESULT : FrameType.GUEST_ERROR, 0, 0, '0')
   }
 
-  private async complete(record: CodeModeOutcome): Promise<CodeModeOutcome> {
-    if (!this.answer) {
-      for (const call of this.waiting.values()) call.reject(endedError())
-      const lastWords = await new Promise<ForeignOutcome | undefined>((resolve) => {
-        const timer = setTimeout(() => resolve(undefined), LAST_WORDS_MS)
-        this.onAnswer = () => (clearTimeout(timer), resolve(this.answer))
-      })
-      return { ...record, logs: lastWords?.logs ?? [] }
-    }
-    if (!this.hasSaidLast || record.success !== this.answer.success) return record
-    const { writes: _writes, writesOmitted: _omitted, ...own } = this.answer
-    const { result: _placeholder, ...recorded } = record
-    if (!own.success) recorded.error = { name: 'Error', message: 'The program failed', ...own.error }
-    return { ...own, ...recorded }
+  private readonly toRun: FrameSink = (type, id, detail, text) =>
+    this.run.receive(
+      type,
+      id,
+      detail,
+      isLastOfGate(type) && detail === Stop.NONE ? (this.lastWord ?? text) : text,
+    )
+
+  /** The core has ended the run before the transport has. */
+  private async awaitLogs(): Promise<void> {
+    for (const call of this.waiting.values()) call.reject(endedError())
+    await new Promise<void>((resolve) => {
+      const timer = setTimeout(resolve, LAST_WORDS_MS)
+      this.onAnswer = () => (clearTimeout(timer), resolve())
+    })
   }
 }

@@ -12,9 +12,10 @@ export class HostedGate {
   constructor(
     private readonly run: Run,
     private readonly toGuest: (event: Frame) => void,
+    toRun: FrameSink = run.receive,
   ) {
     const { core, catalog } = run.plan
-    this.gate = core.openGate(catalog.compiledBy(core), run.settings, run.receive, this.patterns.match)
+    this.gate = core.openGate(catalog.compiledBy(core), run.settings, toRun, this.patterns.match)
     void run.outcome.then(() => this.gate.free())
   }
 

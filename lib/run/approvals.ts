@@ -1,112 +1,94 @@
-// Asks whether a run's calls may go ahead, and remembers the answers that hold for the rest of it.
+// Asks a person about the calls that the core will not clear without a decision.
 import { isObject, messageOf } from '../base/objects.js'
-import type { PendingCall } from '../base/outcome.js'
+import { Clearance, Need } from '../core/constants.js'
 import { CallRefusal } from '../tools/endings.js'
 import { endingOf } from '../tools/signals.js'
 import { serialize } from '../values/serialize.js'
 import type { Call } from './call.js'
-import { type Decision, readDecision } from './decision.js'
-import type { Question } from './keeper.js'
+import { readDecision } from './decision.js'
 import type { Run } from './run.js'
 
-/** The call does not run now, and comes again when its run is resumed. */
-export class Postponement extends Error {
-  /** Otherwise it only stands behind such a call in its serial group. */
-  constructor(readonly needsDecision: boolean) {
-    super('The call waits until its run is resumed')
-    this.name = 'Paused'
+/** The core has denied the call, or left it for a resume, so the host has nothing more to do with it. */
+export class SettledByCore extends Error {
+  constructor() {
+    super('The call was not approved')
+    this.name = 'ApprovalError'
   }
 }
 
 /** The questions about one tool. */
 interface Questions {
-  /** An answer that holds for all of them. */
-  standing?: Decision
-  /** Each ends a question that is still open. */
-  open: Set<(decision: Decision) => void>
+  /** Each withdraws one that is still open, and that a decision with `remaining` would cover. */
+  open: Set<() => void>
   /** Until the first is answered, if that is quick. Its answer may spare the others. */
   first?: Promise<unknown>
 }
+
+const COVERED = Symbol('covered')
 
 function denial(call: Call, why: string): Error {
   return new CallRefusal('denied', `${call.member.id} needs approval and did not run: ${why}`)
 }
 
-function enforce(call: Call, { approved, reason }: Decision): void {
-  if (!approved) throw denial(call, `the call was denied${reason ? ` (${reason})` : ''}. Do not try it again`)
-}
-
-const shownText = (args: unknown): string => serialize(args) ?? 'null'
+const shownText = (input: unknown): string => serialize(input) ?? 'null'
 
 export class Approvals {
-  /** By the call's id. */
-  private readonly postponed = new Map<number, PendingCall>()
   private readonly byTool = new Map<string, Questions>()
 
   constructor(private readonly run: Run) {}
 
-  /** Rejects with a `CallRefusal` unless the call may go ahead. */
-  async get(call: Call, args: unknown): Promise<void> {
+  /** Gives the input with which the call may go ahead, wrapped, as that may have a `then` of its own. Else rejects. */
+  async clear(call: Call, given: unknown, need: number): Promise<{ input: unknown }> {
+    const { core } = this.run
     const questions = this.questionsAbout(call.member.id)
-    if (questions.first) await questions.first
-    enforce(call, questions.standing ?? (await this.ask(call, args, questions)))
+    const wasShown = core.shown(call.id)
+    const { input } = wasShown === '' ? { input: given } : await this.asShown(call, given, wasShown)
+    const shown = need === Need.NONE && wasShown === '' ? '' : shownText(input)
+    if (questions.first && need !== Need.NONE) await questions.first
+    for (;;) {
+      const clearance = core.clear(call.id, need, shown)
+      if (clearance === Clearance.GO) return { input }
+      if (clearance === Clearance.SETTLED) throw new SettledByCore()
+      await this.ask(call, input, need, questions)
+    }
   }
 
-  /** For a call that was pending. A validator may fill in other defaults each time, and only what was shown may run. */
-  async resume(call: Call, input: unknown, { args, decision }: Question): Promise<{ input: unknown }> {
-    const { standing } = this.questionsAbout(call.member.id)
-    const answer = decision ?? standing
-    if (answer) enforce(call, answer)
-    const shown = JSON.stringify(args)
-    const fromShown = async (): Promise<{ input: unknown }> => ({
-      input: await call.member.tool.parse?.(JSON.parse(shown)),
-    })
-    const same = shownText(input) === shown ? { input } : await fromShown().catch(() => ({ input }))
-    const isAsShown = shownText(same.input) === shown
-    if (!answer) throw this.postpone(call, isAsShown ? args : input)
-    if (isAsShown) return same
-    if (standing?.approved) return { input }
-    call.warn(
-      `${call.member.id} would now get other arguments than were approved, so it waits for a new decision.`,
-    )
-    throw this.postpone(call, input)
-  }
-
-  pending(): PendingCall[] {
-    return [...this.postponed].sort(([a], [b]) => a - b).map(([, call]) => call)
-  }
-
-  private postpone({ id, callId, member }: Call, args: unknown): Postponement {
-    this.postponed.set(id, { callId, tool: member.id, args: JSON.parse(shownText(args)) })
-    return new Postponement(true)
+  /** A validator may fill in other defaults each time, and only what was shown may run. */
+  private async asShown(call: Call, input: unknown, shown: string): Promise<{ input: unknown }> {
+    if (shownText(input) === shown) return { input }
+    try {
+      const again: unknown = await call.member.tool.parse?.(JSON.parse(shown))
+      return { input: shownText(again) === shown ? again : input }
+    } catch {
+      return { input }
+    }
   }
 
   private questionsAbout(toolId: string): Questions {
     let questions = this.byTool.get(toolId)
-    if (!questions)
-      this.byTool.set(
-        toolId,
-        (questions = { open: new Set(), standing: this.run.request.keeper?.standing.get(toolId) }),
-      )
+    if (!questions) this.byTool.set(toolId, (questions = { open: new Set() }))
     return questions
   }
 
-  private async ask(call: Call, args: unknown, questions: Questions): Promise<Decision> {
+  private postpone(call: Call): SettledByCore {
+    this.run.core.postpone(call.id)
+    return new SettledByCore()
+  }
+
+  /** Resolves once the core has a decision that is about the call, or covers it. */
+  private ask(call: Call, args: unknown, need: number, questions: Questions): Promise<void> {
     const { run } = this
     const onApproval = run.plan.onApproval ?? run.request.caller.approver
-    if (!onApproval && run.request.keeper) throw this.postpone(call, args)
+    if (!onApproval && run.request.keeper?.hasStore) throw this.postpone(call)
     if (!onApproval) throw denial(call, 'nobody can be asked, as this code mode has no onApproval')
-    if (run.ended) throw denial(call, 'the run had ended')
 
     const controller = new AbortController()
     const withdraw = (): void => controller.abort(run.signal.signal.reason)
-    let cover!: (decision: Decision) => void
-    const covered = new Promise<Decision>(
-      (resolve) => (cover = (decision) => (resolve(decision), withdraw())),
-    )
+    let cover!: () => void
+    const covered = new Promise((resolve) => (cover = () => (resolve(COVERED), withdraw())))
     const { callId, context, member } = call
     const request = { runId: run.id, callId, tool: member.id, args, context, abortSignal: controller.signal }
-    questions.open.add(cover)
+    if (need === Need.APPROVAL) questions.open.add(cover)
     run.signal.signal.addEventListener('abort', withdraw)
     const deciding = call
       .whileAsking(() => Promise.race([covered, onApproval(request)]))
@@ -115,7 +97,7 @@ export class Approvals {
         run.signal.signal.removeEventListener('abort', withdraw)
       })
       .then(
-        (answer) => this.accept(call, args, answer, questions),
+        (answer) => (answer === COVERED ? undefined : this.accept(call, answer, questions)),
         (thrown) =>
           Promise.reject(endingOf(thrown, call) ?? denial(call, `asking failed (${messageOf(thrown)})`)),
       )
@@ -126,23 +108,21 @@ export class Approvals {
     return deciding
   }
 
-  private accept(call: Call, args: unknown, answer: unknown, questions: Questions): Decision {
-    const { keeper } = this.run.request
-    if (answer === 'pause' && keeper) throw this.postpone(call, args)
+  private accept(call: Call, answer: unknown, questions: Questions): void {
+    const canPause = this.run.request.keeper?.hasStore
+    if (answer === 'pause' && canPause) throw this.postpone(call)
     const decision = readDecision(answer)
-    if (typeof decision === 'string' && keeper && isObject(answer)) {
-      call.warn(`${call.member.id} still waits for a decision, as the answer of onApproval ${decision}.`)
-      throw this.postpone(call, args)
+    if (typeof decision === 'string' && canPause && isObject(answer)) {
+      this.run.core.remark(
+        `${call.member.id} still waits for a decision, as the answer of onApproval ${decision}.`,
+      )
+      throw this.postpone(call)
     }
     if (typeof decision === 'string') {
       const problem = answer === 'pause' ? "is 'pause', which needs a store" : decision
       throw denial(call, `the answer of onApproval ${problem}`)
     }
-    if (decision.remaining && !questions.standing) {
-      questions.standing = decision
-      keeper?.keepStanding(call.member.id, decision)
-      for (const cover of questions.open) cover(decision)
-    }
-    return decision
+    this.run.core.decide(call.id, JSON.stringify(decision))
+    if (decision.remaining) for (const cover of questions.open) cover()
   }
 }

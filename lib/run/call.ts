@@ -1,11 +1,11 @@
 // One call on the host: the tool's own validator, approval, its pacing, the core's leave,
 // and the tool.
 import { isThenable, namedError } from '../base/objects.js'
-import { FrameType, Mark, Start, Wait } from '../core/frames.js'
+import { Mark, Need, Start, Wait } from '../core/constants.js'
 import { CALL_SCOPE, type CallScope } from '../tools/host-tool.js'
-import { NoMoreAttempts, type PacedCall } from '../tools/pacing/index.js'
+import { NoMoreAttempts, type PacedCall, type Party } from '../tools/pacing/index.js'
+import type { SharedLimits } from '../stores/store.js'
 import type { ToolContext } from '../tools/types.js'
-import { Postponement } from './approvals.js'
 import type { Caller } from './caller.js'
 import type { Calls } from './calls.js'
 import type { CallWatch } from './observe/watcher.js'
@@ -19,24 +19,15 @@ const PACING_WAITS = {
   retry: Wait.RETRY,
 }
 
-/** See RUN_IDENTITY. */
-export interface Identity {
-  serial: number
-  /** `Mark` flags. */
-  marks: number
-}
-
 export class Call implements CallScope, PacedCall {
   readonly callId: string
-  readonly party = ''
-  readonly sharedLimits = undefined
+  readonly run: Run
   /** Those who trace it. */
   watches: CallWatch[] | undefined
   /** Set while the core has said "later". */
   onMayStart: (() => void) | undefined
   hasStarted = false
   hasReturned = false
-  private readonly run: Run
   private madeContext: ToolContext | undefined
   private openQuestions = 0
 
@@ -45,10 +36,24 @@ export class Call implements CallScope, PacedCall {
     readonly member: Member,
     readonly id: number,
     readonly args: unknown,
-    private readonly identity: Identity,
+    serial: number,
+    /** `Mark` flags. */
+    private readonly marks: number,
   ) {
     this.run = owner.run
-    this.callId = `${this.run.journalId}-${identity.serial}`
+    this.callId = this.has(Mark.KEEPS_ID) ? this.run.core.callId(id) : `${this.run.journalId}-${serial}`
+  }
+
+  get isWrite(): boolean {
+    return this.has(Mark.WRITE)
+  }
+
+  get party(): Party {
+    return this.caller.ledgerKey
+  }
+
+  get sharedLimits(): SharedLimits | undefined {
+    return this.run.request.keeper?.sharedLimits
   }
 
   get raw(): boolean {
@@ -87,24 +92,26 @@ export class Call implements CallScope, PacedCall {
   }
 
   waitsFor(what: keyof typeof PACING_WAITS | undefined): void {
-    this.tell(FrameType.HOST_WAIT, what ? PACING_WAITS[what] : Wait.NONE)
+    this.tellWait(what ? PACING_WAITS[what] : Wait.NONE)
   }
 
   readonly warn = (warning: string): void => this.run.warn(warning)
 
+  warnAtEnd(key: string, warning: string | undefined): void {
+    this.owner.warnAtEnd(key, warning)
+  }
+
   returned(): void {
-    if (!this.hasReturned) this.tell(FrameType.HOST_RETURNED)
+    if (!this.hasReturned && this.isOpen) this.run.core.returned(this.id)
     this.hasReturned = true
   }
 
   async whileAsking<Answer>(ask: () => Answer | Promise<Answer>): Promise<Answer> {
-    if (this.openQuestions++ === 0) this.tell(FrameType.HOST_WAIT, Wait.PERSON)
-    this.owner.countAsking(1)
+    if (this.openQuestions++ === 0) this.tellWait(Wait.PERSON)
     try {
       return await ask()
     } finally {
-      this.owner.countAsking(-1)
-      if (--this.openQuestions === 0) this.tell(FrameType.HOST_WAIT, Wait.NONE)
+      if (--this.openQuestions === 0) this.tellWait(Wait.NONE)
     }
   }
 
@@ -113,8 +120,7 @@ export class Call implements CallScope, PacedCall {
     let perform = (): unknown => {
       const { tool } = this.member
       const input = tool.parse ? tool.parse(this.args) : this.args
-      const wasPending = this.run.request.keeper?.questions.has(this.callId)
-      return tool.needsApproval || wasPending || this.has(Mark.BEHIND_PENDING) || isThenable(input)
+      return tool.needsApproval || this.has(Mark.NEEDS_CLEARANCE) || isThenable(input)
         ? this.performAfterWaits(input)
         : this.pace(input)
     }
@@ -126,42 +132,35 @@ export class Call implements CallScope, PacedCall {
   }
 
   private async performAfterWaits(parsed: unknown): Promise<unknown> {
-    return this.pace((await this.cleared(isThenable(parsed) ? await parsed : parsed)).input)
-  }
-
-  /** Gives the input with which it may go ahead, wrapped, as that may have a `then` of its own. */
-  private async cleared(input: unknown): Promise<{ input: unknown }> {
-    const { approvals } = this.owner
+    const input = isThenable(parsed) ? await parsed : parsed
     // Also for a call that has its decision, since it may refuse the call outright.
     const needsApproval = await this.member.tool.needsApproval?.(input, this)
-    const question = this.run.request.keeper?.questions.get(this.callId)
-    if (this.has(Mark.APPROVED)) return { input }
-    if (question) return approvals.resume(this, input, question)
-    if (needsApproval) await approvals.get(this, input)
-    else if (this.has(Mark.BEHIND_PENDING)) throw new Postponement(false)
-    return { input }
+    if (!needsApproval && !this.has(Mark.NEEDS_CLEARANCE)) return this.pace(input)
+    const cleared = await this.owner.approvals.clear(this, input, needsApproval ? Need.APPROVAL : Need.NONE)
+    return this.pace(cleared.input)
   }
 
   private has(mark: number): boolean {
-    return (this.identity.marks & mark) !== 0
+    return (this.marks & mark) !== 0
   }
 
   private pace(input: unknown): unknown {
     const { pacing } = this.member
-    return pacing ? pacing.run(() => this.start(input), this) : this.start(input)
+    return pacing ? pacing.run((starting) => this.start(input, starting), this) : this.start(input)
   }
 
   /** Nothing may come between the core's leave and the tool, or the record would not be true. */
-  private start(input: unknown): unknown {
-    const answer = this.tell(FrameType.HOST_START)
+  private start(input: unknown, starting?: () => void): unknown {
+    const answer = this.isOpen ? this.run.core.start(this.id) : Start.NEVER
     if (answer === Start.GO) {
       this.hasStarted = true
+      starting?.()
       return this.member.tool.execute(input, this)
     }
     // At once, as a run that is ending may wait to hear how its writes went.
     if (this.hasStarted) throw new NoMoreAttempts()
     if (answer === Start.NEVER) return this.untilRunEnds()
-    return this.untilRunEnds(true).then(() => this.start(input))
+    return this.untilRunEnds(true).then(() => this.start(input, starting))
   }
 
   /** Rejects once the core has written the call off, unless it `mayStart` before that. */
@@ -177,7 +176,11 @@ export class Call implements CallScope, PacedCall {
   }
 
   /** A tool may keep its scope and use it after its call has been answered. */
-  private tell(type: number, detail = 0): number {
-    return this.owner.isOpen(this) ? this.run.feed(type, this.id, detail, '') : Start.NEVER
+  private get isOpen(): boolean {
+    return this.owner.isOpen(this)
+  }
+
+  private tellWait(wait: number): void {
+    if (this.isOpen) this.run.core.wait(this.id, wait)
   }
 }

@@ -1,27 +1,28 @@
 // The calls of one run that are with the host, and what the core and they say to each other.
 import { messageOf } from '../base/objects.js'
-import { CALL_STATUSES, FrameType, Stop } from '../core/frames.js'
+import { CALL_STATUSES, Effect, MARKS_END, Notice, Status, Stop } from '../core/constants.js'
 import { CallRefusal } from '../tools/endings.js'
 import { endingOf } from '../tools/signals.js'
 import type { ToolContext } from '../tools/types.js'
 import { read } from '../values/error-fields.js'
 import { isInstance } from '../values/kinds.js'
-import { serialize, serializeError, ValueLimitError } from '../values/serialize.js'
-import { Approvals, Postponement } from './approvals.js'
-import { Call, type Identity } from './call.js'
+import { serialize, ValueLimitError } from '../values/serialize.js'
+import { Approvals, SettledByCore } from './approvals.js'
+import { Call } from './call.js'
 import { toolContext } from './context.js'
+import { effectOfReply, errorInReply, failureOf } from './effects.js'
 import type { Run } from './run.js'
 
+const MAX_UINT32 = 2 ** 32 - 1
+
 export class Calls {
-  /** How many wait for a person. */
-  asking = 0
   private readonly open = new Map<number, Call>()
   private sharedContext: ToolContext | undefined
   private madeApprovals: Approvals | undefined
-  private nextIdentity: Identity | undefined
+  private lastWarnings: Map<string, string | undefined> | undefined
   private onSettled: (() => void) | undefined
-  /** While the guest has much to read, results wait here as the tools gave them. */
-  private backlog: [Call, unknown][] | undefined
+  /** While the guest has much to read, replies wait here. */
+  private backlog: (() => void)[] | undefined
 
   constructor(readonly run: Run) {}
 
@@ -37,13 +38,13 @@ export class Calls {
     return (this.madeApprovals ??= new Approvals(this.run))
   }
 
-  /** A frame of the core's that is about calls. */
-  take(type: number, id: number, detail: number, text: string): void {
-    if (type === FrameType.RUN_CALL) this.perform(id, detail, text)
-    else if (type === FrameType.RUN_IDENTITY) this.nextIdentity = { serial: id, marks: detail }
-    else if (type === FrameType.RUN_MAY_START) this.open.get(id)?.onMayStart?.()
-    else if (type === FrameType.RUN_BACKLOG) this.setBacklog(detail !== 0)
-    else if (type === FrameType.RUN_SKIPPED) this.begin(id, detail, text)
+  /** A notice that is about calls. */
+  take(notice: number, id: number, detail: number, serial: number, text: string): void {
+    if (notice === Notice.CALL) this.perform(this.begin(id, detail, serial, text))
+    else if (notice === Notice.MAY_START) this.open.get(id)?.onMayStart?.()
+    else if (notice === Notice.IDENTIFY) this.identify(id, detail, text)
+    else if (notice === Notice.BACKLOG) this.setBacklog(detail !== 0)
+    else if (notice === Notice.SKIPPED) this.begin(id, detail, serial, text)
     else this.run.observation?.end(id, CALL_STATUSES[detail]!, text)
   }
 
@@ -51,21 +52,36 @@ export class Calls {
     return this.open.has(id)
   }
 
-  /** Resolves when no tool is at work any more. */
-  async settled(): Promise<void> {
-    while ([...this.open.values()].some((call) => call.hasStarted))
+  /** Resolves when no write is at work any more. */
+  async writesSettled(): Promise<void> {
+    while ([...this.open.values()].some((call) => call.hasStarted && call.isWrite))
       await new Promise<void>((resolve) => (this.onSettled = resolve))
   }
 
-  countAsking(change: 1 | -1): void {
-    this.asking += change
-    if (this.asking === (change > 0 ? 1 : 0)) this.run.onAskingChange?.()
+  warnAtEnd(key: string, warning: string | undefined): void {
+    ;(this.lastWarnings ??= new Map()).set(key, warning)
   }
 
-  private begin(id: number, toolIndex: number, json: string): Call | undefined {
-    const { run, nextIdentity = { serial: id, marks: 0 } } = this
-    const member = run.plan.members[toolIndex]!
-    this.nextIdentity = undefined
+  addLastWarnings(): void {
+    for (const warning of this.lastWarnings?.values() ?? []) if (warning) this.run.warn(warning)
+  }
+
+  /** A write whose identity is not known may be a repeat, so it must not start. */
+  private identify(id: number, toolIndex: number, json: string): void {
+    const member = this.run.plan.members[toolIndex]!
+    let identity: string | undefined
+    try {
+      identity = serialize(member.identity!(JSON.parse(json)))
+    } catch (thrown) {
+      const message = `${member.id} did not run, as its identity() threw: ${messageOf(thrown)}`
+      return this.run.fail({ name: 'ValidationError', message })
+    }
+    this.run.core.identify(id, identity === undefined || identity === 'null' ? '' : identity)
+  }
+
+  private begin(id: number, detail: number, serial: number, json: string): Call | undefined {
+    const { run } = this
+    const member = run.plan.members[Math.floor(detail / MARKS_END)]!
     let args: unknown
     try {
       args = JSON.parse(json)
@@ -75,27 +91,21 @@ export class Calls {
         `it sent broken JSON as the arguments of ${member.id}: ${messageOf(thrown)}`,
       )
     }
-    const call = new Call(
-      this,
-      member,
-      id,
-      member.readArguments ? member.readArguments(args) : args,
-      nextIdentity,
-    )
+    if (member.readArguments) args = member.readArguments(args)
+    const call = new Call(this, member, id, args, serial, detail % MARKS_END)
     call.watches = run.observation?.begin({
       id,
       callId: call.callId,
       tool: member.id,
       description: member.description,
-      args: call.args,
+      args,
     })
     return call
   }
 
-  private perform(id: number, toolIndex: number, json: string): void {
-    const call = this.begin(id, toolIndex, json)
+  private perform(call: Call | undefined): void {
     if (!call) return
-    this.open.set(id, call)
+    this.open.set(call.id, call)
     try {
       const reply = call.perform()
       if (typeof read(reply as object, 'then') !== 'function') return this.succeed(call, reply)
@@ -113,63 +123,71 @@ export class Calls {
     const held = this.backlog
     this.backlog = undefined
     // One at a time, since the core's answer to each may be another backlog.
-    for (const [call, value] of held ?? []) queueMicrotask(() => this.succeed(call, value))
+    for (const reply of held ?? []) queueMicrotask(reply)
   }
 
   private succeed(call: Call, value: unknown): void {
     const { run } = this
-    if (this.backlog) {
-      call.returned()
-      return void this.backlog.push([call, value])
-    }
+    const error = errorInReply(call, value)
+    if (error) return this.fail(call, error)
     const maxLength = call.maxReplyBytes
     run.observation?.noteResult(call.id, value)
+    let json: string
     try {
-      const json = serialize(value, { subject: "a tool's reply", maxLength, warn: call.warn }) ?? ''
-      this.answer(call, FrameType.HOST_RESULT, 0, json)
+      json = serialize(value, { subject: "a tool's reply", maxLength, warn: call.warn }) ?? ''
     } catch (thrown) {
       call.returned()
-      if (!isInstance(thrown, ValueLimitError)) this.fail(call, thrown)
-      else if (thrown.limit === 'size')
-        this.answer(call, FrameType.HOST_RESULT, Math.min(maxLength + 1, 2 ** 32 - 1), '')
-      else this.endWith(call, thrown, () => run.stop(Stop.TOO_DEEP, "a tool's reply"))
+      if (!isInstance(thrown, ValueLimitError)) return this.fail(call, thrown)
+      if (thrown.limit !== 'size')
+        return this.endWith(call, thrown, () => run.stop(Stop.TOO_DEEP, "a tool's reply"))
+      return this.answer(call, () => run.core.replyTooLarge(call.id, Math.min(maxLength + 1, MAX_UINT32)))
     }
+    this.reply(call, effectOfReply(call, value), json)
+  }
+
+  private reply(call: Call, effect: number, json: string): void {
+    const { run } = this
+    if (this.backlog && effect === Effect.DONE) {
+      call.returned()
+      return void this.backlog.push(() => this.reply(call, effect, json))
+    }
+    this.open.delete(call.id)
+    run.countInRecord(json)
+    run.core.reply(call.id, effect, json)
+    this.onSettled?.()
   }
 
   private fail(call: Call, thrown: unknown): void {
     const ending = endingOf(thrown, call)
-    if (isInstance(thrown, Postponement)) {
-      this.answer(call, FrameType.HOST_PENDING, Number(thrown.needsDecision), '')
+    if (isInstance(thrown, SettledByCore)) {
+      this.open.delete(call.id)
     } else if (isInstance(thrown, CallRefusal)) {
-      this.answer(
-        call,
-        thrown.kind === 'invalid' ? FrameType.HOST_INVALID : FrameType.HOST_DENIED,
-        0,
-        thrown.message,
-      )
+      const status = thrown.kind === 'invalid' ? Status.INVALID : Status.DENIED
+      this.answer(call, () => this.run.core.refuse(call.id, status, thrown.message))
     } else if (ending) {
       const { name, message } = ending
       this.endWith(call, ending, () => this.run.fail({ name, message }))
     } else {
-      this.answerWithError(call, thrown)
+      this.reject(call, thrown)
     }
   }
 
   /** The record gets the call's end, and the program does not. */
   private endWith(call: Call, error: Error, end: () => void): void {
     this.run.detach()
-    this.answerWithError(call, error)
+    this.reject(call, error)
     end()
   }
 
-  private answerWithError(call: Call, thrown: unknown): void {
-    const isUnknown = read(thrown as object, 'unknownOutcome') === true
-    this.answer(call, FrameType.HOST_ERROR, Number(isUnknown), serializeError(thrown))
+  private reject(call: Call, thrown: unknown): void {
+    const { effect, json } = failureOf(call, thrown)
+    this.run.countInRecord(json)
+    this.answer(call, () => this.run.core.reject(call.id, effect, json))
   }
 
-  private answer({ id }: Call, type: number, detail: number, text: string): void {
+  private answer({ id }: Call, tell: () => void): void {
     this.open.delete(id)
-    this.run.feed(type, id, detail, text)
+    tell()
     this.onSettled?.()
   }
 }

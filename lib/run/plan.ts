@@ -20,6 +20,8 @@ export interface Member {
   description?: string
   tool: HostTool
   pacing?: Pacing
+  /** Two writes are the same if it gives equal values for their arguments. */
+  identity?(args: unknown): unknown
   /** Of a builtin: turns the list of its arguments into its input. */
   readArguments?(list: unknown): unknown
 }
@@ -46,22 +48,18 @@ export interface RunPlan {
   observers?: Observers
 }
 
-/** What a transport's subclass may still change before the program starts. */
-export interface RunTerms {
+export interface RunRequest {
   program: string
   timeout: number
   limits: Limits
   /** What the engine may take, and the host for the run's record. */
   memoryBytes: number
   abortSignal?: AbortSignal
-}
-
-export interface RunRequest extends RunTerms {
   caller: Caller
   /** Whose run it is. Under contention, parties take turns at engines. */
   party?: string | object
   /** Where a resumed run began. Absent means the host's present one. */
   region?: Region
-  /** Only with a store. */
+  /** Absent when the code mode is someone else's. The run then has no ledger. */
   keeper?: Keeper
 }

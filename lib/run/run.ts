@@ -1,33 +1,51 @@
-// One run on the host. The core keeps its record and makes every decision; this carries frames between the core,
-// an engine and the calls, and outlives any engine.
+// One run on the host. The core keeps its record and makes every decision; this joins the core to an engine, the
+// calls and the journal's keeper, and outlives any engine.
 import { newId, randomHex } from '../base/ids.js'
 import { namedError } from '../base/objects.js'
-import type { CodeModeError, CodeModeOutcome } from '../base/outcome.js'
+import { type CodeModeError, type CodeModeOutcome, refusal } from '../base/outcome.js'
 import { utf8Length } from '../base/text.js'
-import { applyShapes } from '../checks/shapes.js'
-import type { CoreRun } from '../core/core.js'
-import { type FrameSink, FrameType, isEvent, isLastOfGate, Stop } from '../core/frames.js'
+import { learnShapes } from '../checks/shapes.js'
+import { FIRST_NOTICE, Notice } from '../core/constants.js'
+import type { CoreRun, RunListener } from '../core/core.js'
+import { type FrameSink, FrameType, isLastOfGate, Stop } from '../core/frames.js'
 import { Feature, settingsFor } from '../core/settings.js'
 import { serialize } from '../values/serialize.js'
 import { Calls } from './calls.js'
 import { observeRun } from './listeners.js'
 import { captureAsyncScope, currentRun } from './nesting.js'
 import type { Observation } from './observe/observation.js'
-import type { RunPlan, RunRequest, RunTerms } from './plan.js'
+import type { RunPlan, RunRequest } from './plan.js'
 import { RecordShare } from './record-budget.js'
 import { RunSignal } from './signal.js'
-import { snippetAt } from './snippet.js'
 
 /** 32 for the key of the guest's `crypto`, and 12 for `Math.random`. */
 const SEED_BYTES = 44
 /** A host whose loop was blocked past the timeout first reads for this long what the engine said meanwhile. */
 const CATCH_UP_MS = 25
 
-const UNREADABLE: CodeModeError = { name: 'EngineError', message: 'The engine failed: it sent broken JSON' }
-
 function causeOfAbort(reason: unknown): string {
   if (typeof reason === 'string') return reason
   return reason instanceof Error && reason.name !== 'AbortError' ? reason.message : ''
+}
+
+/** A helper process has written parts of what the core gives, and may have written anything. */
+function parsed<Value>(json: string): Value | undefined {
+  try {
+    return JSON.parse(json) as Value
+  } catch {
+    return undefined
+  }
+}
+
+function featuresOf({ traits }: RunPlan, { keeper, caller }: RunRequest, isObserved: boolean): number {
+  return (
+    (traits?.movesRuns ? Feature.KEEPS_RECORD : 0) |
+    (traits?.restsAfterMs !== undefined ? Feature.GOES_DORMANT : 0) |
+    (keeper ? Feature.HAS_LEDGER : 0) |
+    (keeper?.hasStore ? Feature.HAS_STORE : 0) |
+    (keeper?.keepResult && caller.conversation !== undefined ? Feature.SAVES_RESULT : 0) |
+    (isObserved ? Feature.REPORTS_EVENTS : 0)
+  )
 }
 
 export class Run {
@@ -40,72 +58,72 @@ export class Run {
   readonly parent: Run | undefined = currentRun()
   readonly observation: Observation | undefined
   readonly signal = new RunSignal()
+  readonly core: CoreRun
+  /** For the core, and for the gate that a transport opens. */
+  readonly settings: Float64Array
   /** How it ends is decided, and it needs its engine no longer. */
   ended = false
   /** Its record is whole, so after `detach` another engine can `attach` and catch up. */
   canMove: boolean
   /** Called once, when `ended` is set. An engine that was still at work has been sent STOP. */
   onEnd: (() => void) | undefined
-  /** Called when `asking` changes. */
-  onAskingChange: (() => void) | undefined
-  /** Called when the run has been detached, to wait without an engine. */
+  /** Called when the run has let its engine go, to wait without one. */
   onDormant: (() => void) | undefined
   /** Called when a dormant run needs an engine again. */
   onWake: (() => void) | undefined
-  /** Has the last word on the outcome. Must not reject. */
-  completeOutcome: ((outcome: CodeModeOutcome) => Promise<CodeModeOutcome>) | undefined
-  /** For the core, and for the gate that a transport opens. */
-  settings!: Float64Array
+  /** The outcome waits for it, so that it can still add logs. Must not reject. */
+  lastWords: (() => Promise<void> | undefined) | undefined
 
   private readonly startedAt = performance.now()
   private readonly scope = captureAsyncScope(this)
   private readonly calls = new Calls(this)
   private share: RecordShare | undefined
-  private core!: CoreRun
   /** Of EVENT_START, once there has been an engine. */
   private start: string | undefined
   private deliver!: (outcome: CodeModeOutcome) => void
   private toEngine: FrameSink | undefined
-  /** The gate's latest report. */
+  /** The gate's latest report, if shapes are to be learned. */
   private shapes: string | undefined
   private timer: ReturnType<typeof setTimeout> | undefined
 
   /** The clock starts here. The run may have ended already when this returns. */
   constructor(
     readonly plan: RunPlan,
-    public request: RunRequest,
+    readonly request: RunRequest,
   ) {
-    const { keeper } = request
+    const { core, catalog, traits } = plan
+    const { keeper, program, timeout, limits, memoryBytes, abortSignal } = request
     this.id = keeper?.runId ?? newId()
     this.journalId = keeper?.journalId ?? this.id
-    this.canMove = plan.traits?.movesRuns === true
-    this.share = this.canMove || keeper ? new RecordShare(keeper !== undefined) : undefined
+    this.canMove = traits?.movesRuns === true
+    if (this.canMove || keeper?.hasStore) this.share = new RecordShare(keeper?.hasStore === true)
     this.outcome = new Promise((resolve) => (this.deliver = resolve))
     this.observation = plan.observers && observeRun(plan.observers, this.id, request)
-    this.open()
+    const programBytes = utf8Length(program)
+    this.settings = settingsFor(limits, {
+      timeout,
+      memoryBytes,
+      programBytes,
+      features: featuresOf(plan, request, this.observation !== undefined),
+      checks: plan.checks?.flags,
+      dormantAfterMs: traits?.restsAfterMs,
+      spentMs: this.elapsedMs,
+    })
+    this.core = core.openRun(catalog.compiledBy(core), this.settings, this.hear)
+    this.core.begin(this.id, programBytes > limits.maxProgramBytes ? '' : program)
+    keeper?.open(this)
+    if (abortSignal?.aborted) this.handleEvent()
+    else if (!this.ended) abortSignal?.addEventListener('abort', this)
+    this.core.tick()
   }
 
   get elapsedMs(): number {
     return performance.now() - this.startedAt
   }
 
-  /** Whether it has had an engine. */
+  /** Whether its program has had an engine, here or before a resume. */
   get hasStarted(): boolean {
-    return this.start !== undefined
-  }
-
-  /** Whether a call waits for a person. */
-  get asking(): boolean {
-    return this.calls.asking > 0
-  }
-
-  /** Only before `attach`. The clock goes on. */
-  amend(terms: RunTerms): void {
-    if (this.ended) return
-    this.request.abortSignal?.removeEventListener('abort', this)
-    this.core.free()
-    this.request = { ...this.request, ...terms }
-    this.open()
+    return this.start !== undefined || this.request.keeper?.isResume === true
   }
 
   /**
@@ -116,21 +134,19 @@ export class Run {
     if (this.start === undefined && !this.ended) {
       const seed = randomHex(SEED_BYTES)
       const engine = isRecorded ? this.plan.traits?.engine : undefined
-      this.start = [
-        this.request.keeper?.begin(this, engine, seed) ?? seed,
-        ...this.plan.catalog.builtinNames,
-      ].join(' ')
+      this.start = [this.request.keeper?.begin(engine, seed) ?? seed, ...this.plan.catalog.builtinNames].join(
+        ' ',
+      )
     }
     if (this.ended) return toEngine(FrameType.STOP, 0, Stop.ABORT, '')
     this.toEngine = toEngine
-    this.feed(FrameType.HOST_ATTACH, 0, 0, this.start!)
+    this.core.attach(this.start!)
   }
 
   /** Stops the engine, if it is still at work, and sends it nothing more. */
   detach(): void {
-    const { toEngine } = this
-    this.toEngine = undefined
-    toEngine?.(FrameType.STOP, 0, Stop.ABORT, '')
+    this.dropEngine()
+    this.core.detach()
   }
 
   /** Takes the gate's frames. */
@@ -138,44 +154,47 @@ export class Run {
     if (!this.toEngine) return
     if (type >= FrameType.STOP)
       return this.stop(Stop.ENGINE, `it sent a frame of type ${type}, which it may not`)
-    if (type === FrameType.GATE_SHAPES) return void (this.shapes = text)
-    if (type === FrameType.GATE_OVERSIZED) return this.request.keeper?.take(type, detail, text)
+    if (type === FrameType.GATE_OVERSIZED) return this.request.keeper?.keepResult?.(text)
+    if (type === FrameType.GATE_SHAPES && this.plan.checks?.learn) this.shapes = text
     if (isLastOfGate(type)) this.toEngine = undefined
-    this.feed(type, id, detail, text)
+    this.countInRecord(text)
+    this.core.receive(type, id, detail, text)
   }
 
   /** `reason` is a `Stop`. No further tool starts. */
   stop(reason: number, cause = ''): void {
-    this.feed(FrameType.STOP, 0, reason, cause)
+    this.core.stop(reason, cause)
   }
 
   /** For a shutdown. */
   interrupt(cause: string): void {
-    this.stop(Stop.ABORT, cause)
+    this.core.interrupt(cause)
   }
 
-  /** Others wait for a place. If it returns true, the run merely waited, and `onDormant` has been called. */
+  /** Others wait for a place. True if the run has gone dormant at once; otherwise it may do so shortly. */
   yieldEngine(): boolean {
-    return false
+    if (!this.toEngine) return false
+    this.core.yield()
+    return !this.toEngine && !this.ended
   }
 
   /** Ends the run with an error that the program cannot catch. */
   fail(error: CodeModeError): void {
-    this.feed(FrameType.HOST_FAILURE, 0, 0, serialize(error) as string)
+    this.core.fail(serialize(error) as string)
   }
 
   warn(warning: string): void {
-    this.feed(FrameType.GUEST_WARN, 0, 0, warning)
+    this.core.warn(warning)
   }
 
   /** Says what the run waits for while it has no engine: a `Wait`. At first that is a queue. */
   waitsFor(wait: number): void {
-    this.feed(FrameType.HOST_WAIT, 0, wait, '')
+    this.core.wait(0, wait)
   }
 
-  feed(type: number, id: number, detail: number, text: string): number {
-    if (this.share?.add(text.length) === false) this.core.feed(FrameType.HOST_FORGET, 0, 0, '')
-    return this.core.feed(type, id, detail, text)
+  /** For a text that the core is about to be given. */
+  countInRecord(text: string): void {
+    if (this.share?.add(text.length) === false) this.core.forget()
   }
 
   /** The caller's abort. */
@@ -183,55 +202,46 @@ export class Run {
     this.stop(Stop.ABORT, causeOfAbort(this.request.abortSignal?.reason))
   }
 
-  private open(): void {
-    const { core, catalog } = this.plan
-    const { program, timeout, limits, memoryBytes, abortSignal, keeper } = this.request
-    const features =
-      (this.canMove ? Feature.KEEPS_RECORD : 0) |
-      (keeper ? Feature.DURABLE : 0) |
-      (keeper?.conversation !== undefined ? Feature.SAVES_RESULT : 0) |
-      (this.observation ? Feature.REPORTS_EVENTS : 0) |
-      (this.plan.observers?.onTrace ? Feature.REPORTS_TRACE : 0)
-    this.settings = settingsFor(limits, {
-      timeout,
-      memoryBytes,
-      features,
-      checks: this.plan.checks?.flags,
-      programBytes: utf8Length(program),
-      spentMs: this.elapsedMs,
-    })
-    this.core = core.openRun(catalog.compiledBy(core), this.settings, this.fromCore)
-    if (abortSignal?.aborted) return this.handleEvent()
-    abortSignal?.addEventListener('abort', this)
-    this.feed(FrameType.HOST_TICK, 0, 0, '')
+  private readonly hear: RunListener = (extra, type, id, detail, text) => {
+    const notice = type - FIRST_NOTICE
+    if (notice < 0) this.toEngine?.(type, id, detail, text)
+    else if (notice === Notice.TICK) this.tickIn(id)
+    else if (notice === Notice.RELEASE) this.release()
+    else if (notice === Notice.FORGOT) this.forget()
+    else if (notice === Notice.DORMANT) this.goDormant()
+    else if (notice === Notice.WAKE) this.onWake?.()
+    else if (notice === Notice.UNSAVED) this.request.keeper?.save(detail !== 0)
+    else if (notice === Notice.NEEDS_LEDGER) this.request.keeper?.openLedger()
+    else this.scope.enter(() => this.act(notice, id, detail, extra, text))
   }
 
-  private readonly fromCore: FrameSink = (type, id, detail, text) => {
-    if (isEvent(type)) this.toEngine?.(type, id, detail, text)
-    else if (type === FrameType.RUN_WAKE) this.wakeIn(id)
-    else if (type === FrameType.RUN_RELEASE) this.release()
-    else if (type === FrameType.RUN_FORGOT) this.forget()
-    else if (type === FrameType.RUN_UNSAVED || type === FrameType.RUN_CHUNK)
-      this.request.keeper?.take(type, detail, text)
-    else this.scope.enter(() => this.act(type, id, detail, text))
+  /** The notices that lead to the user's code, which runs in the async context of the caller. */
+  private act(notice: number, id: number, detail: number, extra: number, text: string): void {
+    if (notice === Notice.ENDED) void this.finish(detail !== 0, text)
+    else if (notice === Notice.LOG) this.observation?.log(text)
+    else this.calls.take(notice, id, detail, extra, text)
   }
 
-  private act(type: number, id: number, detail: number, text: string): void {
-    if (type === FrameType.RUN_DONE) void this.finish(text, id !== 0)
-    else if (type === FrameType.RUN_LOG) this.observation?.log(text)
-    else if (type === FrameType.RUN_TRACE) this.observation?.trace(text)
-    else this.calls.take(type, id, detail, text)
-  }
-
-  private wakeIn(delayMs: number): void {
+  private tickIn(delayMs: number): void {
     const dueMs = this.elapsedMs + delayMs
-    const tick = (): void => void this.feed(FrameType.HOST_TICK, 0, 0, '')
+    const tick = (): void => this.core.tick()
     clearTimeout(this.timer)
     this.timer = setTimeout(() => {
       const wasBlocked = this.elapsedMs > Math.max(dueMs + CATCH_UP_MS, this.request.timeout)
       if (wasBlocked) this.timer = setTimeout(tick, CATCH_UP_MS)
       else tick()
     }, delayMs)
+  }
+
+  private dropEngine(): void {
+    const { toEngine } = this
+    this.toEngine = undefined
+    toEngine?.(FrameType.STOP, 0, Stop.ABORT, '')
+  }
+
+  private goDormant(): void {
+    this.dropEngine()
+    this.onDormant?.()
   }
 
   private forget(): void {
@@ -243,43 +253,42 @@ export class Run {
   private release(): void {
     this.forget()
     this.ended = true
-    this.detach()
+    this.dropEngine()
     this.onEnd?.()
   }
 
-  private async finish(json: string, hasPaused: boolean): Promise<void> {
-    let outcome: CodeModeOutcome
-    try {
-      outcome = JSON.parse(json) as CodeModeOutcome
-    } catch {
-      outcome = { success: false, logs: [], error: { ...UNREADABLE } }
-    }
-    const { error } = outcome
-    const snippet = error?.line && snippetAt(this.request.program, error.line, error.column)
-    if (error && snippet) error.snippet = snippet
-
+  private async finish(needsChunk: boolean, errorJson: string): Promise<void> {
+    const { core, plan, observation } = this
+    const { keeper, caller, abortSignal } = this.request
     if (!this.ended) this.release()
     clearTimeout(this.timer)
-    this.request.abortSignal?.removeEventListener('abort', this)
-    const { keeper } = this.request
-    if (!keeper) this.core.free()
-    if (hasPaused) outcome.pending = this.calls.approvals.pending()
+    abortSignal?.removeEventListener('abort', this)
+    if (plan.observers?.onTrace) observation?.trace(core.trace())
+    this.calls.addLastWarnings()
     this.scope.close()
-    if (error)
-      this.signal.abort(namedError('AbortError', `The run ended with ${error.name}: ${error.message}`))
-    if (this.completeOutcome) outcome = await this.completeOutcome(outcome)
-    const learning =
-      this.shapes && applyShapes(this.shapes, outcome, this.plan.checks, this.request.caller.conversation)
-    if (learning) await learning
-    if (keeper) {
-      outcome = await keeper.close(outcome)
-      // The core still takes the replies of tools that outlast the run.
-      void this.calls
-        .settled()
-        .then(() => keeper.idle())
-        .then(() => this.core.free())
+    if (errorJson !== '') {
+      const { name = 'EngineError', message = '' } = parsed<CodeModeError>(errorJson) ?? {}
+      this.signal.abort(namedError('AbortError', `The run ended with ${name}: ${message}`))
     }
-    this.observation?.finish(outcome)
+    // Each is awaited only if there is something to wait for, since most runs have nothing.
+    const lastWords = this.lastWords?.()
+    if (lastWords) await lastWords
+    const learning = this.shapes && learnShapes(this.shapes, plan.checks, caller.conversation)
+    if (learning) await learning
+    const closing = keeper?.close(needsChunk)
+    if (closing) await closing
+    const outcome =
+      parsed<CodeModeOutcome>(core.outcome()) ??
+      refusal('EngineError', 'The engine failed: it sent broken JSON')
+    if (needsChunk) void this.freeAfterLateReplies()
+    else core.free()
+    observation?.finish(outcome)
     this.deliver(outcome)
+  }
+
+  private async freeAfterLateReplies(): Promise<void> {
+    await this.calls.writesSettled()
+    await this.request.keeper?.idle?.()
+    this.core.free()
   }
 }

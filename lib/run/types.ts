@@ -47,7 +47,7 @@ export interface RecordedCall {
   write: boolean
   /** `pending` waits for a decision. `skipped` never reached its tool. */
   state: WriteRecord['state'] | 'pending' | 'skipped'
-  /** Its reply came from an earlier run of the chain. */
+  /** An earlier run had made this write, so it was not made again. */
   replayed?: boolean
   result?: unknown
   error?: { name: string; message: string }
@@ -56,12 +56,22 @@ export interface RecordedCall {
   durationMs: number
 }
 
+export interface RecordedDecision {
+  callId: string
+  approved: boolean
+  reason?: string
+  by?: string
+  at: Date
+}
+
 export interface RunRecord extends RunSummary {
   code: string
   /** The run before it in its chain. */
   retryOf?: string
   calls: RecordedCall[]
   pending: PendingCall[]
+  /** Oldest first. A call that `remaining` covered has one of its own. */
+  decisions: RecordedDecision[]
   /** Once it has paused or ended. */
   outcome?: CodeModeOutcome
 }

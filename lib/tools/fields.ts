@@ -2,6 +2,7 @@
 import { type Fields, isObject } from '../base/objects.js'
 import { wrongOption } from '../base/options.js'
 import type { HostTool } from './host-tool.js'
+import { isReadingName } from './verbs.js'
 
 export function serialOf(id: string, tool: Fields): boolean | string {
   const { serial = false } = tool
@@ -24,18 +25,26 @@ export function descriptionOf(id: string, tool: Fields): string | undefined {
   throw wrongOption(`Tool "${id}"`, 'description', 'a string', description)
 }
 
-/** The tool's own word comes first, then its framework's, then MCP's annotations. */
+export function identityOf(id: string, tool: Fields): ((args: unknown) => unknown) | undefined {
+  const { identity } = tool
+  if (identity === undefined || identity === null) return undefined
+  if (typeof identity === 'function') return (args) => identity.call(tool, args) as unknown
+  throw wrongOption(`Tool "${id}"`, 'identity', 'a function of its arguments', identity)
+}
+
+/** The tool's own word comes first, then its framework's, then MCP's annotations, and last its name. */
 export function effectsOf(
   id: string,
   tool: Fields,
   hints?: HostTool['hints'],
 ): { write: boolean; idempotent: boolean } {
   const annotations = isObject(tool.annotations) ? tool.annotations : {}
-  function claims(name: 'readOnly' | 'idempotent'): boolean {
+  function claims(name: 'readOnly' | 'idempotent'): boolean | undefined {
     const own = tool[name] ?? undefined
     if (own !== undefined && typeof own !== 'boolean')
       throw wrongOption(`Tool "${id}"`, name, 'a boolean', own)
-    return own ?? hints?.[name] ?? annotations[`${name}Hint`] === true
+    const hint = annotations[`${name}Hint`]
+    return own ?? hints?.[name] ?? (typeof hint === 'boolean' ? hint : undefined)
   }
-  return { write: !claims('readOnly'), idempotent: claims('idempotent') }
+  return { write: !(claims('readOnly') ?? isReadingName(id)), idempotent: claims('idempotent') ?? false }
 }

@@ -43,10 +43,12 @@ export interface ToolDefinition<Id extends string, InputSchema, OutputSchema, Re
     input: SchemaOutput<InputSchema>,
     context: ToolContext,
   ): Reply | PromiseLike<Reply> | AsyncIterable<Reply>
-  /** It changes nothing. Any other tool counts as a write. */
+  /** It changes nothing. Without this, only a tool whose name plainly reads, such as `getOrder`, is no write. */
   readOnly?: boolean
   /** Running it twice with one `callId` does no harm. */
   idempotent?: boolean
+  /** Two of its writes are the same when this gives equal values for their arguments, whatever else differs. */
+  identity?(args: SchemaInput<InputSchema>): unknown
   /** Calls at once, across runs. */
   concurrency?: number
   /** Calls that may start in any `perMs` milliseconds, across runs. */

@@ -1,6 +1,7 @@
 // The C core as WebAssembly, embedded so that no bundler has to find a file.
 import { join } from 'node:path'
 import { cjsonSourceDirectory } from '../lib/cjson.js'
+import { runFunctions } from '../lib/core-constants.js'
 import { listFiles } from '../lib/files.js'
 import { compileToWasm, pack } from './clang.js'
 
@@ -21,6 +22,7 @@ export default function embedCore() {
     `-I${cjson}`,
     // With the stack first, an overflow traps instead of overwriting static data.
     `-Wl,--stack-first,-z,stack-size=${STACK_BYTES}`,
+    ...runFunctions().map(({ symbol }) => `-Wl,--export=${symbol}`),
   ]
   return { coreWasm: pack(compileToWasm('core', files, flags)) }
 }

@@ -51,7 +51,7 @@ TEST(Catalog, FindsExactNamesAndSuggestsNearOnes) {
 }
 
 TEST(Frame, IsReadOnlyOnceWhole) {
-  const cm_frame sent{CM_FRAME_RUN_CALL, 0xFFFFFFFE, 300, 70000, Text("abc")};
+  const cm_frame sent{CM_NOTICE_CALL, 0xFFFFFFFE, 300, 70000, Text("abc")};
   std::array<char, CM_FRAME_HEADER_BYTES> header{};
   cm_frame_write_header(&sent, header.data());
   const std::string bytes = std::string(header.data(), header.size()) + "abcZ";

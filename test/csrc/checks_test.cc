@@ -18,7 +18,7 @@ cm_settings Checked() {
 }
 
 void Reply(TestRun &run, std::string_view reply) {
-  run.Feed(CM_FRAME_HOST_RESULT, run.Call("echo"), reply);
+  run.Reply(run.Call("echo"), reply);
   run.NextReply();
 }
 

@@ -1,6 +1,6 @@
-// A random program is taken through pauses, bugs, lost engines and dead hosts until it succeeds. The
-// arguments of each write depend on all that the program has seen, so any slip in replay or matching shows as
-// a write made twice.
+// A random program is taken through pauses, bugs, shutdowns, lost engines and dead hosts until it succeeds.
+// What each write sends depends on all that the program has seen, so any slip in a replay shows as a
+// departure. A retry sees other things, and knows its writes by their step, which is the tools' identity.
 #include <map>
 #include <random>
 #include <set>
@@ -12,9 +12,9 @@ namespace {
 
 constexpr std::string_view kBank = R"([
   {"id": "look", "name": "external_look"},
-  {"id": "pay", "name": "external_pay", "write": true},
-  {"id": "put", "name": "external_put", "write": true, "idempotent": true},
-  {"id": "ask", "name": "external_ask", "write": true}])";
+  {"id": "pay", "name": "external_pay", "write": true, "hasIdentity": true},
+  {"id": "put", "name": "external_put", "write": true, "idempotent": true, "hasIdentity": true},
+  {"id": "ask", "name": "external_ask", "write": true, "hasIdentity": true}])";
 
 // The first four are the tools' indexes.
 enum Kind : uint32_t { kLook, kPay, kPut, kAsk, kSleep, kKindCount };
@@ -83,10 +83,10 @@ struct World {
   std::string journal;
   Status status = Status::kAbsent;
   uint32_t attempts = 0;
-  uint32_t first_own = 0;
-  std::set<size_t> approved;
+  std::string run_id;
+  std::vector<uint32_t> pending;        // the calls of the last pause
   std::map<size_t, std::string> shown;  // by step, the arguments of the last pause
-  std::map<size_t, std::string> made;  // by step, the serial number and arguments of a write that took effect
+  std::map<size_t, std::string> made;   // by step, the callId of a write that took effect
   size_t reads = 0;
 };
 
@@ -97,7 +97,9 @@ class Host {
       : world_(world),
         is_troubled_(is_troubled),
         history_(ChooseHistory()),
-        run_(Settings(), allocator, kBank, history_) {
+        run_id_(history_ && history_->sequel != CM_SEQUEL_RETRY ? world.run_id
+                                                                : "run" + std::to_string(world.attempts)),
+        run_(Settings(), allocator, kBank, history_, run_id_) {
     run_.starts_at_once = false;
     run_.now_ns += world.Below(1000) * kMs;
   }
@@ -109,6 +111,7 @@ class Host {
     for (int step = 0; run_.Outcome().empty(); step++) {
       if (step == 20000) ADD_FAILURE() << "the run waits for ever\n" << world_.journal;
       if (step == 20000 || (is_troubled_ && !MakeTrouble())) return Die();
+      if (std::exchange(needs_engine_, false) && !ChangeEngine()) return Die();
       Step();
     }
     Close();
@@ -117,23 +120,29 @@ class Host {
 
  private:
   struct Call {
-    uint32_t serial;
+    std::string id;
     Kind kind;
     std::string arguments;
     size_t step() const { return std::stoul(arguments.substr(1)); }
   };
 
-  std::optional<Sent> ChooseHistory() {
+  std::optional<History> ChooseHistory() {
     if (world_.status == Status::kAbsent) return std::nullopt;
     const bool resumes = world_.status == Status::kOpen && world_.Below(4) > 0;
-    if (!resumes) world_.shown.clear();
-    return Sent{CM_FRAME_HOST_HISTORY, resumes ? world_.first_own : 0, resumes && world_.Below(3) > 0,
-                world_.journal};
+    History history{!resumes              ? CM_SEQUEL_RETRY
+                    : world_.Below(4) > 0 ? CM_SEQUEL_RESUME
+                                          : CM_SEQUEL_RESTART,
+                    world_.attempts, world_.journal};
+    if (history.sequel != CM_SEQUEL_RESUME) world_.shown.clear();
+    for (const uint32_t id : world_.pending) {
+      if (resumes && world_.Below(3) > 0) history.approved.push_back(id);
+    }
+    return history;
   }
 
   cm_settings Settings() {
     return With([&](auto &s) {
-      s.features |= CM_DURABLE;
+      s.features |= CM_HAS_STORE | CM_HAS_LEDGER | (world_.Below(2) == 0 ? CM_GOES_DORMANT : 0);
       s.timeout_ms = 1000000;
       s.max_concurrent_calls = 1 + world_.Below(4);
     });
@@ -143,13 +152,16 @@ class Host {
   bool MakeTrouble() {
     const size_t trouble = world_.Below(300);
     if (trouble == 0) run_.Feed(CM_FRAME_GUEST_ERROR, 0, R"({"message":"planted bug"})");
-    if (trouble == 1) run_.Feed(CM_FRAME_STOP, 0, "", CM_STOP_ABORT);
-    if (trouble == 2 && run_.Ids(CM_FRAME_RUN_RELEASE).empty()) {
-      run_.AttachEngine();
-      if (!run_.opened()) return false;
-      guest_.emplace(world_.program, run_);
-    }
+    if (trouble == 1) run_.Stop();
+    if (trouble == 4) run_.Do(cm_run_interrupt, Text("shutdown"));
+    if (trouble == 2 && run_.Ids(CM_NOTICE_RELEASE).empty()) needs_engine_ = true;
     return trouble != 3;
+  }
+
+  bool ChangeEngine() {
+    run_.AttachEngine();
+    if (run_.opened()) guest_.emplace(world_.program, run_);
+    return run_.opened();
   }
 
   void Step() {
@@ -159,7 +171,7 @@ class Host {
     if (choice == 3 && !handed_.empty()) Perform(TakeOne(handed_));
     if (choice == 4 && !running_.empty()) Settle(TakeOne(running_));
     if (choice == 5 && chunk_) Commit(Status::kOpen);
-    if (choice == 6 && !chunk_ && std::exchange(is_unsaved_, false)) chunk_ = Flush(false);
+    if (choice == 6 && !chunk_ && std::exchange(is_unsaved_, false)) chunk_ = Flush();
     if (choice == 7) run_.Pass(1);
     Listen();
   }
@@ -172,13 +184,16 @@ class Host {
 
   void Listen() {
     for (; heard_ < run_.sent.size(); heard_++) {
-      const Sent &frame = run_.sent[heard_];
-      is_unsaved_ |= frame.type == CM_FRAME_RUN_UNSAVED;
-      if (frame.type != CM_FRAME_RUN_CALL) continue;
-      const Sent &before = run_.sent[heard_ - 1];
-      const bool is_identified = before.type == CM_FRAME_RUN_IDENTITY;
-      calls_[frame.id] = {is_identified ? before.id : frame.id, static_cast<Kind>(frame.detail), frame.text};
-      handed_.push_back(frame.id);
+      const Sent notice = run_.sent[heard_];
+      const auto is = [&](cm_notice_kind kind) { return notice.type == TestRun::TypeOf(kind); };
+      is_unsaved_ |= is(CM_NOTICE_UNSAVED);
+      needs_engine_ |= is(CM_NOTICE_WAKE);
+      if (is(CM_NOTICE_IDENTIFY))
+        run_.Do(cm_run_identify, notice.id, Text(notice.text.substr(1, notice.text.find(',') - 1)));
+      if (!is(CM_NOTICE_CALL)) continue;
+      calls_[notice.id] = {run_.Do(cm_run_call_id, notice.id),
+                           static_cast<Kind>(notice.detail / CM_MARKS_END), notice.text};
+      handed_.push_back(notice.id);
     }
     for (; entered_ < run_.Started().size(); entered_++) Enter(run_.Started()[entered_]);
   }
@@ -188,9 +203,11 @@ class Host {
     const auto shown = world_.shown.find(call.step());
     EXPECT_TRUE(shown == world_.shown.end() || shown->second == call.arguments)
         << "a resume changed " << call.arguments;
-    if (call.kind != kAsk || world_.approved.contains(call.step())) return run_.Start(id);
-    pending_[call.step()] = call.arguments;
-    run_.Feed(CM_FRAME_HOST_PENDING, id, "", 1);
+    const cm_clearance clearance =
+        run_.Do(cm_run_clear, id, call.kind == kAsk ? CM_NEED_APPROVAL : CM_NEED_NONE, Text(call.arguments));
+    if (clearance == CM_CLEARANCE_GO) return run_.Start(id);
+    pending_[id] = call;
+    if (clearance == CM_CLEARANCE_ASK) run_.Do(cm_run_postpone, id);
   }
 
   void Enter(uint32_t id) {
@@ -198,7 +215,7 @@ class Host {
     running_.push_back(id);
     if (call.kind == kLook) return;
     EXPECT_TRUE(Holds(world_.journal, {call.arguments})) << "no intent was stored";
-    const std::string identity = std::to_string(call.serial) + call.arguments;
+    const std::string &identity = call.id;
     const auto earlier = world_.made.find(call.step());
     if (earlier != world_.made.end()) {
       EXPECT_TRUE(call.kind == kPut && earlier->second == identity)
@@ -215,24 +232,23 @@ class Host {
   void Settle(uint32_t id) {
     const bool is_lost = is_troubled_ && calls_.at(id).kind != kLook && world_.Below(10) == 0;
     if (is_lost || failing_.contains(id)) {
-      run_.Feed(CM_FRAME_HOST_ERROR, id, R"({"name":"E","message":"no"})", is_lost);
+      run_.Reject(id, R"({"name":"E","message":"no"})", is_lost ? CM_EFFECT_UNKNOWN : CM_EFFECT_FAILED);
     } else {
-      run_.Feed(CM_FRAME_HOST_RESULT, id, std::to_string(++world_.reads));
+      run_.Reply(id, std::to_string(++world_.reads));
     }
   }
 
-  std::optional<std::string> Flush(bool is_late) {
-    const size_t before = run_.Ids(CM_FRAME_RUN_CHUNK).size();
-    run_.Feed(CM_FRAME_HOST_FLUSH, 0, "", is_late);
-    if (run_.Ids(CM_FRAME_RUN_CHUNK).size() == before) return std::nullopt;
-    return run_.Last(CM_FRAME_RUN_CHUNK);
+  std::optional<std::string> Flush() {
+    const std::string chunk = run_.Do(cm_run_chunk);
+    return chunk.empty() ? std::nullopt : std::optional(chunk);
   }
 
   void Append(Status status) {
-    const bool replays = history_ && history_->detail != 0;
+    const bool replays = history_ && history_->sequel == CM_SEQUEL_RESUME;
     if (!std::exchange(has_stored_, true) && !replays) {
       world_.attempts++;
-      if (!history_ || history_->id == 0) world_.first_own = world_.attempts;
+      world_.run_id = run_id_;
+      world_.pending.clear();
     }
     world_.journal += *std::exchange(chunk_, std::nullopt);
     world_.status = status;
@@ -240,44 +256,47 @@ class Host {
 
   void Commit(Status status) {
     Append(status);
-    run_.Feed(CM_FRAME_HOST_COMMITTED);
+    run_.Do(cm_run_committed);
   }
 
   void Close() {
     if (chunk_) Commit(Status::kOpen);
-    const bool has_paused = run_.Ids(CM_FRAME_RUN_DONE).at(0) == 1;
-    chunk_ = Flush(false);
+    const bool has_paused = Holds(run_.Outcome(), {R"("name":"Paused")"});
+    const bool is_open = has_paused || Holds(run_.Outcome(), {"shutdown"});
+    chunk_ = Flush();
     const bool is_stored = chunk_.has_value();
     if (is_stored)
-      Commit(has_paused                                     ? Status::kOpen
+      Commit(is_open                                        ? Status::kOpen
              : Holds(run_.Outcome(), {R"("success":true)"}) ? Status::kSucceeded
                                                             : Status::kFailed);
-    for (const auto &[step, arguments] : pending_) {
-      if (has_paused && is_stored) world_.shown[step] = arguments;
-      if (world_.Below(3) > 0) world_.approved.insert(step);
+    for (const auto &[id, call] : pending_) {
+      if (!has_paused || !is_stored) break;
+      world_.shown[call.step()] = call.arguments;
+      world_.pending.push_back(id);
     }
     SendLateReplies();
   }
 
   std::string Die() {
     if (chunk_ && world_.Below(2) == 0) Append(Status::kOpen);
-    run_.Feed(CM_FRAME_HOST_FAILURE, 0, R"({"name":"StoreError"})");
+    run_.Do(cm_run_fail, Text(R"({"name":"StoreError"})"));
     if (world_.Below(2) == 0) SendLateReplies();
     return "";
   }
 
   void SendLateReplies() {
     while (!running_.empty()) Settle(TakeOne(running_));
-    if (has_stored_) world_.journal += Flush(true).value_or("");
+    if (has_stored_) world_.journal += run_.Do(cm_run_late_chunk);
   }
 
   World &world_;
   bool is_troubled_;
-  std::optional<Sent> history_;
+  std::optional<History> history_;
+  std::string run_id_;
   TestRun run_;
   std::optional<Guest> guest_;
   std::map<uint32_t, Call> calls_;
-  std::map<size_t, std::string> pending_;
+  std::map<uint32_t, Call> pending_;
   std::vector<uint32_t> handed_;
   std::vector<uint32_t> running_;
   std::set<uint32_t> failing_;
@@ -286,6 +305,7 @@ class Host {
   size_t entered_ = 0;
   bool is_unsaved_ = false;
   bool has_stored_ = false;
+  bool needs_engine_ = false;
 };
 
 // Gives the outcomes, one for each host.

@@ -10,12 +10,14 @@ namespace cm_test {
 namespace {
 
 void ExpectOneAnswerLast(const TestRun &run) {
-  ASSERT_EQ(run.Ids(CM_FRAME_RUN_DONE).size(), 1U);
-  EXPECT_EQ(run.sent.back().type, CM_FRAME_RUN_DONE);
-  for (const Sent &frame : run.sent) {
+  ASSERT_EQ(run.Ids(CM_NOTICE_ENDED).size(), 1U);
+  EXPECT_EQ(run.sent.back().type, TestRun::TypeOf(CM_NOTICE_ENDED));
+  std::vector<Sent> said = run.sent;
+  said.push_back({0, 0, 0, run.Outcome()});
+  for (const Sent &frame : said) {
     Arena arena;
     Buffer problem;
-    if (frame.type == CM_FRAME_RUN_LOG || frame.text.empty()) continue;
+    if (frame.type == TestRun::TypeOf(CM_NOTICE_LOG) || frame.text.empty()) continue;
     EXPECT_EQ(cm_json_check(Text(frame.text), 100, arena.get(), problem.get()), CM_OK) << frame.text;
   }
 }
@@ -33,15 +35,15 @@ void PlayEveryPath(TestRun &run, uint32_t last_type, const std::string &last_tex
   while (run.NextReply()) continue;
   run.Idle();
   run.Pass(1);
-  run.Feed(CM_FRAME_HOST_ERROR, 14, R"({"name":"E","message":"m"})");
-  run.Feed(CM_FRAME_HOST_INVALID, 1, "no");
-  run.Feed(CM_FRAME_HOST_RESULT, 2, "{}");
-  run.Feed(CM_FRAME_HOST_DENIED, 3, "no");
+  run.Reject(14, R"({"name":"E","message":"m"})");
+  run.Refuse(1, CM_CALL_INVALID, "no");
+  run.Reply(2, "{}");
+  run.Refuse(3, CM_CALL_DENIED, "no");
   for (uint32_t id = 4; id <= 11; id++) {
     while (run.NextReply()) continue;
-    run.Feed(CM_FRAME_HOST_RESULT, id, "1");
+    run.Reply(id, "1");
   }
-  run.Feed(last_type, 0, last_text, last_type == CM_FRAME_STOP ? CM_STOP_TIMEOUT : 0);
+  last_type == CM_FRAME_STOP ? run.Stop(CM_STOP_TIMEOUT) : run.Feed(last_type, 0, last_text);
 }
 
 TEST(RunSweep, AFailedAllocationFailsTheRunAndLeaksNothing) {
@@ -114,7 +116,7 @@ class RandomPlay {
     const uint32_t id = *call;
     running_.erase(call);
     std::erase(lane_, id);
-    run_.Feed(Below(3) == 0 ? CM_FRAME_HOST_ERROR : CM_FRAME_HOST_RESULT, id, "{}");
+    Below(3) == 0 ? run_.Reject(id, "{}") : run_.Reply(id, "{}");
     NoteStarts();
   }
 

@@ -45,7 +45,8 @@ inline cm_settings Defaults() {
           .max_image_bytes = 400,
           .max_journal_bytes = 1 << 20,
           .max_value_bytes = 1 << 20,
-          .features = CM_REPORTS_EVENTS | CM_REPORTS_TRACE};
+          .epoch_ms = 1700000000000,
+          .features = CM_REPORTS_EVENTS};
 }
 
 template <typename Change>
@@ -60,6 +61,15 @@ struct Sent {
   uint32_t id;
   uint32_t detail;
   std::string text;
+  uint32_t extra;
+};
+
+// A journal for a run to take up, and the calls of its last attempt that are approved on the way.
+struct History {
+  cm_sequel sequel;
+  uint32_t attempts;
+  std::string journal;
+  std::vector<uint32_t> approved;
 };
 
 // The test plays the guest and the tools. This carries the frames, as lib/run does.
@@ -67,17 +77,26 @@ class TestRun {
  public:
   explicit TestRun(const cm_settings &settings = Defaults(),
                    const cm_allocator *allocator = &cm_system_allocator, std::string_view tools = kTools,
-                   const std::optional<Sent> &history = std::nullopt)
+                   const std::optional<History> &history = std::nullopt, std::string_view id = "run")
       : settings_(settings), allocator_(allocator) {
     Buffer problem;
     EXPECT_EQ(cm_catalog_new(&cm_system_allocator, Text(tools), &kEngine, &catalog_, problem.get()), CM_OK);
-    const cm_carrier carrier{
-        allocator, Now,     [](void *self, const cm_frame *frame) { Of(self).Post(*frame); },
-        nullptr,   nullptr, this};
-    run_ = cm_run_new(&carrier, catalog_, &settings);
+    const cm_host host{
+        {allocator, Now, [](void *self, const cm_frame *frame) { Of(self).Post(*frame); }, nullptr, nullptr,
+         this},
+        [](void *self, const cm_notice *notice) {
+          Of(self).posted_.push_back({CM_FIRST_NOTICE + static_cast<uint32_t>(notice->kind), notice->id,
+                                      notice->detail, String(notice->text), notice->extra});
+        }};
+    run_ = cm_run_new(&host, catalog_, &settings);
     if (run_ == nullptr) return;
-    Feed(CM_FRAME_HOST_TICK);
-    if (history) Feed(history->type, history->id, history->text, history->detail);
+    cm_run_begin(run_, Text(id), Text("first()\n  second(null.x)"));
+    if (history) {
+      cm_run_load(run_, history->sequel, history->attempts, Text(history->journal));
+      for (const uint32_t call : history->approved) cm_run_decide(run_, call, Text(R"({"approved":true})"));
+      cm_run_open_ledger(run_);
+    }
+    Do(cm_run_tick);
     AttachEngine();
   }
   TestRun(const TestRun &) = delete;
@@ -107,20 +126,39 @@ class TestRun {
     gate_ = cm_gate_new(&carrier, catalog_, &settings_);
     last_id_ = turn_ = 0;
     if (gate_ == nullptr) return;
-    Feed(CM_FRAME_HOST_ATTACH, 0, "seed");
+    Do(cm_run_attach, Text("seed"));
     NextReply();
+  }
+
+  // Calls one of the run's functions, and then carries what it has sent.
+  template <typename Function, typename... Arguments>
+  auto Do(Function function, Arguments... arguments) {
+    if constexpr (std::is_void_v<decltype(function(run_, arguments...))>) {
+      function(run_, arguments...);
+      Carry();
+    } else {
+      const auto answer = Kept(function(run_, arguments...));
+      Carry();
+      return answer;
+    }
   }
 
   // A guest's frame goes to the gate, and any other to the run.
   void Feed(uint32_t type, uint32_t id = 0, std::string_view text = "", uint32_t detail = 0) {
     const cm_frame frame{type, 0, id, detail, Text(text)};
-    if (type <= CM_FRAME_GUEST_IDLE) {
-      cm_gate_feed(gate_, &frame, &kEngine);
-    } else {
-      cm_run_feed(run_, &frame);
-    }
+    if (type > CM_FRAME_GUEST_IDLE) return Do(cm_run_receive, type, id, detail, frame.text);
+    cm_gate_feed(gate_, &frame, &kEngine);
     Carry();
   }
+
+  void Reply(uint32_t id, std::string_view json = "") { Do(cm_run_reply, id, CM_EFFECT_DONE, Text(json)); }
+  void Reject(uint32_t id, std::string_view error, cm_effect effect = CM_EFFECT_FAILED) {
+    Do(cm_run_reject, id, effect, Text(error));
+  }
+  void Refuse(uint32_t id, cm_call_status status, std::string_view why) {
+    Do(cm_run_refuse, id, status, Text(why));
+  }
+  void Stop(cm_stop stop = CM_STOP_ABORT, std::string_view cause = "") { Do(cm_run_stop, stop, Text(cause)); }
 
   uint32_t Call(const std::string &name, const std::string &arguments = "{}") {
     Feed(CM_FRAME_GUEST_CALL, turn_, "external_" + name + "\n" + arguments);
@@ -129,14 +167,13 @@ class TestRun {
 
   // Asks leave for a call that the host has.
   void Start(uint32_t id) {
-    const cm_frame frame{CM_FRAME_HOST_START, 0, id, 0, Text("")};
-    if (cm_run_feed(run_, &frame) == CM_START_GO) started_.push_back(id);
+    if (cm_run_start(run_, id) == CM_START_GO) started_.push_back(id);
     Carry();
   }
 
   void Pass(uint64_t milliseconds) {
     now_ns += milliseconds * kMs;
-    Feed(CM_FRAME_HOST_TICK);
+    Do(cm_run_tick);
   }
 
   uint64_t CheckCpu(uint64_t milliseconds) {
@@ -178,7 +215,8 @@ class TestRun {
     return readings_ + std::to_string(stream_);
   }
 
-  std::vector<uint32_t> Ids(uint32_t type) const {
+  std::vector<uint32_t> Ids(cm_notice_kind kind) const {
+    const uint32_t type = TypeOf(kind);
     std::vector<uint32_t> ids;
     for (const Sent &frame : sent) {
       if (frame.type == type) ids.push_back(frame.id);
@@ -198,14 +236,25 @@ class TestRun {
     return text;
   }
 
-  std::string Outcome() const { return Last(CM_FRAME_RUN_DONE); }
+  std::string Last(cm_notice_kind kind) const { return Last(TypeOf(kind)); }
+  static uint32_t TypeOf(cm_notice_kind kind) { return CM_FIRST_NOTICE + static_cast<uint32_t>(kind); }
+
+  // Empty until the run has ended.
+  std::string Outcome() const { return String(cm_run_outcome(run_)); }
 
   uint64_t now_ns = 1000 * kMs;
   std::vector<Sent> sent;
   bool starts_at_once = true;
+  std::vector<std::string> guards;  // the journals of unfinished runs
 
  private:
   static TestRun &Of(void *self) { return *static_cast<TestRun *>(self); }
+
+  static std::string Kept(cm_text text) { return String(text); }
+  template <typename Value>
+  static Value Kept(Value value) {
+    return value;
+  }
 
   static uint64_t Now(void *self) { return Of(self).now_ns; }
 
@@ -221,16 +270,17 @@ class TestRun {
 
   void Deliver(const Sent &posted) {
     const cm_frame frame{posted.type, 0, posted.id, posted.detail, Text(posted.text)};
-    if (frame.type == CM_FRAME_GATE_SHAPES) {
-      sent.push_back(posted);
-    } else if (frame.type < CM_FRAME_STOP) {
-      cm_run_feed(run_, &frame);
+    if (frame.type == CM_FRAME_GATE_SHAPES || frame.type >= CM_FIRST_NOTICE) sent.push_back(posted);
+    if (frame.type < CM_FRAME_STOP) {
+      cm_run_receive(run_, frame.type, frame.id, frame.detail, frame.text);
     } else if (frame.type <= CM_FRAME_EVENT_SYNC) {
       if (gate_ != nullptr) cm_gate_feed(gate_, &frame, nullptr);
-    } else {
-      sent.push_back(posted);
-      if (frame.type == CM_FRAME_RUN_MAY_START || (frame.type == CM_FRAME_RUN_CALL && starts_at_once))
-        Start(frame.id);
+    } else if (frame.type == TypeOf(CM_NOTICE_NEEDS_LEDGER)) {
+      for (const std::string &journal : guards) cm_run_add_earlier(run_, false, Text(journal));
+      cm_run_open_ledger(run_);
+    } else if (frame.type == TypeOf(CM_NOTICE_MAY_START) ||
+               (frame.type == TypeOf(CM_NOTICE_CALL) && starts_at_once)) {
+      Start(frame.id);
     }
   }
 

@@ -9,14 +9,14 @@ TEST(Calls, PassTheirTextOnUnchangedAndAreTraced) {
   TestRun run;
   run.now_ns += 2 * kMs;
   run.Call("echo", R"({"n":9007199254740991})");
-  EXPECT_EQ(run.Last(CM_FRAME_RUN_CALL), R"({"n":9007199254740991})");
+  EXPECT_EQ(run.Last(CM_NOTICE_CALL), R"({"n":9007199254740991})");
   run.now_ns += 5 * kMs;
-  run.Feed(CM_FRAME_HOST_RESULT, 1, "0.30000000000000004");
+  run.Reply(1, "0.30000000000000004");
   EXPECT_EQ(run.NextReplyText(), "0.30000000000000004");
   EXPECT_FALSE(run.NextReply());
   run.Feed(CM_FRAME_GUEST_RESULT, 0, "[1]");
   EXPECT_EQ(run.Outcome(), R"({"success":true,"result":[1],"logs":[]})");
-  EXPECT_EQ(run.Last(CM_FRAME_RUN_TRACE),
+  EXPECT_EQ(run.Do(cm_run_trace),
             R"({"durationMs":7000e-3,"calls":[{"tool":"echo","status":"ok","id":1,"startMs":2000e-3,)"
             R"("durationMs":5000e-3,"argumentBytes":22,"resultBytes":19}]})");
 }
@@ -43,9 +43,9 @@ TEST(Calls, LeaveTheLastWordToAnOwnValidatorButKeepTheCoresMessage) {
   run.Call("coerce", R"("x")");
   run.Call("coerce", "7");
   EXPECT_EQ(run.Started(), (Ids{1, 2, 3}));
-  run.Feed(CM_FRAME_HOST_RESULT, 1, "7");
-  run.Feed(CM_FRAME_HOST_INVALID, 2, "own words");
-  run.Feed(CM_FRAME_HOST_INVALID, 3, "own words");
+  run.Reply(1, "7");
+  run.Refuse(2, CM_CALL_INVALID, "own words");
+  run.Refuse(3, CM_CALL_INVALID, "own words");
   EXPECT_EQ(run.NextReplyText(), "7");
   EXPECT_TRUE(Holds(run.NextReplyText(), {"ValidationError", "coerce: ", "number"}));
   EXPECT_TRUE(Holds(run.NextReplyText(), {"ValidationError", "own words"}));
@@ -53,7 +53,7 @@ TEST(Calls, LeaveTheLastWordToAnOwnValidatorButKeepTheCoresMessage) {
 
 TEST(Calls, FailWhenTheReplyBreaksItsSchema) {
   TestRun run;
-  run.Feed(CM_FRAME_HOST_RESULT, run.Call("list_items"), "{}");
+  run.Reply(run.Call("list_items"), "{}");
   EXPECT_TRUE(Holds(run.NextReplyText(), {"ValidationError", "the tool ran", "array"}));
   run.Feed(CM_FRAME_GUEST_ERROR, 0, "{}");
   EXPECT_TRUE(Holds(run.Outcome(), {R"({"tool":"list-items","status":"error","count":1})"}));
@@ -63,16 +63,16 @@ TEST(Calls, WaitPastTheCapAndDoNotStartUntilAFailureHasBeenSeen) {
   TestRun run(With([](auto &s) { s.max_concurrent_calls = 1; }));
   for (int call = 0; call < 4; call++) run.Call("echo");
   EXPECT_EQ(run.Started(), Ids{1});
-  run.Feed(CM_FRAME_HOST_RESULT, 1, "1");
+  run.Reply(1, "1");
   EXPECT_EQ(run.Started(), (Ids{1, 2}));
   run.NextReply();
-  run.Feed(CM_FRAME_HOST_ERROR, 2, R"({"message":"no"})");
+  run.Reject(2, R"({"message":"no"})");
   EXPECT_EQ(run.Started(), (Ids{1, 2}));
   run.NextReply();
   EXPECT_EQ(run.Started(), (Ids{1, 2}));
   run.NextReply();
   EXPECT_EQ(run.Started(), (Ids{1, 2, 3}));
-  run.Feed(CM_FRAME_STOP, 0, "", CM_STOP_ABORT);
+  run.Stop();
   EXPECT_TRUE(Holds(run.Outcome(), {R"("ok","count":1)", R"("error","count":1)", R"("aborted","count":1)",
                                     R"("skipped","count":1)"}));
 }
@@ -81,9 +81,9 @@ TEST(Calls, InOneLaneRunInOrderWhileOthersOvertake) {
   TestRun run;
   for (const char *name : {"write", "write", "echo", "write"}) run.Call(name);
   EXPECT_EQ(run.Started(), (Ids{1, 3}));
-  run.Feed(CM_FRAME_HOST_RESULT, 1);
-  run.Feed(CM_FRAME_HOST_RESULT, 2);
-  run.Feed(CM_FRAME_HOST_RESULT, 4);
+  run.Reply(1);
+  run.Reply(2);
+  run.Reply(4);
   run.Call("write");
   EXPECT_EQ(run.Started(), (Ids{1, 3, 2, 4, 5}));
 }
@@ -96,8 +96,8 @@ TEST(Calls, LeaveTheirArgumentsToTheHostUnlessTheRecordIsWhole) {
     if (forgets) run.Call("echo");
     const size_t before = allocator.live_blocks();
     run.Call("echo", "[1]");
-    EXPECT_EQ(run.Last(CM_FRAME_RUN_CALL), "[1]");
-    if (forgets) run.Feed(CM_FRAME_HOST_FORGET);
+    EXPECT_EQ(run.Last(CM_NOTICE_CALL), "[1]");
+    if (forgets) run.Do(cm_run_forget);
     return static_cast<int>(allocator.live_blocks()) - static_cast<int>(before);
   };
   EXPECT_EQ(blocks_kept(0, false), 0);
@@ -112,7 +112,7 @@ TEST(Limits, AllowExactlyTheirValue) {
     TestRun arguments(settings);
     arguments.Call("echo", text(50 + over));
     TestRun reply(settings);
-    reply.Feed(CM_FRAME_HOST_RESULT, reply.Call("echo"), text(50 + over));
+    reply.Reply(reply.Call("echo"), text(50 + over));
     TestRun result(settings);
     result.Feed(CM_FRAME_GUEST_RESULT, 0, text(100 + over));
     TestRun program(With([&](auto &s) { s.program_bytes = 1000 + over; }));
@@ -150,7 +150,7 @@ TEST(Limits, CountImagesApart) {
 TEST(Limits, CountWaitingArgumentsAsMemory) {
   TestRun run;
   const std::string arguments = '"' + std::string(400000, 'x') + '"';
-  for (int call = 0; call < 5; call++) run.Feed(CM_FRAME_HOST_RESULT, run.Call("echo", arguments));
+  for (int call = 0; call < 5; call++) run.Reply(run.Call("echo", arguments));
   EXPECT_EQ(run.Outcome(), "");
   for (int call = 0; call < 3; call++) run.Call("write", arguments);
   EXPECT_TRUE(Holds(run.Outcome(), {"MemoryLimitError", "1 MB", "unfinished tool calls"}));
@@ -165,7 +165,7 @@ TEST(Limits, EndARunWhosePatternGaveNoVerdict) {
 
 TEST(Deadline, FiresAtTheTimeoutLessWhatWasSpent) {
   TestRun run(With([](auto &s) { s.spent_us = 100000; }));
-  EXPECT_EQ(run.Ids(CM_FRAME_RUN_WAKE), Ids{200});
+  EXPECT_EQ(run.Ids(CM_NOTICE_TICK), Ids{200});
   run.Feed(CM_FRAME_GUEST_LOG, 0, "kept");
   run.Pass(199);
   EXPECT_EQ(run.Outcome(), "");
@@ -190,13 +190,13 @@ TEST(Deadline, SparesAResultThatTheHostOnlyReadLate) {
 TEST(Deadline, StandsStillOnlyWhileNothingButPeopleIsAwaited) {
   TestRun run;
   run.starts_at_once = false;
-  run.Feed(CM_FRAME_HOST_WAIT, run.Call("pay"), "", CM_WAIT_PERSON);
+  run.Do(cm_run_wait, run.Call("pay"), CM_WAIT_PERSON);
   run.Start(run.Call("echo"));
   run.Pass(100);
-  run.Feed(CM_FRAME_HOST_RESULT, 2);
+  run.Reply(2);
   while (run.NextReply()) continue;
   run.Pass(9000);
-  run.Feed(CM_FRAME_HOST_WAIT, 1, "", CM_WAIT_NONE);
+  run.Do(cm_run_wait, 1, CM_WAIT_NONE);
   run.Pass(199);
   EXPECT_EQ(run.Outcome(), "");
   run.Pass(1);
@@ -211,6 +211,30 @@ TEST(Deadline, LetsNoToolStartOnceItHasPassed) {
   run.Start(1);
   EXPECT_EQ(run.Started(), Ids{});
   EXPECT_TRUE(Holds(run.Outcome(), {"TimeoutError", R"("skipped","count":1}],"logs")"}));
+}
+
+TEST(Deadline, DoesNotCountTheTimeForWhichADueTimerWasHeldUp) {
+  TestRun run;
+  run.Feed(CM_FRAME_GUEST_TIMERS, 0, "100,");
+  run.Idle();
+  run.Pass(5000);
+  run.Pass(199);
+  EXPECT_EQ(run.Outcome(), "");
+  run.Pass(1);
+  EXPECT_TRUE(Holds(run.Outcome(), {"TimeoutError"}));
+}
+
+TEST(Deadline, GivesWritesUnderWayATenthMore) {
+  for (const bool replies : {true, false}) {
+    TestRun run(With([](auto &s) { s.features |= CM_HAS_LEDGER; }));
+    run.Call("pay");
+    run.Pass(300);
+    run.Pass(29);
+    EXPECT_EQ(run.Outcome(), "");
+    replies ? run.Reply(1) : run.Pass(1);
+    EXPECT_TRUE(
+        Holds(run.Outcome(), {"TimeoutError", replies ? R"("state":"done")" : R"("state":"unknown")"}));
+  }
 }
 
 TEST(CpuBudget, EndsTheRunWhateverTheClockSays) {
@@ -247,10 +271,10 @@ TEST(Writes, AreListedInTheOrderInWhichTheyStartedWithTheirState) {
   for (const char *n : {"1", "2", "3", "4", "5"}) run.Call("pay", n);
   run.Call("echo");
   for (const uint32_t id : {6, 4, 3, 2, 1}) run.Start(id);
-  run.Feed(CM_FRAME_HOST_RESULT, 1, "true");
-  run.Feed(CM_FRAME_HOST_ERROR, 2, R"({"name":"E","message":"no"})");
-  run.Feed(CM_FRAME_HOST_ERROR, 3, R"({"name":"E","message":"lost"})", 1);
-  run.Feed(CM_FRAME_STOP, 0, "", CM_STOP_ABORT);
+  run.Reply(1, "true");
+  run.Reject(2, R"({"name":"E","message":"no"})");
+  run.Reject(3, R"({"name":"E","message":"lost"})", CM_EFFECT_UNKNOWN);
+  run.Stop();
   EXPECT_TRUE(Holds(run.Outcome(),
                     {R"("writes":[{"tool":"pay","args":4,"state":"unknown"},)"
                      R"({"tool":"pay","args":3,"state":"unknown","error":{"name":"E","message":"lost"}},)"
@@ -293,11 +317,17 @@ TEST(Outcome, IsBoundedAndSuggestsATool) {
   EXPECT_LT(run.Outcome().size(), 30000U);
 }
 
+TEST(Outcome, ShowsTheLineThatAnErrorNames) {
+  TestRun run;
+  run.Feed(CM_FRAME_GUEST_ERROR, 0, R"({"message":"m","line":2,"column":10})");
+  EXPECT_TRUE(Holds(run.Outcome(), {R"j("column":10,"snippet":"second(null.x)"})j"}));
+}
+
 TEST(Outcome, IsTheFirstOneOnly) {
   TestRun run;
-  run.Feed(CM_FRAME_STOP, 0, "enough", CM_STOP_ABORT);
+  run.Stop(CM_STOP_ABORT, "enough");
   run.Feed(CM_FRAME_GUEST_RESULT, 0, "1");
-  EXPECT_EQ(run.Ids(CM_FRAME_RUN_DONE).size(), 1U);
+  EXPECT_EQ(run.Ids(CM_NOTICE_ENDED).size(), 1U);
   EXPECT_TRUE(Holds(run.Outcome(), {"AbortError", "enough"}));
 }
 
@@ -309,14 +339,11 @@ TEST(Protocol, BreachesEndTheRun) {
       {CM_FRAME_GATE_CALL, 1, 99, "{}"},
       {CM_FRAME_GATE_CALL, 1, CM_RAW, "{}"},
       {CM_FRAME_GATE_REFUSAL, 1, 0, "{}"},
-      {CM_FRAME_HOST_START, 1, 0, ""},
       {CM_FRAME_GUEST_CALL, 1, 0, "external_echo"},
       {CM_FRAME_GUEST_CALL, 1, 0, "external_echo\n{\"a\":1,\"a\":2}"},
       {CM_FRAME_GUEST_CALL, 1, 99, "external_echo\n{}"},
       {CM_FRAME_GUEST_RESULT, 0, 0, "1,\"success\":2"},
       {CM_FRAME_GUEST_ERROR, 0, 0, "{"},
-      {CM_FRAME_HOST_RESULT, 1, 0, "1"},
-      {CM_FRAME_RUN_DONE, 0, 0, "{}"},
       {CM_FRAME_STOP, 0, 999, ""},
       {999, 0, 0, ""},
   };
@@ -326,6 +353,19 @@ TEST(Protocol, BreachesEndTheRun) {
     EXPECT_TRUE(Holds(run.Outcome(), {"EngineError"})) << frame.type << " " << frame.text;
     EXPECT_EQ(run.Started(), Ids{});
   }
+}
+
+TEST(Protocol, RefusesAStepThatNoCallMayTake) {
+  TestRun absent;
+  absent.Start(1);
+  TestRun unstarted;
+  unstarted.starts_at_once = false;
+  unstarted.Reply(unstarted.Call("echo"));
+  TestRun answered;
+  answered.Reply(answered.Call("echo"));
+  answered.Reply(1);
+  for (const TestRun *run : {&absent, &unstarted, &answered})
+    EXPECT_TRUE(Holds(run->Outcome(), {"protocol"}));
 }
 
 }  // namespace

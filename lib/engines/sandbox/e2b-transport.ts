@@ -5,7 +5,7 @@ import { E2BSandbox } from './providers/e2b.js'
 import { loadCore } from '../../core/load.js'
 import type { Run } from '../../run/run.js'
 import type { CodeModeTransport, TransportRunOptions } from '../contract.js'
-import { runOn } from '../handover.js'
+import { runOn } from '../run-on.js'
 import { fileLauncher, type Launcher, stdinLauncher } from './launch.js'
 import { SandboxRuns, type SandboxTransportOptions } from './runs.js'
 

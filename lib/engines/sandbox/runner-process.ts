@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto'
 import { MIB } from '../../base/limits.js'
 import { type Frame, FrameType, Stop, type StopReason } from '../../core/frames.js'
 import { encodeFrame, FrameDecoder, HEARTBEAT, ProtocolError } from '../../realms/runner/protocol.js'
-import { PREVIEW_LENGTH } from '../../core/frames.js'
+import { PREVIEW_BYTES } from '../../core/frames.js'
 import { ExitReport } from './exit.js'
 import { messageOf } from '../../base/objects.js'
 import type { Launched, Launcher } from './launch.js'
@@ -53,7 +53,7 @@ export class RunnerProcess {
     this.decoder = new FrameDecoder(this.token, (type) => {
       const cap = listener.textCaps[type]
       // A UTF-16 unit takes up to three bytes.
-      return cap === undefined ? undefined : Math.max(cap, 3 * PREVIEW_LENGTH)
+      return cap === undefined ? undefined : Math.max(cap, 3 * PREVIEW_BYTES)
     })
   }
 

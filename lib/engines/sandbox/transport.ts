@@ -5,7 +5,7 @@ import { isSandbox } from './providers/contract.js'
 import { loadCore } from '../../core/load.js'
 import type { Run } from '../../run/run.js'
 import type { CodeModeTransport, TransportRunOptions } from '../contract.js'
-import { runOn } from '../handover.js'
+import { runOn } from '../run-on.js'
 import { stdinLauncher } from './launch.js'
 import { SandboxRuns, type SandboxTransportOptions } from './runs.js'
 

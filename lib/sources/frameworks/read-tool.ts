@@ -48,7 +48,11 @@ function hintsOf({ mcp, metadata }: Fields): HostTool['hints'] {
     .map((place) => (place as Fields | undefined)?.annotations)
     .find(isObject)
   if (!annotations) return undefined
-  return { readOnly: annotations.readOnlyHint === true, idempotent: annotations.idempotentHint === true }
+  const { readOnlyHint, idempotentHint } = annotations
+  return {
+    readOnly: typeof readOnlyHint === 'boolean' ? readOnlyHint : undefined,
+    idempotent: idempotentHint === true,
+  }
 }
 
 /** Throws a TypeError that names the tool when it cannot be called or shown. */

@@ -1,10 +1,12 @@
 /* A stored journal, described and then resumed or retried. The input is read twice: as it is, and as the
  * bodies of chunks, so that the checksums do not keep the fuzzer out. There a form feed ends a body, and the
- * letter before it is `a` for a new attempt, `l` for late replies, or any other for the next chunk. */
+ * letter before it is `a` for a new attempt, `l` for late replies, or any other for the next chunk. A capital
+ * makes the chunk one of version 1. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "run/journal.h"
+#include "record/journal.h"
+#include "run/run.h"
 
 static const char TOOLS[] =
     "[{\"id\":\"look\",\"name\":\"look\",\"raw\":true},{\"id\":\"pay\",\"name\":\"pay\",\"write\":true},"
@@ -17,7 +19,7 @@ static const cm_settings SETTINGS = {.timeout_ms = 1000,
                                      .max_argument_bytes = 1000,
                                      .max_tool_result_bytes = 1000,
                                      .max_journal_bytes = 1 << 20,
-                                     .features = CM_DURABLE | CM_REPORTS_EVENTS | CM_REPORTS_TRACE};
+                                     .features = CM_HAS_STORE | CM_HAS_LEDGER | CM_REPORTS_EVENTS};
 
 typedef struct host {
   cm_run *run;
@@ -34,8 +36,10 @@ static uint64_t now_ns(void *context) {
 static void emit(void *context, const cm_frame *frame) {
   host *self = context;
   self->turns += frame->type >= CM_FRAME_EVENT_START && frame->type <= CM_FRAME_EVENT_TIMER;
-  self->answers += frame->type == CM_FRAME_RUN_DONE;
-  if (frame->type == CM_FRAME_RUN_CHUNK) cm_buffer_add(&self->journal, frame->text);
+}
+
+static void notify(void *context, const cm_notice *notice) {
+  ((host *)context)->answers += notice->kind == CM_NOTICE_ENDED;
 }
 
 static const cm_catalog *catalog(void) {
@@ -49,7 +53,7 @@ static const cm_catalog *catalog(void) {
 }
 
 static void feed(host *self, cm_frame_type type, uint32_t id, uint32_t detail, cm_text text) {
-  cm_run_feed(self->run, &(cm_frame){.type = type, .id = id, .detail = detail, .text = text});
+  cm_run_receive(self->run, type, id, detail, text);
 }
 
 /* Makes the calls and timers of `record`, turn by turn, for as long as events come. */
@@ -74,34 +78,40 @@ static void play_guest(host *self, const cm_record *record) {
   cm_buffer_clear(&delay);
 }
 
-static cm_status read_journal(cm_text text, cm_journal *journal) {
+static cm_status read_journal(cm_text text, uint32_t whole, cm_journal *journal) {
   cm_buffer problem = {.allocator = &cm_system_allocator};
-  const cm_status status = cm_journal_read(journal, &cm_system_allocator, text, &problem);
+  const cm_status status = cm_journal_read(journal, &cm_system_allocator, text, whole, &problem);
   if ((status == CM_INVALID) != (problem.length > 0)) abort();
   cm_buffer_clear(&problem);
   return status;
 }
 
-static void go_on(cm_text text, const cm_record *record, uint32_t first_own, bool replays) {
+static void go_on(cm_text text, const cm_record *record, cm_sequel sequel) {
   host self = {.journal = {.allocator = &cm_system_allocator}};
-  const cm_carrier carrier = {
-      .allocator = &cm_system_allocator, .now_ns = now_ns, .emit = emit, .context = &self};
+  const cm_host callbacks = {
+      .carrier = {.allocator = &cm_system_allocator, .now_ns = now_ns, .emit = emit, .context = &self},
+      .notify = notify};
   const cm_text none = cm_text_of("");
-  self.run = cm_run_new(&carrier, catalog(), &SETTINGS);
+  const uint32_t attempts = record != NULL ? record->attempt : 1;
+  cm_journal_describe(&self.journal, text, attempts);
+  self.journal.length = 0;
   cm_buffer_add(&self.journal, text);
-  feed(&self, CM_FRAME_HOST_TICK, 0, 0, none);
-  feed(&self, CM_FRAME_HOST_DESCRIBE, 0, 1, text);
-  feed(&self, CM_FRAME_HOST_HISTORY, first_own, replays, text);
-  feed(&self, CM_FRAME_HOST_ATTACH, 0, 0, none);
+  self.run = cm_run_new(&callbacks, catalog(), &SETTINGS);
+  cm_run_begin(self.run, cm_text_of("run"), cm_text_of("Date"));
+  cm_run_load(self.run, sequel, attempts, text);
+  cm_run_decide(self.run, 1, cm_text_of("{\"approved\":true}"));
+  cm_run_add_earlier(self.run, true, text);
+  cm_run_open_ledger(self.run);
+  cm_run_attach(self.run, none);
   if (record != NULL) play_guest(&self, record);
-  feed(&self, CM_FRAME_STOP, 0, CM_STOP_ABORT, none);
-  feed(&self, CM_FRAME_HOST_FLUSH, 0, 0, none);
+  cm_run_stop(self.run, CM_STOP_ABORT, none);
+  cm_buffer_add(&self.journal, cm_run_chunk(self.run));
   cm_run_free(self.run);
 
   /* What is added to a journal that could be read can be read. */
   cm_journal longer = {.attempts = NULL};
   if (self.answers != 1 ||
-      (read_journal(cm_buffer_text(&self.journal), &longer) == CM_OK) != (record != NULL))
+      (read_journal(cm_buffer_text(&self.journal), 0, &longer) == CM_OK) != (record != NULL))
     abort();
   cm_journal_clear(&longer, &cm_system_allocator);
   cm_buffer_clear(&self.journal);
@@ -109,19 +119,17 @@ static void go_on(cm_text text, const cm_record *record, uint32_t first_own, boo
 
 static void try_journal(cm_text text) {
   cm_journal journal = {.attempts = NULL};
-  if (read_journal(text, &journal) == CM_OK) {
-    const cm_record *last = &journal.attempts[journal.count - 1].record;
-    go_on(text, last, 0, false);
-    go_on(text, last, 1, false);
-    go_on(text, last, journal.count, true);
-  } else {
-    go_on(text, NULL, 1, true);
-  }
+  const bool is_sound = read_journal(text, 0, &journal) == CM_OK;
+  const uint32_t count = journal.count;
+  cm_journal_clear(&journal, &cm_system_allocator);
+  if (is_sound && read_journal(text, count, &journal) != CM_OK) abort();
+  for (cm_sequel sequel = CM_SEQUEL_RETRY; sequel <= CM_SEQUEL_RESTART; sequel++)
+    go_on(text, is_sound ? &journal.attempts[count - 1] : NULL, sequel);
   cm_journal_clear(&journal, &cm_system_allocator);
 }
 
-static void add_chunk(cm_buffer *out, uint32_t attempt, uint32_t number, cm_text body) {
-  const uint64_t header[] = {CM_JOURNAL_VERSION, attempt, number, body.length, cm_journal_checksum(body)};
+static void add_chunk(cm_buffer *out, uint32_t version, uint32_t attempt, uint32_t number, cm_text body) {
+  const uint64_t header[] = {version, attempt, number, body.length, cm_journal_checksum(body)};
   for (size_t at = 0; at < sizeof header / sizeof *header; at++) {
     cm_buffer_add_string(out, at == 0 ? CM_JOURNAL_MARK : " ");
     cm_buffer_add_integer(out, header[at]);
@@ -139,10 +147,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   uint32_t number = 0;
   for (size_t start = 0, at = 1; at < size; at++) {
     if (bytes[at] != '\f' || at == start) continue;
-    const char kind = bytes[at - 1];
+    const int kind = bytes[at - 1] | ('a' - 'A');
+    const uint32_t version = kind == bytes[at - 1] ? CM_JOURNAL_VERSION : 1;
     attempt += kind == 'a';
     if (kind != 'l') number = kind == 'a' ? 1 : number + 1;
-    add_chunk(&sealed, attempt, kind == 'l' ? 0 : number, (cm_text){bytes + start, at - 1 - start});
+    add_chunk(&sealed, version, attempt, kind == 'l' ? 0 : number, (cm_text){bytes + start, at - 1 - start});
     start = at + 1;
   }
   try_journal(cm_buffer_text(&sealed));

@@ -1,4 +1,5 @@
-/* The byte stream between a host and its helper: decoded into frames, each fed to a live gate or run. */
+/* The byte stream between a host and its helper: decoded into frames, each fed to a live gate or run.
+ * A frame of a type past the last stands for a function of the host's. */
 #include <stdlib.h>
 
 #include "gate/gate.h"
@@ -24,7 +25,7 @@ static const cm_settings SMALL_LIMITS = {
     .max_depth = 5,
     .max_image_bytes = 60,
     .max_journal_bytes = 4096,
-    .features = CM_REPORTS_EVENTS | CM_REPORTS_TRACE,
+    .features = CM_REPORTS_EVENTS | CM_HAS_LEDGER,
     .checks = CM_CHECK_ARGUMENTS | CM_CHECK_TEXT | CM_CHECK_FIELDS | CM_CHECK_SHAPES};
 
 typedef struct session {
@@ -40,9 +41,13 @@ static uint64_t now_ns(void *context) { return ((session *)context)->now_ns += 1
 static void emit_from_run(void *context, const cm_frame *frame) {
   session *live = context;
   if (live->answers > 0) abort(); /* nothing follows the answer */
-  if (frame->type == CM_FRAME_RUN_CALL && frame->detail >= 4) abort();
-  if (frame->type == CM_FRAME_RUN_DONE) live->answers++;
-  if (frame->type <= CM_FRAME_EVENT_SYNC) cm_gate_feed(live->gate, frame, NULL);
+  cm_gate_feed(live->gate, frame, NULL);
+}
+
+static void notify(void *context, const cm_notice *notice) {
+  session *live = context;
+  if (notice->kind == CM_NOTICE_CALL && notice->detail >= 4 * CM_MARKS_END) abort();
+  live->answers += notice->kind == CM_NOTICE_ENDED;
 }
 
 static void emit_from_gate(void *context, const cm_frame *frame) {
@@ -72,8 +77,25 @@ static const cm_catalog *catalog(void) {
   return compiled;
 }
 
-static void tell_run(session *live, cm_frame_type type, uint32_t detail) {
-  cm_run_feed(live->run, &(cm_frame){.type = type, .detail = detail, .text = cm_text_of("")});
+static void tell_run(cm_run *run, const cm_frame *frame) {
+  const uint32_t id = frame->id;
+  const uint32_t function = frame->type - CM_FRAME_TYPE_COUNT;
+  if (frame->type < CM_FRAME_TYPE_COUNT) cm_run_receive(run, frame->type, id, frame->detail, frame->text);
+  if (function == 0) cm_run_tick(run);
+  if (function == 1) cm_run_open_ledger(run);
+  if (function == 2) cm_run_wait(run, id, (cm_wait)frame->detail);
+  if (function == 3) cm_run_clear(run, id, (cm_need)frame->detail, frame->text);
+  if (function == 4) cm_run_decide(run, id, frame->text);
+  if (function == 5) cm_run_postpone(run, id);
+  if (function == 6) cm_run_start(run, id);
+  if (function == 7) cm_run_returned(run, id);
+  if (function == 8) cm_run_reply(run, id, (cm_effect)frame->detail, frame->text);
+  if (function == 9) cm_run_reject(run, id, (cm_effect)frame->detail, frame->text);
+  if (function == 10) cm_run_refuse(run, id, (cm_call_status)frame->detail, frame->text);
+  if (function == 11) cm_run_stop(run, (cm_stop)frame->detail, frame->text);
+  if (function == 12) cm_run_forget(run);
+  if (function == 13) cm_run_chunk(run);
+  if (function == 14) cm_run_committed(run);
 }
 
 static void begin(session *live, const cm_settings *settings) {
@@ -82,14 +104,16 @@ static void begin(session *live, const cm_settings *settings) {
       .allocator = &cm_system_allocator, .now_ns = now_ns, .emit = emit_from_gate, .context = live};
   live->gate = cm_gate_new(&carrier, catalog(), settings);
   carrier.emit = emit_from_run;
-  live->run = cm_run_new(&carrier, catalog(), settings);
-  tell_run(live, CM_FRAME_HOST_TICK, 0);
-  tell_run(live, CM_FRAME_HOST_ATTACH, 0);
+  live->run = cm_run_new(&(cm_host){carrier, notify}, catalog(), settings);
+  cm_run_begin(live->run, cm_text_of("run"), cm_text_of("Date\nsecond line"));
+  cm_run_tick(live->run);
+  cm_run_attach(live->run, cm_text_of(""));
 }
 
 static void finish(session *live) {
-  tell_run(live, CM_FRAME_STOP, CM_STOP_ABORT);
-  if (live->answers != 1) abort();
+  cm_run_stop(live->run, CM_STOP_ABORT, cm_text_of(""));
+  if (live->answers != 1 || cm_run_outcome(live->run).length == 0) abort();
+  cm_run_trace(live->run);
   cm_run_free(live->run);
   cm_gate_free(live->gate);
   cm_buffer_clear(&live->from_gate);
@@ -101,14 +125,14 @@ static void take(session *live, cm_frame frame) {
   if (frame.type <= CM_FRAME_GUEST_IDLE && (frame.run & 2) == 0) {
     cm_gate_feed(live->gate, &frame, &ENGINE);
   } else {
-    cm_run_feed(live->run, &frame);
+    tell_run(live->run, &frame);
   }
   if ((frame.run & 1) == 0) cm_gate_next_event(live->gate, &ENGINE, &frame);
   cm_gate_check(live->gate, 0);
 
   cm_buffer said = live->from_gate;
   cm_buffer_init(&live->from_gate, &cm_system_allocator);
-  for (cm_text rest = cm_buffer_text(&said); cm_frame_read(&rest, &frame);) cm_run_feed(live->run, &frame);
+  for (cm_text rest = cm_buffer_text(&said); cm_frame_read(&rest, &frame);) tell_run(live->run, &frame);
   cm_buffer_clear(&said);
 }
 

@@ -3,6 +3,7 @@ import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { setFlagsFromString } from 'node:v8'
 import { runInNewContext } from 'node:vm'
+import { FIRST_NOTICE, Notice } from '../../../dist/core/constants.js'
 import { Match } from '../../../dist/core/core.js'
 import { FrameType } from '../../../dist/core/frames.js'
 import { matchPattern } from '../../../dist/core/patterns.js'
@@ -33,9 +34,10 @@ function open(core, catalog, { match = matchPattern, limits, onFrame } = {}) {
 
 function openRun(core, catalog, programBytes) {
   const outcomes = []
-  const emit = (type, id, detail, text) => type === FrameType.RUN_DONE && outcomes.push(JSON.parse(text))
-  const run = core.openRun(catalog, settingsWith({}, programBytes), emit)
-  return { outcomes, tick: () => run.feed(FrameType.HOST_TICK, 0, 0, '') }
+  const hear = (_extra, type) =>
+    type === FIRST_NOTICE + Notice.ENDED && outcomes.push(JSON.parse(run.outcome()))
+  const run = core.openRun(catalog, settingsWith({}, programBytes), hear)
+  return { outcomes, tick: () => run.tick() }
 }
 
 const core = loadWasmCore()

@@ -45,7 +45,7 @@ async function failureOf(sandbox, options) {
 }
 
 test("frames that are the host's or the core's to send are refused", async () => {
-  for (const type of ['HOST_WAIT', 'HOST_RESULT', 'GATE_CALL', 'GATE_RESULT', 'RUN_DONE', 'EVENT_RESULT']) {
+  for (const type of ['HELPER_START', 'GATE_CALL', 'GATE_RESULT', 'EVENT_RESULT']) {
     const sandbox = scripted(({ send }) => send(FrameType[type], '{"success":true,"logs":[]}'))
     assert.match(await failureOf(sandbox), /^EngineError: .*which it may not send/, type)
   }

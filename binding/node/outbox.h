@@ -1,0 +1,31 @@
+// What a run or a gate on the host's thread emits. JavaScript hears it only after the C function has
+// returned, so that it may call the core again.
+#pragma once
+
+#include <napi.h>
+
+#include <string>
+
+#include "run/run.h"
+
+namespace codemode {
+
+class Outbox {
+ public:
+  // Both refer to this outbox.
+  cm_carrier Carrier();
+  cm_host Host();
+
+  bool IsEmpty() const { return frames_.empty(); }
+  // Hands the listener what has gathered, unless a caller further up is doing so. Gives `result`.
+  Napi::Value Drain(Napi::Value listener, Napi::Value result);
+  // Nothing more is handed on, even of a drain that is under way.
+  void Close() { is_closed_ = true; }
+
+ private:
+  std::string frames_;
+  bool is_draining_ = false;
+  bool is_closed_ = false;
+};
+
+}  // namespace codemode

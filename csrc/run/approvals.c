@@ -1,0 +1,156 @@
+#include "approvals.h"
+
+#include "clock.h"
+#include "commits.h"
+#include "ending.h"
+#include "json/json_slice.h"
+#include "keeping.h"
+#include "logs.h"
+#include "replies.h"
+#include "steps.h"
+
+static bool ask(cm_run *run, uint32_t id, cm_need need, cm_text shown) {
+  if (cm_run_has(run, CM_HAS_STORE) && !cm_keep_afford(run, shown.length)) return false;
+  if (!cm_record_ask(&run->record, run->allocator, id, need, shown)) cm_end_out_of_memory(run);
+  return cm_run_is_running(run);
+}
+
+/* Gives the call's question the answer of another decision. */
+static void decide_like(cm_run *run, const cm_call *call, cm_decision decision) {
+  decision.question = call != NULL ? call->question : 0;
+  decision.remaining = call == NULL;
+  if (!cm_record_decide(&run->record, run->allocator, decision)) cm_end_out_of_memory(run);
+}
+
+void cm_approvals_postpone(cm_run *run, uint32_t id) {
+  cm_call *call = cm_run_call(run, id);
+  if (!cm_run_has(run, CM_HAS_STORE)) cm_end_in_broken_protocol(run);
+  if (!cm_run_is_running(run) || !cm_keep_require_whole(run)) return;
+  cm_step(run, id, CM_STATE_PENDING);
+  call->was_pending |= call->question != 0 && cm_record_decision(&run->record, call) == NULL;
+  run->calls.pending_count += cm_record_is_pending(&run->record, call);
+  run->commits.is_wanted = true;
+}
+
+static void deny(cm_run *run, uint32_t id, cm_text reason) {
+  cm_buffer why = {.allocator = run->allocator};
+  cm_buffer_add_string(&why, " needs approval and did not run: the call was denied");
+  if (reason.length > 0) cm_buffer_add_string(&why, " (");
+  cm_buffer_add(&why, reason);
+  cm_buffer_add_string(&why, reason.length > 0 ? "). Do not try it again" : ". Do not try it again");
+  cm_replies_explain(run, id, CM_CALL_DENIED, "ApprovalError", cm_buffer_text(&why));
+  cm_end_if_failed(run, &why);
+}
+
+/* `decision` is NULL for a call that needs none. */
+static cm_clearance enforce(cm_run *run, uint32_t id, const cm_decision *decision) {
+  const cm_call *call = cm_run_call(run, id);
+  if (!cm_run_has(run, CM_HAS_STORE) && call->question != 0)
+    cm_disown(run->allocator, &run->record.questions[call->question - 1].shown);
+  if (decision != NULL && !decision->approved) {
+    deny(run, id, cm_owned_text(decision->reason));
+  } else if (cm_is_behind_pending(run, call)) {
+    cm_approvals_postpone(run, id);
+  } else {
+    return CM_CLEARANCE_GO;
+  }
+  return CM_CLEARANCE_SETTLED;
+}
+
+static void warn_of_other_arguments(cm_run *run, const cm_call *call) {
+  cm_buffer warning = {.allocator = run->allocator};
+  cm_buffer_add(&warning, call->tool_id);
+  cm_buffer_add_string(&warning,
+                       " would now get other arguments than were approved, so it waits for a new decision.");
+  cm_logs_warn_with(run, &warning);
+}
+
+cm_clearance cm_approvals_clear(cm_run *run, uint32_t id, cm_need need, cm_text shown) {
+  const cm_record *record = &run->record;
+  const cm_call *call = cm_run_call(run, id);
+  const cm_question *question = cm_record_question(record, call);
+  const cm_decision *decision = cm_record_decision(record, call);
+  const bool was_decided = decision != NULL;
+  const bool is_as_shown = question != NULL && cm_text_equal(cm_owned_text(question->shown), shown);
+  if (was_decided && (is_as_shown || !decision->approved)) return enforce(run, id, decision);
+  if (question != NULL && question->need > need) need = question->need;
+  if (need == CM_NEED_NONE) return enforce(run, id, NULL);
+  if (!is_as_shown && !ask(run, id, need, shown)) return CM_CLEARANCE_SETTLED;
+
+  const cm_decision *standing = cm_record_standing(record, call->tool_id);
+  if (standing != NULL && (need == CM_NEED_APPROVAL || !standing->approved)) {
+    decide_like(run, call, *standing);
+    return cm_run_is_running(run) ? enforce(run, id, cm_record_decision(record, call)) : CM_CLEARANCE_SETTLED;
+  }
+  if (!call->was_pending) return CM_CLEARANCE_ASK;
+  if (was_decided) warn_of_other_arguments(run, call);
+  cm_approvals_postpone(run, id);
+  return CM_CLEARANCE_SETTLED;
+}
+
+void cm_approvals_decide(cm_run *run, cm_record *record, uint32_t id, cm_text decision) {
+  const cm_call *call = cm_record_find_call(record, id);
+  if (call == NULL || call->question == 0 || cm_record_decision(record, call) != NULL) return;
+  cm_buffer reason = {.allocator = run->allocator};
+  cm_buffer by = {.allocator = run->allocator};
+  cm_json_add_unquoted(&reason, cm_json_slice(decision, "reason"));
+  cm_json_add_unquoted(&by, cm_json_slice(decision, "by"));
+  const cm_decision read = {.question = call->question,
+                            .approved = cm_json_slice_is(decision, "approved", "true"),
+                            .remaining = cm_json_slice_is(decision, "remaining", "true"),
+                            .at_ms = cm_clock_epoch_ms(run),
+                            .tool_id = cm_lend(call->tool_id),
+                            .reason = cm_lend(cm_buffer_text(&reason)),
+                            .by = cm_lend(cm_buffer_text(&by))};
+  if (!cm_record_decide(record, run->allocator, read)) cm_end_out_of_memory(run);
+  cm_end_if_failed(run, &reason);
+  cm_end_if_failed(run, &by);
+  /* Who approved what is worth keeping, even of a run that only reads. */
+  if (cm_run_has(run, CM_HAS_STORE) && run->keeping.is_whole && !cm_commits_leave_untouched(run))
+    cm_commits_want(run, false);
+}
+
+void cm_approvals_carry_standing(cm_run *run) {
+  const cm_record *earlier = run->past.restarted;
+  if (earlier == NULL) return;
+  for (uint32_t id = earlier->last_standing; id != 0; id = earlier->decisions[id - 1].next_standing)
+    decide_like(run, NULL, earlier->decisions[id - 1]);
+}
+
+static bool has_something_to_carry(const cm_record *record, const cm_call *call) {
+  return call->question != 0 && (call->was_pending || cm_record_decision(record, call) != NULL);
+}
+
+/* A pending call keeps its id, since a decision may name it later. */
+static bool keep_id(cm_run *run, cm_call *call, const cm_call *earlier) {
+  cm_buffer id = {.allocator = run->allocator};
+  cm_call_add_id(&id, earlier, cm_run_journal_id(run));
+  cm_judgement *judgement = id.failed ? NULL : cm_call_judgement(call, run->allocator);
+  if (judgement != NULL)
+    judgement->keeps_id = cm_own(run->allocator, cm_buffer_text(&id), &judgement->earlier_id);
+  cm_buffer_clear(&id);
+  return judgement != NULL && judgement->keeps_id;
+}
+
+void cm_approvals_carry(cm_run *run, uint32_t id) {
+  cm_past *past = &run->past;
+  cm_record *record = past->restarted;
+  cm_call *call = cm_run_call(run, id);
+  if (record == NULL) return;
+  while (past->carried < record->call_count && !has_something_to_carry(record, &record->calls[past->carried]))
+    past->carried++;
+  for (cm_call *earlier = record->calls + past->carried; earlier != record->calls + record->call_count;
+       earlier++) {
+    if (!has_something_to_carry(record, earlier) || !cm_text_equal(earlier->tool_id, call->tool_id) ||
+        !cm_text_equal(cm_owned_text(earlier->arguments), cm_owned_text(call->arguments)))
+      continue;
+    const cm_question *question = cm_record_question(record, earlier);
+    const cm_decision *decision = cm_record_decision(record, earlier);
+    if (earlier->effect == CM_EFFECT_NONE && !keep_id(run, call, earlier)) cm_end_out_of_memory(run);
+    if (ask(run, id, question->need, cm_owned_text(question->shown)) && decision != NULL)
+      decide_like(run, call, *decision);
+    call->was_pending = earlier->was_pending;
+    earlier->question = 0;
+    return;
+  }
+}

@@ -1,0 +1,175 @@
+#include "judging.h"
+
+#include "clock.h"
+#include "earlier.h"
+#include "ending.h"
+#include "replies.h"
+#include "saved_values.h"
+#include "steps.h"
+#include "timers.h"
+
+void cm_judging_begin(cm_run *run) {
+  if (!cm_run_has(run, CM_HAS_LEDGER)) return;
+  cm_judging *judging = &run->judging;
+  cm_ledger_free(judging->ledger);
+  judging->ledger = cm_ledger_new(run->allocator, cm_owned_text(run->record.run_id), run->record.began_at_ms);
+  if (judging->ledger == NULL) {
+    cm_end_out_of_memory(run);
+  } else {
+    cm_ledger_note_source(judging->ledger, cm_owned_text(run->program));
+  }
+}
+
+void cm_judging_permit(cm_run *run, bool repeats, cm_text name) {
+  if (run->judging.ledger == NULL) return;
+  /* A model knows a tool by the name of its function. */
+  const uint32_t found = cm_catalog_find(run->catalog, name);
+  if (found != CM_NO_TOOL) name = cm_catalog_tool(run->catalog, found & ~CM_RAW)->id;
+  cm_ledger_permit(run->judging.ledger, repeats ? CM_PERMIT_REPEAT : CM_PERMIT_SKIP, name);
+}
+
+void cm_judging_open(cm_run *run) {
+  if (run->judging.ledger == NULL || run->judging.is_open) return;
+  run->judging.is_open = true;
+  if (run->replay.is_loading) cm_earlier_restore_own(run);
+}
+
+/* Makes no judgement for a call that has nothing to keep in one. */
+static void keep(cm_run *run, cm_call *call, size_t field, cm_text text) {
+  if (text.length == 0 && call->judgement == NULL) return;
+  char *judgement = (char *)cm_call_judgement(call, run->allocator);
+  if (judgement == NULL || !cm_own(run->allocator, text, (cm_owned *)(void *)(judgement + field)))
+    cm_end_out_of_memory(run);
+}
+#define KEEP(run, call, field, text) keep(run, call, offsetof(cm_judgement, field), text)
+
+void cm_judging_identify(cm_run *run, uint32_t id, cm_text identity) {
+  if (id == 0 || id != run->judging.identifying) return;
+  run->judging.identified = id;
+  KEEP(run, cm_run_call(run, id), identity, identity);
+}
+
+/* False while the host has yet to answer. */
+static bool can_judge(cm_run *run, uint32_t id) {
+  cm_judging *judging = &run->judging;
+  const cm_call *call = cm_run_call(run, id);
+  if (!judging->is_open) {
+    if (!judging->is_requested) cm_run_signal(run, CM_NOTICE_NEEDS_LEDGER, 0, 0);
+    judging->is_requested = true;
+    return false;
+  }
+  if (!cm_run_tool(run, call)->has_identity || judging->identified == id) return true;
+  if (judging->identifying != id)
+    cm_run_tell(run, CM_NOTICE_IDENTIFY, id, call->work.tool, cm_owned_text(call->arguments));
+  judging->identifying = id;
+  return false;
+}
+
+/* A retry loop meets one unknown write many times, and the outcome is to list it once. */
+static bool is_listed(cm_run *run, uint32_t id, cm_text call_id) {
+  cm_buffer other_id = {.allocator = run->allocator};
+  bool found = false;
+  for (uint32_t other = id - 1; other > 0 && !found; other--) {
+    const cm_call *call = cm_run_call(run, other);
+    if (call->effect == CM_EFFECT_NONE || call->work.tool != cm_run_call(run, id)->work.tool) continue;
+    other_id.length = 0;
+    cm_call_add_id(&other_id, call, cm_run_journal_id(run));
+    found = cm_text_equal(cm_buffer_text(&other_id), call_id);
+  }
+  cm_end_if_failed(run, &other_id);
+  return found;
+}
+
+static void answer_as_earlier(cm_run *run, uint32_t id, const cm_ledger_verdict *verdict) {
+  cm_call *call = cm_run_call(run, id);
+  const bool is_done = verdict->state == CM_WRITE_DONE;
+  const bool resolves = verdict->action == CM_LEDGER_SKIP;
+  if (resolves || is_done || !is_listed(run, id, verdict->call_id)) {
+    call->effect = is_done                              ? CM_EFFECT_DONE
+                   : verdict->state == CM_WRITE_UNKNOWN ? CM_EFFECT_UNKNOWN
+                                                        : CM_EFFECT_FAILED;
+    call->start_order = ++run->record.start_count;
+  }
+  call->was_skipped = true;
+  call->work.is_reported = false;
+  call->started_at_ms = verdict->at_ms;
+  call->result_bytes = resolves ? verdict->reply.length : 0;
+  if (resolves) cm_timers_note_skip(run, verdict->at_ms);
+  /* Answering calls the ledger again, which ends the verdict's life. */
+  cm_buffer reply = {.allocator = run->allocator};
+  cm_buffer_add(&reply, verdict->reply);
+  if (!reply.failed)
+    cm_replies_answer(run, id, resolves ? CM_CALL_OK : CM_CALL_ERROR, cm_buffer_text(&reply));
+  cm_end_if_failed(run, &reply);
+}
+
+static void follow(cm_run *run, uint32_t id, const cm_ledger_verdict *verdict, cm_text proposed_id) {
+  cm_call *call = cm_run_call(run, id);
+  const bool is_earlier = !cm_text_equal(verdict->call_id, proposed_id);
+  const bool is_changed = !cm_text_equal(verdict->arguments, cm_owned_text(call->arguments));
+  KEEP(run, call, generated, verdict->generated);
+  KEEP(run, call, sent_arguments, is_changed ? verdict->arguments : cm_text_of(""));
+  if (is_earlier) KEEP(run, call, earlier_id, verdict->call_id);
+  if (!cm_run_is_running(run)) return;
+  if (is_earlier) call->judgement->keeps_id = true;
+  cm_record_touch(&run->record, id);
+  if (verdict->action != CM_LEDGER_RUN) {
+    answer_as_earlier(run, id, verdict);
+    return;
+  }
+  call->work.is_let_run = true;
+  call->work.repeats = verdict->is_repeat && call->judgement != NULL && call->judgement->keeps_id;
+  /* An API forgets a key some time after it has first seen it. */
+  if (call->work.repeats) call->started_at_ms = verdict->at_ms;
+  cm_step_into_line(run, id);
+}
+
+static void judge(cm_run *run, uint32_t id) {
+  const cm_call *call = cm_run_call(run, id);
+  cm_buffer call_id = {.allocator = run->allocator};
+  cm_call_add_id(&call_id, call, cm_run_journal_id(run));
+  const cm_write write = {
+      .run_id = cm_owned_text(run->record.run_id),
+      .call_id = cm_buffer_text(&call_id),
+      .tool = call->tool_id,
+      .arguments = cm_owned_text(call->arguments),
+      .identity = call->judgement != NULL ? cm_owned_text(call->judgement->identity) : cm_text_of(""),
+      .at_ms = cm_clock_epoch_ms(run),
+      .is_idempotent = cm_run_tool(run, call)->idempotent,
+  };
+  cm_ledger_verdict verdict;
+  if (call_id.failed || cm_ledger_judge(run->judging.ledger, &write, &verdict) != CM_OK) {
+    cm_end_out_of_memory(run);
+  } else if (verdict.action == CM_LEDGER_STOP) {
+    run->closing.is_repeat = true;
+    cm_end_in_error(run, verdict.reply);
+  } else {
+    follow(run, id, &verdict, write.call_id);
+  }
+  cm_buffer_clear(&call_id);
+}
+
+static void pass(cm_run *run, uint32_t id) {
+  cm_call *call = cm_run_call(run, id);
+  cm_buffer translated = {.allocator = run->allocator};
+  if (!call->write && run->judging.is_open &&
+      cm_ledger_translate(run->judging.ledger, cm_owned_text(call->arguments), &translated))
+    KEEP(run, call, sent_arguments, cm_buffer_text(&translated));
+  cm_end_if_failed(run, &translated);
+  cm_step_into_line(run, id);
+}
+
+void cm_judging_advance(cm_run *run) {
+  cm_queue *unjudged = &run->calls.unjudged;
+  while (cm_run_is_running(run) && unjudged->first != 0) {
+    const cm_call *call = cm_run_call(run, unjudged->first);
+    const bool needs_judging = call->write && run->judging.ledger != NULL && !call->work.is_let_run;
+    if (needs_judging && !can_judge(run, unjudged->first)) return;
+    (needs_judging ? judge : pass)(run, cm_queue_pop(run, unjudged));
+  }
+}
+
+void cm_judging_clear(cm_run *run) {
+  cm_ledger_free(run->judging.ledger);
+  cm_saved_values_clear(run);
+}

@@ -1,0 +1,118 @@
+// Reads the core's headers, so that its lists and its functions are spelt out only there.
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { root } from './project.js'
+
+const HEADERS = ['base/frame.h', 'base/settings.h', 'record/call.h', 'record/record.h', 'run/run.h']
+
+/** By the name in TypeScript. */
+const LISTS = {
+  FrameType: 'CM_FRAME_TYPES',
+  Stop: 'CM_STOPS',
+  Status: 'CM_CALL_STATUSES',
+  Need: 'CM_NEEDS',
+  Notice: 'CM_NOTICES',
+  Wait: 'CM_WAITS',
+  Sequel: 'CM_SEQUELS',
+  Clearance: 'CM_CLEARANCES',
+  Start: 'CM_STARTS',
+}
+/** The enum's tag, and the prefix of its members. */
+const ENUMS = {
+  Feature: ['cm_feature', 'CM_'],
+  Check: ['cm_check', 'CM_CHECK_'],
+  Effect: ['cm_effect', 'CM_EFFECT_'],
+  Mark: ['cm_mark', 'CM_MARK_'],
+}
+const NUMBERS = [
+  'PREVIEW_BYTES',
+  'MAX_BACKLOG_BYTES',
+  'HELPER_SLOTS',
+  'HELPER_SEATS',
+  'MARKS_END',
+  'FIRST_NOTICE',
+]
+
+const camelCase = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase())
+const typeOf = (cType) => ({ void: 'void', bool: 'boolean', cm_text: 'string' })[cType] ?? 'number'
+
+function readHeaders() {
+  return HEADERS.map((header) => readFileSync(join(root, 'csrc', header), 'utf8'))
+    .join('\n')
+    .replace(/\/\*[^]*?\*\//g, '')
+    .replaceAll('\\\n', '')
+}
+
+/** Each item's name, and its text if it has one. */
+function listIn(source, macro) {
+  const [definition] = source.match(new RegExp(`(?<=#define ${macro}\\(X\\)).*`))
+  return [...definition.matchAll(/X\((\w+)(?:, "(.*?)")?\)/g)].map(([, name, text]) => ({ name, text }))
+}
+
+function enumIn(source, [tag, prefix]) {
+  const [, body] = source.match(new RegExp(`enum ${tag} \\{([^}]*)\\}`))
+  return [...body.matchAll(/(\w+)(?: = (\d+))?/g)]
+    .map(([, name, value], index) => [name.slice(prefix.length), Number(value ?? index)])
+    .filter(([name]) => name !== 'COUNT')
+}
+
+/** The functions of run.h that take a run, apart from `cm_run_free`. */
+export function runFunctions(source = readHeaders()) {
+  return [...source.matchAll(/^(\w+) (cm_run_(?!free)(\w+))\(cm_run \*run([^)]*)\);/gm)].map(
+    ([, result, symbol, name, rest]) => ({
+      name: camelCase(name),
+      symbol,
+      result: typeOf(result),
+      parameters: [...rest.matchAll(/(\w+) (\w+)/g)].map(
+        ([, type, each]) => `${camelCase(each)}: ${typeOf(type)}`,
+      ),
+    }),
+  )
+}
+
+const block = (opening, lines, closing) => [opening, ...lines.map((line) => `  ${line}`), closing].join('\n')
+
+function table(name, entries) {
+  const lines = entries.map(([key, value]) => `${key}: ${value},`)
+  return block(`export const ${name} = {`, lines, '} as const')
+}
+
+function number(source, name) {
+  const [, count, shift = 0] = source.match(new RegExp(`#define CM_${name} \\D*(\\d+)(?: << (\\d+))?`))
+  return `export const ${name} = ${count << shift}`
+}
+
+/** The text of lib/core/constants.ts. */
+export function coreConstants() {
+  const source = readHeaders()
+  const functions = runFunctions(source)
+  const strings = (name, texts) => `export const ${name} = ${JSON.stringify(texts)} as const`
+  return `${[
+    `// Made by the build from the headers in csrc/, which document it all: ${HEADERS.join(', ')}.`,
+    ...Object.entries(LISTS).map(([name, macro]) =>
+      table(
+        name,
+        listIn(source, macro).map((item, index) => [item.name, index]),
+      ),
+    ),
+    ...Object.entries(ENUMS).map(([name, where]) => table(name, enumIn(source, where))),
+    NUMBERS.map((name) => number(source, name)).join('\n'),
+    strings(
+      'CALL_STATUSES',
+      listIn(source, LISTS.Status).map(({ text }) => text),
+    ),
+    strings(
+      'SETTING_NAMES',
+      listIn(source, 'CM_SETTINGS').map(({ name }) => camelCase(name)),
+    ),
+    block(
+      'export interface RunFunctions {',
+      functions.map(({ name, parameters, result }) => `${name}(${parameters.join(', ')}): ${result}`),
+      '}',
+    ),
+    table(
+      'RUN_FUNCTIONS',
+      functions.map(({ name, symbol, result }) => [name, `['${symbol}', '${result}']`]),
+    ),
+  ].join('\n\n')}\n`
+}

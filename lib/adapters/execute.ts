@@ -16,7 +16,8 @@ export async function execute(
 ): Promise<CodeModeOutcome> {
   // In a nested run, the framework's call is the outer program's.
   if (!delivery && isObject(context) && !context.codeMode) {
-    if (isTanStackCall(context)) return tanStackOutput(await executeUnderTanStack(entry, input, context))
+    if (isTanStackCall(context))
+      return tanStackOutput(await executeUnderTanStack(tool, entry, input, context))
     if (isMastraAgentCall(context))
       return executeUnderMastra(tool, entry, input, context) as Promise<CodeModeOutcome>
   }

@@ -1,7 +1,7 @@
 // Makes the `Caller` of a run from a context, the same way for every framework.
 import type { Delivery, Entry } from '../adapters/shared/entry.js'
 import { messagesOf, runsIn, threadIdOf } from '../adapters/shared/history.js'
-import { newId } from '../base/ids.js'
+import { idOf } from '../base/ids.js'
 import { type Fields, isObject } from '../base/objects.js'
 import type { Caller } from '../run/caller.js'
 import { callScopeOf } from '../tools/host-tool.js'
@@ -11,13 +11,6 @@ import { conversationName } from './conversation.js'
 
 /** Starts each ledger key that is no conversation. */
 const UNNAMED = '\n'
-
-const idsOfObjects = new WeakMap<object, string>()
-
-function idOf(object: object): string {
-  if (!idsOfObjects.has(object)) idsOfObjects.set(object, newId())
-  return idsOfObjects.get(object)!
-}
 
 /** A signal says nothing of who is calling. */
 function isBlank(given: Fields): boolean {
@@ -43,7 +36,7 @@ export function callerReader({ id, conversation: nameOf }: Settings): Entry['cal
       : delivery.conversation || threadIdOf(context)
     if (conversation !== undefined) {
       const ledgerKey = conversation.startsWith(UNNAMED) ? UNNAMED + conversation : conversation
-      return { ...caller, conversation, ledgerKey }
+      return { ...caller, conversation, ledgerKey: (!nameOf && delivery.ledgerKey) || ledgerKey }
     }
     const ledgerKey = outer?.ledgerKey ?? unnamedKey(given, agentRun)
     return {

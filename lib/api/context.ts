@@ -24,7 +24,14 @@ function passedFields(given: Fields): [string, unknown][] {
     const isMap = typeof holder.entries === 'function' && typeof holder.get === 'function'
     return isMap ? [...(holder as unknown as Map<unknown, unknown>).entries()] : Object.entries(holder)
   }
-  return [given.configurable, given.requestContext, given.experimental_context, given.context]
+  const { authInfo } = ((given.mcp as Fields | undefined)?.http ?? {}) as { authInfo?: Fields }
+  return [
+    authInfo?.extra,
+    given.configurable,
+    given.requestContext,
+    given.experimental_context,
+    given.context,
+  ]
     .flatMap(entries)
     .filter((field): field is [string, unknown] => typeof field[0] === 'string')
 }

@@ -7,7 +7,7 @@ import { storedRuns } from '../durable/runs.js'
 import type { Caller, CodeInput } from '../run/caller.js'
 import { inputProblem } from './code-input.js'
 import type { Settings } from './config.js'
-import { joinOrBegin } from './outer-call.js'
+import { OuterCalls } from './outer-call.js'
 import { createRunner, type Route, type Runner } from './runner.js'
 import { bookOf } from './storage.js'
 import { type Toolset, withSearch } from './toolset.js'
@@ -42,14 +42,15 @@ export function createExecution(
     runsOf: ({ conversation }) => storedRuns({ ...storage, conversationOf: () => conversation }),
   }
 
+  const outerCalls = new OuterCalls(storage && { storage, stored: stored! })
+
   return {
     async start(given, caller) {
       const problem = inputProblem(given)
       if (problem !== undefined) return refusal('ValidationError', `${settings.id}: ${problem}`)
       const { code, retryOf, skip, repeat } = given
       const input = { code, retryOf: retryOf || undefined, skip, repeat }
-      if (!storage || caller.key === undefined) return begin(input, caller)
-      return joinOrBegin(storage, stored!, caller, () => begin(input, caller))
+      return outerCalls.joinOrBegin(caller, (keyed) => begin(input, keyed))
     },
     stored,
   }

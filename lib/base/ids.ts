@@ -9,3 +9,11 @@ export function randomHex(byteCount: number): string {
 export function newId(): string {
   return globalThis.crypto.randomUUID?.() ?? randomHex(16)
 }
+
+const idsOfObjects = new WeakMap<object, string>()
+
+/** The same for as long as the object lives. */
+export function idOf(object: object): string {
+  if (!idsOfObjects.has(object)) idsOfObjects.set(object, newId())
+  return idsOfObjects.get(object)!
+}

@@ -94,3 +94,8 @@ export interface CodeModeTrace {
 export function refusal(name: string, message: string): CodeModeOutcome {
   return { success: false, logs: [], error: { name, message }, calls: [] }
 }
+
+/** @internal It failed, and can be run again as it is. */
+export function wroteNothing({ success, writes = [], writesOmitted }: CodeModeOutcome): boolean {
+  return !success && !writesOmitted && writes.every(({ state }) => state === 'failed')
+}

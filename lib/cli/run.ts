@@ -1,5 +1,5 @@
 // `codemode-isolate run` and `codemode-isolate types`: start the servers, print one answer, stop them.
-import { LOCAL_CONVERSATION } from '../adapters/mcp/call-tool.js'
+import { LOCAL_CONVERSATION } from '../adapters/mcp/conversation.js'
 import type { Config } from './config/config.js'
 import { withGateway } from './gateway/gateway.js'
 import { openStore } from './gateway/store.js'

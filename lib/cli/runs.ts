@@ -1,4 +1,5 @@
 // `codemode-isolate runs`: the stored runs, for the person who decides them.
+import { inConversation } from '../adapters/mcp/conversation.js'
 import { entryOf } from '../adapters/shared/entry.js'
 import type { DurableCodeMode } from '../api/types.js'
 import { createCodeMode } from '../index.js'
@@ -117,7 +118,7 @@ function decide(
       )
     const decisions = Object.fromEntries(decided.map(({ callId }) => [callId, decision]))
     const entry = entryOf(gateway.codeMode({ store }).tool)!
-    const caller = entry.callerOf({ abortSignal: stop }, { conversation })
+    const caller = entry.callerOf({ abortSignal: stop }, inConversation(conversation))
     const outcome = await entry.stored!.resume(runId, decisions, caller)
     if (json) console.log(JSON.stringify(outcome))
     else printOutcome(outcome, runId, config.path)

@@ -21,12 +21,17 @@ export interface Caller extends CallerChannels {
   context: Fields
   /** Whose values and stored runs it may reach. */
   conversation: string | undefined
-  /** Unfinished runs with this key guard the caller's writes. It is the conversation, where there is one. */
+  /** Unfinished runs with this key guard the caller's writes. Mostly it is the conversation, where there is one. */
   ledgerKey: string
   /** Without a conversation: the runs that the framework's messages name, which guard its writes too. Newest first. */
   earlierRuns?: readonly string[]
   /** Names the framework's own call, the same each time that it is delivered. */
   key?: string
+  /**
+   * What a run with that key means. `again`, the default: it is this call's. `first`: it is another call's.
+   * `either`: it is this call's unless it has ended.
+   */
+  arrival?: 'first' | 'again' | 'either'
   /** For a config that has no `onApproval`. */
   approver?: Approver
   /** Hears the run's events, beside `onEvent`. */

@@ -1,29 +1,10 @@
-import type { ModelMessage, Tool } from 'ai'
+import type { Tool } from 'ai'
 import type { AgentTool, AgentToolSchema } from '../../tools/types.js'
 import { parametersOf } from '../shared/agent-tool.js'
-import { deliver, entryOf } from '../shared/entry.js'
-import { callKey } from '../shared/pausing.js'
+import { deliver, type Delivery, entryOf } from '../shared/entry.js'
+import { type CallOptions, identityOf, onInputAvailable } from './identity.js'
 import { aiSdkOutput, noteVersion } from './output.js'
 import { withProgress } from './progress.js'
-
-interface CallOptions {
-  toolCallId?: string
-  messages?: ModelMessage[]
-}
-
-/** The SDK runs a call again only when it is sent the same approval of the code tool itself again. */
-async function keyOf(
-  input: unknown,
-  { toolCallId, messages = [] }: CallOptions,
-): Promise<string | undefined> {
-  if (messages.at(-1)?.role !== 'tool') return undefined
-  const parts = messages.findLast(({ role }) => role === 'assistant')?.content
-  const results = messages.at(-1)?.content
-  const concernsCall = (part: object): boolean => 'toolCallId' in part && part.toolCallId === toolCallId
-  if (!Array.isArray(parts) || (Array.isArray(results) && results.some(concernsCall))) return undefined
-  const request = parts.find((part) => part.type === 'tool-approval-request' && concernsCall(part))
-  return request && 'approvalId' in request ? callKey(['ai-sdk', request.approvalId], input) : undefined
-}
 
 /** Before version 6 the SDK takes every schema for zod's, and starts by reading its `_def`. */
 function refusingOldVersions(schema: AgentToolSchema<unknown>): object {
@@ -45,16 +26,15 @@ export function toAiSdkTool<Input extends object, Output>(
   const isDurable = entryOf(tool)?.stored !== undefined
   function execute(input: Input, options: CallOptions = {}): Promise<Output> {
     noteVersion(options)
-    if (!isDurable) return deliver(tool, input, options, {})
-    return withProgress(async (listener) => {
-      const key = await keyOf(input, options)
-      return deliver(tool, input, options, { key, listener })
-    })
+    const start = async (listener?: Delivery['listener']): Promise<Output> =>
+      deliver(tool, input, options, { ...(await identityOf(input, options)), listener })
+    return isDurable ? withProgress(start) : start()
   }
   const made = {
     description: tool.description,
     inputSchema,
     execute,
+    onInputAvailable,
     toModelOutput: ({ output }: { output: unknown }) => aiSdkOutput(output),
   }
   // Version 4's name for it.

@@ -1,12 +1,13 @@
 import { type DynamicStructuredTool, tool as defineTool } from '@langchain/core/tools'
 import type { JsonSchema7Type } from '@langchain/core/utils/json_schema'
 import { type Fields, isObject } from '../../base/objects.js'
-import type { CodeModeOutcome } from '../../base/outcome.js'
+import { type CodeModeOutcome, wroteNothing } from '../../base/outcome.js'
 import type { AgentTool } from '../../tools/types.js'
 import { parametersOf, strictSchema } from '../shared/agent-tool.js'
+import { callKey, isUnique } from '../shared/call-key.js'
 import { modelView, typedText } from '../shared/model-view.js'
 import { deliver, type Delivery, entryOf } from '../shared/entry.js'
-import { executeInGraph, nodeOf } from './pausing.js'
+import { executeInGraph, keyInNode, nodeOf } from './pausing.js'
 
 interface Config {
   signal?: AbortSignal
@@ -14,8 +15,15 @@ interface Config {
 }
 
 /** After an inner tool's interrupt LangGraph would run the program from its start, so no write may have happened. */
-function canRunAgain({ error, writes = [], writesOmitted }: CodeModeOutcome): boolean {
-  return error?.name === 'PauseError' && !writesOmitted && writes.every(({ state }) => state === 'failed')
+function canRunAgain(outcome: CodeModeOutcome): boolean {
+  return outcome.error?.name === 'PauseError' && wroteNothing(outcome)
+}
+
+async function keyOutsideGraph(
+  input: unknown,
+  { toolCallId: id, codeMode }: Fields,
+): Promise<string | undefined> {
+  return !codeMode && typeof id === 'string' && isUnique(id) ? callKey(['langchain', id], input) : undefined
 }
 
 /** LangChain checks a call against the strict schema, and other models leave keys out. */
@@ -37,13 +45,14 @@ export function toLangChainTool<Input extends object, Output>(
 
   async function execute(input: Input, context: Fields): Promise<unknown> {
     const start = (delivery: Delivery) => deliver(tool, input, context, delivery) as Promise<CodeModeOutcome>
-    if (entry?.stored) {
-      // In a nested run, the node is the outer program's.
-      const node = context.codeMode ? undefined : nodeOf(context)
-      return node ? executeInGraph(start, entry, input, context, node) : start({})
-    }
+    if (!entry) return start({})
+    // In a nested run, the node is the outer program's.
+    const node = context.codeMode ? undefined : nodeOf(context)
+    if (node && entry.stored) return executeInGraph(start, entry, input, context, node)
+    const key = await (node ? keyInNode(input, context, node) : keyOutsideGraph(input, context))
+    if (entry.stored) return start({ key })
     const signals: Fields[] = []
-    const outcome = await start({ onSignal: (signal) => signals.push(signal) })
+    const outcome = await start({ key, onSignal: (signal) => signals.push(signal) })
     const interrupt = signals.find((signal) => signal.is_bubble_up)
     if (interrupt && canRunAgain(outcome)) throw interrupt as unknown as Error
     return outcome

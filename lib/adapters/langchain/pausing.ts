@@ -3,16 +3,10 @@ import type * as LangGraph from '@langchain/langgraph'
 import type { Fields } from '../../base/objects.js'
 import type { CodeModeOutcome } from '../../base/outcome.js'
 import { HAS_PAUSED } from '../../run/types.js'
+import { callKey } from '../shared/call-key.js'
+import { isOutOfReach } from '../shared/waiting.js'
 import type { Delivery, Entry } from '../shared/entry.js'
-import {
-  answered,
-  approvesAll,
-  callKey,
-  decisionsOf,
-  mayBeOutOfReach,
-  type Step,
-  stepOf,
-} from '../shared/pausing.js'
+import { answered, approvesAll, decisionsOf, type Step, stepOf } from '../shared/pausing.js'
 
 /** The code calls that one node has under way. */
 interface NodeCalls {
@@ -48,7 +42,7 @@ async function loadLangGraph(): Promise<typeof LangGraph> {
   try {
     return await import('@langchain/langgraph')
   } catch (cause) {
-    throw new Error(`A code mode with a store cannot load "@langchain/langgraph": ${String(cause)}`, {
+    throw new Error(`A code mode in a graph cannot load "@langchain/langgraph": ${String(cause)}`, {
       cause,
     })
   }
@@ -60,12 +54,19 @@ async function remembered<Value>(value: Value): Promise<Value> {
   return (await task('code_mode', () => Promise.resolve({ value }))()).value
 }
 
+/** The same each time that the node is run. */
+export async function keyInNode(input: unknown, context: Fields, node: string): Promise<string> {
+  // A node's own call has no id, and may be one of several with the same program.
+  const id = context.toolCallId ?? (await remembered(crypto.randomUUID()))
+  return callKey(['langgraph', node, id], input)
+}
+
 /** Each question is remembered, so that an earlier answer covers only the calls that it was given for. */
 async function ask(first: CodeModeOutcome, entry: Entry, context: Fields): Promise<CodeModeOutcome> {
   const { interrupt } = await loadLangGraph()
   let step: Step = stepOf(first)
   // Then only the remembered questions say where the run stands.
-  let isOutOfReach = mayBeOutOfReach(first)
+  let isUnknown = isOutOfReach(first)
   const invocation = invocationOf(context)
   for (;;) {
     const { needsCallIds } = invocation
@@ -83,10 +84,10 @@ async function ask(first: CodeModeOutcome, entry: Entry, context: Fields): Promi
     }
     invocation.needsCallIds ||= asked.needsCallIds || approvesAll(answer)
     const shown = new Set(asked.pending.map(({ callId }) => callId))
-    const request = isOutOfReach ? asked : step.request
+    const request = isUnknown ? asked : step.request
     if (!request?.pending.some(({ callId }) => shown.has(callId))) continue
     step = await answered(entry.stored!, request, decisionsOf(answer, asked), entry.callerOf(context))
-    isOutOfReach &&= step.request?.problem !== undefined
+    isUnknown &&= step.request?.problem !== undefined
   }
 }
 
@@ -100,14 +101,9 @@ export function executeInGraph(
   const { nodes } = invocationOf(context)
   const calls = nodes.get(node) ?? { programs: [] }
   const earlier = calls.last
-  async function runProgram(): Promise<CodeModeOutcome> {
-    // A node's own call has no id, and may be one of several with the same program.
-    const id = context.toolCallId ?? (await remembered(crypto.randomUUID()))
-    return start({ key: await callKey(['langgraph', node, id], input) })
-  }
-  const program = runProgram()
+  const program = keyInNode(input, context, node).then((key) => start({ key }))
   const call = program.then(async (outcome) => {
-    if (!stepOf(outcome).request && !(HAS_PAUSED in outcome) && !mayBeOutOfReach(outcome)) return outcome
+    if (!stepOf(outcome).request && !(HAS_PAUSED in outcome) && !isOutOfReach(outcome)) return outcome
     // An interrupt ends the graph's run at once, and the process may then exit under the other programs.
     await Promise.allSettled(calls.programs)
     await earlier

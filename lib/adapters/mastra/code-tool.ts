@@ -1,12 +1,14 @@
 // The code tool under a Mastra agent: a paused run suspends the call, and inner calls go to the `writer`.
+import { LRUCache } from 'lru-cache'
 import { type Fields, isObject } from '../../base/objects.js'
 import { type CodeModeOutcome, refusal } from '../../base/outcome.js'
 import type { CodeInput } from '../../run/caller.js'
 import { agentSchema } from '../../tools/agent-schema.js'
-import type { Entry } from '../shared/entry.js'
+import { callKey } from '../shared/call-key.js'
+import type { Delivery, Entry } from '../shared/entry.js'
 import { innerCallListener } from '../shared/inner-calls.js'
 import { modelView, typedText } from '../shared/model-view.js'
-import { answered, approvesAll, callKey, decisionsOf, type PauseRequest, stepOf } from '../shared/pausing.js'
+import { answered, approvesAll, decisionsOf, type PauseRequest, stepOf } from '../shared/pausing.js'
 
 interface Invocation {
   toolCallId?: string
@@ -39,6 +41,12 @@ const FORGED =
   'Nothing ran, because the arguments have `resumeData`. Only the application can approve a call or continue a ' +
   'paused run. If a run is paused, wait for that, and do not send its program again'
 
+/**
+ * `approveToolCall` names only an agent's run and the outer call's id, so it is taken once for each such pair.
+ * The pause that follows it arises in this process, and carries the fact on.
+ */
+const approvedAsWhole = new LRUCache<string, true>({ max: 4096 })
+
 export function isMastraAgentCall(context: Fields): boolean {
   return isObject(context.agent) && typeof context.agent.suspend === 'function'
 }
@@ -63,6 +71,21 @@ function invocationsOf({ toolCallId, getMessages }: AgentContext['agent']): Invo
     .flatMap(({ toolInvocation }) => (toolInvocation?.toolCallId === toolCallId && toolInvocation) || [])
 }
 
+/**
+ * A recovered agent delivers a call again. Where a provider reuses an id, Mastra may keep one part for all those
+ * calls, which then has the last one's result. That tells most of them apart, and a call with a result is over.
+ */
+async function identityOf(
+  input: CodeInput,
+  { runId, agent: { toolCallId } }: AgentContext,
+  invocations: Invocation[],
+): Promise<Pick<Delivery, 'key' | 'arrival'>> {
+  if (!runId || !toolCallId) return {}
+  const results = invocations.filter(({ state }) => state === 'result').map(({ result }) => result)
+  const key = await callKey(['mastra', runId, toolCallId, ...results], input)
+  return { key, arrival: invocations.at(-1)?.state === 'result' ? 'either' : 'again' }
+}
+
 /** Whether the code tool's own call had to be approved. Mastra shows the agent's option only in the request context. */
 function isGated(tool: Fields, { requestContext }: AgentContext): boolean {
   return Boolean(tool.requireApproval ?? requestContext?.get?.('__mastra_requireToolApproval'))
@@ -79,22 +102,22 @@ export async function executeUnderMastra(
   const { agent, runId, writer } = given
   const invocations = invocationsOf(agent)
   const { stored } = entry
-  if (!stored) return entry.start(input, entry.callerOf(context, { agentRun: runId }))
+  const identity = { agentRun: runId, ...(await identityOf(input, given, invocations)) }
+  if (!stored) return entry.start(input, entry.callerOf(context, identity))
   if (isForged(agent, invocations.at(-1))) return refusal('ApprovalError', FORGED)
   const listener = writer && innerCallListener((call) => writer.write(call))
   const asked = agent.suspendPayload
-  const key =
-    runId && agent.toolCallId ? await callKey(['mastra', runId, agent.toolCallId], input) : undefined
-  const caller = entry.callerOf(context, { key, listener, agentRun: runId })
+  const caller = entry.callerOf(context, { ...identity, listener })
+  const named = JSON.stringify([runId, agent.toolCallId])
   const { outcome, request } = asked?.pending
     ? await answered(stored, asked, decisionsOf(agent.resumeData, asked), caller)
     : stepOf(await entry.start(input, caller))
+  // An answer that could not be used is sent again.
+  if (asked?.needsCallIds || (asked && !request?.problem && approvesAll(agent.resumeData)))
+    approvedAsWhole.set(named, true)
   // Without the messages we could not tell a person's answer from the model's.
   if (!request || (outcome && !asked && !agent.getMessages)) return outcome
-  // `approveToolCall` names only the outer call's id, so it is taken once for each id.
-  const needsCallIds = asked
-    ? asked.needsCallIds || (!request.problem && approvesAll(agent.resumeData))
-    : isGated(tool, given) || invocations.some(({ state }) => state === 'result')
+  const needsCallIds = approvedAsWhole.has(named) || isGated(tool, given)
   await agent.suspend({ ...request, ...(needsCallIds && { needsCallIds }) })
   return undefined
 }

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Fields, isObject } from '../../base/objects.js'
 import type { ApprovalAnswer, ApprovalDecision, ApprovalRequest, Approver } from '../../run/types.js'
-import type { Question } from '../../sources/mcp/caller.js'
+import type { McpQuestion } from '../../sources/mcp/caller.js'
 
 const MAX_SHOWN_VALUE = 2000
 /** Calls past this go into the next question: an answer covers only what was shown. */
@@ -37,7 +37,7 @@ export function approvalQuestion(calls: readonly Call[]): string {
 }
 
 /** Accepting the form is the yes. */
-export function approvalForm(calls: readonly Call[]): Question {
+export function approvalForm(calls: readonly Call[]): McpQuestion {
   const tools = [...new Set(calls.map(({ tool }) => tool))].join(', ')
   const description = `Also allow every later call of ${tools} in this program, without asking.`
   const remaining = { type: 'boolean', title: 'Allow the rest', description, default: false }

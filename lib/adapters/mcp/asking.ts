@@ -3,18 +3,23 @@ import { messageOf } from '../../base/objects.js'
 import type { CodeModeOutcome } from '../../base/outcome.js'
 import type { CodeInput } from '../../run/caller.js'
 import type { ApprovalAnswer, Approver } from '../../run/types.js'
-import type { Caller } from '../../sources/mcp/caller.js'
+import type { McpCaller } from '../../sources/mcp/caller.js'
 import { deliver, type Delivery } from '../shared/entry.js'
 import { answerOf, approvalForm, type Call, countThatFits, gatheringApprover } from './approval.js'
 import type { Offer } from './offer.js'
 
-export async function executeAsking(
+interface Steps {
+  start: (input: CodeInput) => Promise<CodeModeOutcome>
+  /** Asks about each pause, where the offer `pausesToAsk`. */
+  finish: (first: CodeModeOutcome) => Promise<CodeModeOutcome>
+}
+
+export function asking(
   { mode, entry, pausing, pausesToAsk, cannotAskAdvice = '' }: Offer,
-  caller: Caller,
-  input: CodeInput,
+  caller: McpCaller,
   context: { abortSignal: AbortSignal },
   given: Delivery,
-): Promise<CodeModeOutcome> {
+): Steps {
   async function ask(calls: readonly Call[], signal: AbortSignal): Promise<ApprovalAnswer> {
     try {
       if (caller.canAnswer('elicitation/create'))
@@ -32,16 +37,21 @@ export async function executeAsking(
   const approver: Approver = (request) =>
     pausesToAsk && caller.canAnswer('elicitation/create') ? 'pause' : live(request)
   const delivery = { ...given, approver }
-  let outcome = await deliver(mode.tool, input, context, delivery)
-  while (pausesToAsk && outcome.pending?.length && !context.abortSignal.aborted) {
-    const calls = outcome.pending.slice(0, countThatFits(outcome.pending))
-    const answer = await ask(calls, context.abortSignal).catch((error: unknown) => ({
-      approved: false,
-      reason: `asking failed: ${messageOf(error)}`,
-    }))
-    if (answer === 'pause' || context.abortSignal.aborted) break
-    const decisions = Object.fromEntries(calls.map(({ callId }) => [callId, answer]))
-    outcome = await entry.stored!.resume(outcome.runId!, decisions, entry.callerOf(context, delivery))
+
+  async function finish(first: CodeModeOutcome): Promise<CodeModeOutcome> {
+    let outcome = first
+    while (pausesToAsk && outcome.pending?.length && !context.abortSignal.aborted) {
+      const calls = outcome.pending.slice(0, countThatFits(outcome.pending))
+      const answer = await ask(calls, context.abortSignal).catch((error: unknown) => ({
+        approved: false,
+        reason: `asking failed: ${messageOf(error)}`,
+      }))
+      if (answer === 'pause' || context.abortSignal.aborted) break
+      const decisions = Object.fromEntries(calls.map(({ callId }) => [callId, answer]))
+      outcome = await entry.stored!.resume(outcome.runId!, decisions, entry.callerOf(context, delivery))
+    }
+    return outcome
   }
-  return outcome
+
+  return { start: (input) => deliver(mode.tool, input, context, delivery), finish }
 }

@@ -1,33 +1,31 @@
 // Answers a `tools/call`, whichever revision carries it.
-import { createHash } from 'node:crypto'
 import { deliver } from '../shared/entry.js'
 import { type Fields, messageOf } from '../../base/objects.js'
 import { describeValue } from '../../base/options.js'
 import type { CodeModeOutcome } from '../../base/outcome.js'
-import type { Caller, Progress } from '../../sources/mcp/caller.js'
-import { executeAsking } from './asking.js'
+import type { McpCaller, Progress } from '../../sources/mcp/caller.js'
+import { asking } from './asking.js'
+import { inConversation } from './conversation.js'
 import { outcomeToolName } from './descriptors.js'
 import type { Offer } from './offer.js'
 import { ProgressReporter } from './progress.js'
+import type { LostOutcomes } from './reissue.js'
 import { type CallResult, resultOf, textResult } from './results.js'
+
+/** Of the newest runs. */
+const MAX_SEARCHED = 1000
 
 export interface CallRequest {
   name: string
   args?: Fields
   /** Its `onProgress` sends a notification as it is. */
-  caller: Caller
+  caller: McpCaller
   signal: AbortSignal
   /** The SDK's own data on the request, for the tools' context. */
   mcp: unknown
-}
-
-/** The conversation of whoever shows no token. */
-export const LOCAL_CONVERSATION = 'local'
-
-/** A store holds no token. */
-export function conversationOf(token: string | undefined, sessionId?: string): string {
-  if (token) return `token-${createHash('sha256').update(token).digest('hex').slice(0, 32)}`
-  return sessionId ? `session-${sessionId}` : LOCAL_CONVERSATION
+  /** Of the tool, its arguments and the conversation. */
+  fingerprint: string
+  lostOutcomes: LostOutcomes
 }
 
 /** The SDK answers a thrown error with its `code`. */
@@ -42,7 +40,7 @@ export function progressSender(
     method: 'notifications/progress'
     params: Progress & { progressToken: string | number }
   }) => Promise<void>,
-): Caller['onProgress'] {
+): McpCaller['onProgress'] {
   if (progressToken === undefined) return undefined
   // It fails only when the client has gone.
   return (progress) =>
@@ -65,20 +63,33 @@ function withNotice(outcome: CodeModeOutcome, { notice }: Offer): CodeModeOutcom
   return { ...outcome, warnings: [...(outcome.warnings ?? []), notice] }
 }
 
-function contextOf({ signal, mcp }: CallRequest) {
+export function contextOf({ signal, mcp }: Pick<CallRequest, 'signal' | 'mcp'>) {
   return { abortSignal: signal, mcp }
 }
 
+/** A client may have a new session by now, so a run's id also reaches into its holder's other chats. */
+async function conversationOfRun({ entry }: Offer, request: CallRequest, runId: unknown): Promise<string> {
+  const { conversation } = request.caller
+  if (!entry.stored || typeof runId !== 'string' || runId === '') return conversation
+  const own = inConversation(conversation)
+  const runs = entry.stored.runsOf(entry.callerOf(contextOf(request), own))
+  // A store that is down is reported by the call itself.
+  const newest = await runs.list({ all: true, limit: MAX_SEARCHED }).catch(() => [])
+  const found = newest.find((run) => run.runId === runId)?.conversation
+  return found !== undefined && inConversation(found).ledgerKey === own.ledgerKey ? found : conversation
+}
+
 async function runProgram(offer: Offer, request: CallRequest): Promise<CallResult> {
-  const { args = {}, caller } = request
+  const { args = {}, caller, signal, fingerprint, lostOutcomes } = request
   const reporter = caller.onProgress && new ProgressReporter(caller.onProgress)
   try {
-    const outcome = await executeAsking(offer, caller, args as { code: string }, contextOf(request), {
-      conversation: caller.conversation,
+    const { start, finish } = asking(offer, caller, contextOf(request), {
+      ...inConversation(await conversationOfRun(offer, request, args.retryOf)),
       mcpClient: { ...caller, onProgress: reporter?.relay },
       listener: reporter?.hear,
       searches: true,
     })
+    const outcome = await lostOutcomes.run(fingerprint, args as { code: string }, signal, start, finish)
     return resultOf(withNotice(withPauseAdvice(outcome, offer), offer))
   } finally {
     reporter?.stop()
@@ -89,8 +100,8 @@ async function storedOutcome(offer: Offer, request: CallRequest): Promise<CallRe
   const runId = request.args?.runId
   if (typeof runId !== 'string') throw new Error(`runId must be a string, got ${describeValue(runId)}`)
   const { entry } = offer
-  const caller = entry.callerOf(contextOf(request), { conversation: request.caller.conversation })
-  const run = await entry.stored!.runsOf(caller).get(runId)
+  const conversation = await conversationOfRun(offer, request, runId)
+  const run = await entry.stored!.runsOf(entry.callerOf(contextOf(request), { conversation })).get(runId)
   if (!run) throw new Error(`There is no run ${describeValue(runId)}.`)
   if (run.status === 'running') throw new Error('The run is under way. Ask again shortly.')
   if (run.status !== 'interrupted' && run.outcome) return resultOf(withPauseAdvice(run.outcome, offer))

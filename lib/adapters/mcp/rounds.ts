@@ -2,18 +2,19 @@
 // the client repeats its call with the answers. Meanwhile the run waits here, under an id that works once.
 import { newId } from '../../base/ids.js'
 import { type Fields, isObject } from '../../base/objects.js'
-import type { Caller, Question } from '../../sources/mcp/caller.js'
+import type { McpCaller, McpQuestion } from '../../sources/mcp/caller.js'
 import { invalidParams } from './call-tool.js'
 import type { CallResult } from './results.js'
 
 /** The official client gives up after this many. */
 const MAX_ROUNDS = 10
 const ANSWER_WITHIN_MS = 30 * 60_000
-/** Each holds an isolate. */
-const MAX_WAITING = 512
+/** A conversation that has this many waiting gives up its oldest. No conversation gives up another's. */
+const MAX_WAITING_EACH = 512
+const MAX_WAITING = 8192
 
-/** One request of the exchange. */
-export interface Round extends Pick<Caller, 'conversation' | 'canAnswer' | 'onProgress'> {
+/** One request of a call. */
+export interface Round extends Pick<McpCaller, 'conversation' | 'canAnswer' | 'onProgress'> {
   /** Of the tool, its arguments and the caller, all of which a repeated call must keep. */
   fingerprint: string
   state?: unknown
@@ -25,20 +26,19 @@ export interface Round extends Pick<Caller, 'conversation' | 'canAnswer' | 'onPr
 
 export type InputRequired = {
   resultType: 'input_required'
-  inputRequests: Record<string, Question>
+  inputRequests: Record<string, McpQuestion>
   requestState: string
 }
-type Serve = (caller: Caller, signal: AbortSignal) => Promise<CallResult>
+type Serve = (caller: McpCaller, signal: AbortSignal) => Promise<CallResult>
 
 interface OpenQuestion {
-  question: Question
+  question: McpQuestion
   resolve(answer: Fields): void
   reject(error: Error): void
 }
 
 /** One call, over all its rounds. */
-class Exchange {
-  readonly fingerprint: string
+class CallInRounds {
   private readonly open = new Map<string, OpenQuestion>()
   private readonly controller = new AbortController()
   private readonly result: Promise<CallResult>
@@ -48,8 +48,7 @@ class Exchange {
   private onQuestion?: () => void
 
   constructor(first: Round, serve: Serve) {
-    this.fingerprint = first.fingerprint
-    const caller: Caller = {
+    const caller: McpCaller = {
       conversation: first.conversation,
       canAnswer: (method) => this.roundsLeft > 0 && first.canAnswer(method),
       ask: (question, signal) => this.ask(question, signal),
@@ -85,6 +84,13 @@ class Exchange {
     }
   }
 
+  /** Its questions cannot be kept, so it goes on as for a client that takes none. */
+  playUnasked(round: Round): ReturnType<CallInRounds['play']> {
+    this.roundsLeft = 0
+    this.refuseAll('the server has too many open questions')
+    return this.play(round)
+  }
+
   /** Nobody will fetch the result, so the run stops. What it has written stays in its store. */
   abandon(): void {
     this.controller.abort(new Error('The MCP client has not answered'))
@@ -96,7 +102,7 @@ class Exchange {
     this.open.clear()
   }
 
-  private ask(question: Question, signal?: AbortSignal): Promise<Fields> {
+  private ask(question: McpQuestion, signal?: AbortSignal): Promise<Fields> {
     return new Promise((resolve, reject) => {
       const key = `q${++this.questionCount}`
       this.open.set(key, { question, resolve, reject })
@@ -108,45 +114,76 @@ class Exchange {
   }
 }
 
+interface Waiting extends Pick<Round, 'conversation' | 'fingerprint' | 'connection'> {
+  call: CallInRounds
+  asked: InputRequired
+  timer: NodeJS.Timeout
+}
+
 export class Rounds {
-  private readonly waiting = new Map<
-    string,
-    { exchange: Exchange; timer: NodeJS.Timeout; connection?: object }
-  >()
+  /** By conversation, oldest first. */
+  private readonly waiting = new Map<string, Set<Waiting>>()
+  private count = 0
 
   /** `serve` is called for the first round only. */
   async play(round: Round, serve: Serve): Promise<CallResult | InputRequired> {
-    const exchange = round.state === undefined ? new Exchange(round, serve) : this.continued(round)
-    const reached = await exchange.play(round)
+    const { conversation, fingerprint, state } = round
+    // The questions were lost on their way. A new run would repeat the writes that came before them.
+    const twin = state === undefined && this.find(round, () => true)
+    if (twin) return twin.asked
+    const call = state === undefined ? new CallInRounds(round, serve) : this.continued(round)
+    let reached = await call.play(round)
+    if (reached instanceof Map && !this.makeRoom(conversation)) reached = await call.playUnasked(round)
     if (!(reached instanceof Map)) return reached
 
-    const [oldest] = this.waiting.keys()
-    if (this.waiting.size >= MAX_WAITING) this.take(oldest!).abandon()
     const requestState = newId()
-    const timer = setTimeout(() => this.take(requestState).abandon(), ANSWER_WITHIN_MS).unref()
-    this.waiting.set(requestState, { exchange, timer, connection: round.connection })
     const inputRequests = Object.fromEntries([...reached].map(([key, { question }]) => [key, question]))
-    return { resultType: 'input_required', inputRequests, requestState }
+    const asked: InputRequired = { resultType: 'input_required', inputRequests, requestState }
+    const timer = setTimeout(() => this.take(waiting).abandon(), ANSWER_WITHIN_MS).unref()
+    const waiting: Waiting = { call, asked, timer, conversation, fingerprint, connection: round.connection }
+    this.waiting.set(conversation, (this.waiting.get(conversation) ?? new Set()).add(waiting))
+    this.count++
+    return asked
   }
 
   /** No answer can come any more, and a run that waited on would keep the process alive. */
   closed(connection: object): void {
-    for (const [state, waiting] of this.waiting)
-      if (waiting.connection === connection) this.take(state).abandon()
+    for (const own of this.waiting.values())
+      for (const waiting of own) if (waiting.connection === connection) this.take(waiting).abandon()
   }
 
-  private continued({ state, fingerprint }: Round): Exchange {
-    if (this.waiting.get(state as string)?.exchange.fingerprint === fingerprint)
-      return this.take(state as string)
-    throw invalidParams(
-      'This requestState has been used, has expired, or belongs to another call. Nothing was run.',
+  private find(
+    { conversation, fingerprint }: Round,
+    fits: (waiting: Waiting) => boolean,
+  ): Waiting | undefined {
+    return [...(this.waiting.get(conversation) ?? [])].find(
+      (each) => each.fingerprint === fingerprint && fits(each),
     )
   }
 
-  private take(state: string): Exchange {
-    const { exchange, timer } = this.waiting.get(state)!
-    this.waiting.delete(state)
-    clearTimeout(timer)
-    return exchange
+  private makeRoom(conversation: string): boolean {
+    const own = this.waiting.get(conversation)
+    if (this.count < MAX_WAITING && (own?.size ?? 0) < MAX_WAITING_EACH) return true
+    const [oldest] = own ?? []
+    if (oldest) this.take(oldest).abandon()
+    return oldest !== undefined
+  }
+
+  private continued(round: Round): CallInRounds {
+    const waiting = this.find(round, ({ asked }) => asked.requestState === round.state)
+    if (waiting) return this.take(waiting)
+    throw invalidParams(
+      'This requestState has expired, or belongs to another call, so its answers were not used. ' +
+        'The program may have made the writes that came before its question.',
+    )
+  }
+
+  private take(waiting: Waiting): CallInRounds {
+    const own = this.waiting.get(waiting.conversation)!
+    own.delete(waiting)
+    if (own.size === 0) this.waiting.delete(waiting.conversation)
+    this.count--
+    clearTimeout(waiting.timer)
+    return waiting.call
   }
 }

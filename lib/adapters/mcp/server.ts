@@ -6,22 +6,28 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server'
 import type { CodeMode } from '../shared/code-mode.js'
+import { idOf } from '../../base/ids.js'
 import type { Fields } from '../../base/objects.js'
-import { type Caller, canAnswer } from '../../sources/mcp/caller.js'
+import { type McpCaller, canAnswer } from '../../sources/mcp/caller.js'
 import { IDENTITY } from '../../sources/mcp/identity.js'
 import { cancellable } from '../../sources/mcp/request.js'
-import { callTool, conversationOf, progressSender } from './call-tool.js'
+import { callTool, contextOf, progressSender } from './call-tool.js'
+import { conversationOf, digestOf } from './conversation.js'
 import { descriptorsOf, SERVER_INSTRUCTIONS } from './descriptors.js'
+import { Duplicates } from './duplicates.js'
 import { checkedOffer, type Offer } from './offer.js'
+import { LostOutcomes } from './reissue.js'
 import { Rounds } from './rounds.js'
 
 /** @internal */
 export interface Service {
   /** What serves the request that has just come. Only a call has a caller. */
-  offer(clientCapabilities: unknown, caller?: Caller): Offer | Promise<Offer>
+  offer(clientCapabilities: unknown, caller?: McpCaller): Offer | Promise<Offer>
   listChanged: boolean
-  /** Without a token, each session is a conversation of its own. */
-  separatesSessions: boolean
+  /** The application has verified each token, so its claims say who is calling. */
+  trustsClaims: boolean
+  /** Where a config names conversations itself. */
+  conversationOf?(context: object, fallback: string): string | undefined
 }
 
 /** @internal It serves revision 2026-07-28 or a later one. */
@@ -36,6 +42,8 @@ function envelopeOf({ mcpReq }: ServerContext): Fields | undefined {
 /** @internal The servers share the runs that wait for an answer, since each round of a call may meet a new one. */
 export function serverFactory(service: Service): () => Server {
   const rounds = new Rounds()
+  const lostOutcomes = new LostOutcomes()
+  const duplicates = new Duplicates<object>()
   return () => {
     const server = new Server(IDENTITY, {
       capabilities: { tools: { listChanged: service.listChanged } },
@@ -51,33 +59,34 @@ export function serverFactory(service: Service): () => Server {
     server.setRequestHandler('tools/call', ({ params: { name, arguments: args } }, context) => {
       const { mcpReq, http, sessionId } = context
       const capabilities = capabilitiesFor(context)
-      const serve = async (caller: Caller, signal: AbortSignal) =>
-        callTool(await service.offer(capabilities, caller), { name, args, caller, signal, mcp: context })
-      const client: Omit<Caller, 'ask'> = {
-        conversation: conversationOf(
-          http?.authInfo?.token,
-          service.separatesSessions ? sessionId : undefined,
-        ),
+      const { signal } = mcpReq
+      const { trustsClaims } = service
+      const own = conversationOf({ authInfo: http?.authInfo, trustsClaims, sessionId, meta: mcpReq._meta })
+      const conversation = service.conversationOf?.(contextOf({ signal, mcp: context }), own) ?? own
+      const fingerprint = digestOf(JSON.stringify([conversation, name, Object.entries(args ?? {}).sort()]))
+      const request = { name, args, mcp: context, fingerprint, lostOutcomes }
+      const serve = async (caller: McpCaller, signal: AbortSignal) =>
+        callTool(await service.offer(capabilities, caller), { ...request, caller, signal })
+      const client: Omit<McpCaller, 'ask'> = {
+        conversation,
         canAnswer: (method) => canAnswer(capabilities, method),
         onProgress: progressSender(mcpReq._meta?.progressToken, (notification) =>
           mcpReq.notify({ ...notification, params: { ...notification.params } }),
         ),
       }
-      if (!isModern(server)) {
-        const ask: Caller['ask'] = (question, signal) =>
-          cancellable(signal, (options) => mcpReq.send(question, options))
-        return serve({ ...client, ask }, mcpReq.signal)
-      }
-      const fingerprint = JSON.stringify([client.conversation, name, Object.entries(args ?? {}).sort()])
-      const round = {
-        ...client,
-        fingerprint,
-        state: mcpReq.requestState(),
-        answers: mcpReq.inputResponses,
-        signal: mcpReq.signal,
-        connection: http ? undefined : server,
-      }
-      return rounds.play(round, serve) as Promise<CallToolResult>
+      const ask: McpCaller['ask'] = (question, signal) =>
+        cancellable(signal, (options) => mcpReq.send(question, options))
+      const state = isModern(server) ? mcpReq.requestState() : undefined
+      const isUnique = state !== undefined
+      const key =
+        fingerprint + JSON.stringify(isUnique ? [state] : [http ? sessionId : idOf(server), mcpReq.id])
+
+      return duplicates.reply({ key, isUnique, signal }, (isAfterCancel) => {
+        if (!isModern(server)) return serve({ ...client, ask }, signal)
+        const round = { ...client, fingerprint, signal, connection: http ? undefined : server }
+        // A cancelled round has ended its run, so the call begins again, and goes on from that run.
+        return rounds.play(isAfterCancel ? round : { ...round, state, answers: mcpReq.inputResponses }, serve)
+      }) as Promise<CallToolResult>
     })
     return server
   }
@@ -90,5 +99,10 @@ export function serverFactory(service: Service): () => Server {
  */
 export function createMcpServerFactory(codeMode: CodeMode): () => Server {
   const offer = checkedOffer('createMcpServerFactory', codeMode)
-  return serverFactory({ offer: () => offer, listChanged: false, separatesSessions: true })
+  return serverFactory({
+    offer: () => offer,
+    listChanged: false,
+    trustsClaims: true,
+    conversationOf: (context, conversation) => offer.entry.callerOf(context, { conversation }).conversation,
+  })
 }

@@ -8,6 +8,7 @@ import { modelView, typedText } from '../shared/model-view.js'
 import { answered, stepOf } from '../shared/pausing.js'
 import { deliver, type Delivery, entryOf } from '../shared/entry.js'
 import { approvalsFor } from './approvals.js'
+import { identityOf, nameAgentRun } from './identity.js'
 import { findSdk, type Sdk } from './sdk.js'
 
 type Schema = FunctionTool['parameters']
@@ -97,7 +98,10 @@ export function toOpenAIAgentsTool<Context = unknown>(
       toolCallId: details?.toolCall?.callId,
       abortSignal: details?.signal,
     }
-    const delivery: Delivery = { agentRun: runContext, onSignal: (signal) => signals.push(signal) }
+    const delivery: Delivery = {
+      ...(await identityOf(tool.id, input, runContext, context.toolCallId)),
+      onSignal: (signal) => signals.push(signal),
+    }
     const output = await execute(input, context, delivery, call)
     const tripwire = signals.find(({ name }) => String(name).endsWith('TripwireTriggered'))
     if (tripwire) throw Object.assign(tripwireOf(tripwire, given ?? findSdk()) as Error, { outcome: output })
@@ -115,7 +119,10 @@ export function toOpenAIAgentsTool<Context = unknown>(
     parameters,
     strict: true,
     needsApproval: () => Promise.resolve(false),
-    isEnabled: () => Promise.resolve(true),
+    isEnabled: (runContext: Sdk.RunContext, agent: unknown) => {
+      if (entry) nameAgentRun(runContext, agent)
+      return Promise.resolve(true)
+    },
     invoke,
   }) as FunctionTool<Context, Schema>
 }

@@ -5,8 +5,8 @@ import type { Caller, CodeInput } from '../../run/caller.js'
 import type { ApprovalDecision, CodeModeRuns } from '../../run/types.js'
 import type { AgentTool } from '../../tools/types.js'
 
-/** What an adapter knows of a call beyond its context. Its `conversation` is for a config that has none. */
-export type Delivery = Partial<Omit<Caller, 'context' | 'ledgerKey'>> & {
+/** What an adapter knows of a call beyond its context. Its `conversation` and `ledgerKey` are for a config without `conversation`. */
+export type Delivery = Partial<Omit<Caller, 'context'>> & {
   /** Names the agent's run, whose calls guard each other where there is no conversation. */
   agentRun?: string | object
 }

@@ -6,6 +6,7 @@ import type { Caller } from '../../run/caller.js'
 import { readDecision } from '../../run/decision.js'
 import type { ApprovalDecision } from '../../run/types.js'
 import type { StoredEntry } from './entry.js'
+import { isOutOfReach, untilItRests } from './waiting.js'
 
 export type Decisions = Record<string, ApprovalDecision>
 
@@ -64,11 +65,6 @@ export function decisionsOf(
   return `${describeValue(first)} is not the callId of a pending call`
 }
 
-/** The run is with another host, or the store is down. */
-export function mayBeOutOfReach({ error }: CodeModeOutcome): boolean {
-  return error?.name === 'BusyError' || error?.name === 'StoreError'
-}
-
 /** Why a run cannot go on just now. Undefined if `outcome` is really the run's own. */
 export async function obstacleIn(
   stored: StoredEntry,
@@ -76,7 +72,7 @@ export async function obstacleIn(
   runId: string | undefined,
   caller: Caller,
 ): Promise<string | undefined> {
-  if (!mayBeOutOfReach(outcome)) return undefined
+  if (!isOutOfReach(outcome)) return undefined
   const hasEnded =
     runId !== undefined &&
     (await stored
@@ -100,15 +96,12 @@ export async function answered(
   caller: Caller,
 ): Promise<Step> {
   if (typeof decisions === 'string') return { request: { runId, pending, problem: decisions } }
-  const outcome = await stored.resume(runId, decisions, caller)
+  let outcome = await stored.resume(runId, decisions, caller)
+  if (outcome.error?.name === 'BusyError') {
+    // The same answer may have been sent twice. It names its calls, so it can decide no later ones.
+    await untilItRests(stored, runId, caller).catch(() => {})
+    outcome = await stored.resume(runId, decisions, caller)
+  }
   const problem = await obstacleIn(stored, outcome, runId, caller)
   return problem === undefined ? stepOf(outcome) : { outcome, request: { runId, pending, problem } }
-}
-
-/** Names one call of a framework. A call's id alone will not do, since some providers count from zero in each turn. */
-export async function callKey(place: unknown[], input: unknown): Promise<string> {
-  const { code, retryOf, skip, repeat } = isObject(input) ? input : ({} as Fields)
-  const text = JSON.stringify([...place, code, retryOf, ...((skip ?? repeat) ? [skip, repeat] : [])])
-  const digest = await crypto.subtle.digest('SHA-256', new TextEncoder().encode(text))
-  return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, '0')).join('')
 }

@@ -2,11 +2,11 @@
 import { type Fields, namedError } from '../../base/objects.js'
 import type { CodeModeOutcome } from '../../base/outcome.js'
 import type { CodeInput } from '../../run/caller.js'
+import { callKey, isUnique } from '../shared/call-key.js'
 import type { Entry } from '../shared/entry.js'
 import { modelView } from '../shared/model-view.js'
 import {
   answered,
-  callKey,
   type Decisions,
   decisionsOf,
   obstacleIn,
@@ -38,6 +38,7 @@ function interruptWith(request: Partial<PauseRequest>): Error {
 }
 
 export async function executeUnderTanStack(
+  tool: Fields,
   entry: Entry,
   input: CodeInput,
   context: Fields,
@@ -45,11 +46,13 @@ export async function executeUnderTanStack(
   const { threadId, toolCallId, inputResponse } = context as ChatContext
   const { stored } = entry
   // Outside a chat nothing would catch an interrupt.
-  if (!stored || threadId === undefined || toolCallId === undefined)
-    return entry.start(input, entry.callerOf(context))
+  if (threadId === undefined || toolCallId === undefined) return entry.start(input, entry.callerOf(context))
   const key = await callKey(['tanstack', threadId, toolCallId], input)
-  const caller = entry.callerOf(context, { key })
+  // A tool is not told of turns. A call that has ended comes again with an answer, or with an approval of its own.
+  const isAgain = inputResponse !== undefined || Boolean(tool.needsApproval) || isUnique(toolCallId)
+  const caller = entry.callerOf(context, { key, arrival: isAgain ? 'again' : 'either' })
   const outcome = await entry.start(input, caller)
+  if (!stored) return outcome
   const problem = inputResponse && (await obstacleIn(stored, outcome, outcome.runId, caller))
   // The run that was answered cannot be read, so neither its id nor its calls are known.
   if (problem) throw interruptWith({ pending: [], problem })

@@ -1,7 +1,7 @@
 // The calls that one server is working on, and through them the caller whom its questions are for.
 import { AsyncLocalStorage } from 'node:async_hooks'
 import type { Fields } from '../../base/objects.js'
-import { type Caller, callerOf, type Question } from '../../sources/mcp/caller.js'
+import { type McpCaller, mcpCallerOf, type McpQuestion } from '../../sources/mcp/caller.js'
 import { NoReply } from '../../sources/mcp/failure.js'
 import { callScopeOf } from '../../tools/host-tool.js'
 import type { ToolContext } from '../../tools/types.js'
@@ -9,7 +9,7 @@ import type { ToolContext } from '../../tools/types.js'
 /** One call, with the server's own timeout, which stands still while a person is asked. */
 class Flight {
   readonly signal: AbortSignal | undefined
-  readonly caller: Caller | undefined
+  readonly caller: McpCaller | undefined
   private readonly controller = new AbortController()
   private timer?: NodeJS.Timeout
   private openQuestions = 0
@@ -20,7 +20,7 @@ class Flight {
     private readonly timeoutMs: number | undefined,
   ) {
     const outer = context?.abortSignal
-    this.caller = callerOf(context)
+    this.caller = mcpCallerOf(context)
     this.signal = timeoutMs ? AbortSignal.any([this.controller.signal, ...(outer ? [outer] : [])]) : outer
     this.arm()
   }
@@ -83,7 +83,7 @@ export class CallsInFlight {
    * Puts a question to the caller that it is for. Undefined when there is none who can answer, or it is not known
    * which: over stdio, a question of an older revision does not say what call it belongs to.
    */
-  ask(question: Question, signal: AbortSignal): Promise<Fields> | undefined {
+  ask(question: McpQuestion, signal: AbortSignal): Promise<Fields> | undefined {
     const known = current.getStore()
     const candidates = known && this.flights.has(known) ? [known] : [...this.flights]
     const { caller, signal: callSignal } = candidates.at(-1) ?? {}

@@ -8,7 +8,7 @@ import {
 } from '@modelcontextprotocol/client'
 import type { Fields } from '../../base/objects.js'
 import { httpFetch } from '../../sources/http/fetch.js'
-import type { Question } from '../../sources/mcp/caller.js'
+import type { McpQuestion } from '../../sources/mcp/caller.js'
 import { httpStatusOf, isJsonRpcError, serverFailureIn } from '../../sources/mcp/failure.js'
 import { IDENTITY } from '../../sources/mcp/identity.js'
 import { isUnreachable } from '../../tools/write-state.js'
@@ -29,8 +29,8 @@ export interface Connection {
 
 export interface Answerer {
   /** The kinds of question that servers are told they may ask. */
-  methods: readonly Question['method'][]
-  answer(question: Question, signal: AbortSignal): Promise<Fields>
+  methods: readonly McpQuestion['method'][]
+  answer(question: McpQuestion, signal: AbortSignal): Promise<Fields>
 }
 
 /** How a server with the older HTTP+SSE transport answers the newer one's first request. */

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Fields } from '../../base/objects.js'
 import { backoffMs } from '../../sources/mcp/backoff.js'
-import type { Question } from '../../sources/mcp/caller.js'
+import type { McpQuestion } from '../../sources/mcp/caller.js'
 import { callOn, type McpCall } from '../../sources/mcp/call.js'
 import { detailOf, httpStatusOf, NotSent, ServerFailure, serverFailureIn } from '../../sources/mcp/failure.js'
 import { watchTools } from '../../sources/mcp/listing.js'
@@ -84,7 +84,7 @@ export class Upstream implements ToolServer {
     if (isRemote) this.pacing = { group: newLocalGroup() }
     this.calls = new CallsInFlight(config.timeout)
     const { fallback } = options
-    const answer = (question: Question, signal: AbortSignal): Promise<Fields> =>
+    const answer = (question: McpQuestion, signal: AbortSignal): Promise<Fields> =>
       this.calls.ask(question, signal) ?? fallback.answer(question, signal)
     const answerer = { methods: fallback.methods, answer }
     this.connector = new Connector(config, options.startupTimeout, answerer, (connection) => {

@@ -29,7 +29,7 @@ export async function serveHttp(
   })
   const newServer = serverFactory({
     listChanged: true,
-    separatesSessions: false,
+    trustsClaims: false,
     offer: () => service.offer(),
   })
   const stateless = createMcpHandler(newServer)

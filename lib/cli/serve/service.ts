@@ -1,6 +1,6 @@
 // The gateway as what an MCP server offers, over either transport.
 import type { Fields } from '../../base/objects.js'
-import type { Question } from '../../sources/mcp/caller.js'
+import type { McpQuestion } from '../../sources/mcp/caller.js'
 import { type Offer, offerOf } from '../../adapters/mcp/offer.js'
 import type { Config } from '../config/config.js'
 import type { Answerer } from '../gateway/connection.js'
@@ -9,7 +9,7 @@ import type { OpenStore } from '../gateway/store.js'
 import { commandLine, report } from '../io/report.js'
 
 /** What a server is told when no client can take its question. */
-export function unanswered({ method, params }: Question): Fields {
+export function unanswered({ method, params }: McpQuestion): Fields {
   if (method === 'roots/list') return { roots: [] }
   report(`A server's question was cancelled, as no client could be asked: ${String(params?.message)}`)
   return { action: 'cancel' }

@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import type { Server } from '@modelcontextprotocol/server'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
 import type { Fields } from '../../base/objects.js'
-import { type Caller, canAnswer, type Question } from '../../sources/mcp/caller.js'
+import { type McpCaller, canAnswer, type McpQuestion } from '../../sources/mcp/caller.js'
 import { cancellable } from '../../sources/mcp/request.js'
 import { isModern, serverFactory } from '../../adapters/mcp/server.js'
 import type { Config } from '../config/config.js'
@@ -35,7 +35,7 @@ export async function serve(config: Config, stop: AbortSignal): Promise<number> 
   }
 
   /** For a question that comes outside any call. */
-  async function answer(question: Question, signal: AbortSignal): Promise<Fields> {
+  async function answer(question: McpQuestion, signal: AbortSignal): Promise<Fields> {
     if (roots && question.method === 'roots/list') return roots.answer
     if (!server || isModern(server) || !canAnswer(server.getClientCapabilities(), question.method))
       return unanswered(question)
@@ -43,7 +43,7 @@ export async function serve(config: Config, stop: AbortSignal): Promise<number> 
   }
 
   /** On revision 2026-07-28 a client can be asked only during its call, and servers want the roots before theirs. */
-  async function fetchRoots(caller: Caller): Promise<void> {
+  async function fetchRoots(caller: McpCaller): Promise<void> {
     if (
       !isModern(server!) ||
       !caller.canAnswer('roots/list') ||
@@ -57,7 +57,7 @@ export async function serve(config: Config, stop: AbortSignal): Promise<number> 
 
   const newServer = serverFactory({
     listChanged: true,
-    separatesSessions: false,
+    trustsClaims: false,
     async offer(capabilities, caller) {
       start(canAnswer(capabilities, 'roots/list'))
       if (caller) await fetchRoots(caller)

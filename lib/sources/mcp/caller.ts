@@ -9,27 +9,27 @@ export interface Progress {
   message?: string
 }
 
-export interface Question {
+export interface McpQuestion {
   method: 'elicitation/create' | 'roots/list'
   params?: Fields
 }
 
-export interface Caller {
+export interface McpCaller {
   conversation: string
   /** Whether a question of that kind can reach it now. */
-  canAnswer(method: Question['method']): boolean
-  ask(question: Question, signal?: AbortSignal): Promise<Fields>
+  canAnswer(method: McpQuestion['method']): boolean
+  ask(question: McpQuestion, signal?: AbortSignal): Promise<Fields>
   /** Only when it has asked for progress. */
   onProgress?(progress: Progress): void
 }
 
 /** Undefined unless the call's run serves an MCP request. */
-export function callerOf(context: ToolContext | undefined): Caller | undefined {
-  return callScopeOf(context)?.caller.mcpClient as Caller | undefined
+export function mcpCallerOf(context: ToolContext | undefined): McpCaller | undefined {
+  return callScopeOf(context)?.caller.mcpClient as McpCaller | undefined
 }
 
 /** By a client's capabilities. An `elicitation` that names no mode means forms. */
-export function canAnswer(capabilities: unknown, method: Question['method']): boolean {
+export function canAnswer(capabilities: unknown, method: McpQuestion['method']): boolean {
   const { roots, elicitation } = (capabilities ?? {}) as { roots?: Fields; elicitation?: Fields }
   if (method === 'roots/list') return !!roots
   return !!elicitation && (!!elicitation.form || !elicitation.url)

@@ -9,7 +9,7 @@ import { withIntegers } from '../../tools/lenient/integers.js'
 import { dataOfMcpReply, FROM_MCP, MCP_ENVELOPE_TYPE, SERVER_INSTRUCTIONS } from '../../tools/mcp-reply.js'
 import { newLocalGroup } from '../../tools/pacing/group-names.js'
 import type { ToolContext } from '../../tools/types.js'
-import { callerOf } from './caller.js'
+import { mcpCallerOf } from './caller.js'
 import { callOn, type McpCall } from './call.js'
 import { callError } from './failure.js'
 import { listAllTools, watchTools } from './listing.js'
@@ -96,7 +96,12 @@ export function toolFromDescriptor(
     const args = withIntegers(input, inputSchema as JsonSchema, (digits) =>
       server.longInteger(digits),
     ) as Fields
-    const call = { descriptor, args, signal: context?.abortSignal, onProgress: callerOf(context)?.onProgress }
+    const call = {
+      descriptor,
+      args,
+      signal: context?.abortSignal,
+      onProgress: mcpCallerOf(context)?.onProgress,
+    }
     const envelope = await server.call(call, context).catch((error: unknown) => {
       throw callError(id, error, readOnly)
     })

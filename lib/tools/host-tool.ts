@@ -49,8 +49,15 @@ export const RAW_REPLY: unique symbol = Symbol.for('codemode-isolate.raw')
 /** Marks a tool whose function has `all`: see lib/base/pages.ts. */
 export const PAGED: unique symbol = Symbol.for('codemode-isolate.paged')
 
-/** On an `execute`: a `Check` of what its schema cannot say. It runs before anyone is asked to approve the call. */
+/** On an `execute`: an `OwnInputCheck`. */
 export const INPUT_CHECK: unique symbol = Symbol.for('codemode-isolate.input-check')
+
+/** Checks what a schema cannot say, before anyone is asked to approve the call. */
+export interface OwnInputCheck {
+  check: Check
+  /** Required keys whose absence the core leaves to `check`, which can say what was given in their place. */
+  reportsMissing: string[]
+}
 
 /** Marks a tool whose schemas are someone else's: a reply that breaks its schema arrives, with a warning. */
 export const LENIENT: unique symbol = Symbol.for('codemode-isolate.lenient')

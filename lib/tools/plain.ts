@@ -1,11 +1,13 @@
 // Tools whose `execute` validates nothing: ours, the AI SDK's, TanStack AI's and plain objects.
+import type { JsonSchema } from '../base/json-schema.js'
 import { andThen, type Fields } from '../base/objects.js'
+import { isSchemaObject } from '../base/schema-document.js'
 import { approvalTestOf } from './approval-rule.js'
-import { type CallScope, type HostTool, INPUT_CHECK } from './host-tool.js'
+import { type CallScope, type HostTool, INPUT_CHECK, type OwnInputCheck } from './host-tool.js'
 import { readReply } from './reply.js'
 import { readSchema } from './schemas/read-schema.js'
 import type { ToolContext } from './types.js'
-import { type Check, contextCheck, inputCheck, outputCheck } from './validation.js'
+import { contextCheck, inputCheck, outputCheck } from './validation.js'
 
 type Execute = (input: unknown, context: ToolContext) => unknown
 
@@ -39,11 +41,17 @@ function contextMaker(id: string, tool: Fields): ((scope: CallScope) => unknown)
   return isAiSdk ? aiSdkContext : undefined
 }
 
+function withOptional(schema: JsonSchema | undefined, keys: unknown[]): JsonSchema | undefined {
+  if (!isSchemaObject(schema) || !Array.isArray(schema.required)) return schema
+  return { ...schema, required: schema.required.filter((key) => !keys.includes(key)) }
+}
+
 export function readPlainTool(id: string, tool: Fields): HostTool {
   const bare = ((tool.execute as Fields)[BARE_EXECUTE] ?? tool.execute) as Execute
   // Before version 5 the AI SDK said `parameters`.
   const input = readSchema(id, 'input', tool.inputSchema ?? tool.parameters)
   const output = readSchema(id, 'output', tool.outputSchema)
+  const own = (tool.execute as Fields)[INPUT_CHECK] as OwnInputCheck | undefined
   const checkReply = outputCheck(id, output)
   const approvalTest = approvalTestOf(id, tool)
   const contextFor = contextMaker(id, tool)
@@ -56,11 +64,11 @@ export function readPlainTool(id: string, tool: Fields): HostTool {
   return {
     input: input?.json,
     output: output?.json,
-    checkedInput: input?.json,
+    checkedInput: own ? withOptional(input?.json, own.reportsMissing) : input?.json,
     checkedOutput: checkReply ? undefined : output?.json,
     hasOwnValidator: input?.validate !== undefined,
     mayNeedApproval: approvalTest !== undefined,
-    parse: inputCheck(id, input) ?? ((tool.execute as Fields)[INPUT_CHECK] as Check | undefined),
+    parse: inputCheck(id, input) ?? own?.check,
     needsApproval: approvalTest && ((value, scope) => approvalTest(value, scope.context)),
     execute: contextFor
       ? (value, scope) =>

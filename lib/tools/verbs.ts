@@ -67,18 +67,18 @@ export function hasWritingVerb(name: string): boolean {
 
 /**
  * Like `hasWritingVerb`, for what is a read unless its name says otherwise, as a GET is. A writing word in the name of a
- * resource (`getPayRun`, `PurchaseOrders_Query`) does not count.
+ * resource (`getPayRun`, `PurchaseOrders_Query`) does not count. Nor, if it `mayBeNoun`, does one such as `refund`.
  */
-export function commandsWrite(name: string): boolean {
-  const action = name
-    .replace(/UsingGET(_\d+)?$/, '')
-    .split(/[./:]|(?<=\p{Ll})_(?=\p{Lu})/u)
-    .at(-1)!
-  const words = wordsOf(action)
-  if (WRITING.has(words[0] ?? '')) return true
+export function commandsWrite(name: string, mayBeNoun = false): boolean {
+  const parts = name.replace(/UsingGET(_\d+)?$/, '').split(/[./:]|(?<=\p{Ll})_(?=\p{Lu})/u)
+  const words = wordsOf(parts.at(-1)!)
+  const [first = ''] = words
+  if (WRITING.has(first) || (first === 'set' && words.length > 1)) return true
   if (words.some((word, index) => CONJUNCTIONS.has(word) && WRITING.has(words[index + 1] ?? ''))) return true
   if (words.some((word) => READING.has(word) || INQUIRING.has(word))) return false
-  return hasWritingVerb(action) || (action !== name && words.length === 1 && WRITING_OR_NOUN.has(words[0]!))
+  if (words.some((word) => WRITING.has(word))) return true
+  const hasObject = parts.length > 1 || words.length > 1
+  return !mayBeNoun && hasObject && [first, words.at(-1) ?? ''].some((word) => WRITING_OR_NOUN.has(word))
 }
 
 const isPlural = (word = ''): boolean => /[^su]s$/.test(word)

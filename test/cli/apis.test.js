@@ -22,13 +22,16 @@ test('an API comes from a URL or a file, with headers, filters, a rate and appro
       .end(JSON.stringify(url === '/openapi.json' ? DOCUMENT : [1]))
   })
   const write = scratch(t)
-  write('shop.json', DOCUMENT)
+  write('shop.json', { ...DOCUMENT, paths: { '/orders': { $ref: 'orders.json' } } })
+  write('orders.json', DOCUMENT.paths['/orders'])
   const apis = {
     shop: {
       document: `${origin}/openapi.json`,
       headers: { 'X-Key': '${KEY}' },
       excludeTools: ['wipe'],
       requireApproval: 'writes',
+      timeoutMs: 60_000,
+      idempotencyHeader: 'Idempotency-Key',
       rate: { calls: 7, perMs: 1000 },
     },
     copy: { document: 'shop.json', baseUrl: `${origin}/v2`, includeTools: ['GET *'] },
@@ -44,6 +47,7 @@ test('an API comes from a URL or a file, with headers, filters, a rate and appro
     'shop_addOrder',
     'copy_listOrders',
   ])
+  assert.doesNotMatch(stderr(), /no effect/)
   assert.match(description, /7 calls per 1000 ms/)
   assert.match(stderr(), /API "absent" is left out: .*absent\.json does not exist/)
 

@@ -4,7 +4,7 @@ import { type Fields, isObject } from '../../base/objects.js'
 import { entriesOf, listOf } from '../../base/schema-document.js'
 import type { ApiDocument } from './document.js'
 import { BadArgument } from './errors.js'
-import { isFileSchema, isFileValue } from './files.js'
+import { isFileSchema, isFileValue, isNamedFile } from './files.js'
 import {
   BYTES,
   essenceOf,
@@ -151,7 +151,9 @@ function fitOf(type: BodyType, value: unknown): number {
     return essence === JSON_PATCH && value.every((item) => isObject(item) && 'op' in item) ? 1 : 0
   if (!isObject(value)) return kind === 'json' && valueKinds.size > 0 ? 1 : -1
   const keys = Object.keys(value).filter((key) => value[key] !== undefined)
-  if (keys.some((key) => files.has(key) && value[key] !== null)) return 3
+  const holdsFile = (key: string): boolean =>
+    files.has(key) ? value[key] !== null : kind === 'multipart' && [value[key]].flat().some(isNamedFile)
+  if (keys.some(holdsFile)) return 3
   const isStranger = fields.size > 0 ? keys.some((key) => !fields.has(key)) : isFileValue(value)
   const isLacking = required.some((key) => !keys.includes(key))
   // Only a server-side apply that the program asks for by name takes over the fields of an object.

@@ -4,7 +4,7 @@ import { stringifyExactJson } from '../../tools/lenient/exact-json.js'
 import { type BodyType, JSON_LINES } from './body-types.js'
 import { fieldsOf, textOf } from './document.js'
 import { BadArgument } from './errors.js'
-import { uploadOf } from './files.js'
+import { isNamedFile, uploadOf } from './files.js'
 import { BYTES, JSON_TYPE, kindOfMedia } from './media.js'
 import { encodingOf } from './parameters.js'
 import { joinPairs, type Pair, pairsOf, scalarText, unwrittenPartOf, verbatim } from './styles.js'
@@ -79,7 +79,6 @@ function multipartForm(value: unknown, { encoding, files }: BodyType): FormData 
     const rules = fieldsOf(encoding[name])
     const type = definiteType(rules.contentType)
     const items = [member].flat() as unknown[]
-    // OpenAPI 3.1 may declare a file by saying nothing.
     if (files.has(name) || items.some(isNamedFile)) {
       for (const item of typeof items[0] === 'number' ? [member] : items) {
         const { bytes, filename = name, mimeType = type ?? BYTES } = uploadOf(item, `/body/${name}`)
@@ -95,10 +94,6 @@ function multipartForm(value: unknown, { encoding, files }: BodyType): FormData 
     }
   }
   return form
-}
-
-function isNamedFile(value: unknown): boolean {
-  return isObject(value) && typeof value.base64 === 'string' && typeof value.filename === 'string'
 }
 
 /** As bytes, since a `fetch` takes no `FormData` but that of its own package, and would send the words "[object FormData]". */

@@ -59,9 +59,12 @@ export class ApiDocument {
   partsOf(schema: unknown, combinators = ['allOf', 'anyOf', 'oneOf']): Fields[] {
     const parts = new Set(isObject(schema) ? [schema] : [])
     for (const part of parts) {
-      const members = combinators.flatMap((keyword) => part[keyword])
-      if (typeof part.$ref === 'string') members.push(this.targetOf(part.$ref))
-      for (const member of members) if (isObject(member)) parts.add(member)
+      for (const keyword of combinators) {
+        const members = part[keyword]
+        if (members) for (const member of [members].flat()) if (isObject(member)) parts.add(member)
+      }
+      const target = typeof part.$ref === 'string' && this.targetOf(part.$ref)
+      if (isObject(target)) parts.add(target)
     }
     return [...parts]
   }

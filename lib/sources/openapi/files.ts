@@ -23,6 +23,8 @@ export const FILE_SCHEMA = {
   ],
 }
 
+const FILE_KEYS = ['text', 'base64', 'filename', 'mimeType']
+
 export const BINARY_REPLY_SCHEMA = {
   type: 'object',
   properties: { mimeType: { type: 'string' }, base64: { type: 'string' } },
@@ -43,6 +45,16 @@ export function isFileValue(value: unknown): boolean {
   if (typeof value === 'string' || value instanceof Uint8Array) return true
   if (Array.isArray(value)) return value.every((item) => typeof item === 'number')
   return isObject(value) && typeof (value.base64 ?? value.text) === 'string'
+}
+
+/** It is a file even in a field that is not declared as one. OpenAPI 3.1 may declare a file by saying nothing. */
+export function isNamedFile(value: unknown): boolean {
+  return (
+    isObject(value) &&
+    isFileValue(value) &&
+    typeof value.filename === 'string' &&
+    Object.keys(value).every((key) => FILE_KEYS.includes(key))
+  )
 }
 
 export interface Upload {

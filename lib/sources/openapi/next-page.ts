@@ -19,6 +19,7 @@ export const plainNameOf = (name: string): string => name.toLowerCase().replace(
 /** A parameter that says where in a list a page starts. */
 export const POSITION =
   /page|cursor|offset|skip|marker|token$|after$|before$|^(since|start|startat|startindex|from|continue)$/
+const COUNTER = /^(page(number|num|no|index|offset)?|offset|skip|start(at|index)?)$/
 const WRAPPER = /^(meta|metadata|responsemetadata|links|paging|pagination|page|pageinfo)$/
 const NEXT =
   /^(odata)?next(page|records)?(link|ur[il]|token|cursor|offset|marker)?$|^(continue|continuationtoken)$/
@@ -109,8 +110,9 @@ function nextInBody(
   if (hasMore && after && isObject(last) && typeof last.id === 'string')
     return { url: withParameter(url, after, last.id) }
 
+  const counters = positions.filter((name) => COUNTER.test(plainNameOf(name)))
   const isFirst =
-    positions.length > 0 && positions.every((name) => /^[01]?$/.test(url.searchParams.get(name) ?? ''))
+    counters.length > 0 && counters.every((name) => /^[01]?$/.test(url.searchParams.get(name) ?? ''))
   const total = fields.find(
     ({ name, value }) => TOTAL.test(name) && typeof value === 'number' && value > items.length,
   )

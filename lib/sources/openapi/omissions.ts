@@ -32,8 +32,16 @@ function memberText([key, value]: [string, unknown]): string {
   return `${keyText(key)}: ${text && text.length <= MAX_SHOWN_LENGTH ? text : '…'}`
 }
 
+function describeInput({ askedKeys, bodyTypes }: Route & Input): string {
+  const fields = [...(bodyTypes.find((type) => type.fields.size > 0)?.fields ?? [])].map(keyText)
+  const body = bodyTypes.length === 0 ? '' : fields.length > 0 ? `body: ${literal(fields)}` : 'body'
+  const members = [listed(askedKeys.map(keyText)), body].filter(Boolean)
+  return members.length > 0 ? `It takes { ${members.join(', ')} }` : 'It takes no input'
+}
+
 /** The input that the program seems to mean, or else the keys that there are. */
-function adviceOn(strays: string[], args: Fields, { askedKeys, bodyTypes }: Route & Input): string {
+function adviceOn(strays: string[], args: Fields, route: Route & Input): string {
+  const { askedKeys, bodyTypes } = route
   const isField = (key: string): boolean => bodyTypes.some(({ fields }) => fields.has(key))
   const keys = bodyTypes.length > 0 ? [...askedKeys, 'body'] : askedKeys
   const stray = strays[0]!.slice(0, MAX_SHOWN_LENGTH)
@@ -46,15 +54,7 @@ function adviceOn(strays: string[], args: Fields, { askedKeys, bodyTypes }: Rout
   const isOpen = bodyTypes.some(
     ({ kind, fields }) => fields.size === 0 && kind !== 'text' && kind !== 'binary',
   )
-  if (!strays.every(isField) && !isOpen) {
-    const fields = [...(bodyTypes[0]?.fields ?? [])].map(keyText)
-    const shown = keys.map((key) =>
-      key === 'body' && fields.length > 0 ? `body: ${literal(fields)}` : keyText(key),
-    )
-    return keys.length > 0
-      ? `It takes { ${shown.length > MAX_LISTED ? listed(shown) : shown.join(', ')} }`
-      : 'It takes no input'
-  }
+  if (!strays.every(isField) && !isOpen) return describeInput(route)
   const entries = Object.entries(args).filter(([key]) => key !== 'body')
   const body = [
     ...Object.entries(isObject(args.body) ? args.body : {}),
@@ -105,6 +105,8 @@ export function refuseOmissions(route: Route & Input, args: unknown, ofHost?: He
       `it cannot be called, as its document has a parameter that cannot be read: ${unreadableParameter}`,
     )
   if (!isRead) refuseStrays(route, args, ofHost)
+  if (route.requiresBody && args.body === undefined)
+    throw new BadArgument(`/body is required. ${describeInput(route)}`)
   const warnings: string[] = []
   for (const parameter of parameters) {
     const value = givenValueOf(args, parameter.key)

@@ -22,15 +22,18 @@ function idOfRoute({ method, path }: Operation): string {
 }
 
 /** Some APIs write with a GET, as Slack's `auth.revoke` does. Only the name or the end of the path can tell. */
-function saysThatItWrites(operationId: string | undefined, path: string): boolean {
+function saysThatItWrites({ operationId, summary }: Fields, path: string): boolean {
   const steps = path.replace(/\{[^{}]*\}|\.(json|xml|php)\b/g, '').match(/[^/]*\p{L}[^/]*/gu)
   const action = steps?.at(-1) ?? ''
-  if (operationId === undefined) return commandsWrite(action)
-  // Generators name `GET /users/{id}/delete` `getUsersIdDelete`. The path of `getPayRuns` is a noun all the same.
+  const name = textOf(operationId) ?? ''
+  const isSummedUpAsRead = isReadingName(textOf(summary)?.match(/^\p{L}+?(?=s?\b)/u)?.[0] ?? '')
+  // Generators name `GET /users/{id}/delete` `getUsersIdDelete`, so a bare verb counts whatever the name is.
   const isBareVerb = /(^|[.:])\p{L}\p{Ll}*$/u.test(action)
-  const saysGet =
-    isReadingName(/^\P{L}*.\p{Ll}*/u.exec(operationId)![0]) || /[._](get|list)/i.test(operationId)
-  return commandsWrite(operationId) || (commandsWrite(action) && (isBareVerb || !saysGet))
+  const saysGet = isSummedUpAsRead || /(^|[._/])(get|list)|[a-z](Get|List)[A-Z]|^(Get|List)/.test(name)
+  return (
+    commandsWrite(name, isSummedUpAsRead) ||
+    ((isBareVerb || !saysGet) && commandsWrite(action, !/[.:]/.test(action)))
+  )
 }
 
 /** By method. OpenAPI 3.2 keeps the rarer ones apart. */
@@ -51,7 +54,7 @@ export function operationsOf(document: ApiDocument, prefix: string): Operation[]
       if (!source) continue
       const operationId = textOf(source.operationId)
       const tags = listOf(source.tags).filter((tag) => typeof tag === 'string')
-      const readOnly = READING_METHODS.includes(method) && !saysThatItWrites(operationId, path)
+      const readOnly = READING_METHODS.includes(method) && !saysThatItWrites(source, path)
       operations.push({ id: '', operationId, method, path, tags, readOnly, pathItem, source })
     }
   }

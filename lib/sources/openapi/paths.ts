@@ -1,6 +1,7 @@
 // An operation's path: its variables, and filling them in without reaching another operation.
 import type { Fields } from '../../base/objects.js'
-import { type ApiDocument, textOf } from './document.js'
+import { listOf } from '../../base/schema-document.js'
+import { type ApiDocument, fieldsOf, textOf } from './document.js'
 import { BadArgument } from './errors.js'
 import type { Parameter } from './parameters.js'
 import { percentEncode, textOfParameter } from './styles.js'
@@ -32,6 +33,9 @@ function holdsResourceName(parameter: Fields, before: string, document: ApiDocum
     return true
   if (document.partsOf(schema).some(({ pattern }) => /^\^?\w+\\?\//.test(textOf(pattern) ?? ''))) return true
   const signs = [
+    /\.googleapis\.com\b/.test(
+      textOf(fieldsOf(listOf(document.root.servers)[0]).url ?? document.root.host) ?? '',
+    ),
     /^(name|parent|resource)$/.test(String(name)),
     /\/v\d\w*\/$/.test(before),
     /(?<![\w/.])[a-z]\w+s\/[{*[<]/.test(textOf(description) ?? ''),

@@ -50,8 +50,9 @@ export function replyTypesOf(
   { responses, parameters }: Fields,
   document: ApiDocument,
 ): Map<string, DeclaredReplyType[]> {
+  let picks: boolean | undefined
   const canPick = (): boolean =>
-    (parameters as Fields[]).some((parameter) => mayPickFormat(parameter, document))
+    (picks ??= (parameters as Fields[]).some((parameter) => mayPickFormat(parameter, document)))
   return new Map(
     entriesOf(responses).map(([status, response]) => {
       const offered = mediaOf(fieldsOf(response).content, document)

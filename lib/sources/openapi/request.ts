@@ -152,7 +152,6 @@ export async function buildRequest(
     )
       throw new BadArgument(`/${parameter.key} is required`)
   }
-  if (route.requiresBody && args.body === undefined) throw new BadArgument('/body is required')
   const request = {
     method: route.method,
     url: urlOf(route, server, args),

@@ -85,6 +85,15 @@ export class Subtypes {
     return this.heirs.get(base) ?? new Map<Fields, string>()
   }
 
+  /** It only gives the base another name or a description, and so stands for the subtypes too. */
+  private isAlias(schema: Fields): boolean {
+    const addsNothing = Object.keys(schema).every((keyword) =>
+      /^(allOf|description|title|nullable)$/.test(keyword),
+    )
+    const [member, ...others] = listOf(schema.allOf)
+    return addsNothing && others.length === 0 && '$ref' in fieldsOf(member) && this.heirsOf(schema).size === 0
+  }
+
   /** What the `mapping` lists, which need not have names or extend anything. */
   private mappedBy({ discriminator }: Fields): Map<Fields, Subtype> {
     const mapped = new Map<Fields, Subtype>()
@@ -122,7 +131,7 @@ export class Subtypes {
       ),
     )
     for (const [schema, heirName] of this.heirsOf(base)) {
-      if (schema === base || mapped.has(schema)) continue
+      if (schema === base || mapped.has(schema) || this.isAlias(schema)) continue
       subtypes.set(schema, { name: heirName, schema, tags: this.tagsOf(schema, heirName, property) })
     }
     // The keys of a mapping are text, even where the property is a number.

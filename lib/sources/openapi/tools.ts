@@ -1,6 +1,6 @@
 // The operations of an OpenAPI document, as a code mode takes them.
 import { type Fields, messageOf } from '../../base/objects.js'
-import { INPUT_CHECK, LENIENT, PAGED, RAW_REPLY } from '../../tools/host-tool.js'
+import { INPUT_CHECK, LENIENT, type OwnInputCheck, PAGED, RAW_REPLY } from '../../tools/host-tool.js'
 import { withIntegers } from '../../tools/lenient/integers.js'
 import { readRate } from '../../tools/pacing/index.js'
 import type { ToolContext } from '../../tools/types.js'
@@ -147,5 +147,6 @@ function executorOf(api: Api, endpoint: Endpoint, inputSchema: Fields): OpenApiT
   const execute: OpenApiTool['execute'] = async (input, context) =>
     callEndpoint(api, endpoint, argsOf(input), context as ToolContext)
   const check = (input: unknown): unknown => (checkInput(endpoint, argsOf(input)), input)
-  return endpoint.isRead ? execute : Object.assign(execute, { [INPUT_CHECK]: check })
+  const own: OwnInputCheck = { check, reportsMissing: endpoint.requiresBody ? ['body'] : [] }
+  return endpoint.isRead ? execute : Object.assign(execute, { [INPUT_CHECK]: own })
 }

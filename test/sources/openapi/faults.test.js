@@ -98,6 +98,7 @@ test('a read is not repeated after a 404', async (t) => {
 for (const [name, id, fault, state, methods] of [
   ['a 500', 'put', status(500), 'unknown', ['PUT']],
   ['a reset', 'post', reset, 'unknown', ['POST']],
+  ['a 408', 'post', status(408), 'unknown', ['POST']],
   ['a 302', 'post', status(302, { location: '/login' }), 'unknown', ['POST']],
   ['a 301', 'post', status(301, { location: '/new' }), 'failed', ['POST']],
   ['a 422', 'keyed', status(422), 'failed', ['POST']],
@@ -146,4 +147,52 @@ test('a write with an idempotency key is repeated, and the key is its callId', a
   assert.deepEqual(keys.slice(0, 3), [callIds[0], callIds[0], callIds[2]])
   assert.notEqual(keys[0], keys[2])
   assert.match(keys[3], /^[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-8[\da-f]{3}-[\da-f]{12}$/)
+})
+
+test('a header that the host names makes writes idempotent', async (t) => {
+  const { tools, requests } = await served(t, document, firstThen(reset, status(200)), {
+    idempotencyHeader: 'X-Once',
+  })
+  await resultOf({ tools }, 'await external_post(); await external_post(); await external_get()')
+  const [first, again, second, read] = requests.map(({ headers }) => headers['x-once'])
+  assert.deepEqual([typeof first, again, second === first, read], ['string', first, false, undefined])
+  assert.deepEqual(tools.post.inputSchema.properties, {})
+})
+
+test('a 403 that is a rate limit is waited out, and any other is final', async (t) => {
+  const limited = status(403, { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': '0.2' })
+  const { tools, requests } = await served(t, document, (request, response, number) =>
+    [limited, status(200), status(403, { 'x-ratelimit-remaining': '9' })][number - 1](request, response),
+  )
+  const outcome = await runProgram({ tools }, 'await external_post(); await external_put()')
+  assert.deepEqual([statesOf(outcome), requests.length], [['done', 'failed'], 3])
+  assert.ok(requests[1].at - requests[0].at >= 200)
+})
+
+test('a request that hangs times out: a read is repeated, and a write is unknown', async (t) => {
+  const respond = (request, response, number) => number === 2 && status(200)(request, response)
+  const { tools, requests } = await served(t, document, respond, { timeoutMs: 1000 })
+  const outcome = await runProgram({ tools }, 'await external_get(); await external_post()')
+  assert.match(
+    outcome.error.message,
+    /post: the request failed: timed out after 1000 ms. It may have taken effect/,
+  )
+  assert.deepEqual(
+    [statesOf(outcome), requests.map(({ method }) => method)],
+    [['unknown'], ['GET', 'GET', 'POST']],
+  )
+})
+
+test('hosts that set up one account arrive at one group', async () => {
+  const groupOf = async (options) =>
+    (await toolsFromOpenApi(document, { baseUrl: 'http://127.0.0.1', ...options })).get.group
+  const rate = { calls: 1, perMs: 1 }
+  const north = await groupOf({ rate, headers: { Authorization: 'north' } })
+  assert.equal(await groupOf({ rate, headers: { authorization: 'north' } }), north)
+  assert.notEqual(await groupOf({ rate, headers: { Authorization: 'south' } }), north)
+  assert.doesNotMatch(north, /north/)
+  const headers = () => ({})
+  assert.equal(await groupOf({ rate, headers }), await groupOf({ rate, headers }))
+  assert.notEqual(await groupOf({ headers }), await groupOf({ headers }))
+  assert.equal(await groupOf({ group: 'shop' }), 'shop')
 })

@@ -14,6 +14,7 @@ import {
   object,
   operation,
   parameter,
+  ref,
   STRING,
   STRINGS,
 } from './support.js'
@@ -77,7 +78,57 @@ paths['/files'] = post(
   content(files, 'multipart/form-data', { encoding: { cover: { contentType: 'image/png' } } }),
 )
 paths['/bytes'] = post('bytes', content(FILE, 'application/octet-stream'))
-const document = documentOf(paths)
+const requiring = (id, content) => operation(id, { requestBody: { required: true, content } })
+const OPS = { type: 'array', items: object({ op: STRING, path: STRING }, { required: ['op', 'path'] }) }
+const upload = { schema: object({ title: STRING, file: FILE }) }
+const required = (name, place, schema) => parameter(name, place, schema, { required: true })
+const REFINED = {
+  '/patched': {
+    patch: requiring('patched', {
+      'application/json-patch+json': { schema: OPS },
+      'application/merge-patch+json': { schema: POINT },
+    }),
+  },
+  '/either': {
+    post: requiring('either', {
+      'application/json': upload,
+      'multipart/form-data': upload,
+      'text/plain': { schema: STRING },
+    }),
+  },
+  '/search': { get: requiring('search', { 'application/json': { schema: FORM } }) },
+  '/names/{name}*': {
+    get: operation('named', { parameters: [parameter('name', 'path', STRING, { 'x-multi-segment': true })] }),
+  },
+  '/preset': {
+    post: operation('preset', {
+      parameters: [
+        required('api-version', 'query', { enum: ['7'] }),
+        required('X-Mode', 'header', { enum: ['b'] }),
+        required('X-Once', 'header', STRING),
+      ],
+    }),
+  },
+  '/paid': post('paid', content(ref('Method'))),
+  '/pages': {
+    get: operation('pages', {
+      parameters: [parameter('page', 'query', INTEGER), required('state', 'query', STRING)],
+    }),
+  },
+  '/drafts': {
+    delete: operation('purge', {
+      parameters: [
+        parameter('state', 'query'),
+        parameter('archived', 'query', { type: 'string', enum: ['true'] }),
+      ],
+    }),
+  },
+}
+const schemas = {
+  Method: object({ kind: STRING }, { required: ['kind'], discriminator: { propertyName: 'kind' } }),
+  Card: { allOf: [ref('Method'), object({ last4: STRING }, { required: ['last4'] })] },
+}
+const document = documentOf({ ...paths, ...REFINED }, { components: { schemas } })
 
 async function toolsOf(t, ofClient = document) {
   const app = express().set('query parser', 'extended')
@@ -94,11 +145,15 @@ async function toolsOf(t, ofClient = document) {
   })
   app.use(middleware({ apiSpec: structuredClone(document), validateRequests: { coerceTypes: true } }))
   app.use(({ openapi, query, headers, cookies, body, files = [] }, response) => {
+    if (openapi.openApiRoute === '/pages') {
+      if (!query.page) response.links({ next: `/pages?state=${query.state}&page=2` })
+      return void response.json([query])
+    }
     const uploads = files.map((file) => [file.fieldname, file.originalname, file.mimetype, [...file.buffer]])
     response.json({ path: openapi.pathParams, query, header: headers, cookie: cookies, body, uploads })
   })
   app.use((error, _request, response, _next) => response.status(error.status ?? 400).json(error.message))
-  return toolsFromOpenApi(ofClient, { baseUrl: await listen(t, app) })
+  return toolsFromOpenApi(ofClient, { baseUrl: await listen(t, app), idempotencyHeader: 'X-Once' })
 }
 
 test('each parameter style arrives as it was given', async (t) => {
@@ -131,6 +186,59 @@ test('a file is text, bytes or base64', async (t) => {
   )
   assert.match(uploads[2][1], /^b.+X: 1\.bin$/s)
   assert.deepEqual(body.data, [0, 255])
+})
+
+test('a body arrives in the type that its value calls for, also with a GET', async (t) => {
+  const ops = [{ op: 'remove', path: '/x' }]
+  const cases = [
+    ['patched', ops, 'application/json-patch+json'],
+    ['patched', { x: 1 }, 'application/merge-patch+json'],
+    ['either', { title: HARD }, 'application/json'],
+    ['either', HARD, 'text/plain'],
+    ['search', form, 'application/json'],
+    ['paid', { kind: 'Card', last4: '0001' }, 'application/json'],
+  ]
+  const calls = cases.map(([id, body]) => `external_${id}(${JSON.stringify({ body })})`)
+  const [{ uploads }, ...seen] = await resultOf(
+    { tools: await toolsOf(t) },
+    `return await Promise.all([external_either({ body: { file: { text: 'a', filename: 'a.txt' } } }), ${calls}])`,
+  )
+  assert.deepEqual(uploads, [['file', 'a.txt', 'application/octet-stream', [97]]])
+  assert.deepEqual(
+    seen.map(({ body, header }) => [body, header['content-type'].split(';')[0]]),
+    cases.map(([, ...row]) => row),
+  )
+})
+
+test('so do constants, keys, resource names, later pages, mended enums and a whole query', async (t) => {
+  const state = {
+    name: 'filter',
+    in: 'querystring',
+    ...content(object({ state: STRING }), 'application/x-www-form-urlencoded'),
+  }
+  const { '/names/{name}*': named, ...others } = REFINED
+  const ofClient = documentOf(
+    {
+      ...others,
+      '/names/{+name}': named,
+      '/drafts': { delete: operation('purge', { parameters: [state] }) },
+      '/drafts#archived': {
+        delete: operation('archived', {
+          parameters: [parameter('archived', 'query', { type: 'string', enum: [true] })],
+        }),
+      },
+    },
+    { openapi: '3.2.0', components: { schemas } },
+  )
+  const [preset, name, pages, purge, archived] = await resultOf(
+    { tools: await toolsOf(t, ofClient) },
+    `return [await external_preset(), await external_named({ name: 'shops/7' }), await external_pages.all({ state: 'open' }),
+      await external_purge({ filter: { state: ${JSON.stringify(HARD)} } }), await external_archived({ archived: 'true' })]`,
+  )
+  assert.deepEqual([preset.query, preset.header['x-mode']], [{ 'api-version': '7' }, 'b'])
+  assert.equal([name.path.name].flat().join('/'), 'shops/7')
+  assert.deepEqual(pages, [{ state: 'open' }, { state: 'open', page: 2 }])
+  assert.deepEqual([purge.query, archived.query], [{ state: HARD }, { archived: 'true' }])
 })
 
 test('the server does refuse what breaks its document', async (t) => {

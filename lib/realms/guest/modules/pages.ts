@@ -4,6 +4,8 @@ import { type Page, PAGE_ARGUMENT } from '../../../base/pages.js'
 import type { Pages } from '../module-types.js'
 
 const MAX_FRESH_STARTS = 3
+/** Fields that lead to the next page. The last page leaves them out, and so must the whole. */
+const POINTS_ON = /next|cursor|continu|has_?more|paging|pagination|^response_metadata$/i
 
 function isSameOnEachPage(lists: unknown[]): boolean {
   const first = JSON.stringify(lists[0])
@@ -25,10 +27,13 @@ function join(values: unknown[], hasSeveralLists: boolean): unknown {
   }
   const hasEnded = values.at(-1) === null && countLists(present[0]) === 0
   if (hasEnded || !present.every(isObject)) return values.at(-1)
-  const keys = new Set(present.flatMap(Object.keys))
+  const last = present.at(-1)!
+  const isStale = (key: string): boolean =>
+    POINTS_ON.test(key) && !Object.hasOwn(last, key) && countLists(present[0]![key]) === 0
+  const keys = [...new Set(present.flatMap(Object.keys))].filter((key) => !isStale(key))
   const membersOf = (key: string): unknown[] =>
     present.flatMap((page: Fields) => (Object.hasOwn(page, key) ? [page[key]] : []))
-  return Object.fromEntries(Array.from(keys, (key) => [key, join(membersOf(key), hasSeveralLists)]))
+  return Object.fromEntries(keys.map((key) => [key, join(membersOf(key), hasSeveralLists)]))
 }
 
 function joinPages(name: string, bodies: unknown[]): unknown {

@@ -105,7 +105,7 @@ export function createApi(platform: Platform): CodeModeApi {
         return (instructions ??= renderInstructions(told))
       },
       ...(search && { searchTool: searchTool(id, search, entry) }),
-      ...(storage && durableRuns(storage, entry)),
+      ...(storage && durableRuns(storage, entry, (conversation) => learning?.forget(conversation))),
     }
   }
 

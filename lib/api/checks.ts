@@ -21,6 +21,7 @@ export interface Learning {
   /** For runs whose tools can be searched. Others have nowhere to show a shape later. */
   checks: RunChecks
   annotate: Annotate
+  forget(conversation: string): void
 }
 
 /** Undefined when shapes are turned off. */
@@ -36,6 +37,7 @@ export function learningOf(settings: Settings): Learning | undefined {
       learn: (seen, conversation) => shapes.learn(seen, conversation),
     },
     annotate: (found, conversation) => shapes.annotate(found, conversation),
+    forget: (conversation) => shapes.forget(conversation),
   }
 }
 

@@ -37,6 +37,7 @@ export type {
   ApprovalDecision,
   ApprovalRequest,
   RecordedDecision,
+  RunListQuery,
   RunRecord,
   RunSummary,
 } from '../run/types.js'

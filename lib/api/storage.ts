@@ -5,9 +5,11 @@ import { wrongOption } from '../base/options.js'
 import type { Core } from '../core/core.js'
 import type { Storage } from '../durable/durable-call.js'
 import { storedRuns } from '../durable/runs.js'
+import { storeError } from '../durable/store-errors.js'
 import { Values } from '../durable/values.js'
 import { WriteBook } from '../durable/write-book.js'
 import type { DurableRuns } from '../run/types.js'
+import { eraseConversation, needVersion2 } from '../stores/features.js'
 import type { Builtin } from './builtins.js'
 import type { Settings } from './config.js'
 import { callerReader } from './caller.js'
@@ -57,16 +59,44 @@ export function valueBuiltins({ values }: Storage): Builtin[] {
   ]
 }
 
-export function durableRuns(storage: Storage, entry: Entry): DurableRuns {
+/** `forget` drops what this process remembers of a conversation. */
+export function durableRuns(
+  storage: Storage,
+  entry: Entry,
+  forget: (conversation: string) => void,
+): DurableRuns {
+  const { values, conversationOf } = storage
+  function checkKey(owner: string, key: unknown): void {
+    if (typeof key !== 'string') throw wrongOption(owner, 'key', 'a string', key)
+  }
   return {
     resume: async (runId, decisions, context) =>
       entry.stored!.resume(runId, decisions, entry.callerOf(context)),
     runs: storedRuns(storage),
     values: {
       async get(key, context) {
-        if (typeof key !== 'string') throw wrongOption('values.get', 'key', 'a string', key)
-        return storage.values.get(storage.conversationOf(context), key)
+        checkKey('values.get', key)
+        return values.get(conversationOf(context), key)
       },
+      list: async (context) => values.keys(conversationOf(context)),
+      async delete(key, context) {
+        checkKey('values.delete', key)
+        return values.delete(conversationOf(context), key)
+      },
+    },
+    async erase(context) {
+      const { store, tool } = storage
+      const conversation = conversationOf(context)
+      if (conversation === undefined)
+        throw new Error(
+          "erase: nothing was erased, as this context names no conversation: see the code mode's `conversation`",
+        )
+      needVersion2(store, 'erase')
+      forget(conversation)
+      // Without a timeout, since a long history may take long.
+      await eraseConversation(store, { tool, conversation }).catch((thrown) =>
+        Promise.reject(storeError(thrown)),
+      )
     },
   }
 }

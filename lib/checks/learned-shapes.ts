@@ -53,6 +53,12 @@ export class LearnedShapes {
     )
   }
 
+  /** Only what this process remembers. */
+  forget(conversation: string): void {
+    for (const key of this.remembered.keys())
+      if (key.slice(key.indexOf(' ') + 1) === conversation) this.remembered.delete(key)
+  }
+
   /** A store that is down costs only the shapes. */
   private async recall(conversation: string, name: string): Promise<string | undefined> {
     const type =

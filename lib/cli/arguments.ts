@@ -12,10 +12,12 @@ Commands:
   check PROGRAM [--config FILE]     Look for sure mistakes in a program, without running it. Needs TypeScript
   types --config FILE               Print the tools' TypeScript declarations
   runs list --config FILE           List the runs in the config's store, newest first
-  runs show RUN --config FILE       Print a run's program, timeline and outcome
+  runs show RUN --config FILE       Print a run's program, timeline, decisions and outcome. RUN may be the id's start
   runs approve RUN [CALL...] --config FILE
   runs deny RUN [CALL...] --config FILE
                                     Decide a paused run's pending calls, or only these, and go on with it
+  runs erase CONVERSATION --config FILE
+                                    Remove all runs and values of a conversation
   login SERVER [--config FILE]      Log in to a remote server with OAuth. SERVER is its name or URL
   logout SERVER [--config FILE]     Revoke and remove its tokens
   doctor                            Check which transports work on this machine
@@ -28,7 +30,9 @@ Options:
       --json           run, check, runs: print JSON
       --globals        types: also declare the globals that a program has
   -y, --yes            run: approve every call without asking
-      --status STATUS  runs list: running, paused, interrupted, failed or succeeded
+      --status STATUS  runs list: running, paused, waiting, interrupted, failed or succeeded
+      --since DATE     runs list: only runs that began then or later
+      --by NAME        runs approve, runs deny: who decides, for the run's record
       --reason TEXT    runs deny: what the program's error says
       --remaining      runs approve, runs deny: the same for the run's later calls of these tools
   -h, --help           Print this help
@@ -45,6 +49,8 @@ const OPTIONS = {
   globals: { type: 'boolean' },
   yes: { type: 'boolean', short: 'y' },
   status: { type: 'string' },
+  since: { type: 'string' },
+  by: { type: 'string' },
   reason: { type: 'string' },
   remaining: { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },
@@ -67,25 +73,26 @@ const USAGES: Record<string, Usage> = {
   run: { options: ['config', 'timeout', 'json', 'yes'], needs: 'a program file' },
   check: { options: ['config', 'json'], needs: 'a program file' },
   types: { options: ['config', 'globals'], needsConfig: true },
-  'runs list': { options: ['config', 'json', 'status'], needsConfig: true },
+  'runs list': { options: ['config', 'json', 'status', 'since'], needsConfig: true },
   'runs show': { options: ['config', 'json'], needs: RUN_ID, needsConfig: true },
   'runs approve': {
-    options: ['config', 'timeout', 'json', 'remaining'],
+    options: ['config', 'timeout', 'json', 'by', 'remaining'],
     needs: RUN_ID,
     takesMore: true,
     needsConfig: true,
   },
   'runs deny': {
-    options: ['config', 'timeout', 'json', 'remaining', 'reason'],
+    options: ['config', 'timeout', 'json', 'by', 'remaining', 'reason'],
     needs: RUN_ID,
     takesMore: true,
     needsConfig: true,
   },
+  'runs erase': { options: ['config'], needs: 'a conversation', needsConfig: true },
   login: { options: ['config'], needs: SERVER },
   logout: { options: ['config'], needs: SERVER },
   doctor: { options: [] },
 }
-const STATUSES = ['running', 'paused', 'interrupted', 'failed', 'succeeded']
+const STATUSES = ['running', 'paused', 'waiting', 'interrupted', 'failed', 'succeeded']
 
 export interface Invocation {
   command: 'mcp' | 'run' | 'check' | 'types' | 'runs' | 'login' | 'logout' | 'doctor' | 'help' | 'version'
@@ -99,6 +106,8 @@ export interface Invocation {
   globals?: boolean
   yes?: boolean
   status?: string
+  since?: string
+  by?: string
   reason?: string
   remaining?: boolean
 }

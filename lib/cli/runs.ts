@@ -4,7 +4,7 @@ import { entryOf } from '../adapters/shared/entry.js'
 import type { DurableCodeMode } from '../api/types.js'
 import { createCodeMode } from '../index.js'
 import { shownArguments } from '../adapters/mcp/approval.js'
-import type { CodeModeRuns, RecordedCall, RunRecord } from '../run/types.js'
+import type { CodeModeRuns, RecordedCall, RecordedDecision, RunRecord, RunSummary } from '../run/types.js'
 import type { RunStatus } from '../stores/store.js'
 import type { Invocation } from './arguments.js'
 import type { Config } from './config/config.js'
@@ -13,29 +13,43 @@ import { type OpenStore, openStore } from './gateway/store.js'
 import { reasonOf, report, UsageError } from './io/report.js'
 import { printable, printOutcome } from './terminal.js'
 
-/** A run is looked up by its id alone, among this many of the newest. */
-const MAX_SEARCHED = 100_000
 const MAX_SHOWN_REPLY = 200
+const MAX_SHOWN_ERROR = 100
+const MAX_NAMED_MATCHES = 5
 
-async function list(runs: CodeModeRuns, { status, json }: Invocation): Promise<void> {
-  const found = await runs.list({ all: true, status: status as RunStatus | undefined })
-  if (json) return console.log(JSON.stringify(found))
-  if (found.length === 0) report('There are no such runs. One that neither writes nor pauses is not stored.')
-  for (const run of found)
-    console.log(
-      printable([run.runId, run.status.padEnd(11), run.updatedAt.toISOString(), run.conversation].join('  ')),
-    )
+function listEntry({ runId, status, updatedAt, conversation, writes, error }: RunSummary): string {
+  const count = writes === undefined ? '' : `${writes} ${writes === 1 ? 'write' : 'writes'}`
+  const why = error ? `${error.name}: ${error.message.split('\n')[0]!.slice(0, MAX_SHOWN_ERROR)}` : ''
+  const columns = [runId, status.padEnd(11), updatedAt.toISOString(), conversation, count, why]
+  return printable(columns.filter(Boolean).join('  '))
 }
 
-async function find({ runs, tool }: DurableCodeMode, runId: string): Promise<RunRecord> {
+async function list(runs: CodeModeRuns, { status, since, json }: Invocation): Promise<void> {
+  if (since !== undefined && Number.isNaN(Date.parse(since)))
+    throw new UsageError(`--since must be a date such as 2030-01-31, got "${since}".`)
+  const found = await runs.list({ all: true, status: status as RunStatus | undefined, since })
+  if (json) return console.log(JSON.stringify(found))
+  if (found.length === 0) report('There are no such runs. One that neither writes nor pauses is not stored.')
+  for (const run of found) console.log(listEntry(run))
+}
+
+/** `id` may be only the start of a run's id. */
+async function find({ tool }: DurableCodeMode, store: OpenStore, id: string): Promise<RunRecord> {
   const entry = entryOf(tool)!
-  for (const limit of [100, MAX_SEARCHED]) {
-    const summary = (await runs.list({ all: true, limit })).find((run) => run.runId === runId)
-    const caller = summary && entry.callerOf({}, { conversation: summary.conversation })
-    const record = caller && (await entry.stored!.runsOf(caller).get(runId))
-    if (record) return record
-  }
-  throw new UsageError(`There is no run "${runId}" in this store. See codemode-isolate runs list.`)
+  const found =
+    id === '' ? [] : await store.list({ tool: tool.id, runIdPrefix: id, limit: MAX_NAMED_MATCHES })
+  if (found.length > 1)
+    throw new UsageError(`Several runs start with "${id}": ${found.map(({ runId }) => runId).join(', ')}.`)
+  const [run] = found
+  const record =
+    run && (await entry.stored!.runsOf(entry.callerOf({}, inConversation(run.conversation))).get(run.runId))
+  if (record) return record
+  throw new UsageError(`There is no run "${id}" in this store. See codemode-isolate runs list.`)
+}
+
+function decisionEntry({ callId, approved, reason, by, at }: RecordedDecision): string {
+  const who = by === undefined ? '' : ` by ${by}`
+  return `  ${at.toISOString()}  ${approved ? 'approved' : 'denied'}${who}: call ${callId}${reason ? ` (${reason})` : ''}`
 }
 
 function timelineEntry({
@@ -74,6 +88,7 @@ function show(run: RunRecord): void {
     ...run.code.split(/\r?\n/).map((line) => `  ${line}`),
     '\nTimeline:',
     ...run.calls.map(timelineEntry),
+    ...(run.decisions.length > 0 ? ['\nDecisions:', ...run.decisions.map(decisionEntry)] : []),
     ...(error
       ? [`\n${error.name}: ${error.message}`]
       : result === undefined
@@ -95,6 +110,7 @@ function decide(
     operands: [action, , ...named],
     reason,
     remaining,
+    by,
     json,
   } = invocation
   const { runId, status, pending, conversation } = run
@@ -104,12 +120,11 @@ function decide(
   if (stray)
     throw new UsageError(`Run ${runId} has no pending call "${stray}". See codemode-isolate runs show.`)
   const decided = pending.filter(({ callId }) => named.length === 0 || named.includes(callId))
-  const decision = { approved: action === 'approve', reason, remaining }
+  const decision = { approved: action === 'approve', reason, remaining, by }
 
   return withGateway(config, stop, async (gateway) => {
     const tools = new Set(gateway.tools().map(({ id }) => id))
     const missing = run.calls.find(({ tool }) => !tools.has(tool) && gateway.notice)
-    // Replayed without one of its tools, the run would fail for good.
     if (missing)
       throw new UsageError(`Nothing was decided, as the run uses ${missing.tool}. ${gateway.notice}`)
     for (const { tool, args } of decided)
@@ -128,6 +143,12 @@ function decide(
   })
 }
 
+async function erase(store: OpenStore, conversation: string): Promise<number> {
+  await createCodeMode({ tools: [], store, conversation: () => conversation }).erase()
+  report(`Nothing is kept of the conversation ${JSON.stringify(printable(conversation))} any more.`)
+  return 0
+}
+
 export async function runs(config: Config, invocation: Invocation, stop: AbortSignal): Promise<number> {
   if (config.settings.store === undefined) {
     throw new UsageError(
@@ -139,7 +160,8 @@ export async function runs(config: Config, invocation: Invocation, stop: AbortSi
     const mode = createCodeMode({ tools: [], store })
     const [action, runId] = invocation.operands
     if (action === 'list') return await list(mode.runs, invocation).then(() => 0)
-    const run = await find(mode, runId!)
+    if (action === 'erase') return await erase(store, runId!)
+    const run = await find(mode, store, runId!)
     if (action !== 'show') return await decide(run, config, store, invocation, stop)
     if (invocation.json) console.log(JSON.stringify(run))
     else show(run)

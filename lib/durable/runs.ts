@@ -1,16 +1,64 @@
 // `mode.runs`: the stored runs, for the application.
+import { messageOf } from '../base/objects.js'
 import { checkOptionNames, integerOption, wrongOption } from '../base/options.js'
-import type { CodeModeRuns, RunRecord, RunSummary } from '../run/types.js'
-import type { RunStatus, StoredRun, StoreScope } from '../stores/store.js'
+import type { CodeModeRuns, RecordedCall, RunListQuery, RunRecord, RunSummary } from '../run/types.js'
+import { needVersion2 } from '../stores/features.js'
+import type {
+  CodeModeStore,
+  RunQuery,
+  RunStatus,
+  RunSynopsis,
+  StoredRun,
+  StoreScope,
+} from '../stores/store.js'
 import { Chain } from './chain.js'
 import { scopeOf, type Storage } from './durable-call.js'
 import { busyError } from './refusals.js'
 import { fromStore } from './store-errors.js'
 
-const STATUSES: readonly RunStatus[] = ['running', 'paused', 'interrupted', 'failed', 'succeeded']
+const STATUSES: readonly RunStatus[] = ['running', 'paused', 'waiting', 'interrupted', 'failed', 'succeeded']
+const STARTED: readonly RecordedCall['state'][] = ['done', 'failed', 'unknown']
 
-function summaryOf({ runId, conversation, status, createdAt, updatedAt }: StoredRun): RunSummary {
-  return { runId, conversation, status, createdAt: new Date(createdAt), updatedAt: new Date(updatedAt) }
+function summaryOf(run: StoredRun, { error, writes }: RunSynopsis): RunSummary {
+  const { runId, conversation, status, createdAt, updatedAt, cursor } = run
+  return {
+    runId,
+    conversation,
+    status,
+    createdAt: new Date(createdAt),
+    updatedAt: new Date(updatedAt),
+    ...(error && { error }),
+    ...(writes !== undefined && { writes }),
+    ...(cursor !== undefined && { cursor }),
+  }
+}
+
+function synopsisOf({ outcome, run }: Chain, calls: RecordedCall[]): RunSynopsis {
+  const writes = calls.filter(
+    ({ write, state, replayed }) => write && !replayed && STARTED.includes(state),
+  ).length
+  const error = run.status === 'failed' ? outcome?.error : undefined
+  return { writes, error: error && { name: error.name, message: error.message } }
+}
+
+function readSince(since: unknown): number | undefined {
+  const ms = since instanceof Date ? since.getTime() : typeof since === 'string' ? Date.parse(since) : since
+  if (ms === undefined || Number.isFinite(ms)) return ms as number | undefined
+  throw wrongOption('runs.list', 'since', 'a Date, an ISO date or milliseconds since the epoch', since)
+}
+
+function readQuery(store: CodeModeStore, query: RunListQuery): Omit<RunQuery, 'tool'> {
+  checkOptionNames('runs.list', query, ['status', 'limit', 'all', 'since', 'cursor'])
+  const { status, all = false, cursor } = query
+  if (status !== undefined && !STATUSES.includes(status))
+    throw wrongOption('runs.list', 'status', `one of ${STATUSES.join(', ')}`, status)
+  if (typeof all !== 'boolean') throw wrongOption('runs.list', 'all', 'a boolean', all)
+  if (cursor !== undefined && typeof cursor !== 'string')
+    throw wrongOption('runs.list', 'cursor', 'the cursor of a listed run', cursor)
+  const since = readSince(query.since)
+  if (since !== undefined || cursor !== undefined) needVersion2(store, 'runs.list with since or cursor')
+  const limit = integerOption('runs.list', 'limit', query.limit, { fallback: 100, min: 1 })
+  return { status, limit, since, before: cursor }
 }
 
 function recordOf(chain: Chain): RunRecord {
@@ -20,11 +68,12 @@ function recordOf(chain: Chain): RunRecord {
   const decisions = new Map(
     chain.own.flatMap((attempt) => attempt.decisions).map((each) => [`${each.callId} ${each.at}`, each]),
   )
+  const calls = chain.calls()
   return {
-    ...summaryOf(run),
+    ...summaryOf(run, synopsisOf(chain, calls)),
     code: latest.terms.code,
     ...(retryOf && { retryOf }),
-    calls: chain.calls(),
+    calls,
     pending,
     decisions: [...decisions.values()].map((each) => ({ ...each, at: new Date(each.at || run.updatedAt) })),
     ...(outcome && { outcome }),
@@ -40,16 +89,29 @@ export function storedRuns(storage: Storage): CodeModeRuns {
     if (typeof runId !== 'string') throw wrongOption(owner, 'runId', 'a string', runId)
   }
 
+  /** A run's row says how it ended. Until then, and in a store of the first schema, only its journal can tell. */
+  async function listed(run: StoredRun): Promise<RunSummary> {
+    if (run.summary && run.status !== 'running' && run.status !== 'interrupted')
+      return summaryOf(run, run.summary)
+    const scope = { tool: storage.tool, conversation: run.conversation }
+    const stored = await fromStore(() => store.read(scope, run.runId), timeout)
+    try {
+      const chain = stored && new Chain(core, stored)
+      return summaryOf(run, chain ? synopsisOf(chain, chain.calls()) : {})
+    } catch (thrown) {
+      // One damaged record must not hide the other runs.
+      return summaryOf(run, { error: { name: 'StoreError', message: messageOf(thrown) } })
+    }
+  }
+
   return {
     async list(query = {}, context) {
-      checkOptionNames('runs.list', query, ['status', 'limit', 'all'])
-      const { status, all = false } = query
-      if (status !== undefined && !STATUSES.includes(status))
-        throw wrongOption('runs.list', 'status', `one of ${STATUSES.join(', ')}`, status)
-      if (typeof all !== 'boolean') throw wrongOption('runs.list', 'all', 'a boolean', all)
-      const limit = integerOption('runs.list', 'limit', query.limit, { fallback: 100, min: 1 })
-      const scope = all ? { tool: storage.tool } : scopeFor(context)
-      return (await fromStore(() => store.list({ ...scope, status, limit }), timeout)).map(summaryOf)
+      const asked = readQuery(store, query)
+      const scope = query.all ? { tool: storage.tool } : scopeFor(context)
+      const summaries: RunSummary[] = []
+      for (const run of await fromStore(() => store.list({ ...scope, ...asked }), timeout))
+        summaries.push(await listed(run))
+      return summaries
     },
     async get(runId, context) {
       checkRunId('runs.get', runId)

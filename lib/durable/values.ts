@@ -1,5 +1,6 @@
 // Values that a conversation's programs keep between runs.
 import { namedError } from '../base/objects.js'
+import { needVersion2 } from '../stores/features.js'
 import type { CodeModeStore, StoreScope } from '../stores/store.js'
 import { fromStore } from './store-errors.js'
 
@@ -67,6 +68,13 @@ export class Values {
   async keys(conversation: string | undefined): Promise<string[]> {
     const scope = this.scopeOf(conversation)
     return (await fromStore(() => this.store.listValues(scope), this.timeoutMs)).map(({ key }) => key)
+  }
+
+  async delete(conversation: string | undefined, key: string): Promise<boolean> {
+    const { store } = this
+    const scope = this.scopeOf(conversation)
+    needVersion2(store, 'values.delete')
+    return fromStore(() => store.deleteValue(scope, key), this.timeoutMs)
   }
 
   /** Callers without a conversation may be strangers to each other, and must not share data. */

@@ -38,6 +38,24 @@ export interface RunSummary {
   status: RunStatus
   createdAt: Date
   updatedAt: Date
+  /** Of a run that has failed. */
+  error?: { name: string; message: string }
+  /** How many writes it has started. */
+  writes?: number
+  /** In a list: gives the runs after this one. */
+  cursor?: string
+}
+
+export interface RunListQuery {
+  status?: RunStatus
+  /** Default 100. */
+  limit?: number
+  /** Spans conversations. */
+  all?: boolean
+  /** Only runs that began at this time or later. */
+  since?: Date | number | string
+  /** That of the last run of the page before. */
+  cursor?: string
 }
 
 export interface RecordedCall {
@@ -78,8 +96,8 @@ export interface RunRecord extends RunSummary {
 
 /** `context` is what `conversation` is given, as for the code tool. */
 export interface CodeModeRuns {
-  /** Newest first, at most `limit` (100). `all` spans conversations. */
-  list(query?: { status?: RunStatus; limit?: number; all?: boolean }, context?: object): Promise<RunSummary[]>
+  /** Newest first. */
+  list(query?: RunListQuery, context?: object): Promise<RunSummary[]>
   get(runId: string, context?: object): Promise<RunRecord | undefined>
   /** False when there is no such run. Rejects with `BusyError` while it runs. */
   delete(runId: string, context?: object): Promise<boolean>
@@ -88,6 +106,10 @@ export interface CodeModeRuns {
 export interface CodeModeValues {
   /** Undefined when the conversation has no such value. */
   get(key: string, context?: object): Promise<unknown>
+  /** The keys, sorted. */
+  list(context?: object): Promise<string[]>
+  /** False when there was no such value. */
+  delete(key: string, context?: object): Promise<boolean>
 }
 
 /** What a code mode with a `store` has. */
@@ -100,6 +122,8 @@ export interface DurableRuns {
   ): Promise<CodeModeOutcome>
   runs: CodeModeRuns
   values: CodeModeValues
+  /** Removes all that is kept of a conversation. A run of it that is under way can make no further write. */
+  erase(context?: object): Promise<void>
 }
 
 /** @internal A key, not enumerable, of the outcome that a caller's `key` finds: the run has paused at some time. */

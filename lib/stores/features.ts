@@ -52,7 +52,7 @@ export async function listGuarding(
 }
 
 /** What a conversation keeps beside the values that its programs save. */
-const SIDE_KINDS = ['programs', 'schedules', 'labels'] as const
+const SIDE_KINDS = ['programs', 'schedules', 'shapes', 'labels'] as const
 export type SideKind = (typeof SIDE_KINDS)[number]
 
 /** The kind goes with the tool's id, since a conversation can be any text and so could pose as another's side. */

@@ -50,6 +50,23 @@ test('a terminal decides a paused run, and the model fetches its outcome', async
   assert.match(await fetchOutcome('other'), /There is no run/)
 })
 
+test('runs are listed with their error, found by the start of their id, audited and erased', async (t) => {
+  const { runs, run } = await setUp(t, { store: 'runs.db' })
+  const { runId } = await run('await external_web_put({ key: "a" }); throw new RangeError("too far")')
+  const short = runId.slice(0, 6)
+  await runs('approve', short, '--by', 'finance')
+  const [listed, shown, later] = await Promise.all([
+    runs('list'),
+    runs('show', short),
+    runs('list', '--since', '2999-01-01'),
+  ])
+  assert.match(listed.stdout, /failed .* local {2}1 write {2}RangeError: too far/)
+  assert.match(shown.stdout, /Decisions:\n.* approved by finance: call /)
+  assert.equal(later.stdout, '')
+  assert.equal((await runs('erase', 'local')).code, 0)
+  assert.match((await runs('show', short)).stderr, /There is no run/)
+})
+
 test('a run that paused in PostgreSQL is decided too', needsPostgres, async (t) => {
   const postgres = await startPostgres()
   t.after(() => postgres.stop())

@@ -1,5 +1,5 @@
-// `node --expose-gc sleeping.js PATH_OR_URL ROUNDS` measures what a store's sleeping jobs cost, and prints it as JSON.
-// It drives the store as a job does, without a program, so that the cost of an engine hides nothing.
+// `node --expose-gc sleeping.js ROUNDS STORE STORE` measures what sleeping jobs cost, and prints it as JSON. One store
+// gets few and the other many. They are driven as a job does, without a program, so that an engine's cost hides nothing.
 import assert from 'node:assert/strict'
 import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -8,65 +8,76 @@ import { SqliteStore } from 'codemode-isolate/sqlite'
 import { median } from '../lib/statistics.js'
 import { SLEEPING_JOBS } from './sizes.js'
 
-const [where, rounds] = [process.argv[2], Number(process.argv[3])]
-const store = where.startsWith('postgres:') ? new PostgresStore(where) : new SqliteStore(where)
 const tool = 'execute_typescript'
 const RECORD = new Uint8Array(1000)
 const DAY_MS = 86_400_000
 const LANES = 64
+const TURNS = 20 * Number(process.argv[2])
 
-/** @param {number} atMs */
-async function putToSleep(atMs) {
-  const runId = randomUUID()
-  const scope = { tool, conversation: runId }
-  const commit = { scope, journalId: runId, lease: runId, bytes: RECORD, create: true, release: true }
-  const runs = [{ runId, status: /** @type {const} */ ('waiting'), guards: runId }]
-  assert.ok(await store.commit({ ...commit, runs, wakeUps: [{ key: runId, atMs }] }))
+/** @param {string} where A file's path or a database's URL. */
+function open(where) {
+  const store = where.startsWith('postgres:') ? new PostgresStore(where) : new SqliteStore(where)
+  let onWoken = () => {}
+  const listener = store.listen(tool, async ({ scope, key: runId }) => {
+    const lease = randomUUID()
+    assert.equal(typeof (await store.acquire(scope, runId, lease)), 'object')
+    const runs = [{ runId, status: /** @type {const} */ ('succeeded'), guards: null }]
+    assert.ok(await store.commit({ scope, journalId: runId, lease, bytes: RECORD, runs, release: true }))
+    onWoken()
+  })
+
+  /** @param {number} atMs */
+  async function putToSleep(atMs) {
+    const runId = randomUUID()
+    const scope = { tool, conversation: runId }
+    const commit = { scope, journalId: runId, lease: runId, bytes: RECORD, create: true, release: true }
+    const runs = [{ runId, status: /** @type {const} */ ('waiting'), guards: runId }]
+    assert.ok(await store.commit({ ...commit, runs, wakeUps: [{ key: runId, atMs }] }))
+  }
+
+  return {
+    /** @param {number} count */
+    async fill(count) {
+      const lane = async () => {
+        while (count-- > 0) await putToSleep(Date.now() + DAY_MS)
+      }
+      await Promise.all(Array.from({ length: LANES }, lane))
+    },
+    wake: () => Promise.all([new Promise((resolve) => (onWoken = () => resolve(undefined))), putToSleep(0)]),
+    list: () => store.list({ tool, limit: 100 }),
+    close: () => listener.stop().then(() => store.close()),
+  }
 }
 
-let onWoken = () => {}
-const listener = store.listen(tool, async ({ scope, key: runId }) => {
-  const lease = randomUUID()
-  assert.equal(typeof (await store.acquire(scope, runId, lease)), 'object')
-  const runs = [{ runId, status: /** @type {const} */ ('succeeded'), guards: null }]
-  assert.ok(await store.commit({ scope, journalId: runId, lease, bytes: RECORD, runs, release: true }))
-  onWoken()
-})
+const [few, many] = [open(process.argv[3]), open(process.argv[4])]
 
-/** @param {() => Promise<unknown>} work */
-async function medianMs(work) {
-  const samples = []
-  for (let turn = 0; turn < 20 * rounds; turn++) {
-    await sleep(5)
+/** @param {'wake' | 'list'} work */
+async function inTurns(work) {
+  const samples = /** @type {number[][]} */ ([[], []])
+  for (let turn = 0; turn < 2 * TURNS; turn++) {
+    await sleep(10)
     const start = performance.now()
-    await work()
-    samples.push(performance.now() - start)
+    await [few, many][turn % 2][work]()
+    samples[turn % 2].push(performance.now() - start)
   }
-  return median(samples)
+  return { few: median(samples[0]), many: median(samples[1]) }
 }
 
-let asleep = 0
-/** @param {number} count */
-async function measureAmong(count) {
-  const lane = async () => {
-    while (asleep < count) await putToSleep(Date.now() + DAY_MS + ++asleep)
-  }
-  await Promise.all(Array.from({ length: LANES }, lane))
-  const wakeMs = await medianMs(() =>
-    Promise.all([new Promise((resolve) => (onWoken = () => resolve(undefined))), putToSleep(0)]),
-  )
-  const listMs = await medianMs(() => store.list({ tool, limit: 100 }))
+async function heapBytes() {
   for (let pass = 0; pass < 3; pass++) await sleep(300, globalThis.gc?.())
   const { heapUsed, external } = process.memoryUsage()
-  return { wakeMs, listMs, heapBytes: heapUsed + external }
+  return heapUsed + external
 }
 
 // A listener keeps no process alive.
 const alive = setInterval(() => {}, DAY_MS)
-await measureAmong(SLEEPING_JOBS.few)
-const measured = { few: await measureAmong(SLEEPING_JOBS.few), many: await measureAmong(SLEEPING_JOBS.many) }
+await Promise.all([few.fill(SLEEPING_JOBS.few), many.fill(SLEEPING_JOBS.few)])
+await inTurns('wake')
+const [before, added] = [await heapBytes(), SLEEPING_JOBS.many - SLEEPING_JOBS.few]
+await many.fill(added)
+const heapOfEach = ((await heapBytes()) - before) / added
+const measured = { heapOfEach, wake: await inTurns('wake'), list: await inTurns('list') }
 /** @typedef {typeof measured} Measured */
 console.log(JSON.stringify(measured))
-await listener.stop()
-await store.close()
+await Promise.all([few.close(), many.close()])
 clearInterval(alive)

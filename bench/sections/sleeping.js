@@ -18,10 +18,6 @@ const [few, many] = [count(SLEEPING_JOBS.few), count(SLEEPING_JOBS.many)]
 /** What "no memory" allows each job, since a heap never stands quite still. */
 const MAX_HEAP_BYTES = 20
 
-/** @param {Measured} measured */
-const heapOfEach = (measured) =>
-  (measured.many.heapBytes - measured.few.heapBytes) / (SLEEPING_JOBS.many - SLEEPING_JOBS.few)
-
 /** @type {import('./index.js').Section<Record<string, Measured>>} */
 export const sleeping = {
   title: 'Sleeping jobs',
@@ -33,8 +29,11 @@ export const sleeping = {
     const server = await startPostgres({ settings: { fsync: 'on', synchronous_commit: 'on' } })
     try {
       return await session.each(['SQLite', 'PostgreSQL'], 'sleeping jobs', async (name) => {
-        const where = name === 'SQLite' ? join(folder, 'runs.db') : server.url
-        const args = ['--expose-gc', script, where, String(session.options.rounds)]
+        const places =
+          name === 'SQLite'
+            ? [join(folder, 'few.db'), join(folder, 'many.db')]
+            : [server.url, await server.newDatabase()]
+        const args = ['--expose-gc', script, String(session.options.rounds), ...places]
         return JSON.parse((await promisify(execFile)(process.execPath, args)).stdout)
       })
     } finally {
@@ -58,10 +57,10 @@ export const sleeping = {
         ],
         rows: Object.entries(stores).map(([name, measured]) => [
           name,
-          ...[measured.few.wakeMs, measured.many.wakeMs, measured.few.listMs, measured.many.listMs].map(
-            (time) => ms(time),
+          ...[measured.wake.few, measured.wake.many, measured.list.few, measured.list.many].map((time) =>
+            ms(time),
           ),
-          `${count(heapOfEach(measured))} B`,
+          `${count(measured.heapOfEach)} B`,
         ]),
       },
     ]
@@ -69,10 +68,10 @@ export const sleeping = {
 
   goals: (stores) =>
     Object.entries(stores).flatMap(([name, measured]) => [
-      atMost(`Heap of each of ${many} sleeping jobs, on ${name}`, heapOfEach(measured), MAX_HEAP_BYTES, ' B'),
+      atMost(`Heap of each of ${many} sleeping jobs, on ${name}`, measured.heapOfEach, MAX_HEAP_BYTES, ' B'),
       atMost(
         `Waking one of ${many} jobs, against one of ${few}, on ${name}`,
-        measured.many.wakeMs / measured.few.wakeMs,
+        measured.wake.many / measured.wake.few,
         2,
         '×',
       ),

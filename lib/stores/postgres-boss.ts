@@ -9,8 +9,6 @@ import { sql } from './sql.js'
 const MIN_HEARTBEAT_SECONDS = 10
 /** The most that it allows a handler. */
 const HANDLER_SECONDS = 24 * 60 * 60
-/** How long a due job waits for some host to listen: the most that an integer column holds, 68 years. */
-const RETENTION_SECONDS = 2 ** 31 - 1
 
 /** pg-boss would otherwise keep the process alive. */
 const BACKGROUND_CLOCK: Clock = {
@@ -60,10 +58,6 @@ export class PostgresBoss {
     this.heartbeatSeconds = Math.max(MIN_HEARTBEAT_SECONDS, Math.ceil(leaseMs / 1000))
   }
 
-  get isInUse(): boolean {
-    return this.started !== undefined
-  }
-
   /** Each code tool has its own, so that a host gets only the wake-ups that it can serve. */
   queueOf(tool: string): Promise<BossQueue> {
     const queue =
@@ -88,7 +82,6 @@ export class PostgresBoss {
     await boss.createQueue(name, {
       heartbeatSeconds: this.heartbeatSeconds,
       expireInSeconds: HANDLER_SECONDS,
-      retentionSeconds: RETENTION_SECONDS,
       retryLimit: 2 ** 31 - 1,
     })
     return { boss, name }

@@ -44,11 +44,6 @@ export class Transaction {
     return (await this.loan.send(text, values)).rows
   }
 
-  /** As `SqlDatabase.write`. */
-  async write(head: Sql, followers?: Sql[]): Promise<boolean> {
-    return (await this.run(asOneStatement(head, followers))).length > 0
-  }
-
   /** What pg-boss asks of a database. */
   executeSql(text: string, values?: unknown[]): Promise<{ rows: Row[] }> {
     return this.loan.send(text, values)

@@ -6,7 +6,7 @@ import { ENDED_STATUSES, keepMsFor, type Lifetimes } from './options.js'
 import { concatBytes } from './records.js'
 import { isAlive, listRuns, putRuns, runColumns, toRun } from './sql-runs.js'
 import { digest, idIn, SWEEP_BATCH } from './sql-schema.js'
-import { wakeUpChange, type SqlWakeUps } from './sql-wake-ups.js'
+import { changeWakeUps } from './sql-wake-ups.js'
 import { commaList, sql, toJson, type Sql, type SqlDatabase } from './sql.js'
 import type {
   JournalCommit,
@@ -30,7 +30,6 @@ export class SqlJournals {
 
   constructor(
     private readonly database: SqlDatabase,
-    private readonly wakeUps: SqlWakeUps,
     private readonly lifetimes: Lifetimes,
   ) {
     const now = (this.now = database.dialect.now)
@@ -66,7 +65,7 @@ export class SqlJournals {
   async append(scope: StoreScope, journalId: string, bytes: Uint8Array, wakeUps?: WakeUp[]): Promise<void> {
     const head = sql`UPDATE codemode_journals AS j SET commits = commits + 1
       WHERE id = ${idIn(scope, journalId)} AND ${this.isAlive} RETURNING id, commits`
-    await this.wakeUps.writeWith(wakeUpChange(scope, wakeUps), head, insertChunk(bytes))
+    await this.database.write(head, [...insertChunk(bytes), ...changeWakeUps(scope, wakeUps)])
   }
 
   async read(scope: StoreScope, runId: string): Promise<StoredJournal | undefined> {
@@ -125,11 +124,11 @@ export class SqlJournals {
   private async tryCommit(commit: JournalCommit): Promise<boolean> {
     const { scope, bytes, runs, wakeUps, removeWakeUps } = commit
     try {
-      return await this.wakeUps.writeWith(
-        wakeUpChange(scope, wakeUps, removeWakeUps),
-        this.holdJournal(commit),
-        [...insertChunk(bytes), ...putRuns(this.database.dialect, scope, runs)],
-      )
+      return await this.database.write(this.holdJournal(commit), [
+        ...insertChunk(bytes),
+        ...putRuns(this.database.dialect, scope, runs),
+        ...changeWakeUps(scope, wakeUps, removeWakeUps),
+      ])
     } catch (error) {
       if (this.database.isDuplicate(error)) return false
       throw error

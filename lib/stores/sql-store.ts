@@ -61,7 +61,7 @@ export abstract class SqlStore implements CodeModeStore {
     )
     this.#database = database
     this.#wakeUps = wakeUps
-    this.#journals = new SqlJournals(database, wakeUps, lifetimes)
+    this.#journals = new SqlJournals(database, lifetimes)
     this.#values = new SqlValues(database, lifetimes.keepEndedMs)
     this.sharedLimits = this.#tickets = new SqlTickets(database, this.leaseMs, (request) =>
       this.#serve(request),

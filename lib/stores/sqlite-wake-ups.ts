@@ -2,17 +2,12 @@
 // off for a lease. So a wake-up costs no memory until it is due, and a dead process's rows come due by themselves.
 import { newId } from '../base/ids.js'
 import { digest, idIn } from './sql-schema.js'
-import { clearKeys, insertWakeUps, isEmpty, SqlWakeUps, toClaim, type WakeUpChange } from './sql-wake-ups.js'
-import { sql, type Sql } from './sql.js'
+import { SqlWakeUps, toClaim } from './sql-wake-ups.js'
+import { sql } from './sql.js'
 import type { Claim, Sequel } from './wake-up-listeners.js'
 
 export class SqliteWakeUps extends SqlWakeUps {
   readonly pollMs = 100
-
-  writeWith(change: WakeUpChange, head: Sql, followers: Sql[] = []): Promise<boolean> {
-    const changes = isEmpty(change) ? [] : [clearKeys(change), ...insertWakeUps(change)]
-    return this.database.write(head, [...followers, ...changes])
-  }
 
   async claim(tool: string, count: number): Promise<Claim[]> {
     const { now } = this.database.dialect
@@ -40,6 +35,6 @@ export class SqliteWakeUps extends SqlWakeUps {
   }
 
   async settle(claim: Claim, sequel: Sequel): Promise<void> {
-    await this.database.write(this.settlement(claim, sequel, newId()))
+    await this.database.write(this.settlement(claim, sequel))
   }
 }

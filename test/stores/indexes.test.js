@@ -24,11 +24,7 @@ async function planOf(ask) {
     return []
   }
   await ask(
-    new SqlJournals(
-      { dialect: database.dialect, read: explain, write: explain },
-      undefined,
-      readLifetimes('', {}),
-    ),
+    new SqlJournals({ dialect: database.dialect, read: explain, write: explain }, readLifetimes('', {})),
   )
   await database.close()
   return steps.join('\n')

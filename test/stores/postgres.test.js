@@ -155,6 +155,23 @@ describe('with a server', needsPostgres, () => {
     assert.equal(await left(), '1,1,1,0')
   })
 
+  test('pg-boss holds only due wake-ups, and nothing of what they say', async (t) => {
+    const url = await server.newDatabase()
+    const store = open(t, url)
+    await store.addWakeUp(scope, { key: 'later', atMs: Date.now() + 3_600_000 })
+    await store.addWakeUp(scope, { key: 'needle', atMs: 0, payload: 'needle' })
+    let jobs
+    const listener = store.listen(
+      scope.tool,
+      async () => void (jobs = await query(url, 'TABLE codemode_jobs.job')),
+    )
+    while (!jobs) await sleep(10)
+    await listener.stop()
+    assert.equal(jobs.length, 1)
+    assert.doesNotMatch(JSON.stringify(jobs), /needle|chat/)
+    assert.deepEqual(await query(url, 'TABLE codemode_jobs.job'), [])
+  })
+
   test('an idle store keeps no process alive', async () => {
     const { stdout, stderr } = await runScript(
       `import { PostgresStore } from 'codemode-isolate/postgres'

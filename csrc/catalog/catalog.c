@@ -15,7 +15,6 @@ struct cm_catalog {
   cm_arena arena; /* owns everything below */
   cm_tool *tools;
   function *functions; /* sorted */
-  uint32_t function_count;
   uint32_t size;
 };
 
@@ -91,8 +90,8 @@ static cm_status read_tool(cm_arena *arena, const cm_json *entry, const cm_engin
 }
 
 static cm_status index_names(cm_catalog *catalog, cm_buffer *problem) {
-  qsort(catalog->functions, catalog->function_count, sizeof(function), compare_functions);
-  for (uint32_t at = 1; at < catalog->function_count; at++) {
+  qsort(catalog->functions, catalog->size, sizeof(function), compare_functions);
+  for (uint32_t at = 1; at < catalog->size; at++) {
     if (!cm_text_equal(catalog->functions[at - 1].name, catalog->functions[at].name)) continue;
     const cm_tool *first = &catalog->tools[catalog->functions[at - 1].tool];
     const cm_tool *second = &catalog->tools[catalog->functions[at].tool];
@@ -103,18 +102,6 @@ static cm_status index_names(cm_catalog *catalog, cm_buffer *problem) {
     cm_buffer_add_string(problem, " would both be called as ");
     cm_buffer_add(problem, catalog->functions[at].name);
     return CM_INVALID;
-  }
-  return CM_OK;
-}
-
-/* For the tool that has just been read. */
-static cm_status add_functions(cm_catalog *catalog, const cm_json *aliases) {
-  catalog->functions[catalog->function_count++] =
-      (function){catalog->tools[catalog->size].name, catalog->size};
-  for (const cm_json *alias = aliases != NULL ? aliases->child : NULL; alias != NULL; alias = alias->next) {
-    function *added = &catalog->functions[catalog->function_count++];
-    added->tool = catalog->size;
-    if (read_text(&catalog->arena, alias, &added->name) != CM_OK) return CM_NOMEM;
   }
   return CM_OK;
 }
@@ -134,15 +121,12 @@ static cm_status read_tools(cm_catalog *catalog, cm_text description, const cm_e
   }
   const size_t room = (size_t)cJSON_GetArraySize(entries) + 1;
   catalog->tools = cm_arena_take(&catalog->arena, room * sizeof(cm_tool));
-  size_t function_room = room;
-  for (const cm_json *entry = entries->child; entry != NULL; entry = entry->next)
-    function_room += (size_t)cJSON_GetArraySize(cm_json_member(entry, "aliases"));
-  catalog->functions = cm_arena_take(&catalog->arena, function_room * sizeof(function));
+  catalog->functions = cm_arena_take(&catalog->arena, room * sizeof(function));
   if (catalog->tools == NULL || catalog->functions == NULL) return CM_NOMEM;
   for (const cm_json *entry = entries->child; entry != NULL; entry = entry->next, catalog->size++) {
     status = read_tool(&catalog->arena, entry, engine, &catalog->tools[catalog->size], problem);
-    if (status == CM_OK) status = add_functions(catalog, cm_json_member(entry, "aliases"));
     if (status != CM_OK) return status;
+    catalog->functions[catalog->size] = (function){catalog->tools[catalog->size].name, catalog->size};
   }
   return index_names(catalog, problem);
 }
@@ -184,7 +168,7 @@ uint32_t cm_catalog_find(const cm_catalog *catalog, cm_text name) {
   const bool paged = !raw && cut_suffix(&name, ".all");
   const function wanted = {name, 0};
   const function *found =
-      bsearch(&wanted, catalog->functions, catalog->function_count, sizeof wanted, compare_functions);
+      bsearch(&wanted, catalog->functions, catalog->size, sizeof wanted, compare_functions);
   if (found == NULL) return CM_NO_TOOL;
   const cm_tool *tool = &catalog->tools[found->tool];
   if ((raw && !tool->raw) || (paged && !tool->paged)) return CM_NO_TOOL;

@@ -68,15 +68,6 @@ function clash(owner: string, first: Entry, second: Entry, name: string): TypeEr
   return new TypeError(`${owner}: tool id collision: ${both} would both be called ${name}. Rename one`)
 }
 
-/** An alias counts only where it can mean nothing else. */
-function dropClashingAliases(tools: CatalogTool[]): void {
-  const uses = new Map<string, number>()
-  for (const { name, aliases = [] } of tools)
-    for (const each of new Set([name, ...aliases])) uses.set(each, (uses.get(each) ?? 0) + 1)
-  for (const tool of tools)
-    tool.aliases &&= tool.aliases.filter((alias) => alias !== tool.name && uses.get(alias) === 1)
-}
-
 function toolsetOf(
   members: Member[],
   shown: readonly ShownTool[],
@@ -123,11 +114,7 @@ export function readToolset(
   for (const entry of entries) {
     const { id, source } = entry
     const tool = underApproval(readTool(id, source), id, source)
-    const { fromMcp, lenient, rawType, isPaged, serverInstructions, hasReadableName, aliases } = marksOf(
-      id,
-      source,
-      tool,
-    )
+    const { fromMcp, lenient, rawType, isPaged, serverInstructions, hasReadableName } = marksOf(source, tool)
     const name = hasReadableName && !isForeign ? readableNameOf(id) : functionNameOf(id)
     const first = byName.get(name)
     if (first) throw clash(owner, first, entry, name)
@@ -162,7 +149,6 @@ export function readToolset(
       shownOutput: tool.checkedOutput ? undefined : output,
       hasOwnValidator,
       lane,
-      aliases,
       lenient,
       raw: rawType || allowsAnyReply(tool) ? true : undefined,
       paged: isPaged || undefined,
@@ -172,6 +158,5 @@ export function readToolset(
   }
 
   members.forEach(({ pacing }, index) => (shown[index]!.rate = pacing?.rate))
-  dropClashingAliases(checked)
   return toolsetOf(members, shown, checked, [])
 }

@@ -16,6 +16,3 @@ export function readableNameOf(id: string): string {
 
 /** On a tool: the name of its function, in place of `functionNameOf(id)`. */
 export const FUNCTION_NAME: unique symbol = Symbol.for('codemode-isolate.name')
-
-/** On a tool: further names that call it and are not listed. One that clashes is dropped. */
-export const ALIASES: unique symbol = Symbol.for('codemode-isolate.aliases')

@@ -1,10 +1,9 @@
 // Gives each of a list of tools a function name of its own.
-import { ALIASES, FUNCTION_NAME, functionNameOf, readableNameOf } from './tool-id.js'
+import { FUNCTION_NAME, functionNameOf, readableNameOf } from './tool-id.js'
 
 export interface ToolNaming {
   id: string
   [FUNCTION_NAME]?: string
-  [ALIASES]?: string[]
 }
 
 /** `<prefix>_<id>`. An empty prefix, or one that ends in a separator, gets no `_`. */
@@ -20,18 +19,12 @@ export function firstFree(wanted: string, taken: Set<string>, nameOf = (id: stri
   return id
 }
 
-/** The function adds `_2` to an id whose name is taken. A name in any script stays, and its ASCII form works too. */
+/** The function adds `_2` to an id whose name is taken. A name in any script stays. */
 export function namer(): (wanted: string) => ToolNaming {
   const readable = new Set<string>()
-  const ascii = new Set<string>()
   return (wanted) => {
     const id = firstFree(wanted, readable, readableNameOf)
     const name = readableNameOf(id)
-    const alias = functionNameOf(firstFree(wanted, ascii, functionNameOf))
-    return {
-      id,
-      ...(name !== functionNameOf(id) && { [FUNCTION_NAME]: name }),
-      ...(alias !== name && { [ALIASES]: [alias] }),
-    }
+    return { id, ...(name !== functionNameOf(id) && { [FUNCTION_NAME]: name }) }
   }
 }

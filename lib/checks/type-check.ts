@@ -48,8 +48,8 @@ export class TypeCheck {
     private readonly tools: CheckedTools,
     private readonly flags: number,
   ) {
-    tools.catalog.tools.forEach(({ name, aliases = [], builtin }, place) => {
-      for (const each of builtin ? [] : [name, ...aliases]) this.places.set(each, place)
+    tools.catalog.tools.forEach(({ name, builtin }, place) => {
+      if (!builtin) this.places.set(name, place)
     })
   }
 

@@ -6,8 +6,6 @@ export interface CatalogTool {
   id: string
   /** Of its function in the program. */
   name: string
-  /** Further names that call it. */
-  aliases?: readonly string[]
   input?: unknown
   /** Only when the core is to check replies. */
   output?: unknown
@@ -32,13 +30,11 @@ export interface CatalogTool {
 
 /** Every name that the core takes in a call. */
 export function callableNames(tools: readonly CatalogTool[]): string[] {
-  return tools.flatMap(({ name, aliases = [], raw, paged }) =>
-    [name, ...aliases].flatMap((each) => [
-      each,
-      ...(raw ? [`${each}.raw`] : []),
-      ...(paged ? [`${each}.all`] : []),
-    ]),
-  )
+  return tools.flatMap(({ name, raw, paged }) => [
+    name,
+    ...(raw ? [`${name}.raw`] : []),
+    ...(paged ? [`${name}.all`] : []),
+  ])
 }
 
 let catalogCount = 0

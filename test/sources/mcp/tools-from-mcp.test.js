@@ -41,14 +41,14 @@ test('a tool that only a widget may call is left out', async (t) => {
   assert.deepEqual(Object.keys(await toolsFromMcp(await connectTo(t, server))), ['both', 'plain'])
 })
 
-test('names in any script stay readable and distinct, and their ASCII forms work too', async (t) => {
+test('names in any script stay readable and distinct', async (t) => {
   const names = ['查询订单', '删除订单', 'größe', 'a-b', 'a_b']
   const server = serverOf(names.map((name) => ({ name, call: () => text(name) })))
   const { tool, instructions } = createCodeMode({ tools: await toolsFromMcp(await connectTo(t, server)) })
   const listed = ['查询订单', '删除订单', 'größe', 'a_b', 'a_b_2'].map((name) => `external_${name}`)
   assert.deepEqual(instructions.match(/(?<=declare function )[^(]+/g), listed)
-  const code = `return [${[...listed, 'external_____', 'external______2', 'external_gr__e'].map((name) => `await ${name}()`)}]`
-  assert.deepEqual((await tool.execute({ code })).result, [...names, ...names.slice(0, 3)])
+  const code = `return [${listed.map((name) => `await ${name}()`)}]`
+  assert.deepEqual((await tool.execute({ code })).result, names)
 })
 
 test('a list that never ends is an error', async (t) => {

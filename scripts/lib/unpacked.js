@@ -70,7 +70,7 @@ export function useUnpacked() {
   if (!existsSync(`${unpacked}/usr/bin/g++`)) return
   // GCC finds its own files from where it is, but looks for the C library's headers only on the machine.
   const folders = [...architectureFolders('usr/include'), `${unpacked}/usr/include`]
-  const headers = folders.map((folder) => `-idirafter ${folder}`).join(' ')
+  const headers = folders.map((folder) => `-idirafter "${folder}"`).join(' ')
   process.env.CC ??= `gcc ${headers}`
   process.env.CXX ??= `g++ ${headers}`
 }

@@ -32,7 +32,7 @@ test(
   'a clang without its runtime, and no g++, make or Python',
   { skip: !isOnPath('apt-get') && 'needs apt' },
   (t) => {
-    const clone = mkdtempSync(join(tmpdir(), 'codemode-clone-'))
+    const clone = mkdtempSync(join(tmpdir(), 'codemode clone '))
     t.after(() => rmSync(clone, { recursive: true }))
     cpSync(new URL('../../../scripts/lib', import.meta.url), join(clone, 'scripts/lib'), { recursive: true })
     writeFileSync(join(clone, 'package.json'), '{ "type": "module" }')

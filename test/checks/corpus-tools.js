@@ -94,18 +94,3 @@ export const tools = {
   ...shop,
   ...Object.fromEntries(withoutCatalogs ? [] : CATALOG_NAMES.flatMap(catalogTools)),
 }
-
-/** One a line. `$` stands for `external_`, and `REPO` for a repository's two arguments. */
-export function programsOf(file) {
-  const lines = readFileSync(new URL(file, import.meta.url), 'utf8').split('\n')
-  return lines
-    .filter((line) => line !== '' && !line.startsWith('#'))
-    .map((line, index) => {
-      const [program, expected] = line.split(' ==> ')
-      const code = program
-        .replace(/\$(?=[a-zA-Z_]+\()/g, 'external_')
-        .replaceAll('REPO', "owner: 'o', repo: 'r'")
-      const needsCatalogs = [...program.matchAll(/\$([a-zA-Z_]+)\(/g)].some(([, id]) => !(id in shop))
-      return { code, expected: expected && new RegExp(expected), isHeldOut: index % 3 === 2, needsCatalogs }
-    })
-}

@@ -1,51 +1,32 @@
-// The figures in docs/checks.md. With TYPE_CHECK_CORPUS=1 the programs also go through the type check.
+// The checks, with default settings, on the labelled programs. ./figures.js prints the figures.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { createCodeMode } from 'codemode-isolate'
 import { withoutCatalogs } from '../support/catalogs.js'
-import { programsOf, tools } from './corpus-tools.js'
+import { CORPORA, outcomesOf, TRICKY } from './corpora.js'
 
-async function outcomesOf(file, types) {
-  const { tool } = createCodeMode({ tools, checks: { types } })
-  const programs = programsOf(file).filter(({ needsCatalogs }) => !(withoutCatalogs && needsCatalogs))
-  for (const program of programs) {
-    const { success, error, warnings = [] } = await tool.execute({ code: program.code })
-    Object.assign(program, { success, said: [error?.message ?? [], warnings].flat().join('\n') })
-  }
-  return programs
-}
+/** How many wrong programs are missed, and how many sound ones are warned of. */
+const KNOWN = { plain: [0, 1], edge: [1, 3], fresh: [4, 3] }
 
-/** Prints how many of the programs the test picks, and gives those. */
-function count(t, label, programs, picks) {
-  const picked = programs.filter(picks)
-  const heldOut = (list) => list.filter(({ isHeldOut }) => isHeldOut).length
-  t.diagnostic(
-    `${label}: ${picked.length} of ${programs.length}; held out, ${heldOut(picked)} of ${heldOut(programs)}`,
-  )
-  if (withoutCatalogs) t.diagnostic(`Programs over the real catalogs were left out: ${withoutCatalogs}`)
-  return picked.map(({ code, said }) => `${code}\n${said}`)
-}
+const listed = (outcomes) => outcomes.map(({ code, said }) => `${code}\n${said}`).join('\n\n')
 
-for (const types of [false, true]) {
-  const options = { skip: types && !process.env.TYPE_CHECK_CORPUS && 'set TYPE_CHECK_CORPUS=1' }
+for (const { name, tools, wrong, sound } of CORPORA) {
+  const [misses, warnings] = KNOWN[name]
 
-  test(`nine in ten wrong programs are told the right name, with types: ${types}`, options, async (t) => {
-    const wrong = await outcomesOf('wrong-programs.txt', types)
-    const missed = count(t, 'missed', wrong, ({ expected, said }) => !expected.test(said))
-    assert.ok(missed.length <= 0.1 * wrong.length, missed.join('\n\n'))
+  test(`wrong programs are told the right name: ${name}`, async (t) => {
+    if (withoutCatalogs) t.diagnostic(`Programs over the real catalogs were left out: ${withoutCatalogs}`)
+    const missed = (await outcomesOf(wrong, { tools })).filter(({ isCaught }) => !isCaught)
+    assert.ok(missed.length <= misses, listed(missed))
   })
 
-  test(`no sound program is refused, and few are warned of, with types: ${types}`, options, async (t) => {
-    const sound = await outcomesOf('sound-programs.txt', types)
-    assert.deepEqual(
-      count(t, 'refused', sound, ({ success }) => !success),
-      [],
-    )
-    const warned = count(t, 'warned of', sound, ({ said }) => said !== '')
-    assert.ok(warned.length <= 0.02 * sound.length, warned.join('\n\n'))
-    assert.deepEqual(
-      (await outcomesOf('tricky-programs.txt', types)).filter(({ said }) => said !== ''),
-      [],
-    )
+  test(`no sound program is refused, and few are warned of: ${name}`, async () => {
+    const outcomes = await outcomesOf(sound, { tools })
+    assert.equal(listed(outcomes.filter(({ error }) => error)), '')
+    const warned = outcomes.filter(({ said }) => said !== '')
+    assert.ok(warned.length <= warnings, listed(warned))
   })
 }
+
+test('programs that were written to mislead the checks get no warning', async () => {
+  const outcomes = await outcomesOf(TRICKY, { tools: CORPORA[0].tools })
+  assert.equal(listed(outcomes.filter(({ said }) => said !== '')), '')
+})

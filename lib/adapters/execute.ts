@@ -2,6 +2,7 @@
 import { type Fields, isObject } from '../base/objects.js'
 import type { CodeModeOutcome } from '../base/outcome.js'
 import type { CodeInput } from '../run/caller.js'
+import { callScopeOf } from '../tools/host-tool.js'
 import { executeUnderMastra, isMastraAgentCall } from './mastra/code-tool.js'
 import type { Delivery, Entry } from './shared/entry.js'
 import { executeUnderTanStack, isTanStackCall, tanStackOutput } from './tanstack/code-tool.js'
@@ -15,7 +16,7 @@ export async function execute(
   delivery: Delivery | undefined,
 ): Promise<CodeModeOutcome> {
   // In a nested run, the framework's call is the outer program's.
-  if (!delivery && isObject(context) && !context.codeMode) {
+  if (!delivery && isObject(context) && !callScopeOf(context)) {
     if (isTanStackCall(context))
       return tanStackOutput(await executeUnderTanStack(tool, entry, input, context))
     if (isMastraAgentCall(context))

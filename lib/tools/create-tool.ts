@@ -37,11 +37,11 @@ function checkOf(id: string, schema: JsonSchema | undefined): ReturnType<typeof 
   return schema === undefined ? undefined : coreCheck(id, schema)
 }
 
-function directScope(args: unknown, context: ToolContext): CallScope {
+function directScope(args: unknown, context: ToolContext, callId: string): CallScope {
   return {
     args,
     context,
-    callId: context.codeMode?.callId ?? newId(),
+    callId,
     caller: callScopeOf(context)?.caller ?? {},
     raw: false,
     maxReplyBytes: defaultLimits(0).maxToolResultBytes,
@@ -70,7 +70,8 @@ function directCall(id: string, tool: HostTool): DirectCall {
   return async (args, given) => {
     const context = { ...given } as ToolContext
     context.abortSignal ??= new AbortController().signal
-    const reply = await tool.execute(await parse(args), directScope(args, context))
+    const { callId } = (context.codeMode ??= { runId: newId(), callId: newId() })
+    const reply = await tool.execute(await parse(args), directScope(args, context, callId))
     const problem = replyProblem?.(reply)
     if (problem !== undefined) throw invalidReply(id, problem)
     return reply

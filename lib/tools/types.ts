@@ -23,7 +23,10 @@ export type DeepReadonly<Value> = unknown extends Value
 export interface ToolContext {
   /** Fires when the run ends early. */
   abortSignal: AbortSignal
-  /** In a run. `callId` stays the same when a resume or a retry repeats the call: use it as an idempotency key. */
+  /**
+   * `callId` stays the same when a resume or a retry repeats the call: use it as an idempotency key. A tool from
+   * `createTool` that is called directly gets new ids.
+   */
   codeMode?: { runId: string; callId: string }
   [key: string]: Untyped
 }
@@ -41,7 +44,7 @@ export interface ToolDefinition<Id extends string, InputSchema, OutputSchema, Re
   /** An async generator's reply is the last value that it yields. */
   execute(
     input: SchemaOutput<InputSchema>,
-    context: ToolContext,
+    context: ToolContext & Required<Pick<ToolContext, 'codeMode'>>,
   ): Reply | PromiseLike<Reply> | AsyncIterable<Reply>
   /** It changes nothing. Without this, only a tool whose name plainly reads, such as `getOrder`, is no write. */
   readOnly?: boolean

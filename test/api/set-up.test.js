@@ -151,6 +151,14 @@ test('a tool made from a spread of another transforms once', async () => {
   )
 })
 
+test('a tool that is called directly gets a new callId, or the one that it is given', async () => {
+  const pay = createTool({ id: 'pay', execute: (_, context) => context.codeMode.callId })
+  const [first, second] = [await pay.execute(), await pay.execute({}, { user: 'ada' })]
+  assert.match(first, /^\S+$/)
+  assert.notEqual(first, second)
+  assert.equal(await pay.execute({}, { codeMode: { runId: 'r', callId: 'c' } }), 'c')
+})
+
 test('a tool that lets a direct call fail counts as having run', async () => {
   const inner = createTool({ id: 'inner', inputSchema: z.string(), execute })
   const failure = await failureOf(

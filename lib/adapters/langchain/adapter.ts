@@ -2,6 +2,7 @@ import { type DynamicStructuredTool, tool as defineTool } from '@langchain/core/
 import type { JsonSchema7Type } from '@langchain/core/utils/json_schema'
 import { type Fields, isObject } from '../../base/objects.js'
 import { type CodeModeOutcome, wroteNothing } from '../../base/outcome.js'
+import { callScopeOf } from '../../tools/host-tool.js'
 import type { AgentTool } from '../../tools/types.js'
 import { parametersOf, strictSchema } from '../shared/agent-tool.js'
 import { callKey, isUnique } from '../shared/call-key.js'
@@ -47,7 +48,7 @@ export function toLangChainTool<Input extends object, Output>(
     const start = (delivery: Delivery) => deliver(tool, input, context, delivery) as Promise<CodeModeOutcome>
     if (!entry) return start({})
     // In a nested run, the node is the outer program's.
-    const node = context.codeMode ? undefined : nodeOf(context)
+    const node = callScopeOf(context) ? undefined : nodeOf(context)
     if (node && entry.stored) return executeInGraph(start, entry, input, context, node)
     const key = await (node ? keyInNode(input, context, node) : keyOutsideGraph(input, context))
     if (entry.stored) return start({ key })

@@ -61,7 +61,16 @@ async function searchMs(name) {
   const { findReads } = await import('../../dist/realms/prepare/reads.js')
   const { findWords } = await import('../../dist/realms/prepare/words.js')
   const { text, file } = /** @type {any} */ (readSource(programOf(await WORKLOADS[name](), 0)))
-  const search = () => JSON.stringify([findWords(text, file.program), findReads(text, file.program, ['any'])])
+  const { Edits } = await import('../../dist/realms/prepare/edits.js')
+  const { Wrapper } = await import('../../dist/realms/prepare/wrapper.js')
+  const draft = () => ({
+    text,
+    edits: new Edits(),
+    wrapper: new Wrapper(text),
+    warnings: [],
+    canImport: false,
+  })
+  const search = () => JSON.stringify([findWords(text, file.program), findReads(draft(), file.program)])
   return (await race([search], MS_A_ROUND))[0]
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "catalog/nearest.h"
+#include "declared.h"
 #include "findings.h"
 #include "keys.h"
 #include "spelling.h"
@@ -37,15 +38,6 @@ static void look_up(void *context, cm_shape *place) {
   if (found->place == NULL || found->place->fields == NULL) found->place = place;
 }
 
-/* Anywhere in the schema, since a declared field that the data happens to lack is no mistake. */
-static bool declares(const cm_json *schema, const char *name) {
-  if (cm_json_member(cm_json_member(schema, "properties"), name) != NULL) return true;
-  for (const cm_json *child = schema != NULL ? schema->child : NULL; child != NULL; child = child->next) {
-    if (child->child != NULL && declares(child, name)) return true;
-  }
-  return false;
-}
-
 /* A file's columns have any titles, such as "Amount (USD)". In a reply such a key is data. */
 static bool names_field(const cm_observed *observed, cm_text key) {
   if (observed->tool != CM_NO_TOOL) return cm_key_kind_of(key) != CM_KEY_DATA;
@@ -54,7 +46,7 @@ static bool names_field(const cm_observed *observed, cm_text key) {
 
 static bool has_index(const cm_json *path) {
   for (const cm_json *step = path->child; step != NULL; step = step->next) {
-    if (cJSON_IsNumber(step) && step->valueint == 0) return true;
+    if (!cJSON_IsString(step) && !cm_is_parse_step(step)) return true;
   }
   return false;
 }
@@ -75,10 +67,8 @@ static bool find_lack(guess *g, const cm_json *read) {
     if (observed == NULL) continue;
     if (found.may_have_field || survey.is_unsure || !names_field(observed, g->name)) return false;
     if (found.place == NULL) continue;
-    if (observed->tool != CM_NO_TOOL &&
-        declares(cm_catalog_tool(g->checks->catalog, observed->tool & ~CM_RAW)->output_document,
-                 g->name.data))
-      return false;
+    /* A declared field that the data happens to lack is no mistake. */
+    if (cm_may_be_declared(g->checks, observed, cm_json_member(source, "path"), g->name.data)) return false;
     if ((g->place == NULL || g->place->fields == NULL) && cm_is_reachable(g->checks, source, &steps)) {
       g->observed = observed;
       g->place = found.place;

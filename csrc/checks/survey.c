@@ -5,8 +5,6 @@
 #include "keys.h"
 
 #define MAX_STEPS 20000
-/* The step for `JSON.parse`. */
-#define PARSE_STEP 1
 
 const cm_json *cm_first_in(const cm_json *object, const char *key) {
   const cm_json *list = cm_json_member(object, key);
@@ -25,6 +23,8 @@ cm_text cm_last_key(const cm_json *path) {
   }
   return key;
 }
+
+bool cm_is_parse_step(const cm_json *step) { return cJSON_IsNumber(step) && step->valueint == 1; }
 
 void cm_add_line(cm_buffer *out, const cm_json *fact) {
   const cm_json *line = cm_json_member(fact, "line");
@@ -48,7 +48,7 @@ static void follow(cm_survey *survey, cm_shape *shape, const cm_json *step) {
     const bool is_folded = shape->folds_all_keys || cm_key_kind_of(key) == CM_KEY_DATA;
     if (field == NULL && shape->folds_all_keys && shape->others == NULL) survey->is_unsure = true;
     follow(survey, field == NULL && is_folded ? shape->others : field, step->next);
-  } else if (step->valueint == PARSE_STEP) {
+  } else if (cm_is_parse_step(step)) {
     /* A reply that is parsed already comes back as it is. What a string holds, nobody has seen. */
     survey->is_unsure |= (shape->values & CM_IS_STRING) != 0;
     if ((shape->values & CM_IS_STRING) == 0) follow(survey, shape, step->next);

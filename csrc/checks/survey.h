@@ -45,6 +45,8 @@ void cm_add_route(cm_buffer *out, const cm_route *route);
 const cm_json *cm_first_in(const cm_json *object, const char *key);
 cm_text cm_fact_text(const cm_json *string);
 cm_text cm_last_key(const cm_json *path);
+/* Whether a step of a path stands for `JSON.parse`. */
+bool cm_is_parse_step(const cm_json *step);
 /* Adds "Line 3 ", by the fact's `line`. */
 void cm_add_line(cm_buffer *out, const cm_json *fact);
 

@@ -1,8 +1,12 @@
 /* Holds what the program does with values against the values that the replies had. */
 #include <cJSON.h>
 
+#include "declared.h"
 #include "findings.h"
+#include "schema/quote.h"
 #include "spelling.h"
+
+#define MAX_LISTED_VALUES 20
 
 /* One use, with what the data had at its place. */
 typedef struct usage {
@@ -156,11 +160,46 @@ static const cm_json *find_mistyped(const usage *use, uint32_t type) {
   return mistyped;
 }
 
+static bool is_json_of(cm_text json, const cm_json *value) {
+  return cJSON_IsString(value) && json.length >= 2 &&
+         cm_text_equal((cm_text){json.data + 1, json.length - 2}, cm_text_of(value->valuestring));
+}
+
+/* Only a schema can tell a word that the data never has, such as "closed", from one that it happens to lack.
+ * One case too many does no harm, so no literal may fit. */
+static bool warn_of_undeclared(const usage *use, cm_buffer *warning) {
+  const cm_json *values = cm_declared_values(use->checks, use->observed, cm_json_member(use->fact, "path"));
+  const cm_json *first = cm_first_in(use->fact, "literals");
+  if (values == NULL || first == NULL || cm_json_member(use->fact, "casing") != NULL) return false;
+  for (const cm_json *literal = first; literal != NULL; literal = literal->next) {
+    if (type_of_literal(json_of(literal)) != CM_IS_STRING) return false;
+    for (const cm_json *value = values->child; value != NULL; value = value->next) {
+      if (is_json_of(json_of(literal), value)) return false;
+    }
+  }
+  for (size_t at = 0; at < use->sample_count; at++) {
+    if (is_compared_with(use, use->samples[at]->json)) return false; /* The schema is out of date. */
+  }
+  if (use->sample_count == 0 || !warn(warning, use, "compares ", " with ")) return false;
+  cm_buffer_add(warning, json_of(first));
+  cm_buffer_add_string(warning, ", which is none of its declared values");
+  size_t listed = 0;
+  for (const cm_json *value = values->child; value != NULL && listed < MAX_LISTED_VALUES;
+       value = value->next) {
+    if (!cJSON_IsString(value)) continue;
+    cm_buffer_add_string(warning, listed++ == 0 ? ", such as " : ", ");
+    cm_add_quoted(warning, value->valuestring, CM_BRIEF_BYTES);
+  }
+  cm_buffer_add_string(warning, ".");
+  return true;
+}
+
 static bool warn_of_comparison(const usage *use, cm_buffer *warning) {
   for (const cm_json *literal = cm_first_in(use->fact, "literals"); literal != NULL;
        literal = literal->next) {
     if (warn_of_spelling(use, json_of(literal), warning)) return true;
   }
+  if (warn_of_undeclared(use, warning)) return true;
   const uint32_t type = sole_type(use->survey.values);
   /* A whole reply is often compared with what it would be after a failure. */
   const bool is_field = cm_last_key(cm_json_member(use->fact, "path")).length > 0;

@@ -6,9 +6,9 @@ import { Check } from '../core/settings.js'
 export interface CodeModeChecks {
   /** What becomes of a key that a tool's input schema does not declare. Default `warn`, which refuses a respelling. */
   unknownArguments?: 'warn' | 'refuse' | 'allow'
-  /** Refuses a write whose text has a stray `undefined`, `NaN` or `[object Object]`. Default true. */
+  /** Refuses a write that has a `NaN`, or a stray `undefined` or `[object Object]` in its text. Default true. */
   text?: boolean
-  /** Warns when the program reads a field that a tool's data does not have. Default true. */
+  /** Warns of a field that a tool's data does not have, or a value that it spells otherwise. Default true. */
   fields?: boolean
   /** Has TypeScript, an optional peer, check the program before it runs. Default false. */
   types?: boolean

@@ -3,6 +3,7 @@
 import { messageOf, namedError } from '../base/objects.js'
 import { functionNameOf } from '../base/tool-id.js'
 import { type Frame, type FrameSink, FrameType, isLastOfGate, Stop } from '../core/frames.js'
+import { FactsKind } from '../realms/prepare/contract.js'
 import type { Run } from '../run/run.js'
 import { serialize } from '../values/serialize.js'
 import type { CodeModeTransport } from './contract.js'
@@ -33,14 +34,17 @@ export class ForeignGuest {
     this.gate = new HostedGate(run, (event) => this.take(event), this.toRun)
     run.lastWords = () => (this.answer ? undefined : this.awaitLogs())
     this.gate.attach()
-    if (facts) this.gate.feed(FrameType.GUEST_FACTS, 0, 0, facts)
+    if (facts) this.gate.feed(FrameType.GUEST_FACTS, FactsKind.PROGRAM, 0, facts)
   }
 
   dispatch(toolId: string, args: unknown): Promise<unknown> {
     return new Promise((resolve, reject) => {
       if (this.run.ended || this.answer) throw endedError()
       const known = this.run.plan.catalog.tools.find((tool) => tool.id === toolId)
-      const text = `${known?.name ?? functionNameOf(String(toolId))}\n${serialize(args) ?? '{}'}`
+      let lost: string | undefined
+      const json = serialize(args, { lose: (value) => (lost ??= value) }) ?? '{}'
+      const text = `${known?.name ?? functionNameOf(String(toolId))}\n${json}`
+      if (lost !== undefined) this.gate.feed(FrameType.GUEST_FACTS, FactsKind.LOST_VALUE, 0, lost)
       this.waiting.set(++this.callCount, { resolve, reject })
       this.gate.feed(FrameType.GUEST_CALL, this.turn, 0, text)
     })

@@ -14,7 +14,9 @@ function programsOf(file, tools) {
     .filter((line) => line !== '' && !line.startsWith('#') && (!withoutCatalogs || hasTools(line)))
     .map((line) => {
       const [program, expected] = line.split(' ==> ')
-      const code = program.replace(/\$(?=[a-zA-Z_]+\()/g, 'external_').replaceAll('REPO', "owner: 'o', repo: 'r'")
+      const code = program
+        .replace(/\$(?=[a-zA-Z_]+\()/g, 'external_')
+        .replaceAll('REPO', "owner: 'o', repo: 'r'")
       return { code, expected: expected && new RegExp(expected) }
     })
 }

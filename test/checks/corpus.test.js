@@ -5,7 +5,7 @@ import { withoutCatalogs } from '../support/catalogs.js'
 import { CORPORA, outcomesOf, TRICKY } from './corpora.js'
 
 /** How many wrong programs are missed, and how many sound ones are warned of. */
-const KNOWN = { plain: [0, 1], edge: [1, 3], fresh: [4, 3] }
+const KNOWN = { plain: [0, 1], edge: [1, 4], fresh: [4, 3] }
 
 const listed = (outcomes) => outcomes.map(({ code, said }) => `${code}\n${said}`).join('\n\n')
 

@@ -3,7 +3,8 @@ import { createCodeMode } from 'codemode-isolate'
 import { CORPORA, outcomesOf } from './corpora.js'
 
 const count = (outcomes, picks) => outcomes.filter(picks).length
-const caught = async (programs, config) => (await outcomesOf(programs, config)).map(({ isCaught }) => isCaught)
+const caught = async (programs, config) =>
+  (await outcomesOf(programs, config)).map(({ isCaught }) => isCaught)
 
 /** A JSON Schema that all the values fit. */
 function schemaOf(values) {
@@ -24,13 +25,17 @@ function schemaOf(values) {
 async function withOutputSchemas({ tools, wrong, sound }) {
   const replies = new Map(Object.keys(tools).map((id) => [id, []]))
   const mapTools = (change) =>
-    Object.fromEntries(Object.entries(tools).map(([id, tool]) => [id, { ...tool, ...change(tool, replies.get(id)) }]))
+    Object.fromEntries(
+      Object.entries(tools).map(([id, tool]) => [id, { ...tool, ...change(tool, replies.get(id)) }]),
+    )
   const recording = mapTools((tool, seen) => ({
     execute: async (input) => (seen.push(await tool.execute(input)), seen.at(-1)),
   }))
   await outcomesOf([...wrong, ...sound], { tools: recording })
   return mapTools((tool, seen) =>
-    tool.outputSchema || !seen.some((reply) => typeof reply === 'object') ? {} : { outputSchema: schemaOf(seen) },
+    tool.outputSchema || !seen.some((reply) => typeof reply === 'object')
+      ? {}
+      : { outputSchema: schemaOf(seen) },
   )
 }
 
@@ -51,7 +56,12 @@ async function compareChecks(label, { wrong, sound }, tools) {
 
 /** Of the wrong programs whose remedy is a field that a conversation's own shapes show, how many the pool shows too. */
 async function comparePooling({ name, tools, wrong, sound }) {
-  const { tool } = createCodeMode({ tools, discovery: 'search', learnShapes: 'shared', conversation: ({ id }) => id })
+  const { tool } = createCodeMode({
+    tools,
+    discovery: 'search',
+    learnShapes: 'shared',
+    conversation: ({ id }) => id,
+  })
   const shapesFor = async (id, code) => {
     const names = JSON.stringify([...new Set(code.match(/external_\w+/g))])
     const { result } = await tool.execute({ code: `return describeTools(${names})` }, { id })
@@ -61,16 +71,22 @@ async function comparePooling({ name, tools, wrong, sound }) {
   for (const { code } of reads) await tool.execute({ code }, { id: 'first' })
   let [own, pooled] = [0, 0]
   for (const { code, expected } of wrong) {
-    if (!expected.test((await shapesFor('first', code)).replace(/string|number|null|undefined/g, ''))) continue
+    if (!expected.test((await shapesFor('first', code)).replace(/string|number|null|undefined/g, '')))
+      continue
     own++
     if (expected.test(await shapesFor('second', code))) pooled++
   }
-  console.log(`${name}: own shapes name the right field for ${own} wrong programs, and the pool for ${pooled}.`)
+  console.log(
+    `${name}: own shapes name the right field for ${own} wrong programs, and the pool for ${pooled}.`,
+  )
 }
 
 for (const corpus of CORPORA) {
   const { name, tools } = corpus
-  const [wrong, sound] = [await outcomesOf(corpus.wrong, { tools }), await outcomesOf(corpus.sound, { tools })]
+  const [wrong, sound] = [
+    await outcomesOf(corpus.wrong, { tools }),
+    await outcomesOf(corpus.sound, { tools }),
+  ]
   console.log(
     `${name}: ${count(wrong, ({ isCaught }) => isCaught)} of ${wrong.length} wrong programs are caught.`,
     `Of ${sound.length} sound ones, ${count(sound, ({ error }) => error)} are refused`,

@@ -36,6 +36,10 @@ const REFUSED = {
   'a map': 'await send(`${new Map()}`)',
   'a method': "await send(`${'a'.trim}`)",
   'a date as a value': 'await send(new Date(x))',
+  'a number in JSON text': 'await send("Data: " + JSON.stringify({ rows: [{ mean: 0 / 0 }] }, null, 2))',
+  'a number in a table': 'await send(toCsv([{ mean: 0 / 0 }]))',
+  'a test by a function':
+    "function kind(v) { return typeof v } if (kind(x) !== 'string') await send(`Hi ${x}`)",
   'a number in a map': 'await send(new Map([[1, -1 / 0]]))',
   'a number that the validator would make 0': 'await external_pay({ cents: x * 100 })',
 }
@@ -49,6 +53,12 @@ const PASSED = {
   'the way that the refusal names': ["await send(`Hi ${x ?? 'undefined'}`)", 'Hi undefined'],
   'a sentence of the program': ["await send('The Infinity Pool ' + 'opens')", 'The Infinity Pool opens'],
   'a type that is printed': ['await send(`It is ${typeof x}`)', 'It is undefined'],
+  'a key': ['await send(Object.keys({ NaN: 1 }).join())', 'NaN'],
+  'a constant that is printed': ['await send(`To ${Infinity}`)', 'To Infinity'],
+  'JSON that has no NaN, after one that has': [
+    'JSON.stringify([NaN]); await send(JSON.stringify([null, 1]))',
+    '[null,1]',
+  ],
   'a list in one string': ["await send('Ban ' + 'eval NaN with'.split(' ')[1])", 'Ban NaN'],
   'a reply that is cut short': ['await send(`> ${log.slice(0, 23)}`)', '> sensor 7 reported NaN a'],
   'a reply inside JSON': [
@@ -80,6 +90,18 @@ test('a word that may have come from the data gets a warning, and so does null',
     assert.deepEqual(sent, [text])
     assert.match(warnings.join(), /^send was sent "/)
   }
+})
+
+test("on someone else's transport a NaN is refused too", async () => {
+  const sent = []
+  const transport = {
+    requiresSandbox: false,
+    run: ({ dispatch }) =>
+      dispatch('pay', { cents: NaN }).catch(({ message }) => ({ success: true, result: message })),
+  }
+  const { tool } = createCodeMode({ tools: { pay: { execute: (input) => sent.push(input) } } }, transport)
+  assert.match((await tool.execute({ code: 'await external_pay({ cents: 0 / 0 })' })).result, /NaN at cents/)
+  assert.deepEqual(sent, [])
 })
 
 test('with the check off, a NaN arrives as null', async () => {

@@ -73,9 +73,6 @@ const MISTAKES = {
   'return (await external_list()).map((i) => i.id)': /`map` is not a declared field.* invoices/,
   'for (const i of await external_list()) console.log(i)': /not an array.* invoices/,
   'return external_any().id': /missing `await`/,
-  "return invoices.filter((i) => i.state === 'cancelled')": /"canceled", and never 'cancelled'/,
-  "switch (first.state) { case 'Sent': return 1 }": /never 'Sent'/,
-  "return invoices.find((i) => i.id === '1')": /a number, and never '1'/,
   'return invoises.length': /Did you mean `invoices`/,
   'const total = 0; total += first.amountDue': /`total` is a constant/,
 }
@@ -149,8 +146,8 @@ test('with a store, a refused retry loses nothing, and a resume is not checked a
     code: `if (0 > 1) await external_any(); ${code}`,
     retryOf: refused.runId ?? runId,
   })
-  const { any: _, ...fewer } = tools
-  const later = createCodeMode({ ...config, tools: fewer, store, conversation: () => 'c' })
+  const stricter = { ...tools, any: { ...tools.any, inputSchema: z.object({ id: z.number() }) } }
+  const later = createCodeMode({ ...config, tools: stricter, store, conversation: () => 'c' })
   const resumed = await later.resume(paused.runId, { [paused.pending[0].callId]: true })
   assert.deepEqual([resumed.result, calls], [1, 1])
 })

@@ -22,9 +22,9 @@ void Reply(TestRun &run, std::string_view reply) {
   run.NextReply();
 }
 
-std::string OutcomeAfter(const std::string &reply) {
+std::string OutcomeAfter(const std::string &reply, std::string_view facts = kFacts) {
   TestRun run(Checked());
-  run.Feed(CM_FRAME_GUEST_FACTS, 0, kFacts);
+  run.Feed(CM_FRAME_GUEST_FACTS, 0, facts);
   Reply(run, reply);
   run.Feed(CM_FRAME_GUEST_RESULT, 0, "1");
   return run.Outcome();
@@ -49,6 +49,28 @@ TEST(Checks, SayNothingOfWhatTheyHadNoRoomFor) {
     const std::string outcome = OutcomeAfter("[" + record + "]");
     EXPECT_TRUE(Holds(outcome, {"\"success\":true"}));
     EXPECT_FALSE(Holds(outcome, {"totl"}));
+  }
+}
+
+constexpr std::string_view kComparison = R"({"names": [], "uses": [{"kind": "equals", "line": 2,
+  "path": ["external_echo", 0, "state"], "literals": [{"json": "\"no-show\""}]}]})";
+
+TEST(Checks, FindAnotherSpellingAmongMoreValuesThanTheyKeep) {
+  std::string reply = "[";
+  for (size_t index = 0; index < 500; index++) reply += R"({"state":"s)" + std::to_string(index) + "\"},";
+  EXPECT_TRUE(Holds(OutcomeAfter(reply + R"({"state":"No_Show"}])", kComparison), {"Line 2", "No_Show"}));
+  EXPECT_FALSE(Holds(OutcomeAfter(reply + R"({"state":"no-show"}])", kComparison), {"Line 2"}));
+}
+
+TEST(Checks, LetAWordPassOnceRepliesHaveItInTooManyPlaces) {
+  for (const size_t places : {size_t{10}, size_t{1000}}) {
+    TestRun run(Checked());
+    run.Feed(CM_FRAME_GUEST_FACTS, 0, kFacts);
+    std::string reply = "\"";
+    for (size_t index = 0; index < places; index++) reply += "row " + std::to_string(index) + " is NaN; ";
+    Reply(run, reply + "\"");
+    run.Call("pay", R"({"text": "$NaN"})");
+    EXPECT_EQ(Holds(run.NextReplyText(), {"ValidationError"}) ? 10U : 1000U, places);
   }
 }
 

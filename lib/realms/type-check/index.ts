@@ -50,7 +50,6 @@ function findMistakes(unit: Unit, request: TypeCheckRequest, facts: ProgramFacts
     ...findBadCalls(unit, trust, request, facts),
     ...replies.findMissingFields(facts.reads ?? []),
     ...replies.findBadIterations(),
-    ...replies.findDeadComparisons(),
     ...findBadNames(unit, trust),
   ]
   return findings

@@ -3,18 +3,7 @@ import type TypeScript from 'typescript'
 import type { FieldRead } from '../prepare/contract.js'
 import type { Unit } from './compiler.js'
 import type { Trust } from './trust.js'
-import {
-  areDisjoint,
-  bare,
-  describe,
-  type Finding,
-  keysOf,
-  kindOf,
-  listed,
-  literalOf,
-  membersOf,
-  slipFor,
-} from './types.js'
+import { bare, describe, type Finding, keysOf, kindOf, listed, membersOf, slipFor } from './types.js'
 
 interface Access {
   /** What is read from, as an expression or a pattern. */
@@ -93,40 +82,6 @@ export class Replies {
         {
           node: items,
           message: `This is an object, and not an array. Its fields are ${listed(keysOf(types))}.`,
-        },
-      ]
-    })
-  }
-
-  /** Comparisons of a declared field with a value that it never has. */
-  findDeadComparisons(): Finding[] {
-    const { ts, nodes } = this.unit
-    const written = new Set(nodes.filter(ts.isStringLiteralLike).map(({ text }) => text))
-    return nodes.flatMap((node): Finding[] => {
-      const operator = ts.isBinaryExpression(node) ? node.operatorToken.getText() : ''
-      const sides = ts.isCaseClause(node)
-        ? [node.parent.parent.expression, node.expression]
-        : ts.isBinaryExpression(node) && /^[=!]==$/.test(operator)
-          ? [node.left, node.right]
-          : []
-      const [literal, subject] = [
-        sides.find(ts.isLiteralExpression),
-        sides.find((side) => !ts.isLiteralExpression(side)),
-      ]
-      const declared = subject && this.declaredField(subject)
-      if (!literal || !subject || !declared) return []
-      const given = this.typesOf(literal)
-      if (!areDisjoint(this.unit, given, declared)) return []
-      const values = declared.map(literalOf).filter((value) => typeof value === 'string')
-      const meant = slipFor(literal.text, values)
-      // One case too many does no harm, and neither does allowing for two spellings.
-      const isAlone = operator === '===' && !ts.isBinaryExpression(node.parent)
-      if (meant === undefined ? !isAlone || values.some((value) => written.has(value)) : written.has(meant))
-        return []
-      return [
-        {
-          node: literal,
-          message: `\`${subject.getText()}\` is ${describe(this.unit, declared)}, and never ${literal.getText()}.`,
         },
       ]
     })

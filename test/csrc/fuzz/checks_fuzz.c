@@ -5,7 +5,8 @@
 #include "checks/checks.h"
 
 static const char TOOLS[] =
-    "[{\"id\":\"a\",\"name\":\"a\"},{\"id\":\"b\",\"name\":\"b\",\"write\":true,\"input\":{\"properties\":"
+    "[{\"id\":\"a\",\"name\":\"a\",\"shownOutput\":{\"items\":{\"$ref\":\"#\"},\"properties\":{\"s\":{"
+    "\"enum\":[\"on\"]}}}},{\"id\":\"b\",\"name\":\"b\",\"write\":true,\"input\":{\"properties\":"
     "{\"dryRun\":{},\"list\":{\"items\":{\"anyOf\":[{\"$ref\":\"#\"},{\"properties\":{\"x\":{}}}]}}}}}]";
 
 static cm_match match(void *context, cm_text pattern, cm_text subject) {
@@ -43,12 +44,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   cm_text rest = {(const char *)data, size};
   cm_checks_take_facts(checks, CM_FACTS_PROGRAM, take_line(&rest));
 
+  cm_checks_take_facts(checks, CM_FACTS_PARSED, rest);
+
   bool is_all_json = true;
   for (uint32_t tool = 0; rest.length > 0; tool ^= 1) {
     const cm_text line = take_line(&rest);
     const cm_json *tree = NULL;
     const bool is_json = cm_json_parse(line, CM_JSON_MAX_DEPTH, &arena, &tree, &problem) == CM_OK;
     if (is_json) cm_checks_admit(checks, 1, line, tree, &text);
+    cm_checks_take_facts(checks, CM_FACTS_LOST_VALUE, line);
+    cm_checks_admit_values(checks, tool, &text);
     const bool is_deep = cm_checks_see_reply(checks, tool, line, 4);
     if (is_json && is_deep != cm_json_deeper_than(line, 4)) abort();
     is_all_json &= is_json;

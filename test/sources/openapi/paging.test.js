@@ -64,7 +64,10 @@ test("all follows the links to the end, with the host's credentials", async (t) 
   )
   assert.equal(await resultOf({ tools }, 'return typeof external_add.all'), 'undefined')
   const use = 'external_tickets.all({ page: 1 }).then((all) => all[0].toFixed())'
-  assert.deepEqual(typeErrorsOf([`${createCodeModeTypes({ tools })}\n${use}`]), [])
+  assert.deepEqual(
+    typeErrorsOf([`declare global { ${createCodeModeTypes({ tools }).replaceAll('declare ', '')} }\n${use}`]),
+    [],
+  )
 })
 
 test('pages that are objects have their lists joined', async (t) => {

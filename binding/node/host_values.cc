@@ -85,6 +85,10 @@ std::shared_ptr<Pool> NewPool(Napi::Value scripts, Napi::Value memory_bytes) {
   const auto sources = scripts.As<Napi::Object>();
   auto compiled = std::make_unique<Scripts>(sources.Get("preparer").As<Napi::String>().Utf8Value(),
                                             sources.Get("runtime").As<Napi::String>().Utf8Value());
+  if (const Napi::Value cache = sources.Get("preparerCache"); cache.IsTypedArray()) {
+    const auto bytes = cache.As<Napi::Uint8Array>();
+    compiled->preparer.Offer({reinterpret_cast<const char *>(bytes.Data()), bytes.ByteLength()});
+  }
   const auto modules = sources.Get("modules").As<Napi::Object>();
   const Napi::Array names = modules.GetPropertyNames();
   for (uint32_t at = 0; at < names.Length(); at++) {

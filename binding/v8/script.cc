@@ -22,6 +22,9 @@ v8::MaybeLocal<v8::Value> Script::Evaluate(v8::Isolate *isolate, v8::Local<v8::C
     const std::lock_guard lock(mutex_);
     if (cache_) cached = new Compiler::CachedData(cache_->data, cache_->length);
   }
+  if (cached == nullptr && !offered_.empty())
+    cached = new Compiler::CachedData(reinterpret_cast<const uint8_t *>(offered_.data()),
+                                      static_cast<int>(offered_.size()));
   // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): V8 deletes it with the string
   const auto text = v8::String::NewExternalOneByte(isolate, new BorrowedSource(source_)).ToLocalChecked();
   Compiler::Source source(text, compat::Origin(isolate, NewName(isolate, name_.c_str())), cached);
@@ -34,7 +37,7 @@ v8::MaybeLocal<v8::Value> Script::Evaluate(v8::Isolate *isolate, v8::Local<v8::C
       !script->Run(context).ToLocal(&value)) {
     return {};
   }
-  if (cached == nullptr) {
+  if (cached == nullptr || cached->rejected) {
     // Made after the run, so that it holds the functions which that compiled. It holds code, never state.
     std::unique_ptr<Compiler::CachedData> made(Compiler::CreateCodeCache(script->GetUnboundScript()));
     const std::lock_guard lock(mutex_);

@@ -17,6 +17,9 @@ class Script {
   Script(std::string name, std::string source, bool eager)
       : name_(std::move(name)), source_(std::move(source)), eager_(eager) {}
 
+  // Compiled code from an earlier process. Only before Evaluate.
+  void Offer(std::string cache) { offered_ = std::move(cache); }
+
   // The script must outlive the isolate.
   v8::MaybeLocal<v8::Value> Evaluate(v8::Isolate *isolate, v8::Local<v8::Context> context) const;
 
@@ -24,6 +27,7 @@ class Script {
   const std::string name_;
   const std::string source_;
   const bool eager_;
+  std::string offered_;
   mutable std::mutex mutex_;
   mutable std::unique_ptr<v8::ScriptCompiler::CachedData> cache_;  // set once
 };

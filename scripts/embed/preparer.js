@@ -1,5 +1,6 @@
 // Bundles lib/realms/prepare/ with its parser.
 import { readFile } from 'node:fs/promises'
+import { writeCodeCache } from '../lib/code-cache.js'
 import { bundleScript } from './script.js'
 
 /**
@@ -32,7 +33,8 @@ export const leanParser = {
   },
 }
 
-/** @returns {Promise<{ preparer: string }>} */
+/** @returns {Promise<{ preparer: string, preparerDigest: string }>} */
 export default async function makePreparer() {
-  return { preparer: await bundleScript('lib/realms/prepare/index.ts', { plugins: [leanParser] }) }
+  const preparer = await bundleScript('lib/realms/prepare/index.ts', { plugins: [leanParser] })
+  return { preparer, preparerDigest: writeCodeCache(preparer) }
 }

@@ -1,7 +1,7 @@
 // The addon's guest threads for one memory limit. Transports share them, so making one for each request costs nothing.
 import { isMainThread } from 'node:worker_threads'
+import { messageOf } from '../../base/objects.js'
 import type { Addon, NativeEngine } from '../../core/addon.js'
-import { engineScripts } from '../../core/engine-scripts.js'
 import { loadCore } from '../../core/load.js'
 import type { Run } from '../../run/run.js'
 import type { Demand, Engine, Placement, Report } from '../scheduler/engine.js'
@@ -23,32 +23,30 @@ function reportExitCode(addon: Addon): void {
 class IsolateThreads implements Engine {
   state: Engine['state'] = 'ending'
   readonly memoryBytes = 0
-  private readonly native: NativeEngine
+  private native: NativeEngine | undefined
   private readonly runs = new Map<number, Run>()
   private readonly ids = new Map<Run, number>()
   private lastId = 0
   private report: Report | undefined
 
-  constructor(addon: Addon, memoryBytes: number) {
-    this.native = addon.createEngine(engineScripts, memoryBytes, (run, type, id, detail, text) =>
-      this.runs.get(run)?.receive(type, id, detail, text),
-    )
-  }
+  constructor(
+    private readonly addon: Addon,
+    private readonly limitBytes: number,
+  ) {}
 
   get load(): number {
     return this.runs.size
   }
 
   open(report: Report): this {
-    this.state = 'open'
+    this.state = 'booting'
     this.report = report
-    this.native.warmUp()
-    queueMicrotask(() => report({ kind: 'booted' }))
+    this.boot().catch((thrown: unknown) => this.close(messageOf(thrown)))
     return this
   }
 
   start({ run }: Demand): void {
-    const { native } = this
+    const native = this.native!
     const id = (this.lastId = (this.lastId + 1) >>> 0)
     native.start(id, run.plan.catalog.compiledBy(loadCore()), run.request.program, run.settings)
     this.runs.set(id, run)
@@ -66,9 +64,25 @@ class IsolateThreads implements Engine {
   }
 
   async end(): Promise<void> {
+    this.close()
+  }
+
+  private async boot(): Promise<void> {
+    const { engineScripts } = await import('../../core/engine-scripts.js')
+    if (this.state !== 'booting') return
+    this.native ??= this.addon.createEngine(engineScripts, this.limitBytes, (run, type, id, detail, text) =>
+      this.runs.get(run)?.receive(type, id, detail, text),
+    )
+    this.native.warmUp()
+    this.state = 'open'
+    this.report?.({ kind: 'booted' })
+  }
+
+  private close(bootFailure?: string): void {
+    if (this.state === 'ending') return
     this.state = 'ending'
-    this.native.trim()
-    this.report?.({ kind: 'gone' })
+    this.native?.trim()
+    this.report?.({ kind: 'gone', bootFailure })
   }
 }
 
@@ -77,7 +91,7 @@ function placementOn(threads: IsolateThreads): Placement {
     name: 'isolate',
     idleMs: 60_000,
     lastIdleMs: Infinity,
-    choose: ([engine]) => engine,
+    choose: (engines) => engines.find(({ state }) => state === 'open'),
     missing: (engines, refused) => refused.slice(0, 1 - engines.length).map(({ region }) => region),
     create: (report) => threads.open(report),
   }

@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs'
 import { nodeBuiltin } from '../../base/node-builtin.js'
 import { hostRegion, posixLocale, type Region } from '../../base/region.js'
-import { helperScript } from '../../core/addon.js'
+import { findNativeFiles } from '../../core/installation.js'
 
 const KEPT_VARIABLES = [
   'LD_LIBRARY_PATH',
@@ -35,9 +35,17 @@ export function helperCommand(memoryBytes: number): string[] {
   if (process.permission?.has('child') === false)
     throw new Error("Node's permission model forbids it. Pass --allow-child-process")
   if (nodeBuiltin?.('node:sea')?.isSea()) throw new Error('a single executable cannot run another script')
+  const files = findNativeFiles()
+  if (typeof files === 'string') throw new Error(files)
   const isRemoved = !process.permission && !existsSync(process.execPath) && existsSync(OWN_PROGRAM)
   const flags = ['--no-node-snapshot', ...process.execArgv.filter((flag) => KEPT_FLAG.test(flag))]
-  return [isRemoved ? OWN_PROGRAM : process.execPath, ...flags, helperScript(), String(memoryBytes)]
+  return [
+    isRemoved ? OWN_PROGRAM : process.execPath,
+    ...flags,
+    files.helper,
+    files.addon,
+    String(memoryBytes),
+  ]
 }
 
 /** Without a region, for the host's own. */

@@ -4,7 +4,6 @@ import { checkOptionNames, integerOption } from '../../base/options.js'
 import { regionOf } from '../../base/region.js'
 import type { TransportTraits } from '../../base/traits.js'
 import { FrameType, Stop } from '../../core/frames.js'
-import { guestModules, guestRuntime } from '../../embedded/guest.js'
 import { runner } from '../../embedded/runner.js'
 import type { PreparedProgram, ProgramFacts } from '../../realms/prepare/contract.js'
 import type { RunnerSetup } from '../../realms/runner/protocol.js'
@@ -48,7 +47,10 @@ const ON_MENTION: Record<string, RegExp | undefined> = {
   zip: /unzip/,
 }
 
-function modulesFor({ code, facts }: PreparedProgram): Record<string, string> {
+function modulesFor(
+  { code, facts }: PreparedProgram,
+  guestModules: RunnerSetup['guestModules'],
+): Record<string, string> {
   const { dynamic } = JSON.parse(facts) as ProgramFacts
   const isNeeded = (name: string): boolean =>
     !NOT_FOR_NODE.includes(name) && (dynamic || (ON_MENTION[name]?.test(code) ?? true))
@@ -88,11 +90,15 @@ export class SandboxRuns {
 
     const { cpuTimeMs, maxLogLines, maxLogBytes } = run.request.limits
     const leaseMs = launcher.isLocal ? 0 : Math.min(run.request.timeout + LEASE_MARGIN_MS, MAX_TIMER_MS)
-    const script = prepareOffThread(run.request.program, child.signal).then((program) =>
+    const parts = Promise.all([
+      prepareOffThread(run.request.program, child.signal),
+      import('../../embedded/guest.js'),
+    ])
+    const script = parts.then(([program, { guestRuntime, guestModules }]) =>
       scriptFor({
         watch: { token: child.token, cpuTimeMs, memoryBytes, leaseMs },
         guestRuntime,
-        guestModules: modulesFor(program),
+        guestModules: modulesFor(program, guestModules),
         program,
         toolNames: callableNames(run.plan.catalog.tools),
         // Only a local sandbox takes its zone from the machine, which may be another at a resume. None takes its locale.

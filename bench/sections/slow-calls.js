@@ -19,7 +19,7 @@ export const slowCalls = {
     const { createCodeMode, ProcessCodeModeTransport } = await import('codemode-isolate')
     const transport = new ProcessCodeModeTransport()
     // Calls that are slow by the default's measure would make this take an hour.
-    Object.assign(/** @type {any} */ (transport).traits, { restsAfterMs: 1 })
+    Object.assign(/** @type {any} */ (transport).traits, { dormantAfterMs: 1 })
     const tools = { look: { readOnly: true, execute: () => sleep(CALL_MS, 1) } }
     const { tool } = createCodeMode({ tools, timeout: 120_000 }, transport)
     const cpuMs = () => {

@@ -5,7 +5,7 @@ export interface TransportTraits {
   /** It may carry a run on in another engine, so runs keep their whole record. */
   movesRuns?: boolean
   /** With `movesRuns`: how long a run must have waited before it gives up its engine unasked. */
-  restsAfterMs?: number
+  dormantAfterMs?: number
   /** Its engines can be given the time zone and locale that a run began in. */
   takesRegion?: boolean
 }

@@ -7,6 +7,8 @@ import { bundlerRemedy, findNativeFiles } from './installation.js'
 
 export interface EngineScripts {
   preparer: string
+  /** V8's code for it, from an earlier process. */
+  preparerCache?: Uint8Array
   runtime: string
   modules: Readonly<Record<string, string>>
 }
@@ -107,12 +109,7 @@ const BUILD_REMEDY =
 /** These claim to be a Node, whose addon would crash them. */
 const OTHER_RUNTIMES = { bun: 'Bun', deno: 'Deno' }
 
-interface Loaded {
-  addon: Addon
-  helper: string
-}
-
-function load(): Loaded | string {
+function load(): Addon | string {
   const [, runtime] = Object.entries(OTHER_RUNTIMES).find(([key]) => process.versions[key]) ?? []
   if (runtime)
     return `this is ${runtime}, and the native addon needs Node's own V8. Run on Node, or import from codemode-isolate/quickjs.`
@@ -131,13 +128,13 @@ function load(): Loaded | string {
         'codemode-isolate was bundled, and has its native addon only while a copy is installed beside it'
       process.emitWarning(`${fragile}. ${remedy}`, 'CodeModeWarning')
     }
-    return { addon, helper: files.helper }
+    return addon
   } catch (thrown) {
     return `the native addon does not load in ${target}: ${(thrown as Error).message}. ${remedy}`
   }
 }
 
-let loaded: Loaded | string | undefined
+let loaded: Addon | string | undefined
 
 /** Why the addon cannot be used here, and what to do about it. */
 export function addonProblem(): string | undefined {
@@ -145,14 +142,9 @@ export function addonProblem(): string | undefined {
   return typeof loaded === 'string' ? loaded : undefined
 }
 
-function requireLoaded(user: string): Loaded {
+/** Throws, in the name of `user`, when the addon cannot load. */
+export function requireAddon(user: string): Addon {
   loaded ??= load()
   if (typeof loaded !== 'string') return loaded
   throw new Error(`${user}: ${loaded} QuickJsCodeModeTransport from codemode-isolate/quickjs needs no addon.`)
 }
-
-/** Throws, in the name of `user`, when the addon cannot load. */
-export const requireAddon = (user: string): Addon => requireLoaded(user).addon
-
-/** The path of the script that a helper process runs. */
-export const helperScript = (): string => requireLoaded('The helper process').helper

@@ -40,7 +40,7 @@ function parsed<Value>(json: string): Value | undefined {
 function featuresOf({ traits }: RunPlan, { keeper, caller }: RunRequest, isObserved: boolean): number {
   return (
     (traits?.movesRuns ? Feature.KEEPS_RECORD : 0) |
-    (traits?.restsAfterMs !== undefined ? Feature.GOES_DORMANT : 0) |
+    (traits?.dormantAfterMs !== undefined ? Feature.GOES_DORMANT : 0) |
     (keeper ? Feature.HAS_LEDGER : 0) |
     (keeper?.hasStore ? Feature.HAS_STORE : 0) |
     (keeper?.keepResult && caller.conversation !== undefined ? Feature.SAVES_RESULT : 0) |
@@ -106,7 +106,7 @@ export class Run {
       programBytes,
       features: featuresOf(plan, request, this.observation !== undefined),
       checks: plan.checks?.flags,
-      dormantAfterMs: traits?.restsAfterMs,
+      dormantAfterMs: traits?.dormantAfterMs,
       spentMs: this.elapsedMs,
     })
     this.core = core.openRun(catalog.compiledBy(core), this.settings, this.hear)

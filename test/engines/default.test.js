@@ -64,7 +64,7 @@ for (const [name, module] of [
   test(`${name} follows a change of the time zone, but not in a run that has begun`, async () => {
     const source = `import { createCodeMode, ${name} } from 'codemode-isolate${module}'
       const transport = new ${name}()
-      transport.traits.restsAfterMs = 0
+      transport.traits.dormantAfterMs = 0
       const move = async () => {
         while (transport.stats().dormant === 0) await new Promise((done) => setTimeout(done, 5))
         process.env.TZ = 'America/Lima'

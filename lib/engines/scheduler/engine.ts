@@ -29,7 +29,7 @@ export type Report = (news: News) => void
 export const PROGRESS: News = { kind: 'progress' }
 
 /** The traits of a transport that has a scheduler. Most tools answer before their run would go dormant. */
-export const SCHEDULED = { movesRuns: true, restsAfterMs: 2_000 } as const
+export const SCHEDULED = { movesRuns: true, dormantAfterMs: 2_000 } as const
 
 /** How often the scheduler looks at its engines while they have runs. */
 export const TICK_MS = 50

@@ -9,7 +9,7 @@
 import { regionOf } from '../../base/region.js'
 import { Stop, Wait } from '../../core/frames.js'
 import type { Run } from '../../run/run.js'
-import { NEAR_BUDGET, relieve } from './budget.js'
+import { MemoryBudget, NEAR_BUDGET } from './budget.js'
 import { Cores } from './cores.js'
 import { limitDepth } from './depth.js'
 import { type Engine, type Evidence, type News, type Placement, TICK_MS } from './engine.js'
@@ -35,8 +35,6 @@ const MAX_FAILED_BOOTS = 3
 const MAX_REFUSED = 16
 /** For what passes without news: a guest falls asleep, or a run becomes ready to give up its engine. */
 const RETRY_MS = 2
-/** For the memory of stopped runs to be freed, and seen to be. */
-const RELIEF_TICKS = 2
 /** While all runs are dormant, the ticker only keeps the host alive. */
 const SLOW_TICK_MS = 60_000
 
@@ -53,19 +51,17 @@ export class Scheduler<Kind extends Engine = Engine> {
   private readonly queue = new Queue()
   private readonly places: Places
   private readonly cores: Cores | undefined
+  private readonly budget: MemoryBudget
   private shedCount = 0
-  private ticksOfRelief = 0
   private isPassDue = false
   private retry: ReturnType<typeof setTimeout> | undefined
   private ticker: { timer: ReturnType<typeof setInterval>; everyMs: number } | undefined
 
-  constructor(
-    placement: Placement<Kind>,
-    private readonly capacity: Capacity,
-  ) {
+  constructor(placement: Placement<Kind>, capacity: Capacity) {
     this.name = placement.name
     this.fleet = new Fleet(placement, (news) => this.hear(news))
     this.places = new Places(capacity.runs, capacity.runsWhenStalled)
+    this.budget = new MemoryBudget(capacity.memoryBytes)
     this.cores = capacity.cores === undefined ? undefined : new Cores(capacity.cores)
   }
 
@@ -250,7 +246,7 @@ export class Scheduler<Kind extends Engine = Engine> {
   }
 
   private isShortOfMemory(): boolean {
-    return this.places.tickets.size > 0 && this.fleet.memoryBytes > NEAR_BUDGET * this.capacity.memoryBytes
+    return this.places.tickets.size > 0 && this.fleet.memoryBytes > NEAR_BUDGET * this.budget.bytes
   }
 
   /** The ticker also keeps the host alive, since a run whose clock stands still has no timer of its own. */
@@ -263,16 +259,12 @@ export class Scheduler<Kind extends Engine = Engine> {
   }
 
   private tick(): void {
-    const { fleet, places, queue, capacity } = this
+    const { fleet, places, queue } = this
     for (const engine of fleet.engines) engine.inspect?.()
     this.cores?.tick(this.awakeTickets())
     fleet.isWanted = queue.size > 0
-    fleet.trim(fleet.memoryBytes > capacity.memoryBytes)
-    const excessBytes = fleet.memoryBytes - capacity.memoryBytes
-    if (this.ticksOfRelief-- <= 0 && excessBytes > 0) {
-      relieve(places.tickets, excessBytes, capacity.memoryBytes)
-      this.ticksOfRelief = RELIEF_TICKS
-    }
+    fleet.trim(fleet.memoryBytes > this.budget.bytes)
+    this.budget.tick(places.tickets, fleet.memoryBytes)
     places.tick(queue.size > queue.nested.size)
     if (queue.size > 0) return this.tryHarder()
     if (fleet.engines.some(({ load }) => load > 0)) return

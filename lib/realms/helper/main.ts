@@ -1,6 +1,6 @@
 // A helper process. Its arguments are the addon's path and a run's memory limit in bytes. A first run waits for it to
 // start, so it imports no module of Node's: importing `node:fs` alone takes a tenth of that time.
-import type { Addon } from '../../core/addon.js'
+import type { Addon, EngineScripts } from '../../core/addon.js'
 import { engineScripts } from '../../core/engine-scripts.js'
 import { matchPattern } from '../../core/patterns.js'
 import { preparerDigest } from '../../embedded/preparer.js'
@@ -22,5 +22,5 @@ process.dlopen(addon, addonPath)
 
 // The system's time zone is read on first use, from files that the helper will soon be unable to open.
 new Date().getTimezoneOffset()
-const scripts = { ...engineScripts, preparerCache: readCodeCache() }
+const scripts: EngineScripts = { ...engineScripts, preparerCache: readCodeCache() }
 addon.exports.serve(scripts, Number(memoryBytes), matchPattern)

@@ -67,7 +67,10 @@ static bool supersedes(const cm_write *write, const cm_entry *known) {
   if (write->was_skipped) return false;
   if (known->write.was_skipped || cm_text_equal(write->run_id, known->write.run_id)) return true;
   if (known->write.state == CM_WRITE_DONE) return write->state == CM_WRITE_UNDONE;
-  return write->at_ms >= known->write.at_ms || write->state == CM_WRITE_DONE;
+  /* Hosts' clocks differ, so the time must never decide whether a write may have taken effect. */
+  if (write->state <= CM_WRITE_DONE || known->write.state == CM_WRITE_UNKNOWN)
+    return write->state <= CM_WRITE_DONE || write->state == CM_WRITE_UNDONE;
+  return write->at_ms >= known->write.at_ms;
 }
 
 /* A record without times has no marks either. Any UUID or exact time in it may have been generated. */

@@ -49,8 +49,8 @@ void cm_replies_answer(cm_run *run, uint32_t id, cm_call_status status, cm_text 
   cm_disown(run->allocator, &call->work.complaint);
   cm_keep_reply(run, call, reply);
   if (call->work.is_let_run) tell_ledger(run, call, reply);
-  if (call->has_intent && (run->commits.is_wanted || run->stage == CM_STAGE_ENDED))
-    cm_commits_want(run, false);
+  const bool is_late = run->stage == CM_STAGE_ENDED && run->judging.ledger != NULL;
+  if (call->has_intent && (run->commits.is_wanted || is_late)) cm_commits_want(run, false);
   cm_events_add_reply(run, id, reply);
 }
 

@@ -88,6 +88,7 @@ struct World {
   std::map<size_t, std::string> shown;  // by step, the arguments of the last pause
   std::map<size_t, std::string> made;   // by step, the callId of a write that took effect
   size_t reads = 0;
+  bool has_stopped = false;
 };
 
 class Host {
@@ -134,6 +135,8 @@ class Host {
                                           : CM_SEQUEL_RESTART,
                     world_.attempts, world_.journal};
     if (history.sequel != CM_SEQUEL_RESUME) world_.shown.clear();
+    // As a model answers a stop.
+    if (world_.has_stopped) history.skipped = {"pay", "put", "ask"};
     for (const uint32_t id : world_.pending) {
       if (resumes && world_.Below(3) > 0) history.approved.push_back(id);
     }
@@ -261,6 +264,7 @@ class Host {
 
   void Close() {
     if (chunk_) Commit(Status::kOpen);
+    world_.has_stopped |= Holds(run_.Outcome(), {"RepeatError"});
     const bool has_paused = Holds(run_.Outcome(), {R"("name":"Paused")"});
     const bool is_open = has_paused || Holds(run_.Outcome(), {"shutdown"});
     chunk_ = Flush();

@@ -70,6 +70,7 @@ struct History {
   uint32_t attempts;
   std::string journal;
   std::vector<uint32_t> approved;
+  std::vector<std::string> skipped;  // as in the code tool's input
 };
 
 // The test plays the guest and the tools. This carries the frames, as lib/run does.
@@ -94,6 +95,7 @@ class TestRun {
     if (history) {
       cm_run_load(run_, history->sequel, history->attempts, Text(history->journal));
       for (const uint32_t call : history->approved) cm_run_decide(run_, call, Text(R"({"approved":true})"));
+      for (const std::string &name : history->skipped) cm_run_permit(run_, false, Text(name));
       cm_run_open_ledger(run_);
     }
     Do(cm_run_tick);
@@ -131,9 +133,10 @@ class TestRun {
   }
 
   // Calls one of the run's functions, and then carries what it has sent.
-  template <typename Function, typename... Arguments>
-  auto Do(Function function, Arguments... arguments) {
-    if constexpr (std::is_void_v<decltype(function(run_, arguments...))>) {
+  template <typename Answer, typename... Parameters>
+  std::conditional_t<std::is_same_v<Answer, cm_text>, std::string, Answer> Do(
+      Answer (*function)(cm_run *, Parameters...), std::type_identity_t<Parameters>... arguments) {
+    if constexpr (std::is_void_v<Answer>) {
       function(run_, arguments...);
       Carry();
     } else {

@@ -209,7 +209,10 @@ static bool enter_call(cm_run *run, uint32_t id, cm_call_state state, cm_call_st
     cm_end_in_broken_protocol(run);
     return false;
   }
-  return run->stage != CM_STAGE_ENDED || (call->write && call->state == CM_STATE_STARTED);
+  if (run->stage != CM_STAGE_ENDED) return true;
+  /* The outcome tells of the run as it was when it ended, as its trace and its events do. */
+  cm_outcome_conclude(run);
+  return call->write && call->state == CM_STATE_STARTED;
 }
 
 void cm_run_wait(cm_run *run, uint32_t id, cm_wait wait) {
@@ -342,6 +345,7 @@ cm_text cm_run_late_chunk(cm_run *run) {
 
 void cm_run_log(cm_run *run, cm_text entry) {
   cm_logs_add(run, entry, entry.length);
+  cm_disown(run->allocator, &run->record.outcome);
   leave_without_timeout(run);
 }
 

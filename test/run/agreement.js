@@ -62,7 +62,8 @@ function checkCalls({ plan, entries }, outcome, trace, events) {
 }
 
 function checkWrites({ entries }, outcome, trace) {
-  const started = outcome.success ? [] : entries.filter(isWrite)
+  const areAllDone = entries.filter(isWrite).every(({ fate }) => STATES[fate] === 'done')
+  const started = outcome.success && areAllDone ? [] : entries.filter(isWrite)
   assert.equal(outcome.writesOmitted, undefined)
   assert.deepEqual(
     outcome.writes?.map(({ tool, args }) => [tool, args]),

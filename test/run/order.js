@@ -69,7 +69,7 @@ export async function checkOrder(run, seeds) {
   )
 
   const { held, answer } = heldCalls((reply) => reply())
-  const tools = { held: { execute: held }, answer: { execute: answer } }
+  const tools = { held: { readOnly: true, execute: held }, answer: { readOnly: true, execute: answer } }
   const { result, error } = await run(code, { tools, timeout: 120_000 })
   assert.equal(error, undefined)
   seeds.forEach((seed, index) => {

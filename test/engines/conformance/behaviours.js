@@ -162,7 +162,7 @@ const calls = {
     const code = `try { await external_refuse() } catch (e) { return [e instanceof Error, e, e.stack.includes("behaviours")] }`
     assertResult(await run(code, { tools: toolsOf({ refuse }) }), [
       true,
-      { name: 'RangeError', message: 'no', code: 'E_NO', detail: { id: 1 } },
+      { name: 'RangeError', message: 'no', code: 'E_NO', detail: { id: 1 }, unknownOutcome: true },
       false,
     ])
   },

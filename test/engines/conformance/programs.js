@@ -195,7 +195,7 @@ const endings = [
     'refusal-after-an-await',
     'await external_echo({})\nreturn external_add({}).catch((e) => e.name)',
     'ValidationError',
-    { warningsMatch: ['1 of 1 call of add failed.*/a is required'] },
+    { warningsMatch: ['1 of 1 call of add failed.*/a is required', 'retryOf'] },
   ),
   gives(
     'tools-by-computed-name',
@@ -212,7 +212,7 @@ const endings = [
     'rejection-handled-later',
     'const p = external_fail({ message: "x" })\nawait external_sleep({ ms: 20 })\nreturn await p.catch((e) => e.message)',
     'x',
-    { warningsMatch: ['1 of 1 call of fail failed'] },
+    { warningsMatch: ['1 of 1 call of fail failed', 'retryOf'] },
   ),
   fails(
     'rejection-in-async-foreach',
@@ -325,8 +325,8 @@ const values = [
   gives(
     'proto-key-stays-data',
     `const back = await external_echo({ ...JSON.parse('{"__proto__":{"admin":true}}'), at: new Date(0) })
-    return [Object.keys(back), back.admin ?? null, JSON.stringify(back.__proto__)]`,
-    [['__proto__', 'at'], null, '{"admin":true}'],
+    return [Object.keys(back), 'admin' in back, JSON.stringify(back.__proto__)]`,
+    [['__proto__', 'at'], false, '{"admin":true}'],
   ),
   gives(
     'overwritten-builtins',

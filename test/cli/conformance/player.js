@@ -22,7 +22,9 @@ function programFor({ name, context }) {
       .map((call) => `await ${functionOf(call.name)}(${JSON.stringify(call.arguments, withoutNull)})`)
       .join('\n')
   if (name === 'tools_call') return 'return external_s_add_numbers({ a: 2, b: 3 })'
-  if (name === 'json-schema-ref-no-deref') return 'return external_s_lookup_user({ id: "7", profile: {} })'
+  // Its server answers no call, but the arguments are checked against the schema first.
+  if (name === 'json-schema-ref-no-deref')
+    return 'await external_s_lookup_user({ id: "7", profile: {} }).catch(() => {})'
   const input = name.startsWith('http-') ? '{ region: "north" }' : '{}'
   return `for (const { name } of await searchTools('', { limit: 99 })) await (globalThis as any)[name](${input})`
 }

@@ -9,7 +9,7 @@ const CHANCES = ['Date.now()', 'new Date().toISOString()', 'Math.random()', 'cry
 const MORE_CHANCES = ['Date()', 'performance.now()', '[...crypto.getRandomValues(new Uint8Array(3))]']
 
 /** After each race, the program tells `note` all that it has seen: winners, order, time and randomness. */
-function racesFrom(seed) {
+export function racesFrom(seed, alwaysSeen = []) {
   const { below, pick, some } = chanceFrom(seed)
   let calls = 0
   const call = () =>
@@ -18,7 +18,7 @@ function racesFrom(seed) {
   const steps = some(2, 3, () => {
     const parts = some(2, 3, () => `track(${pick([call, call, timer])()})`)
     return `winner = await Promise.${pick(['race', 'any', 'all'])}([${parts}]).catch((e) => e.name)
-      views.push([winner, [...order], ${some(2, 4, () => pick([...CHANCES, ...MORE_CHANCES]))}])
+      views.push([winner, [...order], ${[...alwaysSeen, ...some(2, 4, () => pick([...CHANCES, ...MORE_CHANCES]))]}])
       console.log(JSON.stringify(views.at(-1)))
       await external_note({ n: ${++calls}, view: views.at(-1) })`
   })

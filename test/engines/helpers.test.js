@@ -160,7 +160,7 @@ describe('helper processes', { skip }, () => {
     const run = setUp(t, {}, { tools, limits: { maxJournalBytes: 10_000 } })
     const { error, writes } = await run('await external_read(); await external_hit()')
     assert.match(`${error.name} ${error.message}`, /EngineError.*SIGKILL/)
-    assert.deepEqual(writes, [{ tool: 'hit', args: {}, state: 'unknown' }])
+    assert.deepEqual(writes, [{ tool: 'hit', args: {}, state: 'unknown', callId: writes[0].callId }])
   })
 
   test('a helper is refused files, sockets, programs and signals, on all its threads', async (t) => {

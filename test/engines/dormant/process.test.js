@@ -1,0 +1,3 @@
+import { dormantSuite } from './suite.js'
+
+dormantSuite('process')

@@ -139,7 +139,7 @@ export function testFiles({ run, name: transport }) {
       /^SyntaxError: parseXml.*line 2/,
       /^RangeError.*entity.*memory/,
       /contains itself/,
-      /&e;/,
+      /entity.*&e;/,
     ])
   })
 

@@ -1,12 +1,11 @@
 // The rows under a header, as objects.
 import { excerptOf, filledOf, isFigure, type Layout, namesFigures } from './layout.js'
 import type { Row } from './rows.js'
+import { createCellSharer } from './shared-cells.js'
 
 type CsvRecord = Record<string, string>
 type Warn = (problem: string) => void
 
-/** Equal cells of a column share one string, which is most of a large file's memory saved. */
-const MAX_SHARED_CELLS = 4096
 /** So many full rows make a short one at the end stand out. */
 const REGULAR_ROWS = 3
 const TOTAL = /^(?:(?:grand |sub-?)?totals?|totaa?le?|sum|summe|gesamt(?:summe)?|итого|合計|合计|总计)\s*:?$/i
@@ -22,11 +21,6 @@ function keysOf(titles: string[]): string[] {
   return [...keys]
 }
 
-function sharer(): (cell: string) => string {
-  const known = new Map<string, string>()
-  return (cell) => known.get(cell) ?? (known.size < MAX_SHARED_CELLS && known.set(cell, cell), cell)
-}
-
 /** As under a table: "End of report". */
 function mayBeFooter(row: Row): boolean {
   const [only = '', other] = filledOf(row)
@@ -38,7 +32,7 @@ export class Records {
   private readonly titles: string[]
   private readonly keys: string[]
   private readonly blank: CsvRecord
-  private readonly sharers: ((cell: string) => string)[]
+  private readonly share = createCellSharer()
   /** Held back until it is known whether data follows. */
   private footer: Row[] = []
   private last: Row | undefined
@@ -51,7 +45,6 @@ export class Records {
   ) {
     this.titles = header.cells
     this.keys = keysOf(this.titles)
-    this.sharers = this.keys.map(sharer)
     // A column with neither a title nor a value comes of a stray separator.
     const used = this.keys.filter((_, at) => sample.some(({ cells }) => cells[at]) || header.cells[at])
     // Through JSON, V8 gives the object and its copies exactly the room that they need.
@@ -101,14 +94,14 @@ export class Records {
 
   private keep(row: Row): void {
     const { cells, number } = row
-    const { keys, sharers } = this
+    const { keys, share } = this
     if (cells.length > keys.length && cells.slice(keys.length).some(Boolean))
       throw new SyntaxError(
         `parseCsv: row ${number} has ${cells.length} cells, and the header has ${keys.length}. ` +
           '{ skipRows } passes over lines above the header, and { header: false } gives the rows as arrays',
       )
     const record = { ...this.blank }
-    for (let at = 0; at < keys.length; at++) if (cells[at]) record[keys[at]!] = sharers[at]!(cells[at]!)
+    for (let at = 0; at < keys.length; at++) if (cells[at]) record[keys[at]!] = share(cells[at]!, at)
     if (cells.length < keys.length) this.shortRows++
     this.records.push(record)
     this.last = row

@@ -13,6 +13,8 @@ export interface WriteOptions {
 const FORMULA = /^(?![+-]\d[\d.,]*(?:[eE][+-]?\d+)?%?$)(?:[\t\r\n]|\s*[=+\-@＝＋－＠])/
 /** The library builds its text cell by cell, which takes many times the text's own memory. */
 const ROWS_AT_ONCE = 500
+/** Starts a row of empty cells, which would otherwise read back as a blank line. */
+const QUOTED_NOTHING = { toString: () => '' }
 
 function columnsOf(records: Record<string, unknown>[]): string[] {
   const columns = new Set<string>()
@@ -39,27 +41,32 @@ export function writeCsv(rows: unknown, options: WriteOptions, warn: (warning: s
     return cell
   }
 
-  function lineOf(values: unknown[]): string {
-    const cells = Array.from(values, cellOf)
-    // Unquoted, an empty row would read back as a blank line, and a lone cell might read back as several.
-    const quotes =
-      cells.length === 1
-        ? cells[0] === '' || DELIMITERS.some((other) => `${cells[0] as string}`.includes(other))
-        : cells.every((cell) => cell === '') && [true]
-    return Papa.unparse([cells], { delimiter, quotes, escapeFormulae: escapeFormulas && FORMULA })
+  function cellsOf(row: Record<string, unknown> | unknown[]): unknown[] {
+    const cells = Array.isArray(row)
+      ? Array.from(row, cellOf)
+      : columns.map((key) => (Object.hasOwn(row, key) ? cellOf(row[key]) : ''))
+    if (!cells.some((cell) => cell !== '')) cells[0] = QUOTED_NOTHING
+    return cells
   }
 
-  const valuesOf = (row: Record<string, unknown>): unknown[] =>
-    Array.isArray(row) ? row : columns.map((key) => (Object.hasOwn(row, key) ? row[key] : null))
-  let text = columns.length > 0 ? lineOf(columns) : undefined
+  function linesOf(table: unknown[][]): string {
+    const isOneColumn = table[0]!.length === 1
+    // Unquoted, the cells of a single column might read back as several.
+    const quotes = (cell: unknown): boolean =>
+      cell === QUOTED_NOTHING || (isOneColumn && DELIMITERS.some((other) => String(cell).includes(other)))
+    return Papa.unparse(table, { delimiter, quotes, escapeFormulae: escapeFormulas && FORMULA })
+  }
+
+  let text = columns.length > 0 ? linesOf([cellsOf(columns)]) : ''
   for (let at = 0; at < records.length; at += ROWS_AT_ONCE) {
-    const lines = records.slice(at, at + ROWS_AT_ONCE).map((row) => lineOf(valuesOf(row)))
-    text = text === undefined ? lines.join('\r\n') : `${text}\r\n${lines.join('\r\n')}`
+    const lines = linesOf(records.slice(at, at + ROWS_AT_ONCE).map(cellsOf))
+    // `join` makes one flat string of the library's many pieces.
+    text += text === '' ? lines : ['\r\n', lines].join('')
   }
   if (changed > 0)
     warn(
       `toCsv put ' in front of ${changed === 1 ? 'a cell' : `${changed} cells`} that a spreadsheet would run as a formula, ` +
         `such as ${JSON.stringify(firstChanged.slice(0, 40))}. If no spreadsheet will open the file, pass { escapeFormulas: false }.`,
     )
-  return text ?? ''
+  return text
 }

@@ -2,6 +2,7 @@
 import { findLayout } from '../csv/layout.js'
 import { Records } from '../csv/records.js'
 import { forEachRow } from '../csv/rows.js'
+import { createCellSharer } from '../csv/shared-cells.js'
 import { writeCsv, type WriteOptions } from '../csv/write.js'
 import type { GlobalsModule, Kit } from '../kit.js'
 import { checkOptions, textIn } from '../support/input.js'
@@ -59,13 +60,13 @@ export default function csv(kit: Kit): GlobalsModule {
 
     const firstRow = layout.sample[0]?.number ?? (skipRows ?? 0) + 1
     const arrays: string[][] = []
+    const share = createCellSharer()
     let records: Records | undefined
     forEachRow(table, { delimiter: layout.delimiter, trim }, (row) => {
       if (row.number < firstRow) return
       if (row.hasBrokenQuote)
         throw new SyntaxError(`parseCsv: row ${row.number} has a quote that is unclosed or misplaced`)
-      // A copy has no spare room.
-      if (!header) arrays.push(row.cells.slice())
+      if (!header) arrays.push(row.cells.map(share))
       else if (records) records.add(row)
       else records = new Records(layout, row, warn)
     })

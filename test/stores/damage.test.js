@@ -39,8 +39,8 @@ function chunksOfPaused(path, change) {
 const DAMAGES = [
   {
     name: 'that a newer release has added to',
-    change: (chunks) => [...chunks, 'CMJ 2 in a form that is not yet known'],
-    says: 'has format version 2, which only a newer release of codemode-isolate can read',
+    change: (chunks) => [...chunks, 'CMJ 3 in a form that is not yet known'],
+    says: 'has format version 3, which only a newer release of codemode-isolate can read',
   },
   {
     name: 'with a changed argument',

@@ -66,7 +66,7 @@ function goesOn(made, open) {
     const { mode, calls } = openWorld(store)
     const code = PROGRAMS.failed.replace(/^.*a bug.*\n/m, '')
     const { result, error } = await mode.tool.execute({ code, retryOf: made.failed })
-    assert.deepEqual([error ?? result, calls], [12.5, ['pay c']])
+    assert.deepEqual([error ?? result, calls], [12.5, ['orders', 'pay c']])
   })
 
   test('the interrupted run recovers', async () => {

@@ -21,10 +21,13 @@ extern "C" {
 #define CM_SUSPENSIONS(X) \
   X(NONE, "none") X(TOOL, "tool") X(PERSON, "person") X(TIMER, "timer") X(EVENT, "event")
 
-/* How a run has left its host. UNFINISHED is a success that has left something undone. */
-#define CM_ENDINGS(X)                                                                                       \
-  X(NONE, "none") X(PAUSED, "paused") X(FAILED, "failed") X(UNFINISHED, "unfinished") X(FINISHED, "finishe" \
-                                                                                                  "d")
+/* How a run has left its host. */
+#define CM_ENDINGS(X)                                                           \
+  X(NONE, "none") /* it runs, or is interrupted */                              \
+  X(PAUSED, "paused")                                                           \
+  X(FAILED, "failed")                                                           \
+  X(UNFINISHED, "unfinished") /* it has succeeded, and left something undone */ \
+  X(FINISHED, "finished")
 
 /* Why a call needs approval. A decision with `remaining` covers only what the tool itself asks for. */
 #define CM_NEEDS(X) X(NONE) X(APPROVAL) X(OWN_APPROVAL)

@@ -111,7 +111,7 @@ static void follow(cm_run *run, uint32_t id, const cm_ledger_verdict *verdict, c
   KEEP(run, call, sent_arguments, is_changed ? verdict->arguments : cm_text_of(""));
   if (is_earlier) KEEP(run, call, earlier_id, verdict->call_id);
   if (!cm_run_is_running(run)) return;
-  if (is_earlier) call->judgement->keeps_id = true;
+  if (is_earlier && call->judgement != NULL) call->judgement->keeps_id = true;
   cm_record_touch(&run->record, id);
   if (verdict->action != CM_LEDGER_RUN) {
     answer_as_earlier(run, id, verdict);

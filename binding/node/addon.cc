@@ -33,6 +33,18 @@ Napi::Value DescribeJournal(const Napi::CallbackInfo &info) {
   return Napi::String::New(info.Env(), description.data, description.length);
 }
 
+Napi::Value VerdictChunk(const Napi::CallbackInfo &info) {
+  const HostText text(info[4]);
+  cm_buffer chunk;
+  cm_buffer_init(&chunk, &cm_system_allocator);
+  const std::unique_ptr<cm_buffer, void (*)(cm_buffer *)> owner(&chunk, cm_buffer_clear);
+  const auto effect = static_cast<cm_effect>(info[3].As<Napi::Number>().Uint32Value());
+  cm_journal_add_verdict_chunk(&chunk, info[0].ToBoolean(), info[1].As<Napi::Number>(),
+                               info[2].As<Napi::Number>(), effect, text.text());
+  if (chunk.failed) throw Napi::Error::New(info.Env(), "Out of memory");
+  return Napi::String::New(info.Env(), chunk.data, chunk.length);
+}
+
 Napi::Value Exhaustion(const Napi::CallbackInfo &info) {
   const char *cause = Pool::Exhaustion();
   return cause == nullptr ? info.Env().Undefined() : Napi::String::New(info.Env(), cause);
@@ -47,6 +59,7 @@ Napi::Object Export(Napi::Env env, Napi::Object exports) {
   exports.Set("HostedRun", HostedRun::Class(env));
   exports.Set("HostedGate", HostedGate::Class(env));
   exports.Set("describeJournal", Napi::Function::New<DescribeJournal>(env));
+  exports.Set("verdictChunk", Napi::Function::New<VerdictChunk>(env));
   exports.Set("serve", Napi::Function::New<Serve>(env));
   exports.Set("spawnHelper", Napi::Function::New<SpawnHelper>(env));
   exports.Set("exhaustion", Napi::Function::New<Exhaustion>(env));

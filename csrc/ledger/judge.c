@@ -55,7 +55,7 @@ static decision judge_same_as_unknown(const cm_ledger *ledger, const cm_write *w
                                       const cm_entry *unknown) {
   const cm_write *earlier = &unknown->write;
   if (unknown->is_under_way) return answer_as(CM_LEDGER_THROW, unknown, CM_TAKES_NOTHING);
-  const bool is_safe = earlier->is_retried && write->is_idempotent &&
+  const bool is_safe = earlier->is_retried && write->is_idempotent && !earlier->may_be_undone &&
                        cm_ledger_may_repeat_unasked(earlier->at_ms, write->at_ms);
   /* A permit that is about earlier writes does not cover what has become unknown since. */
   const cm_permission *permission =

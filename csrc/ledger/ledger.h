@@ -36,6 +36,7 @@ typedef struct cm_write {
   bool is_retried;     /* `retryOf` reaches it */
   bool was_skipped;    /* it was answered with CM_LEDGER_SKIP or CM_LEDGER_THROW, and did not run */
   bool reply_is_error; /* it is done, but its reply was lost or refused, and `reply` says so */
+  bool may_be_undone;  /* it is unknown because its undo is. Its key would then only fetch the old answer */
   bool is_cut;         /* `arguments` are shortened, so any write of its tool may be the same */
 } cm_write;
 

@@ -22,7 +22,7 @@ bool cm_call_move(cm_call *call, cm_call_state to) {
 
 cm_verdict cm_call_verdict(const cm_call *call, bool *has_reply) {
   const bool is_answered = call->state == CM_STATE_ANSWERED;
-  const bool is_open = !is_answered || cm_call_rejects(call);
+  const bool is_open = !is_answered || cm_call_rejects(call) || call->effect == CM_EFFECT_UNKNOWN;
   *has_reply = is_answered || call->late != NULL;
   if (call->late != NULL && is_open) return *call->late;
   return (cm_verdict){call->effect, cm_call_rejects(call), call->reply};
@@ -57,6 +57,8 @@ void cm_call_clear(cm_call *call, const cm_allocator *allocator) {
   cm_disown(allocator, &call->work.complaint);
   if (call->late != NULL) cm_disown(allocator, &call->late->reply);
   cm_release(allocator, call->late);
+  if (call->undo != NULL) cm_disown(allocator, &call->undo->reply);
+  cm_release(allocator, call->undo);
   if (call->judgement == NULL) return;
   cm_disown(allocator, &call->judgement->earlier_id);
   cm_disown(allocator, &call->judgement->identity);

@@ -54,6 +54,13 @@ typedef struct cm_verdict {
   cm_owned reply;
 } cm_verdict;
 
+/* How the undo of a write has gone. Its effect is UNKNOWN from its intent on. */
+typedef struct cm_undo {
+  cm_effect effect;
+  uint32_t refusals; /* after each, the next try needs another callId */
+  cm_owned reply;    /* its result or error */
+} cm_undo;
+
 /* What the ledger made of a call. Most calls have none. */
 typedef struct cm_judgement {
   bool keeps_id;           /* `earlier_id` is its own callId too */
@@ -105,6 +112,7 @@ typedef struct cm_call {
   cm_owned reply;
   cm_judgement *judgement;
   cm_verdict *late; /* what a host learned after it had let go of the run, or NULL */
+  cm_undo *undo;    /* NULL until one is begun */
   cm_call_work work;
 } cm_call;
 

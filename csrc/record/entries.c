@@ -194,6 +194,23 @@ static cm_status read_late(const cm_entry_reader *reader, const entry *read) {
   return status_of(cm_own(reader->allocator, read->texts[0], &call->late->reply));
 }
 
+static cm_status read_undo(const cm_entry_reader *reader, const entry *read) {
+  cm_call *call = cm_record_find_call(reader->record, read->numbers[0]);
+  const uint64_t effect = read->numbers[1];
+  if (call == NULL || !call->write || effect == CM_EFFECT_NONE || effect >= CM_EFFECT_COUNT)
+    return CM_INVALID;
+  if (call->undo == NULL) {
+    call->undo = cm_allocate(reader->allocator, sizeof *call->undo);
+    if (call->undo == NULL) return CM_NOMEM;
+    *call->undo = (cm_undo){.effect = CM_EFFECT_NONE};
+  }
+  /* Nothing brings a write back, not even a chunk that is sent again. */
+  if (call->undo->effect == CM_EFFECT_DONE) return CM_OK;
+  call->undo->refusals += effect == CM_EFFECT_REFUSED && call->undo->effect != CM_EFFECT_REFUSED;
+  call->undo->effect = (cm_effect)effect;
+  return status_of(cm_own(reader->allocator, read->texts[0], &call->undo->reply));
+}
+
 static const struct form {
   char kind;
   uint8_t first_version;
@@ -210,6 +227,7 @@ static const struct form {
     {CM_ENTRY_OUTCOME, 2, 2, 1, 1, read_outcome},     {CM_ENTRY_WARNING, 1, 2, 0, 1, read_warning},
     {CM_ENTRY_LATE, 1, 2, 3, 1, read_late},           {CM_ENTRY_STATE, 1, 1, 6, 1, read_state},
     {CM_ENTRY_PROGRESS, 1, 1, 3, 0, read_progress},   {CM_ENTRY_NOTE, 1, 1, 0, 1, read_note},
+    {CM_ENTRY_UNDO, 2, 2, 2, 1, read_undo},
 };
 
 static const struct form *form_of(char kind, uint64_t version) {
@@ -222,7 +240,8 @@ static const struct form *form_of(char kind, uint64_t version) {
 cm_status cm_entry_read(const cm_entry_reader *reader, cm_text *body) {
   cm_text taken;
   const struct form *form = cm_take_bytes(body, 2, &taken) ? form_of(taken.data[0], reader->version) : NULL;
-  if (form == NULL || reader->is_late != (form->kind == CM_ENTRY_LATE)) return CM_INVALID;
+  if (form == NULL || reader->is_late != (form->kind == CM_ENTRY_LATE || form->kind == CM_ENTRY_UNDO))
+    return CM_INVALID;
   entry read = {.numbers = {0}};
   for (size_t at = 0; at < form->number_count; at++) {
     if (!cm_take_number(body, &read.numbers[at]) || read.numbers[at] > MAX_NUMBER) return CM_INVALID;

@@ -27,6 +27,7 @@ enum cm_entry_kind {
   CM_ENTRY_PROGRESS = 'P',
   CM_ENTRY_OUTCOME = 'O',
   CM_ENTRY_LATE = 'L',
+  CM_ENTRY_UNDO = 'U',
   CM_ENTRY_NOTE = 'N' /* only in version 1 */
 };
 
@@ -69,6 +70,14 @@ void cm_journal_add_chunk(cm_buffer *out, cm_record *record, bool with_reads);
 /* Adds a chunk that may be appended without the lease, or nothing if it would be empty. It has the writes
  * whose end is certain, unless one of the first `durable_chunks` has that already. */
 void cm_journal_add_late_chunk(cm_buffer *out, cm_record *record, uint32_t durable_chunks);
+
+/* Adds a chunk that says what became of one write, or of its undo, whether or not its attempt has ended.
+ * `text` is JSON: the result, or with an effect other than DONE the error. */
+void cm_journal_add_verdict_chunk(cm_buffer *out, bool is_undo, uint32_t attempt, uint32_t call,
+                                  cm_effect effect, cm_text text);
+
+/* For `whole`: each attempt has the writes that reached their tools, with all that an undo needs. */
+#define CM_EVERY_WRITE UINT32_MAX
 
 /* Adds the `Description` of lib/durable/chain.ts. The attempt numbered `whole`, if any, has its calls. */
 void cm_journal_describe(cm_buffer *out, cm_text text, uint32_t whole);

@@ -20,7 +20,8 @@ static void add_string(cm_buffer *out, const char *key, cm_text text) {
   cm_buffer_add_quoted(out, text);
 }
 
-static void add_call(cm_buffer *out, const cm_record *record, const cm_call *call, cm_text journal_id) {
+/* Leaves the object open. */
+static void open_call(cm_buffer *out, const cm_record *record, const cm_call *call, cm_text journal_id) {
   bool has_reply = false;
   const cm_verdict verdict = cm_call_verdict(call, &has_reply);
   const bool is_pending = record->ending == CM_ENDING_PAUSED && cm_record_is_pending(record, call);
@@ -37,10 +38,35 @@ static void add_call(cm_buffer *out, const cm_record *record, const cm_call *cal
   } else if (has_reply) {
     add_json(out, ",\"result\":", cm_owned_text(verdict.reply));
   }
+  if (call->undo != NULL) add_string(out, ",\"undo\":", cm_effect_name(call->undo->effect));
   cm_add_milliseconds(out, ",\"startMs\":", call->start_ns);
   cm_add_milliseconds(out,
                       ",\"durationMs\":", call->end_ns > call->start_ns ? call->end_ns - call->start_ns : 0);
-  cm_buffer_add_string(out, "}");
+}
+
+/* The further members of a `MadeWrite`, of lib/durable/made-writes.ts. */
+static void add_for_undo(cm_buffer *out, const cm_call *call, uint32_t id) {
+  bool has_reply = false;
+  const cm_verdict verdict = cm_call_verdict(call, &has_reply);
+  const bool is_cut = call->judgement != NULL && call->judgement->is_cut;
+  cm_add_member(out, ",\"id\":", id);
+  cm_add_member(out, ",\"order\":", call->start_order);
+  if (call->raw) cm_buffer_add_string(out, ",\"raw\":true");
+  if (has_reply && !verdict.rejects && !is_cut) cm_buffer_add_string(out, ",\"isWhole\":true");
+  if (call->undo != NULL) cm_add_member(out, ",\"undoRefusals\":", call->undo->refusals);
+}
+
+static void add_calls(cm_buffer *out, const cm_record *record, cm_text journal_id, uint32_t whole) {
+  const bool is_for_undo = whole == CM_EVERY_WRITE;
+  for (uint32_t id = 1; (is_for_undo || record->attempt == whole) && id <= record->call_count; id++) {
+    const cm_call *call = cm_record_call(record, id);
+    const bool was_made =
+        call->write && !call->was_skipped && (call->effect != CM_EFFECT_NONE || call->late != NULL);
+    if (is_for_undo && !was_made) continue;
+    open_call(out, record, call, journal_id);
+    if (is_for_undo) add_for_undo(out, call, id);
+    cm_buffer_add_string(out, "}");
+  }
 }
 
 static void add_decisions(cm_buffer *out, const cm_record *record, cm_text journal_id) {
@@ -61,7 +87,7 @@ static void add_decisions(cm_buffer *out, const cm_record *record, cm_text journ
   cm_buffer_add_string(out, "]");
 }
 
-static void add_attempt(cm_buffer *out, const cm_record *record, cm_text journal_id, bool with_calls) {
+static void add_attempt(cm_buffer *out, const cm_record *record, cm_text journal_id, uint32_t whole) {
   cm_add_separator(out);
   add_string(out, "{\"runId\":", cm_owned_text(record->run_id));
   add_json(out, ",\"terms\":", cm_owned_text(record->terms));
@@ -73,8 +99,7 @@ static void add_attempt(cm_buffer *out, const cm_record *record, cm_text journal
   cm_add_pending(out, record, journal_id, true);
   add_decisions(out, record, journal_id);
   cm_buffer_add_string(out, ",\"calls\":[");
-  for (uint32_t at = 0; with_calls && at < record->call_count; at++)
-    add_call(out, record, &record->calls[at], journal_id);
+  add_calls(out, record, journal_id, whole);
   cm_buffer_add_string(out, "]}");
 }
 
@@ -85,7 +110,7 @@ void cm_journal_describe(cm_buffer *out, cm_text text, uint32_t whole) {
   if (status == CM_OK) {
     cm_buffer_add_string(out, "{\"attempts\":[");
     for (uint32_t at = 0; at < journal.count; at++)
-      add_attempt(out, &journal.attempts[at], cm_journal_id(&journal), at + 1 == whole);
+      add_attempt(out, &journal.attempts[at], cm_journal_id(&journal), whole);
     cm_buffer_add_string(out, "]}");
   } else {
     cm_buffer_add_string(out, "{\"problem\":");

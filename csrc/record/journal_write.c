@@ -174,3 +174,15 @@ void cm_journal_add_late_chunk(cm_buffer *out, cm_record *record, uint32_t durab
   }
   add_framed(out, record->attempt, 0, &body);
 }
+
+void cm_journal_add_verdict_chunk(cm_buffer *out, bool is_undo, uint32_t attempt, uint32_t call,
+                                  cm_effect effect, cm_text text) {
+  cm_buffer body = {.allocator = out->allocator};
+  if (is_undo) {
+    ADD_ENTRY(&body, CM_ENTRY_UNDO, call, effect);
+  } else {
+    ADD_ENTRY(&body, CM_ENTRY_LATE, call, flag(effect != CM_EFFECT_DONE, CM_FLAG_REJECTS), effect);
+  }
+  add_text(&body, text);
+  add_framed(out, attempt, 0, &body);
+}

@@ -44,6 +44,13 @@ static void open_entry(entry *made, cm_run *run, const cm_record *record, const 
       .reply_is_error = is_lost || (verdict.effect == CM_EFFECT_DONE && verdict.rejects),
       .is_cut = judgement->is_cut,
   };
+  const cm_effect undo = call->undo != NULL ? call->undo->effect : CM_EFFECT_NONE;
+  if (undo == CM_EFFECT_DONE) made->write.state = CM_WRITE_UNDONE;
+  if (undo == CM_EFFECT_UNKNOWN) {
+    made->write.state = CM_WRITE_UNKNOWN;
+    made->write.may_be_undone = true;
+    made->write.reply = cm_text_of("");
+  }
 }
 
 static void close_entry(entry *made, cm_run *run) {

@@ -89,14 +89,26 @@ EXPORT(text_slot) cm_text *cm_wasm_text_slot(uint32_t slot, const char *text, si
   return &slots[slot];
 }
 
-/* Emits the description. False when out of memory. */
+/* Clears `text`. False when it had run out of memory. */
+static bool emit_whole(cm_buffer *text) {
+  const bool is_whole = !text->failed;
+  if (is_whole) host_emit(0, 0, 0, 0, text->data, text->length);
+  cm_buffer_clear(text);
+  return is_whole;
+}
+
 EXPORT(describe) bool cm_wasm_describe(const char *journal, size_t length, uint32_t whole) {
   cm_buffer description = {.allocator = &cm_system_allocator};
   cm_journal_describe(&description, (cm_text){journal, length}, whole);
-  const bool is_whole = !description.failed;
-  if (is_whole) host_emit(0, 0, 0, 0, description.data, description.length);
-  cm_buffer_clear(&description);
-  return is_whole;
+  return emit_whole(&description);
+}
+
+EXPORT(verdict_chunk)
+bool cm_wasm_verdict_chunk(const char *text, size_t length, bool is_undo, uint32_t attempt, uint32_t call,
+                           cm_effect effect) {
+  cm_buffer chunk = {.allocator = &cm_system_allocator};
+  cm_journal_add_verdict_chunk(&chunk, is_undo, attempt, call, effect, (cm_text){text, length});
+  return emit_whole(&chunk);
 }
 
 /* NULL when out of memory. */

@@ -4,6 +4,7 @@ import { type CodeModeOutcome, refusal } from '../base/outcome.js'
 import { keeperInBook } from '../durable/book-keeper.js'
 import { DurableCall, type Start, type Storage } from '../durable/durable-call.js'
 import { storedRuns } from '../durable/runs.js'
+import { undoRun } from '../durable/undo.js'
 import type { Caller, CodeInput } from '../run/caller.js'
 import { inputProblem } from './code-input.js'
 import type { Settings } from './config.js'
@@ -39,6 +40,7 @@ export function createExecution(
   const stored: StoredEntry | undefined = storage && {
     resume: async (runId, decisions, caller) =>
       new DurableCall(storage, startKept, caller).resume(runId, decisions),
+    undo: (runId, caller) => undoRun(storage, toolset.members, runId, caller),
     runsOf: ({ conversation }) => storedRuns({ ...storage, conversationOf: () => conversation }),
   }
 

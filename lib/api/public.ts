@@ -40,6 +40,9 @@ export type {
   RunListQuery,
   RunRecord,
   RunSummary,
+  UndoneWrite,
+  UndoReport,
+  WriteVerdict,
 } from '../run/types.js'
 export type { CodeModeStore, RunStatus } from '../stores/store.js'
 export type { AgentTool } from '../tools/types.js'

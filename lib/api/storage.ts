@@ -72,6 +72,7 @@ export function durableRuns(
   return {
     resume: async (runId, decisions, context) =>
       entry.stored!.resume(runId, decisions, entry.callerOf(context)),
+    undo: async (runId, context) => entry.stored!.undo(runId, entry.callerOf(context)),
     runs: storedRuns(storage),
     values: {
       async get(key, context) {

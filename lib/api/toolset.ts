@@ -12,6 +12,7 @@ import { descriptionOf, effectsOf, identityOf } from '../tools/fields.js'
 import { marksOf } from '../tools/marks.js'
 import { readPacing, serialGroupOf } from '../tools/pacing/index.js'
 import { allowsAnyReply } from '../tools/reply-rule.js'
+import { undoOf } from '../tools/undo.js'
 import type { Member } from '../run/plan.js'
 import {
   type Annotate,
@@ -127,7 +128,8 @@ export function readToolset(
     const effects = effectsOf(id, source, tool.hints)
     const pacing = readPacing(id, source, effects)
     const identity = identityOf(id, source)
-    members.push({ id, description, tool, pacing, identity })
+    const undo = undoOf(id, source, tool, { fromMcp, rawType })
+    members.push({ id, description, tool, pacing, identity, undo })
     shown.push({
       id,
       name,

@@ -86,6 +86,7 @@ export interface Addon {
   createEngine(scripts: EngineScripts, memoryBytes: number, listener: FrameListener): NativeEngine
   HostedRun: new (catalog: CompiledCatalog, settings: Float64Array, listener: RunListener) => NativeRun
   HostedGate: new (catalog: CompiledCatalog, settings: Float64Array) => NativeGate
+  verdictChunk: Core['verdictChunk']
   describeJournal: Core['describeJournal']
   /** Throws when the system refuses. */
   spawnHelper(

@@ -40,4 +40,6 @@ export interface Core {
   openGate(catalog: CompiledCatalog, settings: Float64Array, emit: FrameSink, match: PatternMatcher): CoreGate
   /** `cm_journal_describe`. Throws when out of memory. */
   describeJournal(journal: string, wholeAttempt: number): string
+  /** `cm_journal_add_verdict_chunk`. Throws when out of memory. */
+  verdictChunk(isUndo: boolean, attempt: number, call: number, effect: number, json: string): string
 }

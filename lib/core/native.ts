@@ -21,6 +21,7 @@ export function nativeCore(addon: Addon): Core {
         free: () => gate.free(),
       }
     },
+    verdictChunk: (...verdict) => addon.verdictChunk(...verdict),
     describeJournal: (journal, wholeAttempt) => addon.describeJournal(journal, wholeAttempt),
   }
 }

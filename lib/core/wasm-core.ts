@@ -47,6 +47,10 @@ export class WasmCore implements Core {
     return this.soundInstance().describeJournal(journal, wholeAttempt)
   }
 
+  verdictChunk(...verdict: Parameters<Core['verdictChunk']>): string {
+    return this.soundInstance().verdictChunk(...verdict)
+  }
+
   private soundInstance(): CoreInstance {
     if (this.current.failure) this.current = new CoreInstance(this.module)
     return this.current

@@ -15,6 +15,14 @@ export interface CoreExports {
   close_run(run: number): void
   text_slot(slot: number, text: number, length: number): number
   describe(journal: number, length: number, wholeAttempt: number): number
+  verdict_chunk(
+    text: number,
+    length: number,
+    isUndo: number,
+    attempt: number,
+    call: number,
+    effect: number,
+  ): number
   open_gate(catalog: number, settings: number): number
   close_gate(gate: number): void
   feed(gate: number, type: number, id: number, detail: number, text: number, length: number): void
@@ -100,14 +108,28 @@ export class CoreInstance {
   }
 
   describeJournal(journal: string, wholeAttempt: number): string {
+    return this.textFrom(journal, (core, pointer, length) => core.describe(pointer, length, wholeAttempt))
+  }
+
+  verdictChunk(isUndo: boolean, attempt: number, call: number, effect: number, json: string): string {
+    return this.textFrom(json, (core, pointer, length) =>
+      core.verdict_chunk(pointer, length, Number(isUndo), attempt, call, effect),
+    )
+  }
+
+  /** For a function that takes one text, and emits another unless it runs out of memory. */
+  private textFrom(
+    given: string,
+    emit: (core: CoreExports, pointer: number, length: number) => number,
+  ): string {
     const visitor: Visitor = { match: () => Match.STOPPED, emitted: [] }
-    const isDescribed = this.enter(visitor, (core) => {
-      const text = this.heap.write(journal)
-      const answer = core.describe(text.pointer, text.length, wholeAttempt)
+    const isEmitted = this.enter(visitor, (core) => {
+      const text = this.heap.write(given)
+      const answer = emit(core, text.pointer, text.length)
       core.release(text.pointer)
       return answer
     })
-    if (!isDescribed) throw new OutOfCoreMemory()
+    if (!isEmitted) throw new OutOfCoreMemory()
     return visitor.emitted[0]!.text
   }
 

@@ -25,10 +25,24 @@ export interface Attempt {
   calls: RecordedCall[]
 }
 
+export interface DescribedWrite extends RecordedCall {
+  /** Its place among the attempt's calls, and among those that were started. */
+  id: number
+  order: number
+  /** The program called its `raw`. */
+  raw?: true
+  /** The record has its arguments and its result. */
+  isWhole?: true
+  undoRefusals?: number
+}
+
 interface Description {
   attempts?: Attempt[]
   problem?: string
 }
+
+/** `CM_EVERY_WRITE`. */
+const EVERY_WRITE = 2 ** 32 - 1
 
 function describe(core: Core, text: string, wholeAttempt: number): Description {
   const json = core.describeJournal(text, wholeAttempt)
@@ -37,6 +51,11 @@ function describe(core: Core, text: string, wholeAttempt: number): Description {
   } catch {
     return { problem: 'is damaged: it holds broken JSON' }
   }
+}
+
+export const GIVEN_UP_FOR_UNDO = {
+  name: 'AbortError',
+  message: 'This run was given up, and its writes were to be undone.',
 }
 
 export function markPaused(outcome: CodeModeOutcome): CodeModeOutcome {
@@ -108,11 +127,20 @@ export class Chain {
     return attempts[index]!.calls
   }
 
+  /** For each attempt, the writes that reached their tools. */
+  writesByAttempt(): DescribedWrite[][] {
+    const { attempts, problem } = describe(this.core, this.text, EVERY_WRITE)
+    if (!attempts) throw this.damage(problem)
+    return attempts.map(({ calls }) => calls as DescribedWrite[])
+  }
+
   private damage(problem = 'is damaged: its end is missing'): Error {
     return namedError('StoreError', `The record of run ${this.run.runId} ${problem}`)
   }
 
   private outcomeWithoutEnd(): CodeModeOutcome {
+    if (this.run.summary?.isUndone)
+      return { success: false, logs: [], error: GIVEN_UP_FOR_UNDO, runId: this.run.runId }
     const error = this.run.summary?.isEndLost
       ? { name: 'StoreError', message: 'The store failed as this run ended, so its outcome was not kept.' }
       : {
@@ -126,7 +154,7 @@ export class Chain {
   private isWhole(): boolean {
     if (this.own.length === 0 || this.attempts.some(({ terms }) => typeof terms?.code !== 'string'))
       return false
-    if (this.last !== this.latest || this.run.summary?.isEndLost) return true
+    if (this.last !== this.latest || this.run.summary?.isEndLost || this.run.summary?.isUndone) return true
     if (this.run.status === 'paused') return this.last.ending === 'paused'
     return !this.hasEnded || !this.isLastOpen
   }

@@ -14,6 +14,7 @@ import type {
 import { Chain } from './chain.js'
 import { scopeOf, type Storage } from './durable-call.js'
 import { busyError } from './refusals.js'
+import { settle } from './settle.js'
 import { fromStore } from './store-errors.js'
 
 const STATUSES: readonly RunStatus[] = ['running', 'paused', 'waiting', 'interrupted', 'failed', 'succeeded']
@@ -118,6 +119,10 @@ export function storedRuns(storage: Storage): CodeModeRuns {
       const scope = scopeFor(context)
       const stored = await fromStore(() => store.read(scope, runId), timeout)
       return stored && recordOf(new Chain(core, stored))
+    },
+    async settle(runId, callId, verdict, context) {
+      checkRunId('runs.settle', runId)
+      return settle(storage, scopeFor(context), runId, callId, verdict)
     },
     async delete(runId, context) {
       checkRunId('runs.delete', runId)

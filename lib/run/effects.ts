@@ -10,7 +10,7 @@ import {
 import { serializeError } from '../values/serialize.js'
 import type { Call } from './call.js'
 
-const EFFECTS: Record<WriteFailure, number> = {
+export const EFFECTS: Record<WriteFailure, number> = {
   failed: Effect.FAILED,
   refused: Effect.REFUSED,
   unknown: Effect.UNKNOWN,

@@ -67,6 +67,8 @@ export interface RecordedCall {
   state: WriteRecord['state'] | 'pending' | 'skipped'
   /** An earlier run had made this write, so it was not made again. */
   replayed?: boolean
+  /** What became of its undo, if one was begun. */
+  undo?: WriteRecord['state']
   result?: unknown
   error?: { name: string; message: string }
   /** On the run's clock, which stands still during a pause. */
@@ -101,6 +103,32 @@ export interface CodeModeRuns {
   get(runId: string, context?: object): Promise<RunRecord | undefined>
   /** False when there is no such run. Rejects with `BusyError` while it runs. */
   delete(runId: string, context?: object): Promise<boolean>
+  /** Says what became of an `unknown` write or undo of the run or its retries, once you have checked. */
+  settle(runId: string, callId: string, verdict: WriteVerdict, context?: object): Promise<void>
+}
+
+export interface WriteVerdict {
+  state: 'done' | 'failed'
+  /** What a `done` write would have returned. A retry and an undo get it. */
+  result?: unknown
+}
+
+export interface UndoneWrite extends WriteRecord {
+  callId: string
+  /** Once an undo of it has been begun. Its `error` says why it is not `done`. */
+  undo?: Pick<WriteRecord, 'state' | 'error'> & { callId: string }
+  /** Why it stands. */
+  reason?: string
+}
+
+/** Each write of a run and its retries that may have taken effect is in one list, last first. */
+export interface UndoReport {
+  /** Now, or by an earlier undo. */
+  undone: UndoneWrite[]
+  /** Their undo failed, or its outcome is unknown. */
+  failed: UndoneWrite[]
+  /** No undo was tried. */
+  standing: UndoneWrite[]
 }
 
 export interface CodeModeValues {
@@ -120,6 +148,8 @@ export interface DurableRuns {
     decisions: Record<string, ApprovalDecision>,
     context?: object,
   ): Promise<CodeModeOutcome>
+  /** Undoes the done writes of a run and its retries, last first, each at most once. */
+  undo(runId: string, context?: object): Promise<UndoReport>
   runs: CodeModeRuns
   values: CodeModeValues
   /** Removes all that is kept of a conversation. A run of it that is under way can make no further write. */

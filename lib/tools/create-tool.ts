@@ -22,6 +22,8 @@ const OPTIONS = [
   'execute',
   'readOnly',
   'idempotent',
+  'identity',
+  'undo',
   'serial',
   'concurrency',
   'rate',

@@ -52,6 +52,12 @@ export interface ToolDefinition<Id extends string, InputSchema, OutputSchema, Re
   idempotent?: boolean
   /** Two of its writes are the same when this gives equal values for their arguments, whatever else differs. */
   identity?(args: SchemaInput<InputSchema>): unknown
+  /** Takes back one of its writes, for `mode.undo`. It gets what `execute` got and gave. */
+  undo?(
+    args: SchemaOutput<InputSchema>,
+    result: Untyped,
+    context: ToolContext & Required<Pick<ToolContext, 'codeMode'>>,
+  ): unknown
   /** Calls at once, across runs. */
   concurrency?: number
   /** Calls that may start in any `perMs` milliseconds, across runs. */

@@ -2,7 +2,7 @@
 import type { CodeModeOutcome } from '../../base/outcome.js'
 import type { TypeVerdict } from '../../checks/type-check.js'
 import type { Caller, CodeInput } from '../../run/caller.js'
-import type { ApprovalDecision, CodeModeRuns } from '../../run/types.js'
+import type { ApprovalDecision, CodeModeRuns, UndoReport } from '../../run/types.js'
 import type { AgentTool } from '../../tools/types.js'
 
 /** What an adapter knows of a call beyond its context. Its `conversation` and `ledgerKey` are for a config without `conversation`. */
@@ -14,6 +14,7 @@ export type Delivery = Partial<Omit<Caller, 'context'>> & {
 /** What a store adds. */
 export interface StoredEntry {
   resume(runId: string, decisions: Record<string, ApprovalDecision>, caller: Caller): Promise<CodeModeOutcome>
+  undo(runId: string, caller: Caller): Promise<UndoReport>
   runsOf(caller: Caller): CodeModeRuns
 }
 

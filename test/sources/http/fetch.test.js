@@ -4,7 +4,7 @@ import { createServer } from 'node:http'
 import { test } from 'node:test'
 import { Agent, getGlobalDispatcher, setGlobalDispatcher } from 'undici'
 import { httpFetch } from '../../../dist/sources/http/fetch.js'
-import { withinTimeout } from '../../../dist/sources/http/timeout.js'
+import { withinTimeout } from '../../../dist/base/timeout.js'
 import { writeFailureOf } from '../../../dist/tools/write-state.js'
 import { listen, recordingServer } from '../openapi/support.js'
 

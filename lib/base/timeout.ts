@@ -1,5 +1,5 @@
-// The time that one request may take, from its start to the end of its reply.
-import { namedError } from '../../base/objects.js'
+// The time that one request or call may take, from its start to the end of its reply.
+import { namedError } from './objects.js'
 
 /**
  * Gives `request` a signal that fires with `signal`, or with a `TimeoutError` after `timeoutMs`. Rejects with that

@@ -161,6 +161,7 @@ export const errorCases = [
     1,
   ),
   fails('crypto.createHash', 'crypto.createHash("md5")', 'TypeError', 'crypto\\.subtle\\.digest\\(', 1),
+  fails('half of a character in a message', 'throw new Error("😀"[0])', 'Error', '^\ufffd$', 1),
   fails('DOMParser', 'new DOMParser()', 'ReferenceError', 'parseXml', 1),
   fails('a dispatcher', 'await mcp.callTool({ name: "add" })', 'ReferenceError', 'external_add', 1),
   fails(

@@ -147,6 +147,8 @@ export default function failures(kit: Kit): Failures {
     } catch {
       // The program broke a builtin that hints rely on. The failure stands without them.
     }
+    // Half of a character would reach the host as three broken bytes.
+    failure.message = failure.message.replace(/\p{Surrogate}/gu, '\ufffd')
     port.send(FrameType.GUEST_ERROR, 0, 0, JSON.stringify(failure))
   }
 

@@ -12,6 +12,9 @@ import { coreCheck } from '../tools/core-check.js'
 import type { AgentToolSchema } from '../tools/types.js'
 import type { AnnotatedSearch } from './builtins.js'
 import { CODE_INPUT, inputProblem, withoutNulls } from './code-input.js'
+import { callerContext } from './context.js'
+import type { Toolset } from './toolset.js'
+import type { Toolsets } from './toolsets.js'
 import type { CodeModeSearchTool, CodeModeTool } from './types.js'
 
 /** The longest name that OpenAI takes. */
@@ -66,7 +69,12 @@ export function codeTool(id: string, description: string, entry: Entry): CodeMod
   }
 }
 
-export function searchTool(codeToolId: string, search: AnnotatedSearch, entry: Entry): CodeModeSearchTool {
+function searchOf({ builtins }: Toolset): AnnotatedSearch {
+  return builtins.find(({ name }) => name === 'searchTools')!
+}
+
+export function searchTool(codeToolId: string, toolsets: Toolsets, entry: Entry): CodeModeSearchTool {
+  const search = searchOf(toolsets.common)
   const id = `${codeToolId}_search`
   warnOfName(codeToolId, id)
   const check = coreCheck(id, search.input)
@@ -83,10 +91,11 @@ export function searchTool(codeToolId: string, search: AnnotatedSearch, entry: E
     name: id,
     description: `Finds the functions that a program for ${codeToolId} can call, and gives their TypeScript signatures.`,
     inputSchema: inputSchemaOf(search.input as object, problemWith),
-    execute(input, context) {
+    async execute(input, context) {
       const problem = problemWith(input)
-      if (problem !== undefined) return Promise.reject(namedError('ValidationError', `${id}: ${problem}`))
-      return search.run(withoutNulls(input, 'query'), conversationOf(input, context))
+      if (problem !== undefined) throw namedError('ValidationError', `${id}: ${problem}`)
+      const toolset = await toolsets.of(callerContext(context))
+      return searchOf(toolset).run(withoutNulls(input, 'query'), conversationOf(input, context))
     },
     ...{ [MASTRA_TOOL]: true, [DELIVERIES]: deliveries },
   }

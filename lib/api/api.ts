@@ -16,24 +16,40 @@ import type { Platform } from './platform.js'
 import type { Entry } from '../adapters/shared/entry.js'
 import { callerReader } from './caller.js'
 import { durableRuns, storageOf, valueBuiltins } from './storage.js'
-import { readToolset, withBuiltins, withSearch } from './toolset.js'
+import type { Toolset } from './toolset.js'
+import { Toolsets } from './toolsets.js'
+import type { Carriage } from './runner.js'
+import { callerContext } from './context.js'
+import type { CallerContext } from '../tools/types.js'
 import type { CodeMode, CodeModeConfig, CodeModeTool, DurableCodeMode, SearchableCodeMode } from './types.js'
 
-type DurableConfig = CodeModeConfig & { store: CodeModeStore }
+type DurableConfig<Context extends object> = CodeModeConfig<Context> & { store: CodeModeStore }
 
 export interface CodeModeApi {
   /** Makes the tool that runs a model's programs, and the instructions that teach the model to write them. */
   createCodeMode: {
-    (
-      config: DurableConfig & { discovery: 'search' },
+    <Context extends object = CallerContext>(
+      config: DurableConfig<Context> & { discovery: 'search' },
       transport?: CodeModeTransport,
-    ): DurableCodeMode & SearchableCodeMode
-    (config: DurableConfig, transport?: CodeModeTransport): DurableCodeMode
-    (config: CodeModeConfig & { discovery: 'search' }, transport?: CodeModeTransport): SearchableCodeMode
-    (config: CodeModeConfig, transport?: CodeModeTransport): CodeMode
+    ): DurableCodeMode<Context> & SearchableCodeMode<Context>
+    <Context extends object = CallerContext>(
+      config: DurableConfig<Context>,
+      transport?: CodeModeTransport,
+    ): DurableCodeMode<Context>
+    <Context extends object = CallerContext>(
+      config: CodeModeConfig<Context> & { discovery: 'search' },
+      transport?: CodeModeTransport,
+    ): SearchableCodeMode<Context>
+    <Context extends object = CallerContext>(
+      config: CodeModeConfig<Context>,
+      transport?: CodeModeTransport,
+    ): CodeMode<Context>
   }
   /** The tool alone. */
-  createCodeModeTool: (config: CodeModeConfig, transport?: CodeModeTransport) => CodeModeTool
+  createCodeModeTool: <Context extends object = CallerContext>(
+    config: CodeModeConfig<Context>,
+    transport?: CodeModeTransport,
+  ) => CodeModeTool<Context>
   /** The instructions alone. */
   createCodeModeInstructions: (config: CodeModeConfig, transport?: CodeModeTransport) => string
   /** The tools' declarations alone, as the text of a `.d.ts` file. `globals` adds all else that a program has. */
@@ -48,6 +64,13 @@ function requiresSandbox({ requiresSandbox, traits }: CodeModeTransport): boolea
   return requiresSandbox ?? traits === undefined
 }
 
+function fixedToolset(owner: string, toolsets: Toolsets): Toolset {
+  if (!toolsets.vary) return toolsets.common
+  throw new TypeError(
+    `${owner}: \`tools\` is a function, so what the model is told depends on the caller. Use \`await mode.instructionsFor(context)\``,
+  )
+}
+
 /** @internal */
 export function createApi(platform: Platform): CodeModeApi {
   checkWithCore(() => platform.core())
@@ -57,24 +80,29 @@ export function createApi(platform: Platform): CodeModeApi {
     checkTransport(owner, transport)
     const chosen = transport && asGiven(transport)
     const isForeign = chosen !== undefined && !chosen.traits
-    const tools = readToolset(owner, config.tools, isForeign, config.toolApproval)
     const core = platform.core()
     const storage = storageOf(settings, core)
-    const withValues = storage ? withBuiltins(tools, valueBuiltins(storage)) : tools
     const learning = learningOf(settings)
-    const toolset = settings.discovery === 'search' ? withSearch(withValues, learning?.annotate) : withValues
-    toolset.catalog.compiledBy(core)
-    return { settings, toolset, core, storage, learning, chosen }
+    const builtins = storage ? valueBuiltins(storage) : []
+    const toolsets = new Toolsets(config, {
+      owner,
+      settings,
+      core,
+      isForeign,
+      builtins,
+      annotate: learning?.annotate,
+    })
+    return { settings, toolsets, core, storage, learning, chosen }
   }
 
   function create(owner: string, config: CodeModeConfig, given: CodeModeTransport | undefined): CodeMode {
-    const { settings, toolset, core, storage, learning, chosen } = read(owner, config, given)
+    const { settings, toolsets, core, storage, learning, chosen } = read(owner, config, given)
     const { id, discovery, timeout, limits, sandbox } = settings
     const transport = chosen ?? platform.defaultTransport(sandbox)
     const sandboxed = requiresSandbox(transport)
     const told: InstructionsInput = {
       id,
-      tools: toolset.shown,
+      tools: toolsets.common.shown,
       discovery,
       timeout,
       limits,
@@ -82,31 +110,48 @@ export function createApi(platform: Platform): CodeModeApi {
       durable: storage !== undefined,
       unisolated: sandboxed && (sandbox as { provider?: unknown } | undefined)?.provider === 'local',
     }
-    const inspect = inspectionOf(owner, settings, toolset, platform, !transport.traits)
-    const route = { transport, core, inspect, learning, needsWorkspace: sandboxed && !sandbox }
+    const carriage: Carriage = {
+      transport,
+      core,
+      learning,
+      needsWorkspace: sandboxed && !sandbox,
+      inspectionOf: (toolset) => inspectionOf(owner, settings, toolset, platform, !transport.traits),
+    }
+    const { common } = toolsets
+    const written = new WeakMap<Toolset, string>()
+    function instructionsOf(toolset: Toolset): string {
+      if (!written.has(toolset)) written.set(toolset, renderInstructions({ ...told, tools: toolset.shown }))
+      return written.get(toolset)!
+    }
     const entry: Entry = {
-      ...createExecution(settings, toolset, route, storage),
+      ...createExecution(settings, toolsets, carriage, storage),
       callerOf: callerReader(settings),
-      toolIds: toolset.ids,
-      functionNames: toolset.shown.map(({ name }) => name),
+      commonToolIds: common.ids,
+      toolsVary: toolsets.vary,
+      async toolsOf(context) {
+        const toolset = await toolsets.of(callerContext(context))
+        return {
+          ids: toolset.ids,
+          names: toolset.shown.map(({ name }) => name),
+          instructions: () => instructionsOf(toolset),
+        }
+      },
       isForeign: !transport.traits,
       checkTypes: async (program, signal) =>
-        typeCheckOf('check', settings, toolset, platform).check(
-          program,
-          toolset.catalog.builtinNames,
-          signal,
-        ),
+        typeCheckOf('check', settings, common, platform).check(program, common.catalog.builtinNames, signal),
     }
-    const search = toolset.builtins.find((builtin) => builtin.name === 'searchTools')
-    let instructions: string | undefined
-    return {
+    const mode = {
       tool: codeTool(id, renderToolDescription(told), entry),
-      get instructions() {
-        return (instructions ??= renderInstructions(told))
-      },
-      ...(search && { searchTool: searchTool(id, search, entry) }),
+      instructionsFor: async (context?: object) => instructionsOf(await toolsets.of(callerContext(context))),
+      ...(discovery === 'search' && { searchTool: searchTool(id, toolsets, entry) }),
       ...(storage && durableRuns(storage, entry, (conversation) => learning?.forget(conversation))),
     }
+    return Object.defineProperty(mode, 'instructions', {
+      get: () => instructionsOf(fixedToolset(owner, toolsets)),
+      // So that a spread does not throw.
+      enumerable: !toolsets.vary,
+      configurable: true,
+    }) as CodeMode
   }
 
   function types(given: CodeModeConfig & { globals?: boolean }, transport?: CodeModeTransport): string {
@@ -115,14 +160,15 @@ export function createApi(platform: Platform): CodeModeApi {
     const { globals = false, ...rest } = hasOption ? given : {}
     const config = hasOption ? (rest as CodeModeConfig) : given
     if (typeof globals !== 'boolean') throw wrongOption(owner, 'globals', 'a boolean', globals)
-    const { shown, catalog } = read(owner, config, transport).toolset
+    const { shown, catalog } = fixedToolset(owner, read(owner, config, transport).toolsets)
     return renderDeclarations(shown) + (globals ? `\n\n${renderGlobals(catalog.builtinNames)}` : '')
   }
 
   return {
-    createCodeMode: (config, transport) =>
-      create('createCodeMode', config, transport) as DurableCodeMode & SearchableCodeMode,
-    createCodeModeTool: (config, transport) => create('createCodeModeTool', config, transport).tool,
+    createCodeMode: ((config: CodeModeConfig, transport?: CodeModeTransport) =>
+      create('createCodeMode', config, transport)) as CodeModeApi['createCodeMode'],
+    createCodeModeTool: ((config: CodeModeConfig, transport?: CodeModeTransport) =>
+      create('createCodeModeTool', config, transport).tool) as CodeModeApi['createCodeModeTool'],
     createCodeModeInstructions: (config, transport) =>
       create('createCodeModeInstructions', config, transport).instructions,
     createCodeModeTypes: types,

@@ -1,5 +1,6 @@
 // What a code mode does with a call of its tool, and with a resume.
 import type { Entry, StoredEntry } from '../adapters/shared/entry.js'
+import { namedError } from '../base/objects.js'
 import { type CodeModeOutcome, refusal } from '../base/outcome.js'
 import { keeperInBook } from '../durable/book-keeper.js'
 import { DurableCall, type Start, type Storage } from '../durable/durable-call.js'
@@ -9,38 +10,74 @@ import type { Caller, CodeInput } from '../run/caller.js'
 import { inputProblem } from './code-input.js'
 import type { Settings } from './config.js'
 import { OuterCalls } from './outer-call.js'
-import { createRunner, type Route, type Runner } from './runner.js'
+import { type Carriage, createRunner, type Runner } from './runner.js'
 import { bookOf } from './storage.js'
-import { type Toolset, withSearch } from './toolset.js'
+import type { Toolset } from './toolset.js'
+import type { Toolsets } from './toolsets.js'
+
+/** No run has begun yet whose timeout or abort would end the wait. */
+function inTime(reading: Promise<Toolset>, { id, timeout }: Settings, { context }: Caller): Promise<Toolset> {
+  const signal = context.abortSignal as AbortSignal | undefined
+  return new Promise((resolve, reject) => {
+    const giveUp = (name: string, why: string): void => {
+      stop()
+      reject(namedError(name, `${id}: no program was started, as ${why}`))
+    }
+    const abort = (): void => giveUp('AbortError', 'the call was aborted')
+    const timer = setTimeout(
+      giveUp,
+      timeout,
+      'TimeoutError',
+      `the \`tools\` function took more than ${timeout} ms`,
+    )
+    const stop = (): void => (clearTimeout(timer), signal?.removeEventListener('abort', abort))
+    signal?.addEventListener('abort', abort)
+    void reading.then(resolve, reject).finally(stop)
+  })
+}
 
 export function createExecution(
   settings: Settings,
-  toolset: Toolset,
-  route: Route,
+  toolsets: Toolsets,
+  carriage: Carriage,
   storage: Storage | undefined,
 ): Pick<Entry, 'start' | 'stored'> {
-  const plain = createRunner(settings, toolset, route)
-  let searching: Runner | undefined
+  const runners = new WeakMap<Toolset, Runner>()
 
-  function runnerFor(caller: Caller, builtins?: readonly string[]): Runner {
-    if (!caller.searches && !builtins?.includes('searchTools')) return plain
-    return (searching ??= createRunner(settings, withSearch(toolset, route.learning?.annotate), route))
+  function runnerOf(toolset: Toolset): Runner {
+    if (!runners.has(toolset)) runners.set(toolset, createRunner(settings, toolset, carriage))
+    return runners.get(toolset)!
   }
-  const startKept: Start = (code, caller, keeper, resumed) => {
-    const region = resumed && { timeZone: resumed.timeZone, locale: resumed.locale }
-    return runnerFor(caller, resumed?.builtins)(code, caller, keeper, region)
+  runnerOf(toolsets.common) // Throws at set-up for a check that cannot be had.
+
+  /** Gives `act` the way to start a run on the caller's tools. */
+  function withTools(
+    caller: Caller,
+    act: (start: Start) => Promise<CodeModeOutcome>,
+  ): Promise<CodeModeOutcome> {
+    const on = (toolset: Toolset): Promise<CodeModeOutcome> =>
+      act((code, runsFor, keeper, resumed) => {
+        const searches = runsFor.searches || resumed?.builtins.includes('searchTools')
+        const region = resumed && { timeZone: resumed.timeZone, locale: resumed.locale }
+        return runnerOf(searches ? toolsets.withSearch(toolset) : toolset)(code, runsFor, keeper, region)
+      })
+    return toolsets.vary
+      ? inTime(toolsets.of(caller.context), settings, caller).then(on)
+      : on(toolsets.common)
   }
 
-  async function begin(input: CodeInput, caller: Caller): Promise<CodeModeOutcome> {
-    if (storage) return new DurableCall(storage, startKept, caller).execute(input)
-    const keeper = keeperInBook(bookOf(settings), input, caller)
-    return 'success' in keeper ? keeper : startKept(input.code, caller, keeper)
-  }
+  const begin = (input: CodeInput, caller: Caller): Promise<CodeModeOutcome> =>
+    withTools(caller, async (start) => {
+      if (storage) return new DurableCall(storage, start, caller).execute(input)
+      const keeper = keeperInBook(bookOf(settings), input, caller)
+      return 'success' in keeper ? keeper : start(input.code, caller, keeper)
+    })
 
   const stored: StoredEntry | undefined = storage && {
     resume: async (runId, decisions, caller) =>
-      new DurableCall(storage, startKept, caller).resume(runId, decisions),
-    undo: (runId, caller) => undoRun(storage, toolset.members, runId, caller),
+      withTools(caller, (start) => new DurableCall(storage, start, caller).resume(runId, decisions)),
+    undo: async (runId, caller) =>
+      undoRun(storage, (await toolsets.of(caller.context)).members, runId, caller),
     runsOf: ({ conversation }) => storedRuns({ ...storage, conversationOf: () => conversation }),
   }
 

@@ -24,12 +24,13 @@ interface Workspace {
   resolveSandbox?(options: { requestContext: unknown }): Promise<unknown>
 }
 
-export interface Route {
+/** How a code mode's programs get to an engine. */
+export interface Carriage {
   transport: CodeModeTransport
   core: Core
   /** The transport needs a sandbox, and the config has none. */
   needsWorkspace: boolean
-  inspect: Inspection | undefined
+  inspectionOf: (toolset: Toolset) => Inspection | undefined
   learning: Learning | undefined
 }
 
@@ -77,10 +78,11 @@ export type Runner = (
 export function createRunner(
   settings: Settings,
   toolset: Toolset,
-  { transport, core, needsWorkspace, inspect, learning }: Route,
+  { transport, core, needsWorkspace, inspectionOf, learning }: Carriage,
 ): Runner {
   const { id, timeout, limits, onApproval } = settings
   const { traits } = transport
+  const inspect = inspectionOf(toolset)
   const plan: RunPlan = {
     core,
     catalog: toolset.catalog,

@@ -1,6 +1,6 @@
 // A config's tools, read once.
 import { type Fields, isObject, isThenable } from '../base/objects.js'
-import { wrongOption } from '../base/options.js'
+import { checkOptionNames, wrongOption } from '../base/options.js'
 import { withPageArgument } from '../base/pages.js'
 import { functionNameOf, readableNameOf } from '../base/tool-id.js'
 import { Catalog, type CatalogTool } from '../core/catalog.js'
@@ -34,14 +34,14 @@ export interface Toolset {
   builtins: readonly AnnotatedSearch[]
 }
 
-interface Entry {
+interface ListedTool {
   id: string
   /** Where the config has it. */
   place: string
   source: Fields
 }
 
-function entriesOf(owner: string, tools: unknown): Entry[] {
+export function entriesOf(owner: string, tools: unknown): ListedTool[] {
   if (isThenable(tools)) throw new TypeError(`${owner}: tools is a promise. Await it first`)
   const listed = Array.isArray(tools)
   // A Map or a Set has no keys of its own, and would pass for an empty record.
@@ -64,7 +64,7 @@ function entriesOf(owner: string, tools: unknown): Entry[] {
   })
 }
 
-function clash(owner: string, first: Entry, second: Entry, name: string): TypeError {
+function clash(owner: string, first: ListedTool, second: ListedTool, name: string): TypeError {
   const both = `"${first.id}" (${first.place}) and "${second.id}" (${second.place})`
   return new TypeError(`${owner}: tool id collision: ${both} would both be called ${name}. Rename one`)
 }
@@ -97,20 +97,35 @@ export function withSearch(toolset: Toolset, annotate?: Annotate): Toolset {
   return withBuiltins(toolset, search.map(searchBuiltin), search)
 }
 
-/** Someone else's transport defines the functions itself: under their ASCII names, and without `raw`. */
-export function readToolset(
-  owner: string,
-  tools: unknown,
-  isForeign: boolean,
-  toolApproval?: unknown,
-): Toolset {
+interface ReadingOptions {
+  /** Someone else's transport defines the functions itself: under their ASCII names, and without `raw`. */
+  isForeign: boolean
+  toolApproval: unknown
+  /** What `toolApproval` may name beside these tools. */
+  otherApprovalKeys: readonly string[] | 'any'
+  /** The object whose calls count together towards a tool's own limits. */
+  pacedAs(id: string, source: object): object
+}
+
+export function readToolset(owner: string, tools: unknown, options: ReadingOptions): Toolset {
+  const { isForeign, toolApproval, otherApprovalKeys } = options
   const members: Member[] = []
   const shown: ShownTool[] = []
   const checked: CatalogTool[] = []
-  const byName = new Map<string, Entry>()
+  const byName = new Map<string, ListedTool>()
   const lanes = new Map<string | object, number>()
   const entries = entriesOf(owner, tools)
   const underApproval = readToolApproval(owner, toolApproval, tools as object)
+  if (isObject(toolApproval) && otherApprovalKeys !== 'any') {
+    const keys = Array.isArray(tools) ? [] : Object.keys(tools as object)
+    // A misspelt key would leave its tool unguarded.
+    checkOptionNames(
+      `${owner}: toolApproval`,
+      toolApproval,
+      [...new Set([...entries.map(({ id }) => id), ...keys, ...otherApprovalKeys])],
+      'tool',
+    )
+  }
 
   for (const entry of entries) {
     const { id, source } = entry
@@ -126,7 +141,7 @@ export function readToolset(
     if (serialGroup && !lanes.has(serialGroup)) lanes.set(serialGroup, lanes.size + 1)
     const { input, output, mayNeedApproval, hasOwnValidator } = tool
     const effects = effectsOf(id, source, tool.hints)
-    const pacing = readPacing(id, source, effects)
+    const pacing = readPacing(id, source, effects, options.pacedAs(id, source))
     const identity = identityOf(id, source)
     const undo = undoOf(id, source, tool, { fromMcp, rawType })
     members.push({ id, description, tool, pacing, identity, undo })

@@ -10,8 +10,14 @@ import type { CodeModeStore } from '../stores/store.js'
 import type { ToolsInput } from '../tools/types.js'
 import type { CallerContext } from '../tools/types.js'
 
-export interface CodeModeConfig {
-  tools: ToolsInput
+interface ToolsFunction<Context> {
+  tools(context: Context & CallerContext): ToolsInput | PromiseLike<ToolsInput>
+}
+
+/** `Context` has the application's fields, which are at the top level of every context. */
+export interface CodeModeConfig<Context extends object = CallerContext> {
+  /** A function gives each call and each resume its caller's tools. */
+  tools: ToolsInput | ToolsFunction<Context>['tools']
   /** Milliseconds from the call to the answer, apart from waits for approval. Default 30,000. */
   timeout?: number
   /** Of the code tool. Default `execute_typescript`. */
@@ -30,15 +36,15 @@ export interface CodeModeConfig {
   /** What the AI SDK's calls take under this name. A tool cannot see it there, so it must be given here too. */
   toolApproval?: ToolApproval
   /** `context` is what the code tool was given, here and for `onTrace`. */
-  onEvent?(event: CodeModeEvent, context: CallerContext): unknown
-  onTrace?(trace: CodeModeTrace, context: CallerContext): unknown
+  onEvent?(event: CodeModeEvent, context: Context & CallerContext): unknown
+  onTrace?(trace: CodeModeTrace, context: Context & CallerContext): unknown
   /** Makes runs durable: they can pause, be resumed and be retried, and programs can keep values. */
   store?: CodeModeStore
   /**
    * Whose runs and values a call may reach. A call for which it, or a part of it, is missing is refused.
    * Default: the framework's thread id, where there is one.
    */
-  conversation?(context: CallerContext): string | number | readonly (string | number)[]
+  conversation?(context: Context & CallerContext): string | number | readonly (string | number)[]
   telemetry?: {
     /** Puts the program and each call's arguments on OpenTelemetry spans. Default false. */
     recordArguments?: boolean
@@ -53,4 +59,5 @@ export type {
 } from '../adapters/shared/code-mode.js'
 
 /** A code mode with a `store`. */
-export interface DurableCodeMode extends CodeMode, DurableRuns {}
+export interface DurableCodeMode<Context extends object = CallerContext>
+  extends CodeMode<Context>, DurableRuns {}

@@ -13,7 +13,12 @@ export function wrongOption(owner: string, name: string, expected: string, got: 
 }
 
 /** Throws unless `options` is an object with only `known` keys. */
-export function checkOptionNames(owner: string, options: unknown, known: readonly string[]): void {
+export function checkOptionNames(
+  owner: string,
+  options: unknown,
+  known: readonly string[],
+  kind = 'option',
+): void {
   if (typeof options !== 'object' || options === null || Array.isArray(options)) {
     throw wrongOption(owner, 'the options', 'an object', options)
   }
@@ -24,7 +29,7 @@ export function checkOptionNames(owner: string, options: unknown, known: readonl
     nearest !== undefined && distance(unknown, nearest) <= Math.max(2, nearest.length / 2)
       ? `Did you mean "${nearest}"?`
       : `It takes ${known.join(', ') || 'none'}.`
-  throw new TypeError(`${owner}: unknown option "${unknown}". ${advice}`)
+  throw new TypeError(`${owner}: unknown ${kind} "${unknown}". ${advice}`)
 }
 
 export interface IntegerRule {

@@ -93,7 +93,7 @@ describe('AI SDK', needsNode22, async () => {
       [{ pay: limit }, false, /^asked$/],
       [{ pay: 'approved' }, true, /^paid$/],
       [{ pay: 'not-applicable' }, true, /^asked$/],
-      [{ other: 'denied' }, false, /^paid$/],
+      [{ execute_typescript: 'denied' }, false, /^paid$/],
       [byName, false, /was denied/],
       [() => 'aproved', false, /must answer one of .*got "aproved"/],
       [() => Promise.reject(new Error('down')), false, /toolApproval failed \(down\)/],

@@ -86,7 +86,7 @@ export function clientOfKind(kind, { onElicit, roots } = {}) {
 export async function connectByNewest(t, factory, options) {
   const handler = createMcpHandler(factory, { legacy: 'reject' })
   const client = clientOfKind('2026-07-28', options)
-  const fetch = (url, init) => handler.fetch(new Request(url, init))
+  const fetch = (url, init) => handler.fetch(new Request(url, init), { authInfo: options?.authInfo })
   await client.connect(new StreamableHTTPClientTransport(new URL('http://localhost/mcp'), { fetch }))
   t.after(() => client.close().then(handler.close))
   return { client, handler }

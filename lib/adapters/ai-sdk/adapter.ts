@@ -1,10 +1,34 @@
-import type { Tool } from 'ai'
-import type { AgentTool, AgentToolSchema } from '../../tools/types.js'
+import type { FlexibleSchema, ModelMessage, Tool } from 'ai'
+import type { AgentTool, AgentToolSchema, CallerContext } from '../../tools/types.js'
 import { parametersOf } from '../shared/agent-tool.js'
+import type { WithContext } from '../shared/code-mode.js'
 import { deliver, type Delivery, entryOf } from '../shared/entry.js'
 import { type CallOptions, identityOf, onInputAvailable } from './identity.js'
 import { aiSdkOutput, noteVersion } from './output.js'
 import { withProgress } from './progress.js'
+
+/** An entry of `toolsContext` may be left out unless the context has a field that is required. */
+type EntryOfToolsContext<Context> = Record<never, never> extends Context ? Context | undefined : Context
+
+interface ContextOptions<Context> {
+  toolCallId: string
+  messages: ModelMessage[]
+  abortSignal?: AbortSignal
+  context?: EntryOfToolsContext<Context>
+}
+
+/** The SDK's `Tool`, whose parameter for the context exists only from version 7. */
+export interface AiSdkTool<Input, Output, Context = CallerContext> {
+  description: string
+  inputSchema: FlexibleSchema<Input>
+  contextSchema?: FlexibleSchema<EntryOfToolsContext<Context>>
+  execute: (input: Input, options: ContextOptions<Context>) => Promise<Output>
+  needsApproval?:
+    boolean | ((input: Input, options: ContextOptions<Context>) => boolean | PromiseLike<boolean>)
+  toModelOutput?: Tool<Input, Output>['toModelOutput']
+  providerOptions?: Tool['providerOptions']
+  strict?: boolean
+}
 
 /** Before version 6 the SDK takes every schema for zod's, and starts by reading its `_def`. */
 function refusingOldVersions(schema: AgentToolSchema<unknown>): object {
@@ -18,9 +42,9 @@ function refusingOldVersions(schema: AgentToolSchema<unknown>): object {
 }
 
 /** A code mode's `tool` or `searchTool` for the Vercel AI SDK, whose name for it is its key in `tools`. */
-export function toAiSdkTool<Input extends object, Output>(
-  tool: AgentTool<Input, Output>,
-): Tool<Input, Output> {
+export function toAiSdkTool<Input extends object, Output, Context = CallerContext>(
+  tool: AgentTool<Input, Output> & WithContext<Context>,
+): AiSdkTool<Input, Output, Context> {
   parametersOf('toAiSdkTool', tool)
   const inputSchema = refusingOldVersions(tool.inputSchema)
   const isDurable = entryOf(tool)?.stored !== undefined
@@ -38,5 +62,9 @@ export function toAiSdkTool<Input extends object, Output>(
     toModelOutput: ({ output }: { output: unknown }) => aiSdkOutput(output),
   }
   // Version 4's name for it.
-  return Object.defineProperty(made, 'parameters', { value: inputSchema }) as unknown as Tool<Input, Output>
+  return Object.defineProperty(made, 'parameters', { value: inputSchema }) as unknown as AiSdkTool<
+    Input,
+    Output,
+    Context
+  >
 }

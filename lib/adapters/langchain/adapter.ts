@@ -20,11 +20,8 @@ function canRunAgain(outcome: CodeModeOutcome): boolean {
   return outcome.error?.name === 'PauseError' && wroteNothing(outcome)
 }
 
-async function keyOutsideGraph(
-  input: unknown,
-  { toolCallId: id, codeMode }: Fields,
-): Promise<string | undefined> {
-  return !codeMode && typeof id === 'string' && isUnique(id) ? callKey(['langchain', id], input) : undefined
+async function keyOutsideGraph(input: unknown, id: unknown): Promise<string | undefined> {
+  return typeof id === 'string' && isUnique(id) ? callKey(['langchain', id], input) : undefined
 }
 
 /** LangChain checks a call against the strict schema, and other models leave keys out. */
@@ -47,10 +44,13 @@ export function toLangChainTool<Input extends object, Output>(
   async function execute(input: Input, context: Fields): Promise<unknown> {
     const start = (delivery: Delivery) => deliver(tool, input, context, delivery) as Promise<CodeModeOutcome>
     if (!entry) return start({})
-    // In a nested run, the node is the outer program's.
-    const node = callScopeOf(context) ? undefined : nodeOf(context)
+    const isNested = callScopeOf(context) !== undefined
+    // In a nested run, the node and the call are the outer program's.
+    const node = isNested ? undefined : nodeOf(context)
     if (node && entry.stored) return executeInGraph(start, entry, input, context, node)
-    const key = await (node ? keyInNode(input, context, node) : keyOutsideGraph(input, context))
+    const key = await (node
+      ? keyInNode(input, context, node)
+      : keyOutsideGraph(input, !isNested && context.toolCallId))
     if (entry.stored) return start({ key })
     const signals: Fields[] = []
     const outcome = await start({ key, onSignal: (signal) => signals.push(signal) })

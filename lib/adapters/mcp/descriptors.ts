@@ -19,8 +19,7 @@ const MAX_NAME_LIST = 700
 const MAX_NOTICE = 400
 
 /** Enough to work with for a model that is shown nothing after it. */
-function leadOf({ entry, notice }: Offer): string {
-  const { functionNames: names, isForeign } = entry
+function leadOf({ entry: { isForeign }, notice }: Offer, names: readonly string[]): string {
   const limit = Math.max(names.length, 1)
   const [search, describe, listAll] = isForeign
     ? [
@@ -65,9 +64,13 @@ export function outcomeToolName({ mode }: Offer): string {
 }
 
 /** The instructions go in the description: many clients ignore a server's, and those cannot change. */
-export function descriptorsOf(offer: Offer): Descriptor[] {
-  const { tool, instructions, searchTool } = offer.mode
-  const descriptors = [descriptorOf(tool, `${leadOf(offer)}\n\n${instructions}`)]
+export async function descriptorsOf(offer: Offer, context: object): Promise<Descriptor[]> {
+  const { mode, entry } = offer
+  const { tool, searchTool } = mode
+  const own = await entry.toolsOf(context)
+  // The application may have put instructions of its own in a copy of the code mode.
+  const instructions = entry.toolsVary ? own.instructions() : mode.instructions
+  const descriptors = [descriptorOf(tool, `${leadOf(offer, own.names)}\n\n${instructions}`)]
   const annotations = { readOnlyHint: true }
   if (searchTool) descriptors.push({ ...descriptorOf(searchTool, searchTool.description), annotations })
   if (offer.pausing) {

@@ -4,8 +4,10 @@ import type { CodeMode } from '../shared/code-mode.js'
 import { isObject } from '../../base/objects.js'
 import { wrongOption } from '../../base/options.js'
 
+export type ServedCodeMode = Omit<CodeMode<object>, 'instructionsFor'>
+
 export interface Offer {
-  mode: CodeMode
+  mode: ServedCodeMode
   entry: Entry
   /** What the model must know before anything else. */
   notice?: string
@@ -20,14 +22,13 @@ export interface Offer {
   cannotAskAdvice?: string
 }
 
-export function offerOf(mode: CodeMode): Offer {
+export function offerOf(mode: ServedCodeMode): Offer {
   const entry = entryOf(mode.tool)!
   return { mode, entry, pausing: entry.stored && { howToDecide: () => 'A person must decide them.' } }
 }
 
-export function checkedOffer(owner: string, codeMode: CodeMode): Offer {
-  if (!isObject(codeMode?.tool) || !entryOf(codeMode.tool) || typeof codeMode.instructions !== 'string') {
-    throw wrongOption(owner, 'its argument', 'what createCodeMode returned', codeMode)
-  }
-  return offerOf(codeMode)
+export function checkedOffer(owner: string, codeMode: ServedCodeMode): Offer {
+  const entry = isObject(codeMode?.tool) ? entryOf(codeMode.tool) : undefined
+  if (entry && (entry.toolsVary || typeof codeMode.instructions === 'string')) return offerOf(codeMode)
+  throw wrongOption(owner, 'its argument', 'what createCodeMode returned', codeMode)
 }

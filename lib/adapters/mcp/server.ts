@@ -5,7 +5,6 @@ import {
   Server,
   type ServerContext,
 } from '@modelcontextprotocol/server'
-import type { CodeMode } from '../shared/code-mode.js'
 import { idOf } from '../../base/ids.js'
 import type { Fields } from '../../base/objects.js'
 import { type McpCaller, canAnswer } from '../../sources/mcp/caller.js'
@@ -15,7 +14,7 @@ import { callTool, contextOf, progressSender } from './call-tool.js'
 import { conversationOf, digestOf } from './conversation.js'
 import { descriptorsOf, SERVER_INSTRUCTIONS } from './descriptors.js'
 import { Duplicates } from './duplicates.js'
-import { checkedOffer, type Offer } from './offer.js'
+import { checkedOffer, type Offer, type ServedCodeMode } from './offer.js'
 import { LostOutcomes } from './reissue.js'
 import { Rounds } from './rounds.js'
 
@@ -54,7 +53,10 @@ export function serverFactory(service: Service): () => Server {
       isModern(server) ? envelopeOf(context)?.[CLIENT_CAPABILITIES_META_KEY] : server.getClientCapabilities()
 
     server.setRequestHandler('tools/list', async (_request, context) => ({
-      tools: descriptorsOf(await service.offer(capabilitiesFor(context))),
+      tools: await descriptorsOf(
+        await service.offer(capabilitiesFor(context)),
+        contextOf({ signal: context.mcpReq.signal, mcp: context }),
+      ),
     }))
     server.setRequestHandler('tools/call', ({ params: { name, arguments: args } }, context) => {
       const { mcpReq, http, sessionId } = context
@@ -97,7 +99,7 @@ export function serverFactory(service: Service): () => Server {
  * new server. Make one factory for a code mode, and keep it. Without `onApproval` in the config, approvals are
  * asked through elicitation.
  */
-export function createMcpServerFactory(codeMode: CodeMode): () => Server {
+export function createMcpServerFactory(codeMode: ServedCodeMode): () => Server {
   const offer = checkedOffer('createMcpServerFactory', codeMode)
   return serverFactory({
     offer: () => offer,

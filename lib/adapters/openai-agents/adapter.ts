@@ -47,7 +47,7 @@ export function toOpenAIAgentsTool<Context = unknown>(
   const sdk = stored && (given ?? findSdk())
   if (stored && !sdk)
     throw new Error(`${OWNER} cannot find "@openai/agents". Import it, and pass it as { sdk }`)
-  const approvals = sdk && approvalsFor(sdk, tool.id, entry.toolIds)
+  const approvals = sdk && approvalsFor(sdk, tool.id, entry.commonToolIds)
 
   function failure(message: string): object {
     return { success: false, logs: [], error: { name: 'ValidationError', message: `${tool.id}: ${message}` } }
@@ -64,6 +64,7 @@ export function toOpenAIAgentsTool<Context = unknown>(
     let outcome: CodeModeOutcome | undefined
     let answer
     if (details.resumeState) {
+      if (entry.toolsVary) approvals.allow((await entry.toolsOf(context)).ids)
       answer = await approvals.collect(runContext, details)
     } else {
       outcome = (await deliver(tool, input, context, delivery)) as CodeModeOutcome

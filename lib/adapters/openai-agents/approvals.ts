@@ -14,6 +14,8 @@ export interface Answer {
 export interface Approvals {
   /** The SDK finds the nested agent through this very object, so the code tool must be it, and not a copy. */
   carrier: Sdk.FunctionTool
+  /** Makes sure that these tools have their stand-ins. */
+  allow(toolIds: readonly string[]): void
   /** Interrupts the outer run, unless every call is already decided, as by `alwaysApprove`. */
   ask(request: PauseRequest, runContext: Sdk.RunContext, details: Details): Promise<Answer | undefined>
   /** When the outer run goes on. Undefined while a call is undecided, and then it is interrupted again. */
@@ -89,10 +91,18 @@ export function approvalsFor(sdk: typeof Sdk, id: string, toolIds: readonly stri
     return text === '' ? undefined : (JSON.parse(text) as Answer)
   }
 
+  const known = new Set(toolIds)
+  function allow(ids: readonly string[]): void {
+    for (const each of ids) if (!known.has(each) && known.add(each)) agent.tools.push(standIn(each))
+  }
+
   return {
     carrier,
-    ask: (request, runContext, details) =>
-      run(JSON.stringify(request), runContext, { ...details, resumeState: undefined }),
+    allow,
+    ask(request, runContext, details) {
+      allow(request.pending.map(({ tool }) => tool))
+      return run(JSON.stringify(request), runContext, { ...details, resumeState: undefined })
+    },
     collect: (runContext, details) => run('', runContext, details),
   }
 }

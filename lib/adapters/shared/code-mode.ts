@@ -2,19 +2,27 @@
 import type { CodeModeOutcome } from '../../base/outcome.js'
 import type { FoundTool } from '../../prompt/search/index.js'
 import type { CodeInput } from '../../run/caller.js'
-import type { AgentTool } from '../../tools/types.js'
+import type { AgentTool, CallerContext } from '../../tools/types.js'
 
-export type CodeModeTool = AgentTool<CodeInput, CodeModeOutcome>
+/** Only a type: the application's fields, which an adapter asks its framework for. */
+export interface WithContext<Context> {
+  readonly '~context'?: Context
+}
+
+export type CodeModeTool<Context = CallerContext> = AgentTool<CodeInput, CodeModeOutcome> &
+  WithContext<Context>
 export type CodeModeSearchTool = AgentTool<{ query: string; limit?: number }, FoundTool[]>
 
-export interface CodeMode {
-  tool: CodeModeTool
-  /** For the system prompt. Written on first touch. */
+export interface CodeMode<Context = CallerContext> {
+  tool: CodeModeTool<Context>
+  /** For the system prompt. Written on first touch. Throws where `tools` is a function. */
   readonly instructions: string
+  /** The instructions for the tools of this caller. `context` is as for the code tool. */
+  instructionsFor(this: void, context?: object): Promise<string>
   /** Only with `discovery: 'search'`. */
   searchTool?: CodeModeSearchTool
 }
 
-export interface SearchableCodeMode extends CodeMode {
+export interface SearchableCodeMode<Context = CallerContext> extends CodeMode<Context> {
   searchTool: CodeModeSearchTool
 }

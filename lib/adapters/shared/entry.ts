@@ -18,15 +18,24 @@ export interface StoredEntry {
   runsOf(caller: Caller): CodeModeRuns
 }
 
+export interface CallerTools {
+  /** With those of the builtins. */
+  ids: readonly string[]
+  /** Of the tools' functions. */
+  names: readonly string[]
+  instructions(): string
+}
+
 export interface Entry {
   /** Throws where the config's `conversation` cannot name the caller. */
   callerOf(context: unknown, delivery?: Delivery): Caller
   start(input: CodeInput, caller: Caller): Promise<CodeModeOutcome>
   stored: StoredEntry | undefined
-  /** Of the tools that programs can call. */
-  toolIds: readonly string[]
-  /** Of those tools' functions. */
-  functionNames: readonly string[]
+  /** The config's `tools` is a function. */
+  toolsVary: boolean
+  /** Of what every caller's programs can call. */
+  commonToolIds: readonly string[]
+  toolsOf(context: unknown): Promise<CallerTools>
   /** On someone else's transport the search functions are `external_…` ones, with one argument. */
   isForeign: boolean
   /** The type check alone, whatever the config says. Rejects when it cannot be made. */

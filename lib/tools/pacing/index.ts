@@ -50,7 +50,12 @@ interface Effects {
   idempotent?: boolean
 }
 
-function readGroupPacing(id: string, tool: Fields, { write, idempotent }: Effects): Pacing | undefined {
+function readGroupPacing(
+  id: string,
+  tool: Fields,
+  { write, idempotent }: Effects,
+  self: object,
+): Pacing | undefined {
   const { concurrency, rate, group: name, retry } = tool
   if ([concurrency, rate, name, retry].every((field) => field === undefined)) return undefined
   const owner = `Tool "${id}"`
@@ -65,7 +70,7 @@ function readGroupPacing(id: string, tool: Fields, { write, idempotent }: Effect
     rate: readRate(owner, rate),
   }
   const attempts = readAttempts(owner, retry)
-  const limiter = groups.of(name ?? tool)
+  const limiter = groups.of(name ?? self)
   limiter.restrict(limits)
   const sharedName = isSharedGroup(name) ? JSON.stringify(['group', name]) : undefined
   const paced = { id, limiter, sharedName, write, attempts: !write || idempotent ? attempts : 1 }
@@ -100,12 +105,17 @@ function sharedSerialName(id: string, { group }: Fields, serialGroup: string | o
   return undefined
 }
 
-/** Undefined for a tool that has none of the five fields. */
-export function readPacing(id: string, tool: Fields, effects: Effects): Pacing | undefined {
-  const ofGroup = readGroupPacing(id, tool, effects)
+/** Undefined for a tool that has none of the five fields. Without a group, its limits are those of `self`. */
+export function readPacing(
+  id: string,
+  tool: Fields,
+  effects: Effects,
+  self: object = tool,
+): Pacing | undefined {
+  const ofGroup = readGroupPacing(id, tool, effects, self)
   const serialGroup = serialGroupOf(id, tool)
   if (!serialGroup) return ofGroup
-  const limiter = serialGroups.of(serialGroup)
+  const limiter = serialGroups.of(serialGroup === tool ? self : serialGroup)
   limiter.restrict({ concurrency: 1 })
   const sharedName = sharedSerialName(id, tool, serialGroup)
   return {

@@ -42,7 +42,10 @@ async function typeErrors(samples) {
   host.getCurrentDirectory = () => root
   host.readFile = (file) => sources.get(file) ?? ts.sys.readFile(file)
   const program = ts.createProgram(
-    [...sources.keys(), join(root, 'test/system/docs/inference.ts')],
+    [
+      ...sources.keys(),
+      ...['inference', 'contexts'].map((name) => join(root, `test/system/docs/${name}.ts`)),
+    ],
     options,
     host,
   )

@@ -132,6 +132,6 @@ export function callError(id: string, thrown: unknown, isRead: boolean): unknown
   if (thrown instanceof ServerFailure) return errorOfFailure(id, thrown, isRead)
   // Such as a proxy's word that the server behind it did not answer.
   if (!isRead && isObject(thrown) && isJsonRpcError(thrown) && writeFailureOf(thrown) === 'unknown')
-    Object.assign(thrown, { message: messageOf(thrown) + MAY_HAVE_RUN, unknownOutcome: true })
+    thrown.message = messageOf(thrown) + MAY_HAVE_RUN
   return thrown
 }

@@ -9,6 +9,7 @@ import { withIntegers } from '../../tools/lenient/integers.js'
 import { dataOfMcpReply, FROM_MCP, MCP_ENVELOPE_TYPE, SERVER_INSTRUCTIONS } from '../../tools/mcp-reply.js'
 import { newLocalGroup } from '../../tools/pacing/group-names.js'
 import type { ToolContext } from '../../tools/types.js'
+import { isReadingName } from '../../tools/verbs.js'
 import { mcpCallerOf } from './caller.js'
 import { callOn, type McpCall } from './call.js'
 import { callError } from './failure.js'
@@ -20,7 +21,7 @@ export interface McpTool {
   description: string
   inputSchema: object
   outputSchema?: object
-  /** From `readOnlyHint`. */
+  /** From `readOnlyHint`. Absent where the server says nothing and the tool's name sounds like a read. */
   readOnly?: boolean
   /** From `idempotentHint`. */
   idempotent?: boolean
@@ -70,6 +71,13 @@ function usableSchema(schema: unknown): Fields | undefined {
 /** @internal */
 export function isRead({ annotations }: ToolDescriptor): boolean {
   return annotations?.readOnlyHint === true
+}
+
+/** By the server's own name for it: with a prefix such as `search_`, any id would sound like a read. */
+function isWrite(descriptor: ToolDescriptor): boolean {
+  const { name, annotations } = descriptor
+  if (isRead(descriptor)) return false
+  return annotations?.readOnlyHint === false || annotations?.destructiveHint === true || !isReadingName(name)
 }
 
 function instructionsFor({ label, instructions }: ToolServer): string | undefined {
@@ -123,6 +131,7 @@ export function toolFromDescriptor(
     inputSchema,
     ...(outputSchema && { outputSchema }),
     ...(readOnly ? { readOnly } : server.serial && { serial: server.serial }),
+    ...(isWrite(descriptor) && { readOnly: false }),
     ...(annotations?.idempotentHint === true && { idempotent: true }),
     ...server.pacing,
     execute: execute as McpTool['execute'],

@@ -196,3 +196,21 @@ test('a server that goes away is named as the cause', async (t) => {
   })
   await assert.rejects(quit.execute(), /quit was not called/)
 })
+
+test("the server's hints and its own name for a tool say whether it writes, whatever the prefix", async (t) => {
+  const tools = [
+    { name: 'get_page' },
+    { name: 'rebuild', annotations: { readOnlyHint: true } },
+    { name: 'get_ticket', annotations: { readOnlyHint: false } },
+    { name: 'get_next', annotations: { destructiveHint: true } },
+    { name: 'documents' },
+  ]
+  const client = await connectTo(t, serverOf(tools.map((tool) => ({ ...tool, call: () => text('ok') }))))
+  const { tool } = createCodeMode({ tools: await toolsFromMcp(client, { prefix: 'search' }) })
+  const calls = tools.map(({ name }) => `await external_search_${name}()`)
+  const { writes } = await tool.execute({ code: `${calls.join('\n')}\nthrow new Error('late')` })
+  assert.deepEqual(
+    writes.map(({ tool }) => tool),
+    ['search_get_ticket', 'search_get_next', 'search_documents'],
+  )
+})

@@ -37,7 +37,8 @@ async function useServers({ client, run }, kind, asked, folder) {
   assert.equal((await run(code)).error.name, 'ApprovalError')
   assert.equal(existsSync(path), false)
   asked.approves = true
-  assert.deepEqual(await run(code), { success: true, result: readFileSync(path, 'utf8'), logs: [] })
+  const { error, result } = await run(code)
+  assert.deepEqual([error, result], [undefined, readFileSync(path, 'utf8')])
   assert.match(asked.messages.at(-1), /^Allow files_write_file[^]*is 5/)
 
   assert.match(JSON.stringify(await run('return external_all_trigger_elicitation_request()')), /teal/)

@@ -32,7 +32,7 @@ test('the reference servers read 30 files, total them and store ten entities, in
       external_memory_create_entities({ entities: [{ name, entityType: 'customer', observations: [String(total)] }] })))
     return Object.values(totals).reduce((a, b) => a + b)`,
   )
-  assert.deepEqual(outcome, { success: true, result: 465, logs: [] })
+  assert.deepEqual(outcome, { success: true, result: 465, runId: outcome.runId, logs: [] })
   const stored = readFileSync(store, 'utf8').trim().split('\n')
   assert.equal(new Set(stored.map((line) => JSON.parse(line).name)).size, 10)
 })

@@ -110,7 +110,9 @@ test('a gateway to odd servers', async (t) => {
   for (const [server, streams] of [['pipe'], ['web', false], ['web', true]]) {
     const say = (answer, how = '') => (
       (web.streams = streams),
-      run(`return external_${server}_say${how}({ text: ${JSON.stringify(answer)} })`)
+      run(`return external_${server}_say${how}({ text: ${JSON.stringify(answer)} })`, {
+        repeat: [`${server}_say`],
+      })
     )
     const resultOf = (json) => `{"jsonrpc":"2.0","id":ID,"result":${json}}`
 

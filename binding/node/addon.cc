@@ -23,26 +23,40 @@ Napi::Value Compile(const Napi::CallbackInfo &info) {
   return WrapCatalog(info.Env(), std::move(catalog));
 }
 
+// What `fill` adds to an empty buffer.
+template <typename Fill>
+Napi::Value Written(Napi::Env env, Fill fill) {
+  cm_buffer text;
+  cm_buffer_init(&text, &cm_system_allocator);
+  const std::unique_ptr<cm_buffer, void (*)(cm_buffer *)> owner(&text, cm_buffer_clear);
+  fill(&text);
+  if (text.failed) throw Napi::Error::New(env, "Out of memory");
+  return Napi::String::New(env, text.data, text.length);
+}
+
 Napi::Value DescribeJournal(const Napi::CallbackInfo &info) {
   const HostText journal(info[0]);
-  cm_buffer description;
-  cm_buffer_init(&description, &cm_system_allocator);
-  const std::unique_ptr<cm_buffer, void (*)(cm_buffer *)> owner(&description, cm_buffer_clear);
-  cm_journal_describe(&description, journal.text(), info[1].As<Napi::Number>());
-  if (description.failed) throw Napi::Error::New(info.Env(), "Out of memory");
-  return Napi::String::New(info.Env(), description.data, description.length);
+  return Written(info.Env(), [&](cm_buffer *out) {
+    cm_journal_describe(out, journal.text(), info[1].As<Napi::Number>());
+  });
+}
+
+Napi::Value MessageChunk(const Napi::CallbackInfo &info) {
+  const auto kind = static_cast<cm_message_kind>(info[0].As<Napi::Number>().Uint32Value());
+  const auto at_ms = static_cast<uint64_t>(info[1].As<Napi::Number>().Int64Value());
+  const HostText name(info[2]);
+  const HostText json(info[3]);
+  return Written(info.Env(),
+                 [&](cm_buffer *out) { cm_journal_add_message(out, kind, at_ms, name.text(), json.text()); });
 }
 
 Napi::Value VerdictChunk(const Napi::CallbackInfo &info) {
   const HostText text(info[4]);
-  cm_buffer chunk;
-  cm_buffer_init(&chunk, &cm_system_allocator);
-  const std::unique_ptr<cm_buffer, void (*)(cm_buffer *)> owner(&chunk, cm_buffer_clear);
   const auto effect = static_cast<cm_effect>(info[3].As<Napi::Number>().Uint32Value());
-  cm_journal_add_verdict_chunk(&chunk, info[0].ToBoolean(), info[1].As<Napi::Number>(),
-                               info[2].As<Napi::Number>(), effect, text.text());
-  if (chunk.failed) throw Napi::Error::New(info.Env(), "Out of memory");
-  return Napi::String::New(info.Env(), chunk.data, chunk.length);
+  return Written(info.Env(), [&](cm_buffer *out) {
+    cm_journal_add_verdict_chunk(out, info[0].ToBoolean(), info[1].As<Napi::Number>(),
+                                 info[2].As<Napi::Number>(), effect, text.text());
+  });
 }
 
 Napi::Value Exhaustion(const Napi::CallbackInfo &info) {
@@ -58,6 +72,7 @@ Napi::Object Export(Napi::Env env, Napi::Object exports) {
   exports.Set("createEngine", Napi::Function::New<CreateEngine>(env));
   exports.Set("HostedRun", HostedRun::Class(env));
   exports.Set("HostedGate", HostedGate::Class(env));
+  exports.Set("messageChunk", Napi::Function::New<MessageChunk>(env));
   exports.Set("describeJournal", Napi::Function::New<DescribeJournal>(env));
   exports.Set("verdictChunk", Napi::Function::New<VerdictChunk>(env));
   exports.Set("serve", Napi::Function::New<Serve>(env));

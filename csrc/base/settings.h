@@ -29,6 +29,7 @@ extern "C" {
   X(spent_us)         /* of the timeout, before the run was opened */                                 \
   X(epoch_ms)         /* the time of day when it was opened */                                        \
   X(dormant_after_ms) /* the shortest wait for which it goes dormant. With 0 it does at every wait */ \
+  X(job_ms)           /* how long it may go on as a job, or 0 */                                      \
   X(features)         /* cm_feature flags */                                                          \
   X(checks)           /* cm_check flags */
 

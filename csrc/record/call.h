@@ -19,6 +19,7 @@ typedef enum cm_call_state {
   CM_STATE_BLOCKED,    /* the host would start it, but the program may be about to fail */
   CM_STATE_COMMITTING, /* the host would start it, but the store must first know that it may have started */
   CM_STATE_STARTED,    /* its tool is at work */
+  CM_STATE_LISTENING,  /* it is a `waitFor`, and has had no signal yet */
   CM_STATE_PENDING,    /* it waits for a resume: for a decision, or behind a call that needs one */
   CM_STATE_ANSWERED,   /* it has its reply or error */
   CM_STATE_COUNT

@@ -112,10 +112,10 @@ static cm_status read_decision(const cm_entry_reader *reader, const entry *read)
 }
 
 static cm_status read_timer(const cm_entry_reader *reader, const entry *read) {
-  if (read->numbers[0] > UINT32_MAX) return CM_INVALID;
+  if (read->numbers[0] > CM_MAX_DELAY_MS) return CM_INVALID;
   cm_timer *timer = cm_record_add_timer(reader->record, reader->allocator);
   if (timer == NULL) return CM_NOMEM;
-  *timer = (cm_timer){.delay_ms = (uint32_t)read->numbers[0], .due_ns = read->numbers[1] * 1000};
+  *timer = (cm_timer){.delay_ms = read->numbers[0], .due_ns = read->numbers[1] * 1000};
   reader->record->timers_armed++;
   return CM_OK;
 }
@@ -211,6 +211,15 @@ static cm_status read_undo(const cm_entry_reader *reader, const entry *read) {
   return status_of(cm_own(reader->allocator, read->texts[0], &call->undo->reply));
 }
 
+static cm_status read_message(const cm_entry_reader *reader, const entry *read) {
+  if (read->numbers[0] >= CM_MESSAGE_COUNT) return CM_INVALID;
+  const cm_message message = {.kind = (cm_message_kind)read->numbers[0],
+                              .at_ms = read->numbers[1],
+                              .name = cm_lend(read->texts[0]),
+                              .json = cm_lend(read->texts[1])};
+  return status_of(cm_messages_add(reader->messages, reader->allocator, &message));
+}
+
 static const struct form {
   char kind;
   uint8_t first_version;
@@ -227,7 +236,7 @@ static const struct form {
     {CM_ENTRY_OUTCOME, 2, 2, 1, 1, read_outcome},     {CM_ENTRY_WARNING, 1, 2, 0, 1, read_warning},
     {CM_ENTRY_LATE, 1, 2, 3, 1, read_late},           {CM_ENTRY_STATE, 1, 1, 6, 1, read_state},
     {CM_ENTRY_PROGRESS, 1, 1, 3, 0, read_progress},   {CM_ENTRY_NOTE, 1, 1, 0, 1, read_note},
-    {CM_ENTRY_UNDO, 2, 2, 2, 1, read_undo},
+    {CM_ENTRY_UNDO, 2, 2, 2, 1, read_undo},           {CM_ENTRY_MESSAGE, 2, 2, 2, 2, read_message},
 };
 
 static const struct form *form_of(char kind, uint64_t version) {
@@ -240,7 +249,8 @@ static const struct form *form_of(char kind, uint64_t version) {
 cm_status cm_entry_read(const cm_entry_reader *reader, cm_text *body) {
   cm_text taken;
   const struct form *form = cm_take_bytes(body, 2, &taken) ? form_of(taken.data[0], reader->version) : NULL;
-  if (form == NULL || reader->is_late != (form->kind == CM_ENTRY_LATE || form->kind == CM_ENTRY_UNDO))
+  if (form == NULL || reader->is_late != (form->kind == CM_ENTRY_LATE || form->kind == CM_ENTRY_UNDO ||
+                                          form->kind == CM_ENTRY_MESSAGE))
     return CM_INVALID;
   entry read = {.numbers = {0}};
   for (size_t at = 0; at < form->number_count; at++) {

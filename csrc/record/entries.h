@@ -8,6 +8,7 @@ typedef struct cm_entry_reader {
   const cm_allocator *allocator;
   cm_record *record;
   cm_notes *notes;
+  cm_messages *messages;
   uint64_t version;
   bool is_late;    /* the chunk was appended without the lease */
   bool with_reads; /* else their texts are passed over */

@@ -4,6 +4,7 @@
 #ifndef CM_RECORD_JOURNAL_H
 #define CM_RECORD_JOURNAL_H
 
+#include "messages.h"
 #include "record.h"
 
 #ifdef __cplusplus
@@ -28,6 +29,7 @@ enum cm_entry_kind {
   CM_ENTRY_OUTCOME = 'O',
   CM_ENTRY_LATE = 'L',
   CM_ENTRY_UNDO = 'U',
+  CM_ENTRY_MESSAGE = 'M',
   CM_ENTRY_NOTE = 'N' /* only in version 1 */
 };
 
@@ -49,6 +51,7 @@ typedef struct cm_journal {
   cm_record *attempts;
   uint32_t count;
   uint32_t capacity;
+  cm_messages messages;
 } cm_journal;
 
 /* FNV-1a, 32 bits. */
@@ -70,6 +73,8 @@ void cm_journal_add_chunk(cm_buffer *out, cm_record *record, bool with_reads);
 /* Adds a chunk that may be appended without the lease, or nothing if it would be empty. It has the writes
  * whose end is certain, unless one of the first `durable_chunks` has that already. */
 void cm_journal_add_late_chunk(cm_buffer *out, cm_record *record, uint32_t durable_chunks);
+/* Adds a chunk that may be appended to any journal without the lease. */
+void cm_journal_add_message(cm_buffer *out, cm_message_kind kind, uint64_t at_ms, cm_text name, cm_text json);
 
 /* Adds a chunk that says what became of one write, or of its undo, whether or not its attempt has ended.
  * `text` is JSON: the result, or with an effect other than DONE the error. */

@@ -63,6 +63,7 @@ static cm_status read_body(reading *read, cm_record *record, cm_text body) {
   const cm_entry_reader reader = {.allocator = read->allocator,
                                   .record = record,
                                   .notes = &read->notes,
+                                  .messages = &read->journal->messages,
                                   .version = read->header[VERSION],
                                   .is_late = read->header[CHUNK] == 0,
                                   .with_reads = record->attempt == read->whole};
@@ -136,5 +137,6 @@ cm_status cm_journal_read(cm_journal *journal, const cm_allocator *allocator, cm
 void cm_journal_clear(cm_journal *journal, const cm_allocator *allocator) {
   while (journal->count > 0) cm_record_clear(&journal->attempts[--journal->count], allocator);
   cm_release(allocator, journal->attempts);
+  cm_messages_clear(&journal->messages, allocator);
   *journal = (cm_journal){.attempts = NULL};
 }

@@ -186,3 +186,12 @@ void cm_journal_add_verdict_chunk(cm_buffer *out, bool is_undo, uint32_t attempt
   add_text(&body, text);
   add_framed(out, attempt, 0, &body);
 }
+
+void cm_journal_add_message(cm_buffer *out, cm_message_kind kind, uint64_t at_ms, cm_text name,
+                            cm_text json) {
+  cm_buffer body = {.allocator = out->allocator};
+  ADD_ENTRY(&body, CM_ENTRY_MESSAGE, kind, at_ms);
+  add_text(&body, name);
+  add_text(&body, json);
+  add_framed(out, 1, 0, &body);
+}

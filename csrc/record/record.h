@@ -14,6 +14,8 @@ extern "C" {
 #endif
 
 #define CM_MAX_WARNINGS 20
+/* Of a timer: 34 years, which is still far from overflowing as nanoseconds. */
+#define CM_MAX_DELAY_MS ((uint64_t)1 << 40)
 
 /* Journals hold the numbers of these three lists. */
 
@@ -43,7 +45,7 @@ typedef enum cm_need { CM_NEEDS(CM_ENUMERATOR) CM_NEED_COUNT } cm_need;
 #undef CM_ENUMERATOR
 
 typedef struct cm_timer {
-  uint32_t delay_ms;
+  uint64_t delay_ms;
   uint32_t event; /* the turn that it began, or 0 */
   uint64_t due_ns;
 } cm_timer;

@@ -10,6 +10,7 @@
 #include "saved_values.h"
 #include "steps.h"
 #include "timers.h"
+#include "waits.h"
 
 bool cm_calls_read_frame(cm_run *run, const cm_frame *frame, const cm_tool **tool) {
   const uint32_t index = frame->detail & ~CM_RAW;
@@ -98,6 +99,10 @@ void cm_calls_dispatch(cm_run *run, uint32_t id) {
   call->work.is_reported = true;
   if (tool == NULL) {
     cm_replies_refuse(run, id, CM_CALL_NOT_ALLOWED, "NotAllowedError", complaint);
+    return;
+  }
+  if (cm_is_wait(run, call)) {
+    cm_waits_open(run, id);
     return;
   }
   if (call->write && (call->effect != CM_EFFECT_NONE || call->late != NULL) && answer_interrupted(run, id))

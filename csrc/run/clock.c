@@ -62,7 +62,9 @@ void cm_clock_skip(cm_run *run, uint64_t span_ns) {
 }
 
 void cm_clock_restart(cm_run *run) {
-  run->clock.deadline = cm_deadline_after(run->clock.now_ns, timeout_ns(run));
+  run->clock.deadline = run->job.is_unattended
+                            ? cm_deadline_after(0, cm_scale_saturating(run->settings.job_ms, CM_NS_PER_MS))
+                            : cm_deadline_after(run->clock.now_ns, timeout_ns(run));
 }
 
 void cm_clock_leave_queue(cm_run *run) {
@@ -73,6 +75,11 @@ void cm_clock_leave_queue(cm_run *run) {
 
 uint64_t cm_clock_epoch_ms(const cm_run *run) {
   return run->clock.origin_ms + run->clock.now_ns / CM_NS_PER_MS;
+}
+
+uint64_t cm_clock_ns_at(const cm_run *run, uint64_t epoch_ms) {
+  const uint64_t origin_ms = run->clock.origin_ms;
+  return epoch_ms > origin_ms ? cm_scale_saturating(epoch_ms - origin_ms, CM_NS_PER_MS) : 0;
 }
 
 static cm_wait present_wait(const cm_run *run) {

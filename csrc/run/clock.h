@@ -10,11 +10,13 @@ void cm_clock_start(cm_run *run);
 void cm_clock_advance(cm_run *run);
 /* For a run that has had this much time before. */
 void cm_clock_skip(cm_run *run, uint64_t span_ns);
-/* Gives it its whole timeout again. */
+/* Gives it its whole timeout again, or to a job without a caller what is left of its time. */
 void cm_clock_restart(cm_run *run);
 /* Gives back the time that it has spent in the host's queue. */
 void cm_clock_leave_queue(cm_run *run);
 uint64_t cm_clock_epoch_ms(const cm_run *run);
+/* A time since the epoch, on the run's clock. 0 if it was before the run began. */
+uint64_t cm_clock_ns_at(const cm_run *run, uint64_t epoch_ms);
 bool cm_clock_is_up(const cm_run *run);
 bool cm_clock_waits_only_for_people(const cm_run *run);
 void cm_clock_set_wait(cm_run *run, uint32_t id, cm_wait wait);

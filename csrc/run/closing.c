@@ -11,7 +11,8 @@
 
 static bool has_unanswered_calls(const cm_run *run) {
   for (uint32_t id = 1; id <= run->record.call_count; id++) {
-    if (cm_run_call(run, id)->state != CM_STATE_ANSWERED) return true;
+    const cm_call_state state = cm_run_call(run, id)->state;
+    if (state != CM_STATE_ANSWERED && state != CM_STATE_LISTENING) return true;
   }
   return false;
 }
@@ -20,8 +21,10 @@ static bool has_unanswered_calls(const cm_run *run) {
 static void grant_grace(cm_run *run) {
   cm_clock *clock = &run->clock;
   const bool has_time = cm_run_has(run, CM_HAS_STORE) && run->closing.end != CM_END_INTERRUPTION;
-  const uint64_t grace_ns = cm_scale_saturating(run->settings.timeout_ms, CM_NS_PER_MS) / GRACE_DIVISOR;
-  const uint64_t left_ns = has_time ? cm_deadline_left_ns(&clock->deadline, clock->now_ns) : 0;
+  const uint64_t timeout_ns = cm_scale_saturating(run->settings.timeout_ms, CM_NS_PER_MS);
+  const uint64_t grace_ns = run->closing.grace_ns > 0 ? run->closing.grace_ns : timeout_ns / GRACE_DIVISOR;
+  uint64_t left_ns = has_time ? cm_deadline_left_ns(&clock->deadline, clock->now_ns) : 0;
+  if (run->job.is_unattended && left_ns > timeout_ns) left_ns = timeout_ns;
   clock->deadline = cm_deadline_after(clock->now_ns, cm_add_saturating(left_ns, grace_ns));
 }
 
@@ -63,7 +66,9 @@ static void report_unfinished(cm_run *run) {
                             : cm_text_of("{\"name\":\"AbortError\",\"message\":\"the run ended first\"}");
   for (uint32_t id = 1; id <= run->record.call_count; id++) {
     const cm_call *call = cm_run_call(run, id);
-    if (call->state == CM_STATE_ANSWERED || call->state == CM_STATE_RECORDED) continue;
+    if (call->state == CM_STATE_ANSWERED || call->state == CM_STATE_RECORDED ||
+        call->state == CM_STATE_LISTENING)
+      continue;
     if (call->state < CM_STATE_HANDED) cm_calls_tell(run, CM_NOTICE_SKIPPED, id);
     cm_run_tell(run, CM_NOTICE_SETTLED, id, call->status, error);
   }

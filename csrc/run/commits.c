@@ -39,6 +39,7 @@ static cm_suspension suspension_of(const cm_run *run) {
     return CM_SUSPENSION_PERSON;
   if (run->record.ending != CM_ENDING_NONE) return CM_SUSPENSION_NONE;
   if (run->calls.under_way > 0) return CM_SUSPENSION_TOOL;
+  if (run->waits.count > 0) return CM_SUSPENSION_EVENT;
   return run->timers.due.count > 0 && cm_guest_is_idle(run) ? CM_SUSPENSION_TIMER : CM_SUSPENSION_NONE;
 }
 

@@ -21,10 +21,10 @@ static void take_call(cm_run *run, const cm_frame *frame) {
 static void take_timers(cm_run *run, cm_text delays) {
   while (delays.length > 0 && cm_run_is_running(run)) {
     uint64_t delay_ms = 0;
-    if (!cm_take_number(&delays, &delay_ms) || delay_ms > UINT32_MAX) {
+    if (!cm_take_number(&delays, &delay_ms) || delay_ms > CM_MAX_DELAY_MS) {
       cm_end_in_broken_protocol(run);
     } else if (!cm_replay_takes_timer(run, delay_ms)) {
-      cm_timers_add(run, (uint32_t)delay_ms);
+      cm_timers_add(run, delay_ms);
     }
   }
 }

@@ -2,9 +2,11 @@
 
 #include "advice.h"
 #include "commits.h"
+#include "job.h"
 #include "json/json.h"
 #include "json/json_slice.h"
 #include "logs.h"
+#include "progress.h"
 #include "record/show.h"
 #include "report.h"
 #include "snippet.h"
@@ -89,8 +91,9 @@ static void write_outcome(cm_buffer *out, const cm_run *run) {
     cm_buffer_add_quoted(out, run_id);
   }
   if (end == CM_END_PAUSE) cm_add_pending(out, &run->record, cm_run_journal_id(run), false);
-  if (shows_work && end != CM_END_SUCCESS) cm_add_call_counts(out, run);
-  if (shows_work && (end != CM_END_SUCCESS || writes.failed + writes.unknown > 0)) cm_add_writes(out, run);
+  if (shows_work && end != CM_END_SUCCESS) cm_add_call_counts(out, run, false);
+  if (shows_work && (end != CM_END_SUCCESS || writes.failed + writes.unknown > 0))
+    cm_add_writes(out, run, false);
   if (shows_work) cm_add_skipped_counts(out, run);
   cm_buffer advice = {.allocator = run->allocator};
   if (shows_work && !run->closing.is_repeat && cm_outcome_is_unfinished(run))
@@ -141,7 +144,7 @@ cm_text cm_outcome_conclude(cm_run *run) {
   if (record->outcome.length > 0) return cm_owned_text(record->outcome);
   if (!run->closing.has_warned) add_last_warnings(run);
   cm_buffer outcome = {.allocator = run->allocator};
-  write_outcome(&outcome, run);
+  (cm_job_goes_on(run) ? cm_add_progress : write_outcome)(&outcome, run);
   if (outcome.failed) {
     cm_buffer_clear(&outcome);
     run->closing.end = CM_END_FAILURE;
@@ -156,12 +159,15 @@ void cm_outcome_add_summary(cm_buffer *out, cm_run *run) {
   static const char *const STATUSES[CM_ENDING_COUNT] = {"running", "paused", "failed", "succeeded",
                                                         "succeeded"};
   cm_outcome_conclude(run);
+  const bool is_parked = cm_job_goes_on(run) && run->job.is_parked;
   const cm_write_counts writes = cm_count_writes(run);
   cm_buffer_add_string(out, "{\"status\":");
-  cm_buffer_add_quoted(out, cm_text_of(STATUSES[run->record.ending]));
+  cm_buffer_add_quoted(out, cm_text_of(is_parked ? "waiting" : STATUSES[run->record.ending]));
+  if (is_parked)
+    cm_add_member(out, ",\"wakeAt\":", run->clock.origin_ms + run->job.wake_ns / CM_NS_PER_MS + 1);
   cm_buffer_add_string(out, cm_outcome_is_unfinished(run) ? ",\"guards\":true" : ",\"guards\":false");
   cm_add_member(out, ",\"writes\":", writes.done + writes.failed + writes.unknown - writes.skipped);
-  if (run->record.ending == CM_ENDING_FAILED) {
+  if (run->record.ending == CM_ENDING_FAILED || (cm_job_goes_on(run) && !is_parked)) {
     cm_buffer_add_string(out, ",\"error\":");
     cm_add_brief_error(out, cm_outcome_error(run), MAX_SUMMARY_ERROR_BYTES);
   }
@@ -199,6 +205,9 @@ void cm_outcome_note_saved_result(cm_run *run, cm_text key, cm_text problem) {
 }
 
 void cm_outcome_note_unsaved(cm_run *run, cm_text name, cm_text message) {
+  /* The wake-up that a stored job always has will recover it. One that was never stored has failed. */
+  if (cm_job_goes_on(run) && run->commits.durable_chunks > 0) return;
+  if (cm_job_goes_on(run)) run->closing.end = CM_END_FAILURE;
   const bool was_to_pause = run->closing.end == CM_END_PAUSE;
   const cm_text own_name = cm_json_slice(cm_outcome_error(run), "name");
   const bool says_so =

@@ -7,11 +7,13 @@
 #include "earlier.h"
 #include "ending.h"
 #include "events.h"
+#include "job.h"
 #include "judging.h"
 #include "record/journal.h"
 #include "record/show.h"
 #include "saved_values.h"
 #include "timers.h"
+#include "waits.h"
 
 #define MAX_SHOWN_BYTES 200
 
@@ -20,6 +22,11 @@ static void take_over(cm_run *run, cm_record *attempt) {
   cm_record_clear(record, run->allocator);
   *record = *attempt;
   *attempt = (cm_record){.calls = NULL};
+  /* A job's clock runs on while no host has it, unless it is paused. */
+  const uint64_t now_ms = cm_clock_epoch_ms(run);
+  const uint64_t left_at_ms = record->progress.at_ms;
+  run->replay.keeps_time = cm_run_is_job(run) && record->ending == CM_ENDING_NONE && left_at_ms != 0;
+  if (run->replay.keeps_time && now_ms > left_at_ms) cm_clock_skip(run, (now_ms - left_at_ms) * CM_NS_PER_MS);
   record->ending = CM_ENDING_NONE;
   cm_disown(run->allocator, &record->outcome);
   for (uint32_t at = 0; at < record->event_count; at++) {
@@ -62,6 +69,7 @@ static void take_up(cm_run *run, cm_sequel sequel, cm_journal *journal) {
   for (uint32_t at = 0; at < journal->count; at++)
     cm_earlier_add_record(run, &journal->attempts[at], cm_run_journal_id(run), true);
   if (sequel == CM_SEQUEL_RESTART) restart(run, last);
+  cm_job_take_messages(run, &journal->messages);
 }
 
 void cm_replay_load(cm_run *run, cm_sequel sequel, uint32_t attempt_count, cm_text text) {
@@ -174,7 +182,9 @@ bool cm_replay_takes_call(cm_run *run, const cm_frame *frame, const cm_tool *too
 bool cm_replay_takes_timer(cm_run *run, uint64_t delay_ms) {
   cm_replay *replay = &run->replay;
   if (replay->turns == 0 || replay->timers_seen++ >= run->record.timer_count) return false;
-  if (run->record.timers[replay->timers_seen - 1].delay_ms != delay_ms)
+  const uint64_t recorded_ms = run->record.timers[replay->timers_seen - 1].delay_ms;
+  /* In a journal of version 1, a longer delay was cut to this. */
+  if (recorded_ms != delay_ms && (recorded_ms != UINT32_MAX || delay_ms < UINT32_MAX))
     depart(run, departure(run, "now sets another timer"));
   return true;
 }
@@ -203,7 +213,8 @@ static void go_on_after_load(cm_run *run) {
   run->replay.is_loading = false;
   cm_clock_restart(run);
   for (uint32_t id = 1; id <= record->timers_armed; id++) {
-    record->timers[id - 1].due_ns += run->clock.now_ns - record->progress.elapsed_ns;
+    if (!run->replay.keeps_time)
+      record->timers[id - 1].due_ns += run->clock.now_ns - record->progress.elapsed_ns;
     if (record->timers[id - 1].event == 0) cm_timers_schedule(run, id);
   }
   for (uint32_t id = 1; id <= record->call_count; id++) {
@@ -211,6 +222,7 @@ static void go_on_after_load(cm_run *run) {
     if (call->state == CM_STATE_ANSWERED && call->event == 0)
       cm_events_add_reply(run, id, cm_owned_text(call->reply));
   }
+  cm_waits_restore(run);
   cm_commits_want(run, true);
 }
 

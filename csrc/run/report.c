@@ -36,9 +36,14 @@ static uint64_t each(const cm_run *run, const cm_call *call) {
   return 1;
 }
 
-void cm_add_call_counts(cm_buffer *out, const cm_run *run) {
+static uint64_t each_answered(const cm_run *run, const cm_call *call) {
+  (void)run;
+  return call->state == CM_STATE_ANSWERED;
+}
+
+void cm_add_call_counts(cm_buffer *out, const cm_run *run, bool only_answered) {
   cm_tallies tallies;
-  cm_tally(run, true, each, &tallies);
+  cm_tally(run, true, only_answered ? each_answered : each, &tallies);
   cm_buffer_add_string(out, ",\"calls\":[");
   for (size_t at = 0; at < tallies.count; at++) {
     open_with_status(out, tallies.of[at].first);

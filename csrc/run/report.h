@@ -6,7 +6,7 @@
 
 void cm_add_trace(cm_buffer *out, const cm_run *run);
 /* Adds `,"calls":[…]`. */
-void cm_add_call_counts(cm_buffer *out, const cm_run *run);
+void cm_add_call_counts(cm_buffer *out, const cm_run *run, bool only_answered);
 /* Adds `,"replayed":[…]` for a retry, or a run that has skipped writes. */
 void cm_add_skipped_counts(cm_buffer *out, const cm_run *run);
 /* A write whose reply says that it was refused counts too. */

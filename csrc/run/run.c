@@ -10,15 +10,18 @@
 #include "ending.h"
 #include "events.h"
 #include "frames.h"
+#include "job.h"
 #include "judging.h"
 #include "keeping.h"
 #include "logs.h"
 #include "outcome.h"
+#include "progress.h"
 #include "record/journal.h"
 #include "replay.h"
 #include "replies.h"
 #include "report.h"
 #include "timers.h"
+#include "waits.h"
 
 cm_run *cm_run_new(const cm_host *host, const cm_catalog *catalog, const cm_settings *settings) {
   const cm_allocator *allocator = host->carrier.allocator;
@@ -44,6 +47,8 @@ void cm_run_free(cm_run *run) {
   cm_judging_clear(run);
   cm_logs_clear(run);
   cm_release(run->allocator, run->timers.due.items);
+  cm_release(run->allocator, run->waits.open);
+  cm_messages_clear(&run->waits.messages, run->allocator);
   cm_release(run->allocator, run->calls.lanes);
   cm_disown(run->allocator, &run->program);
   cm_disown(run->allocator, &run->guest.complaint);
@@ -57,7 +62,8 @@ void cm_run_free(cm_run *run) {
 static bool enter(cm_run *run) {
   if (run->stage == CM_STAGE_ENDED) return false;
   cm_clock_advance(run);
-  if (!cm_clock_is_up(run)) cm_timers_fire(run);
+  cm_job_check_deadline(run);
+  if (!cm_clock_is_up(run)) cm_waits_fire(run);
   return cm_run_is_running(run);
 }
 
@@ -66,11 +72,11 @@ static bool wants_sync(const cm_run *run) {
   const bool timers_wait = run->timers.due.count > 0 && cm_timers_next_ns(run) == CM_NEVER;
   /* A run that has written will write again, and asking ahead saves its next intent a round trip. */
   return run->guest.backlogged || timers_wait || cm_calls_await_guest(run) ||
-         cm_clock_waits_only_for_people(run) || run->commits.is_wanted;
+         cm_clock_waits_only_for_people(run) || run->commits.is_wanted || cm_run_is_job(run);
 }
 
 static void advance(cm_run *run) {
-  cm_timers_fire(run);
+  cm_waits_fire(run);
   cm_judging_advance(run);
   cm_calls_advance(run);
   if (!cm_run_is_running(run)) return;
@@ -79,6 +85,8 @@ static void advance(cm_run *run) {
     cm_end_in_pause(run);
     return;
   }
+  cm_job_check_sleep(run);
+  if (!cm_run_is_running(run)) return;
   cm_events_check_backlog(run);
   if (wants_sync(run)) cm_events_sync(run);
   cm_dormancy_check(run);
@@ -88,13 +96,14 @@ static void leave_without_timeout(cm_run *run) {
   if (cm_run_is_running(run) && !cm_clock_is_up(run)) advance(run);
   if (run->stage == CM_STAGE_CLOSING) cm_closing_advance(run, false);
   if (run->stage == CM_STAGE_ENDED) return;
-  const uint64_t timer_ns = cm_timers_next_ns(run);
+  const uint64_t timer_ns = cm_waits_next_ns(run);
   const uint64_t dormancy_ns = cm_dormancy_due_ns(run);
   /* A dormancy that is overdue waits for the guest, not for a tick. */
   cm_clock_arm(run, dormancy_ns > run->clock.now_ns && dormancy_ns < timer_ns ? dormancy_ns : timer_ns);
 }
 
 static void leave(cm_run *run) {
+  cm_job_check_deadline(run);
   if (cm_run_is_running(run) && cm_clock_is_up(run)) cm_clock_time_out(run);
   leave_without_timeout(run);
 }
@@ -292,8 +301,9 @@ void cm_run_refuse(cm_run *run, uint32_t id, cm_call_status status, cm_text mess
 }
 
 void cm_run_stop(cm_run *run, cm_stop stop, cm_text cause) {
-  enter(run);
+  const bool was_running = enter(run);
   cm_end_in_stop(run, stop, cause);
+  if (was_running && stop == CM_STOP_ENGINE) cm_job_survive(run);
   /* Whoever aborts a run does not want to wait for its writes. */
   if (stop == CM_STOP_ABORT && run->stage == CM_STAGE_CLOSING) cm_closing_advance(run, true);
   leave(run);
@@ -306,9 +316,47 @@ void cm_run_fail(cm_run *run, cm_text error) {
 }
 
 void cm_run_interrupt(cm_run *run, cm_text cause) {
-  enter(run);
+  if (enter(run)) cm_job_keep(run);
   cm_end_in_interruption(run, cause);
   leave(run);
+}
+
+void cm_run_drain(cm_run *run, uint32_t grace_ms, cm_text cause) {
+  enter(run);
+  run->closing.grace_ns = grace_ms * CM_NS_PER_MS + 1;
+  if (run->stage == CM_STAGE_CLOSING)
+    run->clock.deadline = cm_deadline_after(run->clock.now_ns, run->closing.grace_ns);
+  cm_run_interrupt(run, cause);
+}
+
+void cm_run_let_go(cm_run *run, cm_text error) {
+  if (enter(run)) {
+    cm_end_in_error(run, error);
+    cm_job_survive(run);
+  }
+  leave(run);
+}
+
+void cm_run_unattend(cm_run *run) {
+  if (enter(run)) cm_job_unattend(run);
+}
+
+void cm_run_read_messages(cm_run *run, cm_text text) {
+  if (enter(run)) {
+    cm_journal journal = {.attempts = NULL};
+    cm_buffer problem = {.allocator = run->allocator};
+    /* Those before any damage count, and whoever next loads the run hears of that. */
+    if (cm_journal_read(&journal, run->allocator, text, 0, &problem) == CM_NOMEM) cm_end_out_of_memory(run);
+    cm_job_take_messages(run, &journal.messages);
+    cm_buffer_clear(&problem);
+    cm_journal_clear(&journal, run->allocator);
+  }
+  leave(run);
+}
+
+cm_text cm_run_progress(cm_run *run) {
+  cm_add_progress(new_answer(run), run);
+  return answer_of(run);
 }
 
 void cm_run_forget(cm_run *run) {

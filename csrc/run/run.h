@@ -29,6 +29,7 @@ typedef struct cm_run cm_run;
   X(FORGOT)       /* the record is no longer whole */                                                       \
   X(DORMANT)      /* the run goes on waiting without its engine */                                          \
   X(WAKE)         /* a dormant run needs an engine again */                                                 \
+  X(UNATTENDED)   /* a job outlasts its caller, who is to get cm_run_progress once a chunk is durable */    \
   X(SKIPPED)      /* as CALL, for one that the host never got. These three need CM_REPORTS_EVENTS */        \
   X(SETTLED)      /* detail: its cm_call_status; text: its error, if any */                                 \
   X(LOG)          /* text: one entry */                                                                     \
@@ -152,6 +153,19 @@ void cm_run_stop(cm_run *run, cm_stop stop, cm_text cause);
 void cm_run_fail(cm_run *run, cm_text error);
 /* For a shutdown. A stored run is left for another host to resume. */
 void cm_run_interrupt(cm_run *run, cm_text cause);
+/* The same, and the writes under way get `grace_ms`, also where the run was already ending. */
+void cm_run_drain(cm_run *run, uint32_t grace_ms, cm_text cause);
+/* For a fault of the host or the store. A stored job is interrupted, and any other run fails. */
+void cm_run_let_go(cm_run *run, cm_text error);
+
+/* Jobs: see job.h. */
+
+/* Part of the set-up, for a job that no caller waits for. */
+void cm_run_unattend(cm_run *run);
+/* Takes the messages that are new in the run's journal. */
+void cm_run_read_messages(cm_run *run, cm_text journal);
+/* The outcome for a caller who does not wait for the end. */
+cm_text cm_run_progress(cm_run *run);
 
 /* The journal. */
 

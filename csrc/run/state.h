@@ -1,7 +1,7 @@
 /* A run's insides. The modules of this folder each look after one part, and call only those listed before
- * them: ending, logs, keeping, tally, clock, events, timers, steps, commits, replies, approvals,
- * saved_values, earlier, judging, calls, replay, frames, dormancy, then report, writes, snippet, advice and
- * outcome, and closing. run.c is above them all.
+ * them: ending, logs, keeping, tally, clock, events, timers, steps, commits, replies, waits, job, approvals,
+ * saved_values, earlier, judging, calls, replay, frames, dormancy, then report, writes, snippet, advice,
+ * progress and outcome, and closing. run.c is above them all.
  *
  * A function that cannot go on decides how the run ends (ending.h) and leaves the record consistent. The run
  * closes when the host's call has been dealt with. */
@@ -12,6 +12,7 @@
 #include "base/heap.h"
 #include "base/stops.h"
 #include "ledger/ledger.h"
+#include "record/messages.h"
 #include "run.h"
 
 typedef enum cm_stage {
@@ -60,6 +61,27 @@ typedef struct cm_timers {
   uint64_t credit_ms; /* how long ago a skipped write was made, less what has been waited since */
   bool has_used_credit;
 } cm_timers;
+
+typedef struct cm_open_wait {
+  uint32_t call;
+  cm_text name;    /* as JSON, borrowed from the call's arguments */
+  uint64_t due_ns; /* or CM_NEVER */
+} cm_open_wait;
+
+typedef struct cm_waits {
+  cm_messages messages; /* of the journal, as far as this host has read it */
+  cm_open_wait *open;   /* in the order of their calls */
+  uint32_t count;
+  uint32_t capacity;
+  uint64_t first_due_ns;
+  bool may_match; /* there is a new message or a new wait */
+} cm_waits;
+
+typedef struct cm_job {
+  bool is_unattended;
+  bool is_parked;
+  uint64_t wake_ns; /* once it is parked */
+} cm_job;
 
 typedef struct cm_logs {
   cm_owned *entries;
@@ -143,6 +165,7 @@ typedef struct cm_replay {
   uint32_t calls_seen;
   uint32_t timers_seen;
   bool is_loading; /* the record has come from a journal, and no engine has caught up with it */
+  bool keeps_time; /* the time since it was saved counts for its timers */
 } cm_replay;
 
 typedef struct cm_dormancy {
@@ -165,7 +188,8 @@ typedef struct cm_closing {
   bool is_repeat;  /* the ledger has stopped it, and the error says how to go on */
   bool is_unsaved; /* the store has not confirmed its end */
   bool has_warned;
-  cm_buffer value; /* the result or the error */
+  uint64_t grace_ns; /* what a host that drains gives the writes under way, or 0 */
+  cm_buffer value;   /* the result or the error */
 } cm_closing;
 
 struct cm_run {
@@ -179,6 +203,8 @@ struct cm_run {
   cm_past past;
   cm_clock clock;
   cm_timers timers;
+  cm_waits waits;
+  cm_job job;
   cm_logs logs;
   cm_keeping keeping;
   cm_guest guest;
@@ -194,6 +220,7 @@ struct cm_run {
 static inline bool cm_run_has(const cm_run *run, enum cm_feature feature) {
   return (run->settings.features & feature) != 0;
 }
+static inline bool cm_run_is_job(const cm_run *run) { return run->settings.job_ms > 0; }
 static inline bool cm_run_is_running(const cm_run *run) { return run->stage == CM_STAGE_RUNNING; }
 static inline cm_call *cm_run_call(const cm_run *run, uint32_t id) {
   return cm_record_call(&run->record, id);

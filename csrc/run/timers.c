@@ -8,7 +8,7 @@
 /* So that a flood of timers neither holds the host's thread nor piles up at the gate. */
 #define MAX_TURNS_AHEAD 1024
 
-void cm_timers_add(cm_run *run, uint32_t delay_ms) {
+void cm_timers_add(cm_run *run, uint64_t delay_ms) {
   if (!cm_keep_afford(run, 0)) return;
   const bool affordable = (uint64_t)run->record.timer_count * (sizeof(cm_timer) + sizeof(cm_ranked)) <=
                           run->settings.memory_bytes;
@@ -28,7 +28,7 @@ void cm_timers_schedule(cm_run *run, uint32_t id) {
 /* A timer that is set beside a call may be its timeout, and must take its full time. */
 static bool is_plain_wait(const cm_run *run, uint32_t turn) {
   const cm_record *record = &run->record;
-  return record->timer_count == record->timers_armed + 1 && run->calls.under_way == 0 &&
+  return record->timer_count == record->timers_armed + 1 && run->calls.under_way + run->waits.count == 0 &&
          turn == record->event_count && record->calls[record->call_count - 1].turn < turn;
 }
 
@@ -55,9 +55,8 @@ uint64_t cm_timers_next_ns(const cm_run *run) {
                                                                              : run->timers.due.items[0].rank;
 }
 
-void cm_timers_fire(cm_run *run) {
-  while (cm_timers_next_ns(run) <= run->clock.now_ns)
-    cm_events_add_timer(run, cm_heap_pop(&run->timers.due).id);
+void cm_timers_fire(cm_run *run, uint64_t until_ns) {
+  while (cm_timers_next_ns(run) <= until_ns) cm_events_add_timer(run, cm_heap_pop(&run->timers.due).id);
 }
 
 void cm_timers_note_skip(cm_run *run, uint64_t at_ms) {

@@ -5,12 +5,13 @@
 
 #include "state.h"
 
-void cm_timers_add(cm_run *run, uint32_t delay_ms);
+void cm_timers_add(cm_run *run, uint64_t delay_ms);
 /* Gives the timers that have been added their due times, as their turn is over. */
 void cm_timers_arm(cm_run *run, uint32_t turn);
 /* For one that has its due time. */
 void cm_timers_schedule(cm_run *run, uint32_t id);
-void cm_timers_fire(cm_run *run);
+/* Those that are due by `until_ns`. */
+void cm_timers_fire(cm_run *run, uint64_t until_ns);
 /* CM_NEVER when there is none, or the guest must catch up first. */
 uint64_t cm_timers_next_ns(const cm_run *run);
 

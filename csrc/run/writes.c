@@ -89,13 +89,14 @@ static size_t drop_entries(cm_buffer *scratch, const cm_run *run, const cm_call 
   return dropped;
 }
 
-void cm_add_writes(cm_buffer *out, const cm_run *run) {
+void cm_add_writes(cm_buffer *out, const cm_run *run, bool only_answered) {
   const cm_call **writes =
       cm_allocate(run->allocator, (run->record.call_count + 1) * sizeof(const cm_call *));
   size_t count = 0;
   out->failed |= writes == NULL;
   for (uint32_t id = 1; writes != NULL && id <= run->record.call_count; id++) {
     const cm_call *call = cm_run_call(run, id);
+    if (only_answered && call->state != CM_STATE_ANSWERED) continue;
     if (call->write && call->effect != CM_EFFECT_NONE) writes[count++] = call;
   }
   if (count > 0) {

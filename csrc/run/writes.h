@@ -13,6 +13,6 @@ typedef struct cm_write_counts {
 
 cm_write_counts cm_count_writes(const cm_run *run);
 /* Adds `,"writes":[…]`, if there were any. */
-void cm_add_writes(cm_buffer *out, const cm_run *run);
+void cm_add_writes(cm_buffer *out, const cm_run *run, bool only_answered);
 
 #endif

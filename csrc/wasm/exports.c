@@ -2,6 +2,7 @@
  * of run/run.h. One thread does everything. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "gate/gate.h"
 #include "linkage.h"
@@ -108,6 +109,16 @@ bool cm_wasm_verdict_chunk(const char *text, size_t length, bool is_undo, uint32
                            cm_effect effect) {
   cm_buffer chunk = {.allocator = &cm_system_allocator};
   cm_journal_add_verdict_chunk(&chunk, is_undo, attempt, call, effect, (cm_text){text, length});
+  return emit_whole(&chunk);
+}
+
+/* `texts` is the name, a line feed and the JSON. */
+EXPORT(message_chunk)
+bool cm_wasm_message_chunk(const char *texts, size_t length, uint32_t kind, double at_ms) {
+  const size_t name_length = (size_t)((const char *)memchr(texts, '\n', length) - texts);
+  cm_buffer chunk = {.allocator = &cm_system_allocator};
+  cm_journal_add_message(&chunk, (cm_message_kind)kind, (uint64_t)at_ms, (cm_text){texts, name_length},
+                         (cm_text){texts + name_length + 1, length - name_length - 1});
   return emit_whole(&chunk);
 }
 

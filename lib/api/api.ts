@@ -12,6 +12,8 @@ import { codeTool, searchTool } from './agent-tools.js'
 import { inspectionOf, learningOf, typeCheckOf } from './checks.js'
 import { checkTransport, readConfig } from './config.js'
 import { createExecution } from './execution.js'
+import { drain, jobControls, jobsOf, WAIT_FOR } from './jobs.js'
+import type { DrainOptions } from '../jobs/types.js'
 import type { Platform } from './platform.js'
 import type { Entry } from '../adapters/shared/entry.js'
 import { callerReader } from './caller.js'
@@ -21,13 +23,28 @@ import { Toolsets } from './toolsets.js'
 import type { Carriage } from './runner.js'
 import { callerContext } from './context.js'
 import type { CallerContext } from '../tools/types.js'
-import type { CodeMode, CodeModeConfig, CodeModeTool, DurableCodeMode, SearchableCodeMode } from './types.js'
+import type {
+  CodeMode,
+  CodeModeConfig,
+  CodeModeTool,
+  DurableCodeMode,
+  JobsCodeMode,
+  SearchableCodeMode,
+} from './types.js'
 
 type DurableConfig<Context extends object> = CodeModeConfig<Context> & { store: CodeModeStore }
 
 export interface CodeModeApi {
   /** Makes the tool that runs a model's programs, and the instructions that teach the model to write them. */
   createCodeMode: {
+    <Context extends object = CallerContext>(
+      config: DurableConfig<Context> & { jobs: object; discovery: 'search' },
+      transport?: CodeModeTransport,
+    ): JobsCodeMode<Context> & SearchableCodeMode<Context>
+    <Context extends object = CallerContext>(
+      config: DurableConfig<Context> & { jobs: object },
+      transport?: CodeModeTransport,
+    ): JobsCodeMode<Context>
     <Context extends object = CallerContext>(
       config: DurableConfig<Context> & { discovery: 'search' },
       transport?: CodeModeTransport,
@@ -83,7 +100,7 @@ export function createApi(platform: Platform): CodeModeApi {
     const core = platform.core()
     const storage = storageOf(settings, core)
     const learning = learningOf(settings)
-    const builtins = storage ? valueBuiltins(storage) : []
+    const builtins = storage ? [...valueBuiltins(storage), ...(settings.jobs ? [WAIT_FOR] : [])] : []
     const toolsets = new Toolsets(config, {
       owner,
       settings,
@@ -108,6 +125,7 @@ export function createApi(platform: Platform): CodeModeApi {
       limits,
       traits: transport.traits,
       durable: storage !== undefined,
+      jobMs: settings.jobs?.maxMs,
       unisolated: sandboxed && (sandbox as { provider?: unknown } | undefined)?.provider === 'local',
     }
     const carriage: Carriage = {
@@ -140,11 +158,16 @@ export function createApi(platform: Platform): CodeModeApi {
       checkTypes: async (program, signal) =>
         typeCheckOf('check', settings, common, platform).check(program, common.catalog.builtinNames, signal),
     }
+    const durable = storage && durableRuns(storage, entry, (conversation) => learning?.forget(conversation))
+    const jobs = jobsOf(owner, settings, storage, entry)
+    if (owner !== 'createCodeModeInstructions') jobs?.listen()
     const mode = {
       tool: codeTool(id, renderToolDescription(told), entry),
       instructionsFor: async (context?: object) => instructionsOf(await toolsets.of(callerContext(context))),
       ...(discovery === 'search' && { searchTool: searchTool(id, toolsets, entry) }),
-      ...(storage && durableRuns(storage, entry, (conversation) => learning?.forget(conversation))),
+      ...durable,
+      ...(jobs && jobControls(jobs, entry, durable!.runs)),
+      drain: (options?: DrainOptions) => drain(settings, jobs, options),
     }
     return Object.defineProperty(mode, 'instructions', {
       get: () => instructionsOf(fixedToolset(owner, toolsets)),

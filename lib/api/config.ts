@@ -4,6 +4,8 @@ import { type Fields, isObject } from '../base/objects.js'
 import { checkOptionNames, integerOption, wrongOption } from '../base/options.js'
 import { type CheckSettings, readChecks } from '../checks/options.js'
 import type { CodeModeTransport } from '../engines/contract.js'
+import { type JobSettings, readJobs } from '../jobs/options.js'
+import { LiveRuns } from '../run/live-runs.js'
 import type { CodeModeConfig } from './types.js'
 
 export interface Settings extends Pick<
@@ -16,6 +18,8 @@ export interface Settings extends Pick<
   discovery: 'inline' | 'search'
   recordArguments: boolean
   checks: CheckSettings
+  jobs: JobSettings | undefined
+  live: LiveRuns
 }
 
 const HOOKS = ['onApproval', 'onEvent', 'onTrace', 'conversation'] as const
@@ -42,6 +46,7 @@ const OPTIONS = [
   'checks',
   'learnShapes',
   'store',
+  'jobs',
   ...HOOKS,
 ]
 
@@ -127,6 +132,8 @@ export function readConfig(owner: string, config: CodeModeConfig): Settings {
     onTrace,
     store,
     conversation,
+    jobs: readJobs(owner, config.jobs, store),
+    live: new LiveRuns(),
   }
 }
 

@@ -28,8 +28,10 @@ export type {
   CodeModeSearchTool,
   CodeModeTool,
   DurableCodeMode,
+  JobsCodeMode,
   SearchableCodeMode,
 } from './types.js'
+export type { JobsOptions } from '../jobs/types.js'
 export type { CodeInput } from '../run/caller.js'
 export type { CodeModeEvent } from '../base/events.js'
 export type {

@@ -90,6 +90,7 @@ export function createRunner(
     traits,
     onApproval,
     observers: settings,
+    live: settings.live,
     checks: learning && toolset.builtins.length > 0 ? learning.checks : settings.checks,
   }
   const memoryBytes = (traits?.memoryLimitMb ?? FOREIGN_MEMORY_MB) * MIB

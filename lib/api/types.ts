@@ -6,6 +6,7 @@ import type { CodeModeChecks } from '../checks/options.js'
 import type { ToolApproval } from '../sources/frameworks/ai-sdk-approval.js'
 import type { CodeMode } from '../adapters/shared/code-mode.js'
 import type { ApprovalAnswer, ApprovalRequest, DurableRuns } from '../run/types.js'
+import type { JobControls, JobsOptions } from '../jobs/types.js'
 import type { CodeModeStore } from '../stores/store.js'
 import type { ToolsInput } from '../tools/types.js'
 import type { CallerContext } from '../tools/types.js'
@@ -40,6 +41,8 @@ export interface CodeModeConfig<Context extends object = CallerContext> {
   onTrace?(trace: CodeModeTrace, context: Context & CallerContext): unknown
   /** Makes runs durable: they can pause, be resumed and be retried, and programs can keep values. */
   store?: CodeModeStore
+  /** Lets runs go on past the timeout, sleep for days and wait for signals. It needs a store. */
+  jobs?: JobsOptions<Context>
   /**
    * Whose runs and values a call may reach. A call for which it, or a part of it, is missing is refused.
    * Default: the framework's thread id, where there is one.
@@ -61,3 +64,9 @@ export type {
 /** A code mode with a `store`. */
 export interface DurableCodeMode<Context extends object = CallerContext>
   extends CodeMode<Context>, DurableRuns {}
+
+/** A code mode with `jobs`. */
+export interface JobsCodeMode<Context extends object = CallerContext>
+  extends DurableCodeMode<Context>, JobControls {
+  runs: JobControls['runs']
+}

@@ -88,6 +88,7 @@ export interface Addon {
   HostedGate: new (catalog: CompiledCatalog, settings: Float64Array) => NativeGate
   verdictChunk: Core['verdictChunk']
   describeJournal: Core['describeJournal']
+  messageChunk: Core['messageChunk']
   /** Throws when the system refuses. */
   spawnHelper(
     command: string[],

@@ -1,4 +1,4 @@
-// Made by the build from the headers in csrc/, which document it all: base/frame.h, base/settings.h, record/call.h, record/record.h, run/run.h.
+// Made by the build from the headers in csrc/, which document it all: base/frame.h, base/settings.h, record/call.h, record/messages.h, record/record.h, run/run.h.
 
 export const FrameType = {
   GUEST_FACTS: 0,
@@ -57,6 +57,11 @@ export const Need = {
   OWN_APPROVAL: 2,
 } as const
 
+export const Message = {
+  SIGNAL: 0,
+  END: 1,
+} as const
+
 export const Notice = {
   CALL: 0,
   IDENTIFY: 1,
@@ -68,11 +73,12 @@ export const Notice = {
   FORGOT: 7,
   DORMANT: 8,
   WAKE: 9,
-  SKIPPED: 10,
-  SETTLED: 11,
-  LOG: 12,
-  RELEASE: 13,
-  ENDED: 14,
+  UNATTENDED: 10,
+  SKIPPED: 11,
+  SETTLED: 12,
+  LOG: 13,
+  RELEASE: 14,
+  ENDED: 15,
 } as const
 
 export const Wait = {
@@ -150,7 +156,7 @@ export const FIRST_NOTICE = 256
 
 export const CALL_STATUSES = ["skipped","aborted","ok","error","invalid","denied","not-allowed"] as const
 
-export const SETTING_NAMES = ["timeoutMs","cpuTimeMs","memoryBytes","maxProgramBytes","maxCalls","maxConcurrentCalls","maxLogLines","maxLogBytes","maxArgumentBytes","maxToolResultBytes","maxResultBytes","maxDepth","maxImageBytes","maxJournalBytes","maxValueBytes","programBytes","spentUs","epochMs","dormantAfterMs","features","checks"] as const
+export const SETTING_NAMES = ["timeoutMs","cpuTimeMs","memoryBytes","maxProgramBytes","maxCalls","maxConcurrentCalls","maxLogLines","maxLogBytes","maxArgumentBytes","maxToolResultBytes","maxResultBytes","maxDepth","maxImageBytes","maxJournalBytes","maxValueBytes","programBytes","spentUs","epochMs","dormantAfterMs","jobMs","features","checks"] as const
 
 export interface RunFunctions {
   begin(runId: string, program: string): void
@@ -179,6 +185,11 @@ export interface RunFunctions {
   stop(stop: number, cause: string): void
   fail(error: string): void
   interrupt(cause: string): void
+  drain(graceMs: number, cause: string): void
+  letGo(error: string): void
+  unattend(): void
+  readMessages(journal: string): void
+  progress(): string
   forget(): void
   setTerms(terms: string): void
   chunk(): string
@@ -221,6 +232,11 @@ export const RUN_FUNCTIONS = {
   stop: ['cm_run_stop', 'void'],
   fail: ['cm_run_fail', 'void'],
   interrupt: ['cm_run_interrupt', 'void'],
+  drain: ['cm_run_drain', 'void'],
+  letGo: ['cm_run_let_go', 'void'],
+  unattend: ['cm_run_unattend', 'void'],
+  readMessages: ['cm_run_read_messages', 'void'],
+  progress: ['cm_run_progress', 'string'],
   forget: ['cm_run_forget', 'void'],
   setTerms: ['cm_run_set_terms', 'void'],
   chunk: ['cm_run_chunk', 'string'],

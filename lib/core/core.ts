@@ -42,4 +42,6 @@ export interface Core {
   describeJournal(journal: string, wholeAttempt: number): string
   /** `cm_journal_add_verdict_chunk`. Throws when out of memory. */
   verdictChunk(isUndo: boolean, attempt: number, call: number, effect: number, json: string): string
+  /** `cm_journal_add_message`. `name` has no line feed. */
+  messageChunk(kind: number, atMs: number, name: string, json: string): string
 }

@@ -23,5 +23,6 @@ export function nativeCore(addon: Addon): Core {
     },
     verdictChunk: (...verdict) => addon.verdictChunk(...verdict),
     describeJournal: (journal, wholeAttempt) => addon.describeJournal(journal, wholeAttempt),
+    messageChunk: (kind, atMs, name, json) => addon.messageChunk(kind, atMs, name, json),
   }
 }

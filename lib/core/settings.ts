@@ -11,6 +11,7 @@ export interface RunSettings {
   /** Of the timeout, before the run was opened. */
   spentMs?: number
   dormantAfterMs?: number
+  jobMs?: number | undefined
   /** `Feature` flags. */
   features?: number
   /** `Check` flags. */
@@ -27,6 +28,7 @@ export function settingsFor(limits: Limits, run: RunSettings): Float64Array {
     spentUs: (run.spentMs ?? 0) * 1000,
     epochMs: Date.now(),
     dormantAfterMs: run.dormantAfterMs ?? 0,
+    jobMs: run.jobMs ?? 0,
     features: run.features ?? 0,
     checks: run.checks ?? 0,
   }

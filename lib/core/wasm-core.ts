@@ -51,6 +51,10 @@ export class WasmCore implements Core {
     return this.soundInstance().verdictChunk(...verdict)
   }
 
+  messageChunk(kind: number, atMs: number, name: string, json: string): string {
+    return this.soundInstance().messageChunk(kind, atMs, name, json)
+  }
+
   private soundInstance(): CoreInstance {
     if (this.current.failure) this.current = new CoreInstance(this.module)
     return this.current

@@ -23,6 +23,7 @@ export interface CoreExports {
     call: number,
     effect: number,
   ): number
+  message_chunk(texts: number, length: number, kind: number, atMs: number): number
   open_gate(catalog: number, settings: number): number
   close_gate(gate: number): void
   feed(gate: number, type: number, id: number, detail: number, text: number, length: number): void
@@ -114,6 +115,12 @@ export class CoreInstance {
   verdictChunk(isUndo: boolean, attempt: number, call: number, effect: number, json: string): string {
     return this.textFrom(json, (core, pointer, length) =>
       core.verdict_chunk(pointer, length, Number(isUndo), attempt, call, effect),
+    )
+  }
+
+  messageChunk(kind: number, atMs: number, name: string, json: string): string {
+    return this.textFrom(`${name}\n${json}`, (core, pointer, length) =>
+      core.message_chunk(pointer, length, kind, atMs),
     )
   }
 

@@ -26,6 +26,8 @@ export interface Storage {
   timeout: number
   maxJournalBytes: number
   conversationOf(context: object | undefined): string | undefined
+  /** Set by `jobs`. */
+  keeperOf?(keeping: Keeping): Keeper
 }
 
 /** Throws only before there is a run to close the journal. `resumed` are the terms that the run began on. */
@@ -85,7 +87,7 @@ export class DurableCall {
     if (input.retryOf !== undefined) return this.retry(input, input.retryOf).catch(asOutcome)
     const runId = newId()
     const journal = new Journal(this.storage.store, this.scope, runId)
-    return this.start(input.code, this.caller, this.keeper({ runId, input, journal, caller: this.caller }))
+    return this.launch({ runId, input, journal, caller: this.caller })
   }
 
   resume(runId: unknown, decisions: unknown): Promise<CodeModeOutcome> {
@@ -95,13 +97,15 @@ export class DurableCall {
     )
   }
 
-  private keeper(keeping: Omit<Keeping, 'store' | 'scope' | 'values'>): Keeper {
-    return new RunKeeper({
-      ...keeping,
-      store: this.storage.store,
-      scope: this.scope,
-      values: this.storage.values,
-    })
+  private launch(
+    given: Omit<Keeping, 'store' | 'scope' | 'values'> & { caller: Caller },
+    resumed?: Terms,
+  ): Promise<CodeModeOutcome> {
+    const { store, values, keeperOf } = this.storage
+    const keeping = { ...given, store, scope: this.scope, values }
+    const keeper: Keeper = keeperOf?.(keeping) ?? new RunKeeper(keeping)
+    const outcome = this.start(given.input.code, given.caller, keeper, resumed)
+    return keeper.answer?.(outcome) ?? outcome
   }
 
   private async retry(input: CodeInput, retryOf: string): Promise<CodeModeOutcome> {
@@ -138,19 +142,14 @@ export class DurableCall {
     resumed?: Terms,
   ): Promise<CodeModeOutcome> {
     const { store, timeout } = this.storage
-    const { caller, input } = keeping
+    const { caller } = keeping
     const interruptedAt =
-      resumed && chain.last.ending === 'none' ? chain.last.savedAt || undefined : undefined
+      resumed && chain.run.status === 'interrupted' ? chain.last.savedAt || undefined : undefined
     let running: Promise<CodeModeOutcome>
     try {
       const query = { ...guardQueryOf({ scope: this.scope, caller, journal }), interruptedAt }
       const guards = await fromStore(() => findGuards(store, query), timeout)
-      running = this.start(
-        input.code,
-        caller,
-        this.keeper({ ...keeping, journal, sequel: { chain, guards } }),
-        resumed,
-      )
+      running = this.launch({ ...keeping, journal, sequel: { chain, guards } }, resumed)
     } catch (thrown) {
       await this.release(journal)
       throw thrown

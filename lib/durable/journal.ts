@@ -1,12 +1,14 @@
 // One host's hold on a journal: its lease, and its commits, one at a time.
 import { newId } from '../base/ids.js'
 import { namedError } from '../base/objects.js'
-import type { CodeModeStore, RunChange, StoreScope } from '../stores/store.js'
+import type { CodeModeStore, JournalCommit, RunChange, StoreScope } from '../stores/store.js'
 import { storeError } from './store-errors.js'
 
 const RENEWALS_PER_LEASE = 3
 
 const encoder = new TextEncoder()
+
+export type Amendment = Pick<JournalCommit, 'runs' | 'wakeUps' | 'removeWakeUps'>
 
 export class Journal {
   readonly lease: string = newId()
@@ -14,6 +16,8 @@ export class Journal {
   exists = false
   /** False once the lease has been given up, or has passed to another. */
   isHeld = true
+  /** Adds to each commit what follows from its changes of status. */
+  amend = (runs: RunChange[]): Amendment => ({ runs })
   /** Of a commit that got no answer, and so may or may not have been applied. The next one sends it again. */
   private unconfirmed = ''
   private work: Promise<unknown> = Promise.resolve()
@@ -84,7 +88,7 @@ export class Journal {
         lease,
         create,
         bytes: encoder.encode(text),
-        runs,
+        ...this.amend(runs),
         release,
       })
       this.exists ||= isTaken

@@ -36,7 +36,7 @@ export interface Keeping {
   values: Values
   runId: string
   input: CodeInput
-  caller: Pick<Caller, 'conversation' | 'ledgerKey' | 'earlierRuns' | 'key'>
+  caller: Pick<Caller, 'conversation' | 'ledgerKey' | 'earlierRuns' | 'key' | 'isUnattended'>
   journal: Journal
   /** For a resume or a retry, which has looked for its guards already. The chain's lease is held. */
   sequel?: { chain: Chain; guards: Guard[] }
@@ -63,7 +63,7 @@ export class RunKeeper implements Keeper {
   readonly isResume: boolean
   readonly sharedLimits: SharedLimits | undefined
   private readonly journal: Journal
-  private run!: Run
+  protected run!: Run
   /** The run goes on by replay. Any other resume is a restart. */
   private isExact = false
   /** Made only when they are stored, which most runs never are. */
@@ -77,7 +77,7 @@ export class RunKeeper implements Keeper {
   private isClosing = false
   private closingAnyway: Promise<void> | undefined
 
-  constructor(private readonly keeping: Keeping) {
+  constructor(protected readonly keeping: Keeping) {
     const { runId, journal, sequel, store } = keeping
     this.runId = runId
     this.journal = journal
@@ -178,10 +178,13 @@ export class RunKeeper implements Keeper {
     this.run.core.openLedger()
   }
 
-  private failWith({ name, message }: Error): void {
+  protected failWith({ name, message }: Error): void {
     this.isClosing = true
-    this.run.fail({ name, message })
+    this.run.core.letGo(JSON.stringify({ name, message }))
   }
+
+  /** A chunk of the run's progress is durable. */
+  protected noteStored(): void {}
 
   private nextChunk(): string {
     if (this.terms) this.run.core.setTerms(serialize(this.terms()) as string)
@@ -224,6 +227,7 @@ export class RunKeeper implements Keeper {
     if (chunk === '') return
     this.isStored = true
     this.run.core.committed()
+    this.noteStored()
   }
 
   private saveLateReplies(): Promise<void> {

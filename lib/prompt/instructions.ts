@@ -15,10 +15,13 @@ export interface InstructionsInput {
   traits?: TransportTraits
   /** There is a store. */
   durable?: boolean
+  /** With `jobs`: how long a run may go on. */
+  jobMs?: number | undefined
   /** The program runs in a `LocalSandbox`, which isolates nothing. */
   unisolated: boolean
 }
 
+const DAY_MS = 86_400_000
 const MAX_GROUPS_SHOWN = 30
 const MAX_GROUP_NAME = 24
 /** Up to this many characters, the search instructions list every function's name. */
@@ -56,6 +59,7 @@ function formatBytes(bytes: number): string {
 }
 
 function formatDuration(ms: number): string {
+  if (ms > DAY_MS && ms % DAY_MS === 0) return `${ms / DAY_MS} days`
   return ms % 1000 === 0 ? `${ms / 1000} s` : `${ms} ms`
 }
 
@@ -87,10 +91,10 @@ function libraryRule({ traits }: InstructionsInput): string | false {
 }
 
 /** Someone else's transport is held to the timeout and the call limits only. */
-function limitsRule({ timeout, limits, traits }: InstructionsInput): string {
+function limitsRule({ timeout, limits, traits, jobMs }: InstructionsInput): string {
   const parts = [
-    `${formatDuration(timeout)} in all`,
-    traits && limits.cpuTimeMs < timeout && `${formatDuration(limits.cpuTimeMs)} of CPU time`,
+    `${formatDuration(jobMs ?? timeout)} in all`,
+    traits && limits.cpuTimeMs < (jobMs ?? timeout) && `${formatDuration(limits.cpuTimeMs)} of CPU time`,
     traits?.memoryLimitMb && `${traits.memoryLimitMb} MB of memory`,
     `${limits.maxCalls} tool calls (${limits.maxConcurrentCalls} at once; the rest wait)`,
     traits && `a result of ${formatBytes(limits.maxResultBytes)}`,
@@ -113,6 +117,15 @@ function valuesRule({ traits }: InstructionsInput): string {
   return `The async ${functions} keep JSON data between runs, out of your context.`
 }
 
+function jobsRule({ timeout }: InstructionsInput): string {
+  return (
+    'A program may wait for days: `await new Promise((r) => setTimeout(r, ms))` survives restarts, and ' +
+    '`await waitFor(name, { timeoutMs })` gives the data of a signal from the application, or throws `TimeoutError`. ' +
+    `One that needs more than ${formatDuration(timeout)} answers \`Running\` and goes on. Its outcome comes later: ` +
+    'do not poll, and do not send it again.'
+  )
+}
+
 function rules(input: InstructionsInput): string[] {
   const { tools } = input
   return [
@@ -123,6 +136,7 @@ function rules(input: InstructionsInput): string[] {
       'you see only the returned value and `console.log` output.',
     `A failed call throws; catch it to carry on. ${writesRule(input)} No variable survives between runs.`,
     input.durable === true && valuesRule(input),
+    input.jobMs !== undefined && jobsRule(input),
     environmentRule(input),
     libraryRule(input),
     input.traits !== undefined && FILES_RULE,

@@ -32,6 +32,8 @@ export interface Caller extends CallerChannels {
    * `either`: it is this call's unless it has ended.
    */
   arrival?: 'first' | 'again' | 'either'
+  /** Nobody waits for the run, which is a job from its start. */
+  isUnattended?: boolean
   /** For a config that has no `onApproval`. */
   approver?: Approver
   /** Hears the run's events, beside `onEvent`. */

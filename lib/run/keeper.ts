@@ -1,4 +1,5 @@
 // What a run needs of whoever keeps its journal: a store, or without one the book of unfinished runs.
+import type { CodeModeOutcome } from '../base/outcome.js'
 import type { TransportTraits } from '../base/traits.js'
 import type { SharedLimits } from '../stores/store.js'
 import type { Run } from './run.js'
@@ -12,6 +13,8 @@ export interface Keeper {
   /** The program has started before, in another engine or on another host. */
   readonly isResume: boolean
   readonly sharedLimits?: SharedLimits | undefined
+  /** How long the run may go on as a job. */
+  readonly jobMs?: number
   /** The run has been made, and has had no engine. */
   open(run: Run): void
   /**
@@ -22,6 +25,10 @@ export interface Keeper {
   /** The notices NEEDS_LEDGER and UNSAVED. */
   openLedger(): void
   save(isUrgent: boolean): void
+  /** The notice UNATTENDED. */
+  unattend?(): void
+  /** What the caller gets: the run's outcome, or sooner that it goes on. */
+  answer?(outcome: Promise<CodeModeOutcome>): Promise<CodeModeOutcome>
   /** The JSON of a result that is too large for the model. */
   keepResult?(json: string): void
   /** The run has ended. `needsChunk` is the detail of that notice. Never rejects. */

@@ -13,6 +13,7 @@ import type { Pacing } from '../tools/pacing/index.js'
 import type { ToolContext } from '../tools/types.js'
 import type { Caller } from './caller.js'
 import type { Keeper } from './keeper.js'
+import type { LiveRuns } from './live-runs.js'
 import type { Approver } from './types.js'
 
 /** A function that programs can call: one of the user's tools, or a builtin. */
@@ -49,6 +50,7 @@ export interface RunPlan {
   checks?: RunChecks
   /** Absent when the code mode is someone else's, and only the transport is ours. */
   observers?: Observers
+  live?: LiveRuns
 }
 
 export interface RunRequest {

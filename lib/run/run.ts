@@ -107,11 +107,13 @@ export class Run {
       features: featuresOf(plan, request, this.observation !== undefined),
       checks: plan.checks?.flags,
       dormantAfterMs: traits?.dormantAfterMs,
+      jobMs: keeper?.jobMs,
       spentMs: this.elapsedMs,
     })
     this.core = core.openRun(catalog.compiledBy(core), this.settings, this.hear)
     this.core.begin(this.id, programBytes > limits.maxProgramBytes ? '' : program)
     keeper?.open(this)
+    plan.live?.add(this)
     if (abortSignal?.aborted) this.handleEvent()
     else if (!this.ended) abortSignal?.addEventListener('abort', this)
     this.core.tick()
@@ -197,6 +199,13 @@ export class Run {
     if (this.share?.add(text.length) === false) this.core.forget()
   }
 
+  /** The caller has had its answer, so it can neither abort the run nor be asked anything. */
+  leaveCaller(): void {
+    const { abortSignal, caller } = this.request
+    abortSignal?.removeEventListener('abort', this)
+    this.request.caller = { ...caller, approver: undefined, onSignal: undefined, mcpClient: undefined }
+  }
+
   /** The caller's abort. */
   handleEvent(): void {
     this.stop(Stop.ABORT, causeOfAbort(this.request.abortSignal?.reason))
@@ -211,6 +220,7 @@ export class Run {
     else if (notice === Notice.DORMANT) this.goDormant()
     else if (notice === Notice.WAKE) this.onWake?.()
     else if (notice === Notice.UNSAVED) this.request.keeper?.save(detail !== 0)
+    else if (notice === Notice.UNATTENDED) this.request.keeper?.unattend?.()
     else if (notice === Notice.NEEDS_LEDGER) this.request.keeper?.openLedger()
     else this.scope.enter(() => this.act(notice, id, detail, extra, text))
   }

@@ -73,6 +73,12 @@ class Listener {
     return (this.#stopped ??= this.#finish())
   }
 
+  /** Its store is closing, so what fails from now on is no news. */
+  abandon(): void {
+    this.options.onError = () => {}
+    void this.stop()
+  }
+
   async #finish(): Promise<void> {
     clearTimeout(this.#timer)
     await this.#polling
@@ -178,7 +184,7 @@ export class WakeUpListeners {
 
   /** Handlers are not waited for, as they may take any time. Their wake-ups come again. */
   abandon(): void {
-    for (const listener of this.#listeners) void listener.stop()
+    for (const listener of this.#listeners) listener.abandon()
     this.#listeners.clear()
   }
 }

@@ -3,7 +3,14 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { root } from './project.js'
 
-const HEADERS = ['base/frame.h', 'base/settings.h', 'record/call.h', 'record/record.h', 'run/run.h']
+const HEADERS = [
+  'base/frame.h',
+  'base/settings.h',
+  'record/call.h',
+  'record/messages.h',
+  'record/record.h',
+  'run/run.h',
+]
 
 /** By the name in TypeScript. */
 const LISTS = {
@@ -11,6 +18,7 @@ const LISTS = {
   Stop: 'CM_STOPS',
   Status: 'CM_CALL_STATUSES',
   Need: 'CM_NEEDS',
+  Message: 'CM_MESSAGES',
   Notice: 'CM_NOTICES',
   Wait: 'CM_WAITS',
   Sequel: 'CM_SEQUELS',

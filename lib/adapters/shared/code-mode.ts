@@ -1,5 +1,6 @@
 // What an agent or a server is given of a code mode.
 import type { CodeModeOutcome } from '../../base/outcome.js'
+import type { DrainOptions } from '../../jobs/types.js'
 import type { FoundTool } from '../../prompt/search/index.js'
 import type { CodeInput } from '../../run/caller.js'
 import type { AgentTool, CallerContext } from '../../tools/types.js'
@@ -19,6 +20,8 @@ export interface CodeMode<Context = CallerContext> {
   readonly instructions: string
   /** The instructions for the tools of this caller. `context` is as for the code tool. */
   instructionsFor(this: void, context?: object): Promise<string>
+  /** For a shutdown. Starts nothing more, lets the writes under way finish, and leaves stored runs to other hosts. */
+  drain(options?: DrainOptions): Promise<void>
   /** Only with `discovery: 'search'`. */
   searchTool?: CodeModeSearchTool
 }

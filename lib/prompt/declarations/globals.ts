@@ -54,6 +54,7 @@ const BUILTINS: Record<string, string> = {
   describeTools: `(names: string | string[]): ${FOUND_TOOLS}`,
   saveValue: '(key: string, value: unknown): Promise<void>',
   loadValue: '(key: string): Promise<any>',
+  waitFor: '(name: string, options?: { timeoutMs?: number }): Promise<any>',
   listValues: '(): Promise<string[]>',
 }
 

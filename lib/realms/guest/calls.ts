@@ -10,6 +10,8 @@ import { toPlain } from './to-plain.js'
 
 export interface Calls {
   pending: number
+  /** Those of them that are a `waitFor`. Like a timer, one does not keep a program that has returned from ending. */
+  listening: number
   defineTools(builtinNames: string[]): void
   reply(id: number, ok: boolean, json: string): void
 }
@@ -18,6 +20,7 @@ interface Waiting {
   resolve(value: unknown): void
   reject(error: unknown): void
   site: CallSite
+  listens?: boolean
 }
 
 const { parse, stringify } = JSON
@@ -52,6 +55,7 @@ export function createCalls(kit: Kit): Calls {
       port.send(FrameType.GUEST_CALL, kit.turn.number, 0, `${name}\n${json}`)
       waiting[++lastId] = call
       calls.pending++
+      if ((call.listens = name === 'waitFor')) calls.listening++
     } catch (thrown) {
       call.reject(kit.load('failures').blame(thrown, call.site))
     }
@@ -102,6 +106,7 @@ export function createCalls(kit: Kit): Calls {
 
   const calls: Calls = {
     pending: 0,
+    listening: 0,
     defineTools(builtinNames) {
       const { names, probed, dynamic } = kit.facts
       const mayCallRaw = dynamic === true || kit.source.includes('raw')
@@ -120,6 +125,7 @@ export function createCalls(kit: Kit): Calls {
       if (call === undefined) return
       waiting[id] = undefined
       calls.pending--
+      if (call.listens === true) calls.listening--
       if (!ok) return call.reject(kit.load('failures').toolError(json, call.site))
       const reply: unknown = json === '' ? undefined : parse(json)
       noteReply?.(reply)

@@ -103,7 +103,7 @@ const install: InstallGuest = (port, options) => {
   /** Returns whether it has done something after which microtasks must drain. */
   function finishIfOver(isStalled: boolean): boolean {
     // With nothing left to wait for, a program that has not settled never will, and the rejection is the reason.
-    const isOver = stage !== 'running' || (isStalled && !kit.timers?.count)
+    const isOver = stage !== 'running' || (isStalled && !kit.timers?.count && calls.listening === 0)
     const rejection = isOver ? rejections.first() : undefined
     if (rejection !== undefined) {
       fail(rejection.reason, () => kit.load('failures').reportUnhandled(rejection.reason))
@@ -113,7 +113,7 @@ const install: InstallGuest = (port, options) => {
       stage = 'written'
       if (result !== undefined && !isPlainAtAGlance(result))
         result = toPlain(kit, result, 'the result', awaitInResult)
-      if (late !== undefined || calls.pending !== 0) return true
+      if (late !== undefined || calls.pending !== calls.listening) return true
     }
     if (stage === 'written' && !late?.pending) succeed()
     return false
@@ -142,7 +142,13 @@ const install: InstallGuest = (port, options) => {
   }
 
   function step(isStalled = options.engine !== 'node'): boolean {
-    if (stage !== 'loaded' && stage !== 'ended' && calls.pending === 0 && finishIfOver(isStalled)) return true
+    if (
+      stage !== 'loaded' &&
+      stage !== 'ended' &&
+      calls.pending === calls.listening &&
+      finishIfOver(isStalled)
+    )
+      return true
     if (stage === 'ended') return false
     kit.clock?.flush()
     if (kit.timers?.announce()) sayIdle()

@@ -19,7 +19,8 @@ interface Wait {
   version: number
 }
 
-const MAX_DELAY_MS = 2 ** 32 - 1
+/** `CM_MAX_DELAY_MS`. */
+const MAX_DELAY_MS = 2 ** 40
 const MAX_FRAME_LENGTH = 16_384
 const { ceil, min } = Math
 

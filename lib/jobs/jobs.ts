@@ -1,0 +1,161 @@
+// A code mode's `jobs`: listens for their wake-ups, and has what the application can do with them.
+import type { Entry } from '../adapters/shared/entry.js'
+import type { Limits } from '../base/limits.js'
+import { type Fields, namedError } from '../base/objects.js'
+import { describeValue, wrongOption } from '../base/options.js'
+import type { CodeModeOutcome } from '../base/outcome.js'
+import { Message } from '../core/constants.js'
+import { Chain } from '../durable/chain.js'
+import { scopeOf, type Storage } from '../durable/durable-call.js'
+import { fromStore } from '../durable/store-errors.js'
+import type { Caller, CodeInput } from '../run/caller.js'
+import { DRAINING, type LiveRuns } from '../run/live-runs.js'
+import type { WakingStore } from '../stores/features.js'
+import type { StoredRun, StoreScope, WakeUpHandler, WakeUpListener } from '../stores/store.js'
+import { serialize } from '../values/serialize.js'
+import { errand } from './errands.js'
+import { JobKeeper } from './job-keeper.js'
+import { LiveJobs } from './live-jobs.js'
+import type { JobSettings } from './options.js'
+import { hasEnded, Waker } from './waker.js'
+
+const POLL_MS = { first: 10, longest: 500 }
+const CANCELLED = { name: 'AbortError', message: 'The run was cancelled. Writes that it had made stand.' }
+
+function notFound(runId: string): Error {
+  return namedError(
+    'NotFoundError',
+    `This conversation has no run ${describeValue(runId)}. Its id may be wrong, or it has expired.`,
+  )
+}
+
+function checkText(owner: string, name: string, value: unknown): void {
+  if (typeof value !== 'string' || value === '') throw wrongOption(owner, name, 'a non-empty string', value)
+}
+
+export class Jobs {
+  private readonly store: WakingStore
+  private readonly live: LiveJobs
+  private readonly waker: Waker
+  private readonly listeners: WakeUpListener[] = []
+
+  constructor(
+    private readonly storage: Storage,
+    private readonly settings: JobSettings,
+    private readonly mode: { limits: Limits; live: LiveRuns },
+    private readonly entry: Entry,
+    private readonly contextOf: (given: unknown) => Fields,
+  ) {
+    this.store = storage.store as WakingStore
+    const live = (this.live = new LiveJobs(this.store, storage.tool))
+    storage.keeperOf = (keeping) => new JobKeeper(keeping, settings, live)
+    const callerFor = (conversation: string): Promise<Caller> => this.callerFor(conversation)
+    this.waker = new Waker({ storage, settings, live, callerFor, resume: entry.stored!.resume })
+  }
+
+  /** Until the code mode drains. By default, for the wake-ups of its own runs. */
+  listen(tool = this.storage.tool, handler: WakeUpHandler = this.waker.handle): void {
+    this.listeners.push(
+      this.store.listen(tool, handler, { onError: (error) => this.settings.onError(error) }),
+    )
+  }
+
+  /** Resolves once the handlers under way have settled. */
+  async stopListening(): Promise<void> {
+    await Promise.all(this.listeners.map((listener) => listener.stop()))
+  }
+
+  /** For work in the background. `conversation` is as the store has it, and empty for none. */
+  async callerFor(conversation: string): Promise<Caller> {
+    const context = this.contextOf(await this.settings.context?.(conversation))
+    return { context, conversation: conversation || undefined, ledgerKey: conversation, isUnattended: true }
+  }
+
+  /** An abort of the application's request must not end a job that it has only started. */
+  async start(input: CodeInput, caller: Caller): Promise<{ runId: string }> {
+    if (this.mode.live.isDraining) throw namedError(DRAINING.name, DRAINING.message)
+    const { abortSignal, ...context } = caller.context
+    ;(abortSignal as AbortSignal | undefined)?.throwIfAborted()
+    const { runId, error } = await this.entry.start(input, { ...caller, context, isUnattended: true })
+    const isStored = runId !== undefined && runId !== input.retryOf && error?.name !== 'StoreError'
+    if (isStored) return { runId }
+    throw namedError(error!.name, error!.message)
+  }
+
+  async wait(runId: string, caller: Caller): Promise<CodeModeOutcome> {
+    checkText('runs.wait', 'runId', runId)
+    return this.outcomeOnce(runId, caller, async (run) => hasEnded(run) || run.status === 'paused')
+  }
+
+  async cancel(runId: string, caller: Caller): Promise<CodeModeOutcome> {
+    checkText('runs.cancel', 'runId', runId)
+    const scope = this.scopeOf(caller)
+    const { abortSignal: _, ...context } = caller.context
+    let isRequested = false
+    return this.outcomeOnce(runId, caller, async (run) => {
+      if (hasEnded(run)) return true
+      // At once, so that it starts no write while the request is on its way to the store.
+      this.live.get(runId)?.fail(CANCELLED)
+      if (!isRequested) await this.inTime(() => this.waker.requestEnd(scope, run, CANCELLED))
+      isRequested = true
+      if (run.status === 'running') await this.inTime(() => this.live.notify(runId))
+      else await this.waker.finish(scope, runId, { ...caller, context, isUnattended: true })
+      return false
+    })
+  }
+
+  async signal(runId: string, name: string, data: unknown, caller: Caller): Promise<boolean> {
+    checkText('runs.signal', 'runId', runId)
+    checkText('runs.signal', 'name', name)
+    const { storage, store } = this
+    const { limits } = this.mode
+    const json = serialize(data, { subject: "a signal's data" }) ?? ''
+    const bytes = new TextEncoder().encode(
+      storage.core.messageChunk(Message.SIGNAL, Date.now(), JSON.stringify(name), json),
+    )
+    const scope = this.scopeOf(caller)
+    const stored = await this.inTime(() => store.read(scope, runId))
+    if (!stored) throw notFound(runId)
+    // A retry has taken over from the run that the sender knows, and hears its signals.
+    const { isLastOpen, last } = new Chain(storage.core, stored)
+    if (!isLastOpen || (last.runId === runId && hasEnded(stored.run))) return false
+    const limit =
+      bytes.length > limits.maxToolResultBytes
+        ? 'maxToolResultBytes'
+        : stored.bytes.length + bytes.length > limits.maxJournalBytes && 'maxJournalBytes'
+    if (limit) {
+      const what = limit === 'maxJournalBytes' ? "the run's record would then have" : 'it has'
+      throw namedError(
+        'LimitError',
+        `The signal was not sent, as ${what} more than ${limits[limit]} bytes (limits.${limit}).`,
+      )
+    }
+    await this.inTime(() => store.append(scope, stored.run.journalId, bytes, [errand('signal', last.runId)]))
+    return true
+  }
+
+  private scopeOf({ conversation }: Caller): StoreScope {
+    return scopeOf(this.storage, conversation)
+  }
+
+  private inTime<Answer>(ask: () => Promise<Answer>): Promise<Answer> {
+    return fromStore(ask, Math.max(this.storage.timeout, 10_000))
+  }
+
+  private async outcomeOnce(
+    runId: string,
+    caller: Caller,
+    isThere: (run: StoredRun) => Promise<boolean>,
+  ): Promise<CodeModeOutcome> {
+    const scope = this.scopeOf(caller)
+    for (let delayMs = POLL_MS.first; ; delayMs = Math.min(delayMs * 2, POLL_MS.longest)) {
+      ;(caller.context.abortSignal as AbortSignal | undefined)?.throwIfAborted()
+      const run = await this.inTime(() => this.waker.find(scope, runId))
+      if (!run) throw notFound(runId)
+      const stored = (await isThere(run)) && (await this.inTime(() => this.store.read(scope, runId)))
+      const outcome = stored && new Chain(this.storage.core, stored).outcome
+      if (outcome) return outcome
+      await new Promise((resolve) => setTimeout(resolve, delayMs))
+    }
+  }
+}

@@ -1,0 +1,147 @@
+// Jobs whose host drains, closes, lacks their tools, or loses its store or its helper.
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { createCodeMode, MemoryStore, ProcessCodeModeTransport } from 'codemode-isolate'
+import { DAY_MS, gate, nap, newWorld, openHost, skipTime, until } from './support.js'
+
+const hastyWorld = () => newWorld(new MemoryStore({ leaseMs: 2000 }))
+const TWO_WRITES = 'const reply = await external_slow(); await external_send({ reply }); return reply'
+
+test('a drain lets a write finish, starts no other, and hands the run to another host', async (t) => {
+  const slow = gate()
+  const first = openHost(t, { tools: { slow } })
+  const answer = first.run(TWO_WRITES)
+  await until(() => slow.calls === 1)
+  const draining = first.mode.drain({ graceMs: 60_000 })
+  assert.equal((await first.run('return 1')).error.name, 'BusyError')
+  await assert.rejects(first.mode.start({ code: 'return 1' }), { name: 'BusyError' })
+  slow.open('done')
+  await draining
+  const { error, runId } = await answer
+  assert.deepEqual([error.name, await first.statusOf(runId), first.sent], ['Running', 'interrupted', []])
+
+  const { outcomeOf } = openHost(t, { world: first.world, tools: { slow } })
+  assert.deepEqual(
+    [(await outcomeOf(runId)).result, slow.calls, first.sent],
+    ['done', 1, [{ reply: 'done' }]],
+  )
+})
+
+test('drains use up no tries', async (t) => {
+  const slow = gate({ readOnly: true })
+  let host = openHost(t, { tools: { slow } })
+  const { runId } = await host.mode.start({ code: TWO_WRITES })
+  for (let calls = 1; calls <= 8; calls++) {
+    await until(() => slow.calls === calls)
+    await host.mode.drain()
+    host = openHost(t, { world: host.world, tools: { slow } })
+  }
+  slow.open('done')
+  assert.equal((await host.outcomeOf(runId)).result, 'done')
+})
+
+test('without jobs a drain leaves a run to be resumed, and a write past the grace unknown', async () => {
+  const [slow, stuck] = [gate(), gate()]
+  const config = { tools: { slow, stuck, send: { execute: () => 'sent' } }, store: new MemoryStore() }
+  const mode = createCodeMode(config)
+  const answers = [TWO_WRITES, 'await external_stuck()'].map((code) => mode.tool.execute({ code }))
+  await until(() => slow.calls + stuck.calls === 2)
+  const draining = mode.drain({ graceMs: 100 })
+  slow.open('done')
+  await draining
+  const outcomes = await Promise.all(answers)
+  assert.deepEqual(
+    outcomes.map(({ writes }) => writes[0].state),
+    ['done', 'unknown'],
+  )
+  assert.deepEqual(
+    [(await createCodeMode(config).resume(outcomes[0].runId, {})).result, slow.calls],
+    ['done', 1],
+  )
+  await assert.rejects(mode.drain({ grace: 1 }), /Did you mean "graceMs"/)
+})
+
+test('a host that lacks a tool leaves the job for one that has it, however often it looks', async (t) => {
+  const skip = skipTime(t)
+  const tools = { extra: { execute: () => 'extra' } }
+  const first = openHost(t, { tools })
+  const { runId } = await first.run(`${nap(DAY_MS)} return external_extra()`)
+  await first.mode.drain()
+  const { errors, mode } = openHost(t, { world: first.world })
+  skip(DAY_MS)
+  await until(() => (skip(60_000), errors.length > 7))
+  await mode.drain()
+  const [listed] = await mode.runs.list()
+  assert.deepEqual([listed.status, listed.error.name], ['waiting', 'ReplayError'])
+  assert.match(errors[0].message, /uses extra/)
+  skip(60_000)
+  assert.equal((await openHost(t, { world: first.world, tools }).outcomeOf(runId)).result, 'extra')
+})
+
+test('a job that no host can go on with fails at maxMs', async (t) => {
+  const skip = skipTime(t)
+  const first = openHost(t, { tools: { extra: { execute() {} } } })
+  const { runId } = await first.run(`${nap(DAY_MS)} return external_extra()`)
+  await first.mode.drain()
+  skip(31 * DAY_MS)
+  assert.match(
+    (await openHost(t, { world: first.world }).outcomeOf(runId)).error.message,
+    /No host .* uses extra/,
+  )
+})
+
+function withOutages(store) {
+  const outage = { isOn: false }
+  const { commit } = MemoryStore.prototype
+  store.commit = (change) => (outage.isOn ? Promise.reject(new Error('down')) : commit.call(store, change))
+  return outage
+}
+
+test('a store that fails interrupts a job, which goes on afterwards', async (t) => {
+  const world = hastyWorld()
+  const outage = withOutages(world.store)
+  const slow = gate()
+  const { run, outcomeOf, sent } = openHost(t, { world, tools: { slow } })
+  const answer = run(TWO_WRITES)
+  await until(() => slow.calls === 1)
+  outage.isOn = true
+  slow.open('done')
+  const { error, runId } = await answer
+  assert.deepEqual([error.name, sent], ['Running', []])
+  outage.isOn = false
+  assert.deepEqual([(await outcomeOf(runId)).result, slow.calls, sent.length], ['done', 1, 1])
+})
+
+test('a run that the store never took has failed, and is never woken', async (t) => {
+  const world = hastyWorld()
+  const outage = withOutages(world.store)
+  const { mode, run } = openHost(t, { world })
+  outage.isOn = true
+  assert.equal((await run(`${nap(DAY_MS)} await external_send({})`)).error.name, 'StoreError')
+  await assert.rejects(mode.start({ code: 'await external_send({})' }), { name: 'StoreError' })
+  outage.isOn = false
+  await until(async () => (await mode.runs.list()).length === 2)
+  assert.deepEqual(
+    [(await mode.runs.list()).map(({ status }) => status), world.sent],
+    [['failed', 'failed'], []],
+  )
+})
+
+test('a job that loses its engine every time fails after five tries, and harms no other', async (t) => {
+  const skip = skipTime(t)
+  const transport = new ProcessCodeModeTransport()
+  t.after(() => transport.close())
+  let closings = 0
+  const tools = {
+    crash: { readOnly: true, execute: () => (closings++, transport.close(), new Promise(() => {})) },
+  }
+  const { mode, outcomeOf, sent, heard } = openHost(t, { tools, transport })
+  const bystander = await mode.start({ code: `return waitFor('go')` })
+  const { runId } = await mode.start({ code: 'await external_send({}); await external_crash()' })
+  await until(() => (skip(200), heard.length > 0))
+  const { error, writes } = await outcomeOf(runId)
+  assert.match(error.message, /given up after 5 tries/)
+  assert.deepEqual([closings, writes.length, sent.length], [6, 1, 1])
+  await mode.runs.signal(bystander.runId, 'go', 'unharmed')
+  assert.equal((await outcomeOf(bystander.runId)).result, 'unharmed')
+})

@@ -43,7 +43,8 @@ typedef struct cm_settings {
 
 enum cm_feature {
   CM_REPORTS_EVENTS = 1,
-  CM_KEEPS_RECORD = 4, /* whole, so that another engine can take over */
+  CM_TRACES_ORIGINS = 2, /* a tool has a label, or there is a policy */
+  CM_KEEPS_RECORD = 4,   /* whole, so that another engine can take over */
   CM_HAS_STORE = 8,
   CM_SAVES_RESULT = 16, /* one that is too large goes to the host all the same */
   CM_HAS_LEDGER = 32,

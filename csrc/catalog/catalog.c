@@ -81,6 +81,8 @@ static cm_status read_tool(cm_arena *arena, const cm_json *entry, const cm_engin
                     .lane = cJSON_IsNumber(lane) ? (uint32_t)lane->valueint : 0};
   cm_status status = read_text(arena, id, &tool->id);
   if (status == CM_OK) status = read_text(arena, name, &tool->name);
+  const cm_json *labels = cm_json_member(entry, "labels");
+  if (status == CM_OK && cJSON_IsString(labels)) status = read_text(arena, labels, &tool->labels);
   if (status == CM_OK)
     status =
         compile_side(arena, entry, "input", tool->id, CM_LENIENT_ARGUMENTS, engine, &tool->input, problem);

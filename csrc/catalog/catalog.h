@@ -15,6 +15,7 @@ typedef struct cm_tool {
   const struct cm_schema *input;       /* NULL takes any value */
   const struct cm_schema *output;      /* NULL takes any value */
   const struct cJSON *output_document; /* the schema that the model is shown, checked or not */
+  cm_text labels;                      /* each with a line feed after it */
   bool write;
   bool idempotent;
   bool has_identity; /* the host can say which of its writes are the same */

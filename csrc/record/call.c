@@ -55,6 +55,7 @@ void cm_call_clear(cm_call *call, const cm_allocator *allocator) {
   cm_disown(allocator, &call->name);
   cm_disown(allocator, &call->arguments);
   cm_disown(allocator, &call->reply);
+  cm_disown(allocator, &call->labels);
   cm_disown(allocator, &call->work.complaint);
   if (call->late != NULL) cm_disown(allocator, &call->late->reply);
   cm_release(allocator, call->late);

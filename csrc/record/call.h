@@ -82,6 +82,8 @@ typedef struct cm_call_work {
   bool repeats;          /* it follows a start whose outcome is unknown */
   bool is_reported;      /* observers have heard of it, or will */
   bool reply_is_refused; /* by the gate, which gave the program an error in its place */
+  bool is_traced;        /* the host has asked whether untrusted text steers it */
+  bool is_steered;       /* and it does */
   bool complaint_is_final;
   cm_owned complaint; /* the gate's: about the arguments until it is answered, then about the reply */
 } cm_call_work;
@@ -111,6 +113,7 @@ typedef struct cm_call {
   cm_owned name;
   cm_owned arguments; /* as the program wrote them */
   cm_owned reply;
+  cm_owned labels; /* each with a line feed after it */
   cm_judgement *judgement;
   cm_verdict *late; /* what a host learned after it had let go of the run, or NULL */
   cm_undo *undo;    /* NULL until one is begun */

@@ -92,6 +92,11 @@ static cm_status read_judgement(const cm_entry_reader *reader, const entry *read
                    keep(reader, call, read->texts[3], &judgement->sent_arguments));
 }
 
+static cm_status read_labels(const cm_entry_reader *reader, const entry *read) {
+  cm_call *call = cm_record_find_call(reader->record, read->numbers[0]);
+  return call == NULL ? CM_INVALID : status_of(cm_own(reader->allocator, read->texts[0], &call->labels));
+}
+
 static cm_status read_question(const cm_entry_reader *reader, const entry *read) {
   if (cm_record_find_call(reader->record, read->numbers[0]) == NULL || read->numbers[1] >= CM_NEED_COUNT)
     return CM_INVALID;
@@ -237,6 +242,7 @@ static const struct form {
     {CM_ENTRY_LATE, 1, 2, 3, 1, read_late},           {CM_ENTRY_STATE, 1, 1, 6, 1, read_state},
     {CM_ENTRY_PROGRESS, 1, 1, 3, 0, read_progress},   {CM_ENTRY_NOTE, 1, 1, 0, 1, read_note},
     {CM_ENTRY_UNDO, 2, 2, 2, 1, read_undo},           {CM_ENTRY_MESSAGE, 2, 2, 2, 2, read_message},
+    {CM_ENTRY_LABELS, 2, 2, 1, 1, read_labels},
 };
 
 static const struct form *form_of(char kind, uint64_t version) {

@@ -19,6 +19,7 @@ enum cm_entry_kind {
   CM_ENTRY_CALL = 'C',
   CM_ENTRY_STATE = 'S',
   CM_ENTRY_JUDGEMENT = 'J',
+  CM_ENTRY_LABELS = 'A',
   CM_ENTRY_QUESTION = 'Q',
   CM_ENTRY_DECISION = 'D',
   CM_ENTRY_TIMER = 'T',

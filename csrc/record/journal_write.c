@@ -49,6 +49,10 @@ static void add_state(cm_buffer *out, cm_record *record, uint32_t id, bool with_
   /* From its intent on, nobody else can tell whether it has started. */
   const bool may_start = call->has_intent && call->state < CM_STATE_STARTED;
   add_judgement(out, id, call->judgement, with_reads || call->write);
+  if (call->labels.length > 0) {
+    ADD_ENTRY(out, CM_ENTRY_LABELS, id);
+    add_owned(out, call->labels, true);
+  }
   ADD_ENTRY(out, CM_ENTRY_STATE, id, flags_of(call), may_start ? CM_CALL_ABORTED : call->status,
             may_start ? CM_EFFECT_UNKNOWN : call->effect, call->start_ns / 1000, call->end_ns / 1000,
             call->started_at_ms);
@@ -71,7 +75,8 @@ static void add_calls(cm_buffer *out, cm_record *record, bool with_reads) {
     add_text(out, call->tool_id);
     add_owned(out, call->arguments, with_reads || call->write);
     const bool is_fresh = call->state < CM_STATE_STARTED && !call->has_intent && !call->was_pending;
-    if (!is_fresh || call->judgement != NULL) add_state(out, record, saved->calls, with_reads);
+    if (!is_fresh || call->judgement != NULL || call->labels.length > 0)
+      add_state(out, record, saved->calls, with_reads);
   }
 }
 

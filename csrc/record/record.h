@@ -31,8 +31,9 @@ extern "C" {
   X(UNFINISHED, "unfinished") /* it has succeeded, and left something undone */ \
   X(FINISHED, "finished")
 
-/* Why a call needs approval. A decision with `remaining` covers only what the tool itself asks for. */
-#define CM_NEEDS(X) X(NONE) X(APPROVAL) X(OWN_APPROVAL)
+/* Why a call needs approval. A decision with `remaining` covers what the tool itself asks for, what a policy
+ * asks for if it answered the policy, and never the last. */
+#define CM_NEEDS(X) X(NONE) X(APPROVAL) X(POLICY) X(OWN_APPROVAL)
 
 #define CM_ENUMERATOR(name, text) CM_SUSPENSION_##name,
 typedef enum cm_suspension { CM_SUSPENSIONS(CM_ENUMERATOR) CM_SUSPENSION_COUNT } cm_suspension;

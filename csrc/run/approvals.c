@@ -49,11 +49,10 @@ static cm_clearance enforce(cm_run *run, uint32_t id, const cm_decision *decisio
     cm_disown(run->allocator, &run->record.questions[call->question - 1].shown);
   if (decision != NULL && !decision->approved) {
     deny(run, id, cm_owned_text(decision->reason));
-  } else if (cm_is_behind_pending(run, call)) {
-    cm_approvals_postpone(run, id);
-  } else {
-    return CM_CLEARANCE_GO;
+    return CM_CLEARANCE_DENIED;
   }
+  if (!cm_is_behind_pending(run, call)) return CM_CLEARANCE_GO;
+  cm_approvals_postpone(run, id);
   return CM_CLEARANCE_SETTLED;
 }
 
@@ -63,6 +62,12 @@ static void warn_of_other_arguments(cm_run *run, const cm_call *call) {
   cm_buffer_add_string(&warning,
                        " would now get other arguments than were approved, so it waits for a new decision.");
   cm_logs_warn_with(run, &warning);
+}
+
+/* A person who has waived the tool's own questions has not seen what a policy would ask about. */
+static bool covers(const cm_record *record, const cm_decision *standing, cm_need need) {
+  if (need != CM_NEED_POLICY) return need == CM_NEED_APPROVAL;
+  return standing->question != 0 && record->questions[standing->question - 1].need >= CM_NEED_POLICY;
 }
 
 cm_clearance cm_approvals_clear(cm_run *run, uint32_t id, cm_need need, cm_text shown) {
@@ -78,7 +83,7 @@ cm_clearance cm_approvals_clear(cm_run *run, uint32_t id, cm_need need, cm_text 
   if (!is_as_shown && !ask(run, id, need, shown)) return CM_CLEARANCE_SETTLED;
 
   const cm_decision *standing = cm_record_standing(record, call->tool_id);
-  if (standing != NULL && (need == CM_NEED_APPROVAL || !standing->approved)) {
+  if (standing != NULL && (!standing->approved || covers(record, standing, need))) {
     decide_like(run, call, *standing);
     return cm_run_is_running(run) ? enforce(run, id, cm_record_decision(record, call)) : CM_CLEARANCE_SETTLED;
   }

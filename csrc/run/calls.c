@@ -10,6 +10,7 @@
 #include "saved_values.h"
 #include "steps.h"
 #include "timers.h"
+#include "tracing.h"
 #include "waits.h"
 
 bool cm_calls_read_frame(cm_run *run, const cm_frame *frame, const cm_tool **tool) {
@@ -49,6 +50,7 @@ static cm_call *add_call(cm_run *run, const cm_frame *frame, const cm_tool *tool
   call->raw = (frame->detail & CM_RAW) != 0;
   call->write = cm_saved_values_see(run, call) || tool->write;
   call->argument_bytes = text.length;
+  if (tool->labels.length > 0) cm_tracing_label(run, run->record.call_count, tool->labels);
   return call;
 }
 

@@ -2,6 +2,7 @@
 
 #include "ending.h"
 #include "keeping.h"
+#include "tracing.h"
 
 /* Past this, the host holds replies back, so that 32 large ones are not all in memory several times over. */
 #define MAX_UNREAD_BYTES ((uint64_t)8 << 20)
@@ -54,6 +55,7 @@ void cm_events_add_reply(cm_run *run, uint32_t id, cm_text reply) {
   const bool rejects = cm_call_rejects(call);
   call->event = add_event(run, rejects ? CM_FRAME_EVENT_ERROR : CM_FRAME_EVENT_RESULT, id, reply);
   if (call->event == 0) return;
+  cm_tracing_note_reply(run, reply);
   if (run->judging.ledger != NULL) cm_ledger_note_reply(run->judging.ledger, reply);
   run->guest.last_reply_turn = call->event;
   run->guest.unread_bytes += reply.length;

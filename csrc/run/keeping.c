@@ -3,6 +3,7 @@
 #include "ending.h"
 #include "json/json.h"
 #include "record/show.h"
+#include "tracing.h"
 
 /* About what an entry takes in a journal beside its texts. */
 #define ENTRY_BYTES 40
@@ -68,6 +69,7 @@ bool cm_keep_give_up(cm_run *run, cm_limit why) {
    */
   const bool is_needed = run->replay.turns != 0 || run->guest.engine > CM_ENGINE_ATTACHED;
   if (!run->keeping.is_whole || is_needed) return true;
+  cm_tracing_keep_up(run);
   run->keeping.is_whole = false;
   for (uint32_t id = 1; id <= run->record.call_count; id++) {
     cm_call *call = cm_run_call(run, id);

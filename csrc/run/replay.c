@@ -13,6 +13,7 @@
 #include "record/show.h"
 #include "saved_values.h"
 #include "timers.h"
+#include "tracing.h"
 #include "waits.h"
 
 #define MAX_SHOWN_BYTES 200
@@ -59,6 +60,7 @@ static void take_up(cm_run *run, cm_sequel sequel, cm_journal *journal) {
     return;
   }
   run->commits.is_wanted = cm_run_has(run, CM_HAS_STORE);
+  for (uint32_t at = 0; at < journal->count; at++) cm_tracing_take_labels(run, &journal->attempts[at]);
   if (sequel != CM_SEQUEL_RETRY) run->logs.reported = last->progress.log_count;
   if (sequel == CM_SEQUEL_RESUME) {
     take_over(run, last);

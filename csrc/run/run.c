@@ -21,6 +21,7 @@
 #include "replies.h"
 #include "report.h"
 #include "timers.h"
+#include "tracing.h"
 #include "waits.h"
 
 cm_run *cm_run_new(const cm_host *host, const cm_catalog *catalog, const cm_settings *settings) {
@@ -45,6 +46,7 @@ void cm_run_free(cm_run *run) {
   cm_record_clear(&run->record, run->allocator);
   cm_replay_clear(run);
   cm_judging_clear(run);
+  cm_tracing_clear(run);
   cm_logs_clear(run);
   cm_release(run->allocator, run->timers.due.items);
   cm_release(run->allocator, run->waits.open);
@@ -233,6 +235,32 @@ void cm_run_wait(cm_run *run, uint32_t id, cm_wait wait) {
     cm_clock_set_wait(run, id, wait);
   }
   leave(run);
+}
+
+void cm_run_label(cm_run *run, uint32_t id, cm_text labels) {
+  if (enter_call(run, id, CM_STATE_HANDED, CM_STATE_STARTED)) cm_tracing_label(run, id, labels);
+  leave(run);
+}
+
+cm_text cm_run_steering(cm_run *run, uint32_t id, cm_text json) {
+  cm_buffer *out = new_answer(run);
+  if (enter_call(run, id, CM_STATE_HANDED, CM_STATE_HANDED)) cm_tracing_add_steering(out, run, id, json);
+  leave(run);
+  return answer_of(run);
+}
+
+cm_text cm_run_labels(cm_run *run) { return cm_owned_text(run->tracing.met); }
+
+cm_text cm_run_origins(cm_run *run, cm_text json) {
+  cm_buffer *out = new_answer(run);
+  if (enter(run)) cm_tracing_add_origins(out, run, json);
+  leave(run);
+  return answer_of(run);
+}
+
+cm_text cm_run_writes_from(cm_run *run, uint32_t first) {
+  cm_tracing_add_writes(new_answer(run), run, first);
+  return answer_of(run);
 }
 
 cm_text cm_run_shown(cm_run *run, uint32_t id) {

@@ -45,8 +45,8 @@ typedef struct cm_run cm_run;
  * same id, which carries the decisions over. */
 #define CM_SEQUELS(X) X(RETRY) X(RESUME) X(RESTART)
 
-/* GO on to start the call; ASK for a decision first; or leave it, as it is SETTLED: denied, or pending. */
-#define CM_CLEARANCES(X) X(SETTLED) X(GO) X(ASK)
+/* GO on to start the call; ASK for a decision first; or leave it, as it is DENIED or otherwise SETTLED. */
+#define CM_CLEARANCES(X) X(SETTLED) X(GO) X(ASK) X(DENIED)
 
 /* After GO the call counts as having reached its tool. LATER: wait for the notice MAY_START. */
 #define CM_STARTS(X) X(NEVER) X(GO) X(LATER)
@@ -128,6 +128,11 @@ void cm_run_tick(cm_run *run);
 cm_text cm_run_call_id(cm_run *run, uint32_t id);
 /* What it waits for from now on. With `id` 0, what the run waits for while it has no engine. */
 void cm_run_wait(cm_run *run, uint32_t id, cm_wait wait);
+/* Adds to the labels that its tool has in the catalog. Each has a line feed after it. */
+void cm_run_label(cm_run *run, uint32_t id, cm_text labels);
+/* To be asked first, in a run that may meet labels. If untrusted text steers the call, so that it needs an
+ * approval of its own, this says where: "/to has text from readInbox". */
+cm_text cm_run_steering(cm_run *run, uint32_t id, cm_text json);
 /* The arguments that the last question about it showed, if there was one. */
 cm_text cm_run_shown(cm_run *run, uint32_t id);
 /* Whether it may go on with the arguments `shown`. After ASK comes cm_run_postpone, cm_run_refuse, or this
@@ -146,6 +151,16 @@ void cm_run_reply_too_large(cm_run *run, uint32_t id, uint32_t bytes);
 void cm_run_reject(cm_run *run, uint32_t id, cm_effect effect, cm_text error);
 /* `status` is INVALID or DENIED: its tool did nothing. */
 void cm_run_refuse(cm_run *run, uint32_t id, cm_call_status status, cm_text message);
+
+/* What a policy is told. */
+
+/* Those of the replies so far. Each has a line feed after it. */
+cm_text cm_run_labels(cm_run *run);
+/* JSON: for the pointer of each string in `json`, the tools whose replies held it. Empty on failure. */
+cm_text cm_run_origins(cm_run *run, cm_text json);
+/* `{writes: [{id, tool, args}], next}`: from the call `first` on, the writes that this host was never handed,
+ * as they were skipped or made before a resume. `next` is the call to ask from the next time. */
+cm_text cm_run_writes_from(cm_run *run, uint32_t first);
 
 /* Ending it from outside. */
 

@@ -1,7 +1,7 @@
 /* A run's insides. The modules of this folder each look after one part, and call only those listed before
- * them: ending, logs, keeping, tally, clock, events, timers, steps, commits, replies, waits, job, approvals,
- * saved_values, earlier, judging, calls, replay, frames, dormancy, then report, writes, snippet, advice,
- * progress and outcome, and closing. run.c is above them all.
+ * them: ending, logs, tracing, keeping, tally, clock, events, timers, steps, commits, replies, waits, job,
+ * approvals, saved_values, earlier, judging, calls, replay, frames, dormancy, then report, writes, snippet,
+ * advice, progress and outcome, and closing. run.c is above them all.
  *
  * A function that cannot go on decides how the run ends (ending.h) and leaves the record consistent. The run
  * closes when the host's call has been dealt with. */
@@ -12,6 +12,7 @@
 #include "base/heap.h"
 #include "base/stops.h"
 #include "ledger/ledger.h"
+#include "origins/origins.h"
 #include "record/messages.h"
 #include "run.h"
 
@@ -160,6 +161,12 @@ typedef struct cm_judging {
   bool has_listed_values;
 } cm_judging;
 
+typedef struct cm_tracing {
+  cm_origins *origins; /* or NULL */
+  uint32_t turns;      /* whose replies it has */
+  cm_owned met;        /* the labels of all replies, also those of earlier attempts */
+} cm_tracing;
+
 typedef struct cm_replay {
   uint32_t turns; /* that the engine must catch up with, or 0 when it has */
   uint32_t calls_seen;
@@ -211,6 +218,7 @@ struct cm_run {
   cm_calls calls;
   cm_commits commits;
   cm_judging judging;
+  cm_tracing tracing;
   cm_replay replay;
   cm_dormancy dormancy;
   cm_closing closing;

@@ -10,7 +10,7 @@ import type { CodeModeConfig } from './types.js'
 
 export interface Settings extends Pick<
   CodeModeConfig,
-  'sandbox' | 'onApproval' | 'onEvent' | 'onTrace' | 'store' | 'conversation'
+  'sandbox' | 'policy' | 'onApproval' | 'onEvent' | 'onTrace' | 'store' | 'conversation'
 > {
   id: string
   timeout: number
@@ -22,7 +22,7 @@ export interface Settings extends Pick<
   live: LiveRuns
 }
 
-const HOOKS = ['onApproval', 'onEvent', 'onTrace', 'conversation'] as const
+const HOOKS = ['policy', 'onApproval', 'onEvent', 'onTrace', 'conversation'] as const
 const STORE_METHODS = [
   'acquire',
   'commit',
@@ -127,6 +127,7 @@ export function readConfig(owner: string, config: CodeModeConfig): Settings {
     discovery,
     recordArguments,
     sandbox,
+    policy: config.policy,
     onApproval,
     onEvent,
     onTrace,

@@ -33,6 +33,7 @@ export type {
 } from './types.js'
 export type { JobsOptions } from '../jobs/types.js'
 export type { CodeInput } from '../run/caller.js'
+export type { Policy, PolicyAnswer, PolicyRequest, PolicyWrite } from '../run/policy-types.js'
 export type { CodeModeEvent } from '../base/events.js'
 export type {
   ApprovalAnswer,

@@ -11,6 +11,7 @@ import { Run } from '../run/run.js'
 import type { CodeModeTransport } from '../engines/contract.js'
 import type { Inspection, Learning } from './checks.js'
 import type { Settings } from './config.js'
+import { screeningOf } from './screening.js'
 import type { Toolset } from './toolset.js'
 import { drive } from '../engines/drive.js'
 import { MIB } from '../base/limits.js'
@@ -89,6 +90,7 @@ export function createRunner(
     members: toolset.members,
     traits,
     onApproval,
+    screening: screeningOf(settings, toolset.members),
     observers: settings,
     live: settings.live,
     checks: learning && toolset.builtins.length > 0 ? learning.checks : settings.checks,

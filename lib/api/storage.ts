@@ -41,20 +41,30 @@ export function valueBuiltins({ values }: Storage): Builtin[] {
       name: 'saveValue',
       input: { type: 'object', properties: { key: KEY, value: {} }, required: ['key', 'value'] },
       gather: (key, value) => (isObject(key) && value === undefined ? key : { key, value }),
-      run: (input, { conversation }) =>
-        values.save(conversation, keyOf(input), JSON.stringify((input as Fields).value)),
+      run: (input, { conversation, labels }) =>
+        values.save(conversation, keyOf(input), JSON.stringify((input as Fields).value), {
+          labels: labels?.ofRun,
+        }),
     },
     {
       name: 'loadValue',
       input: { type: 'object', properties: { key: KEY }, required: ['key'] },
       gather: (key) => (isObject(key) ? key : { key }),
-      run: (input, { conversation }) => values.load(conversation, keyOf(input)),
+      async run(input, scope) {
+        const { value, labels } = await values.load(scope.conversation, keyOf(input))
+        scope.labels?.add(labels)
+        return value
+      },
     },
     {
       name: 'listValues',
       input: { type: 'object' },
       gather: () => ({}),
-      run: (_input, { conversation }) => values.keys(conversation),
+      async run(_input, { conversation, labels }) {
+        // A key is text too, and which run has saved it is not kept.
+        labels?.add(await labels.ofConversation())
+        return values.keys(conversation)
+      },
     },
   ]
 }

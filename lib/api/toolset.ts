@@ -9,6 +9,7 @@ import { readTool } from '../sources/frameworks/read-tool.js'
 import type { ShownTool } from '../prompt/declarations/shown-tool.js'
 import { searchBuiltins, ToolSearch } from '../prompt/search/index.js'
 import { descriptionOf, effectsOf, identityOf } from '../tools/fields.js'
+import { labelsOf, labelText } from '../tools/labels.js'
 import { marksOf } from '../tools/marks.js'
 import { readPacing, serialGroupOf } from '../tools/pacing/index.js'
 import { allowsAnyReply } from '../tools/reply-rule.js'
@@ -137,6 +138,7 @@ export function readToolset(owner: string, tools: unknown, options: ReadingOptio
     byName.set(name, entry)
 
     const description = descriptionOf(id, source)
+    const labels = labelsOf(id, source)
     const serialGroup = serialGroupOf(id, source)
     if (serialGroup && !lanes.has(serialGroup)) lanes.set(serialGroup, lanes.size + 1)
     const { input, output, mayNeedApproval, hasOwnValidator } = tool
@@ -144,7 +146,7 @@ export function readToolset(owner: string, tools: unknown, options: ReadingOptio
     const pacing = readPacing(id, source, effects, options.pacedAs(id, source))
     const identity = identityOf(id, source)
     const undo = undoOf(id, source, tool, { fromMcp, rawType })
-    members.push({ id, description, tool, pacing, identity, undo })
+    members.push({ id, description, labels, tool, pacing, identity, undo })
     shown.push({
       id,
       name,
@@ -165,6 +167,7 @@ export function readToolset(owner: string, tools: unknown, options: ReadingOptio
       output: tool.checkedOutput,
       shownOutput: tool.checkedOutput ? undefined : output,
       hasOwnValidator,
+      labels: labels && labelText(labels),
       lane,
       lenient,
       raw: rawType || allowsAnyReply(tool) ? true : undefined,

@@ -7,6 +7,7 @@ import type { ToolApproval } from '../sources/frameworks/ai-sdk-approval.js'
 import type { CodeMode } from '../adapters/shared/code-mode.js'
 import type { ApprovalAnswer, ApprovalRequest, DurableRuns } from '../run/types.js'
 import type { JobControls, JobsOptions } from '../jobs/types.js'
+import type { Policy } from '../run/policy-types.js'
 import type { CodeModeStore } from '../stores/store.js'
 import type { ToolsInput } from '../tools/types.js'
 import type { CallerContext } from '../tools/types.js'
@@ -32,6 +33,8 @@ export interface CodeModeConfig<Context extends object = CallerContext> {
   checks?: CodeModeChecks
   /** Infers the types of replies that have no schema. `shared` pools them between conversations. Default true. */
   learnShapes?: boolean | 'shared'
+  /** Judges each call before approval. A throw denies it. `allow` lifts no approval that the call needs anyway. */
+  policy?: Policy
   /** Only `true` or `{ approved: true }` lets the call run. */
   onApproval?(request: ApprovalRequest): ApprovalAnswer | Promise<ApprovalAnswer>
   /** What the AI SDK's calls take under this name. A tool cannot see it there, so it must be given here too. */

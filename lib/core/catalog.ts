@@ -14,6 +14,8 @@ export interface CatalogTool {
   hasOwnValidator?: boolean
   /** Calls that share a non-zero lane run one at a time within a run. */
   lane?: number
+  /** As `labelText` gives them. */
+  labels?: string
   write?: boolean
   idempotent?: boolean
   /** The host can say which of its writes are the same. */

@@ -54,7 +54,8 @@ export const Status = {
 export const Need = {
   NONE: 0,
   APPROVAL: 1,
-  OWN_APPROVAL: 2,
+  POLICY: 2,
+  OWN_APPROVAL: 3,
 } as const
 
 export const Message = {
@@ -106,6 +107,7 @@ export const Clearance = {
   SETTLED: 0,
   GO: 1,
   ASK: 2,
+  DENIED: 3,
 } as const
 
 export const Start = {
@@ -116,6 +118,7 @@ export const Start = {
 
 export const Feature = {
   REPORTS_EVENTS: 1,
+  TRACES_ORIGINS: 2,
   KEEPS_RECORD: 4,
   HAS_STORE: 8,
   SAVES_RESULT: 16,
@@ -172,6 +175,8 @@ export interface RunFunctions {
   tick(): void
   callId(id: number): string
   wait(id: number, wait: number): void
+  label(id: number, labels: string): void
+  steering(id: number, json: string): string
   shown(id: number): string
   clear(id: number, need: number, shown: string): number
   decide(id: number, decision: string): void
@@ -182,6 +187,9 @@ export interface RunFunctions {
   replyTooLarge(id: number, bytes: number): void
   reject(id: number, effect: number, error: string): void
   refuse(id: number, status: number, message: string): void
+  labels(): string
+  origins(json: string): string
+  writesFrom(first: number): string
   stop(stop: number, cause: string): void
   fail(error: string): void
   interrupt(cause: string): void
@@ -219,6 +227,8 @@ export const RUN_FUNCTIONS = {
   tick: ['cm_run_tick', 'void'],
   callId: ['cm_run_call_id', 'string'],
   wait: ['cm_run_wait', 'void'],
+  label: ['cm_run_label', 'void'],
+  steering: ['cm_run_steering', 'string'],
   shown: ['cm_run_shown', 'string'],
   clear: ['cm_run_clear', 'number'],
   decide: ['cm_run_decide', 'void'],
@@ -229,6 +239,9 @@ export const RUN_FUNCTIONS = {
   replyTooLarge: ['cm_run_reply_too_large', 'void'],
   reject: ['cm_run_reject', 'void'],
   refuse: ['cm_run_refuse', 'void'],
+  labels: ['cm_run_labels', 'string'],
+  origins: ['cm_run_origins', 'string'],
+  writesFrom: ['cm_run_writes_from', 'string'],
   stop: ['cm_run_stop', 'void'],
   fail: ['cm_run_fail', 'void'],
   interrupt: ['cm_run_interrupt', 'void'],

@@ -110,6 +110,7 @@ export class RunKeeper implements Keeper {
         name: 'ReplayError',
         message: `This host cannot go on with the run, which is as it was: ${problem}.`,
       })
+    if (earlier) run.policy.inherit(earlier)
     if (this.isExact) return earlier!.seed
     const { code, skip, repeat } = keeping.input
     const { ledgerKey, earlierRuns } = keeping.caller
@@ -118,6 +119,7 @@ export class RunKeeper implements Keeper {
       ...{ code, skip, repeat, seed, engine, ledgerKey, earlierRuns, builtins: catalog.builtinNames },
       ...regionOf(run.request.region),
       tools: toolsNamedIn(code, catalog),
+      ...run.policy.termsFor(toolsNamedIn(code, catalog)),
     })
     return seed
   }
@@ -287,7 +289,7 @@ export class RunKeeper implements Keeper {
     const key = `result-${this.runId.slice(0, 8)}`
     this.oversizedResult = undefined
     const problem = await this.keeping.values
-      .save(this.keeping.caller.conversation, key, json, timeoutMs)
+      .save(this.keeping.caller.conversation, key, json, { timeoutMs, labels: this.run.policy.met })
       .then(
         () => '',
         (thrown: Error) => thrown.message,

@@ -3,9 +3,10 @@ import { isSameRegion, hostRegion, type Region, regionOf } from '../base/region.
 import type { TransportTraits } from '../base/traits.js'
 import type { Catalog } from '../core/catalog.js'
 import type { CodeInput } from '../run/caller.js'
+import type { PolicyTerms } from '../run/policy.js'
 import type { Run } from '../run/run.js'
 
-export interface Terms extends Region, Pick<CodeInput, 'code' | 'skip' | 'repeat'> {
+export interface Terms extends Region, PolicyTerms, Pick<CodeInput, 'code' | 'skip' | 'repeat'> {
   seed: string
   /** The run can be replayed on an engine of this kind. */
   engine?: string
@@ -36,6 +37,8 @@ export function resumeProblem(terms: Terms, { plan }: Run, isExact: boolean): st
   const ids = new Set(plan.catalog.tools.map(({ id }) => id))
   const missing = terms.tools?.filter((id) => !ids.has(id)) ?? []
   if (missing.length > 0) return `its program uses ${missing.join(', ')}, which this code mode does not have`
+  if (terms.hasPolicy && !plan.screening?.policy)
+    return 'it began under a policy, and this code mode has none'
   if (!isExact) return undefined
   if (terms.engine !== plan.traits?.engine)
     return `it began on the engine ${terms.engine}, and this host has ${plan.traits?.engine}`

@@ -6,10 +6,22 @@ import { fromStore } from './store-errors.js'
 
 /** A stored value is this mark, the format's version, a line feed and JSON. */
 const MARK = 'CMV '
-const VERSION = 1
+/** Its JSON is a `Saved`. A value without labels is written bare, as version 1, which earlier releases can read. */
+const VERSION = 2
 const MAX_KEYS_NAMED = 50
 
-function decode(key: string, bytes: Uint8Array): unknown {
+export interface Saved {
+  /** Those that its run had met. */
+  labels: readonly string[]
+  value: unknown
+}
+
+function encode(json: string, labels: readonly string[]): Uint8Array {
+  const labelled = (): string => `${VERSION}\n{"labels":${JSON.stringify(labels)},"value":${json}}`
+  return new TextEncoder().encode(MARK + (labels.length > 0 ? labelled() : `1\n${json}`))
+}
+
+function decode(key: string, bytes: Uint8Array): Saved {
   const text = new TextDecoder().decode(bytes)
   const [header, version] = new RegExp(`^${MARK}(\\d+)\n`).exec(text) ?? []
   const problem = (what: string): Error =>
@@ -17,7 +29,10 @@ function decode(key: string, bytes: Uint8Array): unknown {
   if (Number(version) > VERSION)
     throw problem(`has format version ${version}, which only a newer release of codemode-isolate can read`)
   try {
-    return JSON.parse(header ? text.slice(header.length) : '')
+    const body: unknown = JSON.parse(header ? text.slice(header.length) : '')
+    if (Number(version) < VERSION) return { labels: [], value: body }
+    const { labels, value } = body as Saved
+    return { labels: labels.map(String), value }
   } catch {
     throw problem('is damaged')
   }
@@ -35,10 +50,10 @@ export class Values {
     conversation: string | undefined,
     key: string,
     json: string,
-    timeoutMs = this.timeoutMs,
+    { labels = [], timeoutMs = this.timeoutMs }: { labels?: readonly string[]; timeoutMs?: number } = {},
   ): Promise<void> {
     const scope = this.scopeOf(conversation)
-    const bytes = new TextEncoder().encode(`${MARK}${VERSION}\n${json}`)
+    const bytes = encode(json, labels)
     if (await fromStore(() => this.store.saveValue(scope, key, bytes, this.maxBytes), timeoutMs)) return
     throw namedError(
       'LimitError',
@@ -49,14 +64,18 @@ export class Values {
 
   /** Undefined when there is none. */
   async get(conversation: string | undefined, key: string): Promise<unknown> {
+    return (await this.find(conversation, key))?.value
+  }
+
+  private async find(conversation: string | undefined, key: string): Promise<Saved | undefined> {
     const scope = this.scopeOf(conversation)
     const bytes = await fromStore(() => this.store.loadValue(scope, key), this.timeoutMs)
     return bytes && decode(key, bytes)
   }
 
-  async load(conversation: string | undefined, key: string): Promise<unknown> {
-    const value = await this.get(conversation, key)
-    if (value !== undefined) return value
+  async load(conversation: string | undefined, key: string): Promise<Saved> {
+    const saved = await this.find(conversation, key)
+    if (saved) return saved
     const keys = await this.keys(conversation)
     const named = keys.slice(0, MAX_KEYS_NAMED).map((each) => JSON.stringify(each))
     if (keys.length > named.length) named.push(`and ${keys.length - named.length} more`)

@@ -22,12 +22,19 @@ interface Questions {
   open: Set<() => void>
   /** Until the first is answered, if that is quick. Its answer may spare the others. */
   first?: Promise<unknown>
+  /** The outcome says why one of its calls waits. */
+  isExplained?: boolean
 }
 
 const COVERED = Symbol('covered')
 
+const becauseOf = ({ concern }: Call): string => (concern ? ` (${concern.reason})` : '')
+
 function denial(call: Call, why: string): Error {
-  return new CallRefusal('denied', `${call.member.id} needs approval and did not run: ${why}`)
+  return new CallRefusal(
+    'denied',
+    `${call.member.id} needs approval${becauseOf(call)} and did not run: ${why}`,
+  )
 }
 
 const shownText = (input: unknown): string => serialize(input) ?? 'null'
@@ -48,7 +55,8 @@ export class Approvals {
     for (;;) {
       const clearance = core.clear(call.id, need, shown)
       if (clearance === Clearance.GO) return { input }
-      if (clearance === Clearance.SETTLED) throw new SettledByCore()
+      if (clearance === Clearance.DENIED) this.run.policy.withdraw(call)
+      if (clearance !== Clearance.ASK) throw new SettledByCore()
       await this.ask(call, input, need, questions)
     }
   }
@@ -71,6 +79,10 @@ export class Approvals {
   }
 
   private postpone(call: Call): SettledByCore {
+    const questions = this.questionsAbout(call.member.id)
+    if (call.concern && !questions.isExplained)
+      this.run.core.remark(`${call.member.id} needs approval: ${call.concern.reason}.`)
+    questions.isExplained ||= call.concern !== undefined
     this.run.core.postpone(call.id)
     return new SettledByCore()
   }
@@ -87,8 +99,16 @@ export class Approvals {
     let cover!: () => void
     const covered = new Promise((resolve) => (cover = () => (resolve(COVERED), withdraw())))
     const { callId, context, member } = call
-    const request = { runId: run.id, callId, tool: member.id, args, context, abortSignal: controller.signal }
-    if (need === Need.APPROVAL) questions.open.add(cover)
+    const request = {
+      runId: run.id,
+      callId,
+      tool: member.id,
+      args,
+      ...(call.concern && { reason: call.concern.reason }),
+      context,
+      abortSignal: controller.signal,
+    }
+    if (need !== Need.OWN_APPROVAL) questions.open.add(cover)
     run.signal.signal.addEventListener('abort', withdraw)
     const deciding = call
       .whileAsking(() => Promise.race([covered, onApproval(request)]))

@@ -2,7 +2,7 @@
 // and the tool.
 import { isThenable, namedError } from '../base/objects.js'
 import { Mark, Need, Start, Wait } from '../core/constants.js'
-import { CALL_SCOPE, type CallScope } from '../tools/host-tool.js'
+import { CALL_SCOPE, type CallLabels, type CallScope } from '../tools/host-tool.js'
 import { NoMoreAttempts, type PacedCall, type Party } from '../tools/pacing/index.js'
 import type { SharedLimits } from '../stores/store.js'
 import type { ToolContext } from '../tools/types.js'
@@ -10,6 +10,7 @@ import type { Caller } from './caller.js'
 import type { Calls } from './calls.js'
 import type { CallWatch } from './observe/watcher.js'
 import type { Member } from './plan.js'
+import type { Concern } from './policy.js'
 import type { Run } from './run.js'
 
 const PACING_WAITS = {
@@ -26,6 +27,8 @@ export class Call implements CallScope, PacedCall {
   watches: CallWatch[] | undefined
   /** Set while the core has said "later". */
   onMayStart: (() => void) | undefined
+  /** Why it needs approval, if that is not its tool's own wish. */
+  concern: Concern | undefined
   hasStarted = false
   hasReturned = false
   private madeContext: ToolContext | undefined
@@ -101,6 +104,15 @@ export class Call implements CallScope, PacedCall {
     this.owner.warnAtEnd(key, warning)
   }
 
+  get labels(): CallLabels {
+    const { policy } = this.run
+    return {
+      ofRun: policy.met,
+      ofConversation: () => (policy.isActive ? policy.conversationLabels() : Promise.resolve([])),
+      add: (labels) => void (this.isOpen && policy.label(this, labels)),
+    }
+  }
+
   returned(): void {
     if (!this.hasReturned && this.isOpen) this.run.core.returned(this.id)
     this.hasReturned = true
@@ -119,8 +131,11 @@ export class Call implements CallScope, PacedCall {
   perform(): unknown {
     let perform = (): unknown => {
       const { tool } = this.member
+      const { policy } = this.run
+      const isScreened = policy.isActive
+      if (isScreened) this.concern = policy.steering(this)
       const input = tool.parse ? tool.parse(this.args) : this.args
-      return tool.needsApproval || this.has(Mark.NEEDS_CLEARANCE) || isThenable(input)
+      return isScreened || tool.needsApproval || this.has(Mark.NEEDS_CLEARANCE) || isThenable(input)
         ? this.performAfterWaits(input)
         : this.pace(input)
     }
@@ -133,11 +148,20 @@ export class Call implements CallScope, PacedCall {
 
   private async performAfterWaits(parsed: unknown): Promise<unknown> {
     const input = isThenable(parsed) ? await parsed : parsed
+    const { policy } = this.run
+    const ofPolicy = await policy.consult(this, input)
+    this.concern ??= ofPolicy
+    const cleared = await this.clear(input)
+    await policy.remember(this)
+    return this.pace(cleared.input)
+  }
+
+  private async clear(input: unknown): Promise<{ input: unknown }> {
     // Also for a call that has its decision, since it may refuse the call outright.
     const needsApproval = await this.member.tool.needsApproval?.(input, this)
-    if (!needsApproval && !this.has(Mark.NEEDS_CLEARANCE)) return this.pace(input)
-    const cleared = await this.owner.approvals.clear(this, input, needsApproval ? Need.APPROVAL : Need.NONE)
-    return this.pace(cleared.input)
+    const need = this.concern?.need ?? (needsApproval ? Need.APPROVAL : Need.NONE)
+    if (need === Need.NONE && !this.has(Mark.NEEDS_CLEARANCE)) return { input }
+    return this.owner.approvals.clear(this, input, need)
   }
 
   private has(mark: number): boolean {

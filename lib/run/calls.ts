@@ -162,6 +162,7 @@ export class Calls {
     if (isInstance(thrown, SettledByCore)) {
       this.open.delete(call.id)
     } else if (isInstance(thrown, CallRefusal)) {
+      this.run.policy.withdraw(call)
       const status = thrown.kind === 'invalid' ? Status.INVALID : Status.DENIED
       this.answer(call, () => this.run.core.refuse(call.id, status, thrown.message))
     } else if (ending) {

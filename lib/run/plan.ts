@@ -14,6 +14,7 @@ import type { ToolContext } from '../tools/types.js'
 import type { Caller } from './caller.js'
 import type { Keeper } from './keeper.js'
 import type { LiveRuns } from './live-runs.js'
+import type { Screening } from './policy.js'
 import type { Approver } from './types.js'
 
 /** A function that programs can call: one of the user's tools, or a builtin. */
@@ -21,6 +22,7 @@ export interface Member {
   id: string
   description?: string
   tool: HostTool
+  labels?: readonly string[]
   pacing?: Pacing
   /** Two writes are the same if it gives equal values for their arguments. */
   identity?(args: unknown): unknown
@@ -47,6 +49,7 @@ export interface RunPlan {
   /** Absent for someone else's transport. */
   traits?: TransportTraits
   onApproval?: Approver
+  screening?: Screening
   checks?: RunChecks
   /** Absent when the code mode is someone else's, and only the transport is ours. */
   observers?: Observers

@@ -15,6 +15,7 @@ import { observeRun } from './listeners.js'
 import { captureAsyncScope, currentRun } from './nesting.js'
 import type { Observation } from './observe/observation.js'
 import type { RunPlan, RunRequest } from './plan.js'
+import { RunPolicy } from './policy.js'
 import { RecordShare } from './record-budget.js'
 import { RunSignal } from './signal.js'
 
@@ -37,10 +38,15 @@ function parsed<Value>(json: string): Value | undefined {
   }
 }
 
-function featuresOf({ traits }: RunPlan, { keeper, caller }: RunRequest, isObserved: boolean): number {
+function featuresOf(
+  { traits, screening }: RunPlan,
+  { keeper, caller }: RunRequest,
+  isObserved: boolean,
+): number {
   return (
     (traits?.movesRuns ? Feature.KEEPS_RECORD : 0) |
     (traits?.dormantAfterMs !== undefined ? Feature.GOES_DORMANT : 0) |
+    (screening?.hasLabels || screening?.policy ? Feature.TRACES_ORIGINS : 0) |
     (keeper ? Feature.HAS_LEDGER : 0) |
     (keeper?.hasStore ? Feature.HAS_STORE : 0) |
     (keeper?.keepResult && caller.conversation !== undefined ? Feature.SAVES_RESULT : 0) |
@@ -58,6 +64,7 @@ export class Run {
   readonly parent: Run | undefined = currentRun()
   readonly observation: Observation | undefined
   readonly signal = new RunSignal()
+  readonly policy = new RunPolicy(this)
   readonly core: CoreRun
   /** For the core, and for the gate that a transport opens. */
   readonly settings: Float64Array

@@ -10,6 +10,8 @@ export interface ApprovalRequest {
   tool: string
   /** After validation: what the tool will get. */
   args: unknown
+  /** Why it is asked, unless the tool itself requires that: "/to has text from readInbox, which is untrusted". */
+  reason?: string
   context: ToolContext
   /** Fires when the answer no longer matters: the run has ended, or another answer covers this call. */
   abortSignal: AbortSignal

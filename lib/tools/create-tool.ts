@@ -9,6 +9,7 @@ import { coreCheck } from './core-check.js'
 import { CallRefusal } from './endings.js'
 import { descriptionOf, effectsOf, serialOf } from './fields.js'
 import { type CallScope, callScopeOf, type HostTool } from './host-tool.js'
+import { labelsOf } from './labels.js'
 import { BARE_EXECUTE, readPlainTool } from './plain.js'
 import type { StandardSchema } from './schemas/standard-schema.js'
 import type { DeepReadonly, SchemaInput, Tool, ToolContext, ToolDefinition, ToolSchema } from './types.js'
@@ -24,6 +25,7 @@ const OPTIONS = [
   'idempotent',
   'identity',
   'undo',
+  'labels',
   'serial',
   'concurrency',
   'rate',
@@ -114,6 +116,7 @@ export function createTool(definition: ToolDefinition<string, unknown, unknown, 
   const { id } = definition
   if (!named) throw wrongOption(owner, 'id', 'a non-empty string', id)
   if (typeof fields.execute !== 'function') throw wrongOption(owner, 'execute', 'a function', fields.execute)
+  labelsOf(id, fields)
   serialOf(id, fields)
   effectsOf(id, fields)
   approvalTestOf(id, fields)

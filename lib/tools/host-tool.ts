@@ -12,6 +12,15 @@ export interface CallerChannels {
   mcpClient?: object
 }
 
+/** For the builtins that keep data from one run for another. */
+export interface CallLabels {
+  /** Those of the replies that the run has had. */
+  ofRun: readonly string[]
+  ofConversation(): Promise<readonly string[]>
+  /** The call's reply carries these. */
+  add(labels: readonly string[]): void
+}
+
 /** What a tool may know of the call that it serves. */
 export interface CallScope {
   /** As the program sent them. */
@@ -25,6 +34,8 @@ export interface CallScope {
   readonly raw: boolean
   /** The most that the reply may have, as JSON. */
   readonly maxReplyBytes: number
+  /** Only in a run. */
+  readonly labels?: CallLabels
   /** Adds a warning to the outcome. */
   warn(warning: string): void
   /** In a run. A warning that a later call may replace, or withdraw with `undefined`, by its `key`. */

@@ -58,6 +58,8 @@ export interface ToolDefinition<Id extends string, InputSchema, OutputSchema, Re
     result: Untyped,
     context: ToolContext & Required<Pick<ToolContext, 'codeMode'>>,
   ): unknown
+  /** For a `policy`. Text from an `untrusted` tool needs approval to get into a write, or to an `outbound` tool. */
+  labels?: readonly string[]
   /** Calls at once, across runs. */
   concurrency?: number
   /** Calls that may start in any `perMs` milliseconds, across runs. */

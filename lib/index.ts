@@ -20,6 +20,7 @@ export { StdioCodeModeTransport } from './engines/sandbox/transport.js'
 const api = createApi({
   core: loadCore,
   defaultTransport,
+  prepare: prepareOffThread,
   threads: { prepare: prepareOffThread, compiler: compilerThreads },
 })
 

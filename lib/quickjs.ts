@@ -1,4 +1,5 @@
 // Code mode with no addon and no Node module: the core and the engine are both WebAssembly.
+import type { Prepare, PreparedProgram } from './realms/prepare/contract.js'
 import { type CodeModeApi, createApi } from './api/api.js'
 import { loadWasmCore } from './core/wasm.js'
 import { QuickJsCodeModeTransport } from './engines/quickjs/transport.js'
@@ -11,8 +12,17 @@ export {
 
 let shared: QuickJsCodeModeTransport | undefined
 
+let preparing: Promise<Prepare> | undefined
+
+/** The preparer is a script of our own, and only saved programs need it outside the worker. */
+async function prepareInPlace(program: string): Promise<PreparedProgram> {
+  preparing ??= import('./embedded/preparer.js').then(({ preparer }) => (0, eval)(preparer) as Prepare)
+  return (await preparing)(program)
+}
+
 const api = createApi({
   core: loadWasmCore,
+  prepare: prepareInPlace,
   defaultTransport(sandbox) {
     if (!sandbox) return (shared ??= new QuickJsCodeModeTransport())
     throw new TypeError(

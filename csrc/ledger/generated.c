@@ -55,12 +55,12 @@ static bool could_be_generated(const cm_finder *finder, const cm_token *token) {
 }
 
 void cm_finder_note_reply(cm_finder *finder, cm_text reply) {
-  if (finder->powers == 0) return;
+  if (finder->powers == 0 && !finder->loads_programs) return;
   for (cm_token token; !finder->is_overwhelmed && cm_take_token(&reply, true, &token);) {
-    if (!could_be_generated(finder, &token)) continue;
+    if (!finder->loads_programs && !could_be_generated(finder, &token)) continue;
     cm_table_put(&finder->given, cm_hash_folded(token.text), finder);
     /* Programs shorten the UUIDs that they read, too. */
-    if (token.kind == CM_TOKEN_UUID && (finder->powers & WORDS) != 0)
+    if (token.kind == CM_TOKEN_UUID && ((finder->powers & WORDS) != 0 || finder->loads_programs))
       cm_table_put(&finder->given, cm_hash_folded((cm_text){token.text.data, 8}), finder);
     finder->is_overwhelmed = finder->given.count >= MAX_GIVEN_TOKENS;
   }
@@ -68,6 +68,7 @@ void cm_finder_note_reply(cm_finder *finder, cm_text reply) {
 
 void cm_finder_note_source(cm_finder *finder, cm_text source) {
   finder->powers |= powers_of(source);
+  finder->loads_programs |= has(source, "runProgram");
   cm_finder_note_reply(finder, source);
 }
 

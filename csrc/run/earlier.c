@@ -119,8 +119,9 @@ void cm_earlier_restore_own(cm_run *run) {
     if (event->type == CM_FRAME_EVENT_TIMER) {
       cm_ledger_note_timer(run->judging.ledger);
     } else if (event->type != CM_FRAME_EVENT_START) {
-      restore_answer(run, cm_run_call(run, event->id));
-      cm_ledger_note_reply(run->judging.ledger, cm_owned_text(cm_run_call(run, event->id)->reply));
+      const cm_call *call = cm_run_call(run, event->id);
+      restore_answer(run, call);
+      cm_run_note_reply(run, call, cm_owned_text(call->reply));
     }
     for (; next_call <= record->call_count && cm_run_call(run, next_call)->turn == turn; next_call++)
       restore_call(run, cm_run_call(run, next_call));

@@ -56,7 +56,7 @@ void cm_events_add_reply(cm_run *run, uint32_t id, cm_text reply) {
   call->event = add_event(run, rejects ? CM_FRAME_EVENT_ERROR : CM_FRAME_EVENT_RESULT, id, reply);
   if (call->event == 0) return;
   cm_tracing_note_reply(run, reply);
-  if (run->judging.ledger != NULL) cm_ledger_note_reply(run->judging.ledger, reply);
+  if (run->judging.ledger != NULL) cm_run_note_reply(run, call, reply);
   run->guest.last_reply_turn = call->event;
   run->guest.unread_bytes += reply.length;
   const cm_tool *tool = rejects ? NULL : cm_run_tool(run, call);

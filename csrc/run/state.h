@@ -248,6 +248,12 @@ static inline bool cm_guest_is_idle(const cm_run *run) {
          run->guest.turns_over == run->record.event_count;
 }
 
+/* The reply to `runProgram` is a saved program, whose ids and times count as this one's. */
+static inline void cm_run_note_reply(cm_run *run, const cm_call *call, cm_text reply) {
+  const bool is_source = cm_text_equal(call->tool_id, cm_text_of("runProgram"));
+  (is_source ? cm_ledger_note_source : cm_ledger_note_reply)(run->judging.ledger, reply);
+}
+
 static inline void cm_run_tell(cm_run *run, cm_notice_kind kind, uint32_t id, uint32_t detail, cm_text text) {
   const cm_notice notice = {.kind = kind, .id = id, .detail = detail, .text = text};
   run->host.notify(run->host.carrier.context, &notice);

@@ -4,6 +4,9 @@ import { wrongOption } from '../base/options.js'
 import { renderGlobals } from '../prompt/declarations/globals.js'
 import { renderDeclarations } from '../prompt/declarations/index.js'
 import { type InstructionsInput, renderInstructions, renderToolDescription } from '../prompt/instructions.js'
+import { programBuiltins } from '../programs/builtins.js'
+import { Library } from '../programs/library.js'
+import { Programs } from '../programs/programs.js'
 import type { CodeModeStore } from '../stores/store.js'
 import { checkWithCore } from '../tools/core-check.js'
 import type { CodeModeTransport } from '../engines/contract.js'
@@ -101,6 +104,9 @@ export function createApi(platform: Platform): CodeModeApi {
     const storage = storageOf(settings, core)
     const learning = learningOf(settings)
     const builtins = storage ? [...valueBuiltins(storage), ...(settings.jobs ? [WAIT_FOR] : [])] : []
+    const library = storage && new Library(storage, platform.prepare)
+    // Someone else's transport cannot load a program into a run.
+    if (library && !isForeign) builtins.push(...programBuiltins(library))
     const toolsets = new Toolsets(config, {
       owner,
       settings,
@@ -109,11 +115,11 @@ export function createApi(platform: Platform): CodeModeApi {
       builtins,
       annotate: learning?.annotate,
     })
-    return { settings, toolsets, core, storage, learning, chosen }
+    return { settings, toolsets, core, storage, library, learning, chosen }
   }
 
   function create(owner: string, config: CodeModeConfig, given: CodeModeTransport | undefined): CodeMode {
-    const { settings, toolsets, core, storage, learning, chosen } = read(owner, config, given)
+    const { settings, toolsets, core, storage, library, learning, chosen } = read(owner, config, given)
     const { id, discovery, timeout, limits, sandbox } = settings
     const transport = chosen ?? platform.defaultTransport(sandbox)
     const sandboxed = requiresSandbox(transport)
@@ -164,6 +170,7 @@ export function createApi(platform: Platform): CodeModeApi {
     const mode = {
       tool: codeTool(id, renderToolDescription(told), entry),
       instructionsFor: async (context?: object) => instructionsOf(await toolsets.of(callerContext(context))),
+      ...(library && { programs: new Programs(library, entry, toolsets, limits).controls }),
       ...(discovery === 'search' && { searchTool: searchTool(id, toolsets, entry) }),
       ...durable,
       ...(jobs && jobControls(jobs, entry, durable!.runs)),

@@ -59,7 +59,13 @@ export function createExecution(
       act((code, runsFor, keeper, resumed) => {
         const searches = runsFor.searches || resumed?.builtins.includes('searchTools')
         const region = resumed && { timeZone: resumed.timeZone, locale: resumed.locale }
-        return runnerOf(searches ? toolsets.withSearch(toolset) : toolset)(code, runsFor, keeper, region)
+        const whole = searches ? toolsets.withSearch(toolset) : toolset
+        return runnerOf(runsFor.program ? toolsets.withInput(whole, runsFor.program.tools) : whole)(
+          code,
+          runsFor,
+          keeper,
+          region,
+        )
       })
     return toolsets.vary
       ? inTime(toolsets.of(caller.context), settings, caller).then(on)

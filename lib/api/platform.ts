@@ -9,6 +9,8 @@ export interface Platform {
   core(): Core
   /** For a config that comes without a transport. Shared between code modes. */
   defaultTransport(sandbox: unknown): CodeModeTransport
+  /** For saved programs. */
+  prepare: (program: string, signal: AbortSignal) => Promise<PreparedProgram>
   /** Work on a program's text, off the host's thread. */
   threads?: {
     prepare(program: string, signal: AbortSignal): Promise<PreparedProgram>

@@ -91,6 +91,20 @@ export function withBuiltins(toolset: Toolset, added: Builtin[], search = toolse
   )
 }
 
+/** Without the user's tools that `ids` does not list, and without these builtins. */
+export function withOnly(
+  toolset: Toolset,
+  ids: readonly string[],
+  withoutBuiltins: readonly string[],
+): Toolset {
+  const { members, shown, catalog, builtins } = toolset
+  const isKept = (_: unknown, index: number): boolean => {
+    const { id, builtin } = catalog.tools[index]!
+    return builtin ? !withoutBuiltins.includes(id) : ids.includes(id)
+  }
+  return toolsetOf(members.filter(isKept), shown.filter(isKept), catalog.tools.filter(isKept), builtins)
+}
+
 /** With `searchTools` and `describeTools`. */
 export function withSearch(toolset: Toolset, annotate?: Annotate): Toolset {
   if (toolset.builtins.length > 0) return toolset

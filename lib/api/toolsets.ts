@@ -4,9 +4,10 @@ import { MIB } from '../base/limits.js'
 import type { Fields } from '../base/objects.js'
 import type { Catalog } from '../core/catalog.js'
 import type { Core } from '../core/core.js'
+import { INPUT_BUILTIN } from '../programs/builtins.js'
 import type { Annotate, Builtin } from './builtins.js'
 import type { Settings } from './config.js'
-import { entriesOf, readToolset, type Toolset, withBuiltins, withSearch } from './toolset.js'
+import { entriesOf, readToolset, type Toolset, withBuiltins, withOnly, withSearch } from './toolset.js'
 import type { CodeModeConfig } from './types.js'
 
 /** The size is that of the catalogs' descriptions. */
@@ -75,6 +76,12 @@ export class Toolsets {
     if (!this.searching.has(toolset))
       this.searching.set(toolset, this.compiled(withSearch(toolset, this.parts.annotate)))
     return this.searching.get(toolset)!
+  }
+
+  /** For a program that reads `input`. The core's allowlist is what keeps a saved one to the tools `ids`. */
+  withInput(toolset: Toolset, ids: readonly string[] | undefined): Toolset {
+    const allowed = ids ? withOnly(toolset, ids, ['listPrograms', 'runProgram']) : toolset
+    return this.compiled(withBuiltins(allowed, [INPUT_BUILTIN]))
   }
 
   private read(tools: unknown, owner: string): Toolset {

@@ -8,6 +8,7 @@ import type { CodeMode } from '../adapters/shared/code-mode.js'
 import type { ApprovalAnswer, ApprovalRequest, DurableRuns } from '../run/types.js'
 import type { JobControls, JobsOptions } from '../jobs/types.js'
 import type { Policy } from '../run/policy-types.js'
+import type { CodeModePrograms } from '../programs/types.js'
 import type { CodeModeStore } from '../stores/store.js'
 import type { ToolsInput } from '../tools/types.js'
 import type { CallerContext } from '../tools/types.js'
@@ -66,7 +67,9 @@ export type {
 
 /** A code mode with a `store`. */
 export interface DurableCodeMode<Context extends object = CallerContext>
-  extends CodeMode<Context>, DurableRuns {}
+  extends CodeMode<Context>, DurableRuns {
+  programs: CodeModePrograms
+}
 
 /** A code mode with `jobs`. */
 export interface JobsCodeMode<Context extends object = CallerContext>

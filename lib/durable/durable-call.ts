@@ -130,8 +130,8 @@ export class DurableCall {
 
     const { terms } = held.chain.last
     // Whoever resumes it, its writes are those of the caller who began it.
-    const { ledgerKey = this.caller.ledgerKey, earlierRuns } = terms
-    const caller = { ...this.caller, ledgerKey, earlierRuns }
+    const { ledgerKey = this.caller.ledgerKey, earlierRuns, program } = terms
+    const caller = { ...this.caller, ledgerKey, earlierRuns, program }
     const outcome = await this.startSequel(held, { runId, input: terms, caller, decisions }, terms)
     return held.chain.hasPaused ? markPaused(outcome) : outcome
   }

@@ -36,7 +36,7 @@ export interface Keeping {
   values: Values
   runId: string
   input: CodeInput
-  caller: Pick<Caller, 'conversation' | 'ledgerKey' | 'earlierRuns' | 'key' | 'isUnattended'>
+  caller: Pick<Caller, 'conversation' | 'ledgerKey' | 'earlierRuns' | 'key' | 'isUnattended' | 'program'>
   journal: Journal
   /** For a resume or a retry, which has looked for its guards already. The chain's lease is held. */
   sequel?: { chain: Chain; guards: Guard[] }
@@ -113,11 +113,12 @@ export class RunKeeper implements Keeper {
     if (earlier) run.policy.inherit(earlier)
     if (this.isExact) return earlier!.seed
     const { code, skip, repeat } = keeping.input
-    const { ledgerKey, earlierRuns } = keeping.caller
+    const { ledgerKey, earlierRuns, program } = keeping.caller
     const { catalog } = run.plan
     this.terms = () => ({
       ...{ code, skip, repeat, seed, engine, ledgerKey, earlierRuns, builtins: catalog.builtinNames },
       ...regionOf(run.request.region),
+      program,
       tools: toolsNamedIn(code, catalog),
       ...run.policy.termsFor(toolsNamedIn(code, catalog)),
     })

@@ -2,8 +2,8 @@
 import { isSameRegion, hostRegion, type Region, regionOf } from '../base/region.js'
 import type { TransportTraits } from '../base/traits.js'
 import type { Catalog } from '../core/catalog.js'
-import type { CodeInput } from '../run/caller.js'
 import type { PolicyTerms } from '../run/policy.js'
+import type { Caller, CodeInput } from '../run/caller.js'
 import type { Run } from '../run/run.js'
 
 export interface Terms extends Region, PolicyTerms, Pick<CodeInput, 'code' | 'skip' | 'repeat'> {
@@ -13,12 +13,13 @@ export interface Terms extends Region, PolicyTerms, Pick<CodeInput, 'code' | 'sk
   builtins: readonly string[]
   /** The ids of the tools that the program names. This and what follows are new in version 2. */
   tools?: readonly string[]
+  program?: Caller['program']
   ledgerKey?: string
   earlierRuns?: readonly string[]
 }
 
 /** A program without these cannot tell where it runs. */
-const REGIONAL_WORD = /Date|Intl|Temporal|[lL]ocale/
+const REGIONAL_WORD = /Date|Intl|Temporal|[lL]ocale|runProgram/
 
 export function toolsNamedIn(code: string, { tools }: Catalog): string[] {
   const words = new Set(code.match(/[\p{ID_Continue}$]+/gu))

@@ -1,6 +1,7 @@
 // Takes a run to a transport, ours or someone else's, and gives the outcome.
 import { messageOf } from '../base/objects.js'
 import type { CodeModeOutcome } from '../base/outcome.js'
+import { READ_INPUT } from '../base/programs.js'
 import { Stop } from '../core/frames.js'
 import type { Run } from '../run/run.js'
 import type { Carrier, CodeModeTransport, TransportRunOptions } from './contract.js'
@@ -19,7 +20,10 @@ function onForeignTransport(
   { toolIds, sandbox, facts }: Passage,
 ): Promise<CodeModeOutcome> {
   const guest = new ForeignGuest(run, facts)
-  const { program, timeout, limits } = run.request
+  const { timeout, limits, caller } = run.request
+  // Our own guest asks for the input by itself.
+  const prelude = caller.program ? `globalThis.input = (await external_${READ_INPUT}({})).input; ` : ''
+  const program = prelude + run.request.program
   const { maxLogLines, maxLogBytes } = limits
   const options: TransportRunOptions = {
     program,

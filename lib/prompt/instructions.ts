@@ -27,6 +27,7 @@ const MAX_GROUP_NAME = 24
 /** Up to this many characters, the search instructions list every function's name. */
 const MAX_NAME_LIST = 900
 
+const PROGRAMS_RULE = '`await listPrograms()` lists saved programs; `await runProgram(name, input)` runs one.'
 const PAGES_RULE =
   'An HTTP GET gives one page of a list. `await external_x.all(input)` gives all pages, joined.'
 const MCP_RULE =
@@ -137,6 +138,7 @@ function rules(input: InstructionsInput): string[] {
     `A failed call throws; catch it to carry on. ${writesRule(input)} No variable survives between runs.`,
     input.durable === true && valuesRule(input),
     input.jobMs !== undefined && jobsRule(input),
+    input.durable === true && input.traits !== undefined && PROGRAMS_RULE,
     environmentRule(input),
     libraryRule(input),
     input.traits !== undefined && FILES_RULE,

@@ -40,4 +40,6 @@ export interface Caller extends CallerChannels {
   listener?: (event: CodeModeEvent) => unknown
   /** The program has `searchTools` and `describeTools`, whatever the `discovery`. */
   searches?: boolean
+  /** For a program that reads `input`. A saved one has a `name`, and may call only these `tools`. */
+  program?: { name?: string; tools?: readonly string[]; input: unknown }
 }

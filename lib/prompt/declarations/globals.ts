@@ -55,6 +55,8 @@ const BUILTINS: Record<string, string> = {
   saveValue: '(key: string, value: unknown): Promise<void>',
   loadValue: '(key: string): Promise<any>',
   waitFor: '(name: string, options?: { timeoutMs?: number }): Promise<any>',
+  listPrograms: '(): Promise<{ name: string; description: string; inputSchema?: object }[]>',
+  runProgram: '(name: string, input?: unknown): Promise<any>',
   listValues: '(): Promise<string[]>',
 }
 

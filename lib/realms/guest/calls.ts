@@ -1,9 +1,11 @@
 // The tool functions, and the calls that wait for a reply.
+import { READ_INPUT } from '../../base/programs.js'
 import { FrameType } from '../../core/frames.js'
 import { FactsKind } from '../prepare/contract.js'
 import { type CallSite, hasOneCallSite } from './call-site.js'
 import { isPlainAtAGlance } from './glance.js'
 import type { Kit } from './kit.js'
+import type { SavedPrograms } from './module-types.js'
 import { createSpreadWatch } from './missing-await.js'
 import { letJsonParseReplies } from './parsed-replies.js'
 import { toPlain } from './to-plain.js'
@@ -13,6 +15,8 @@ export interface Calls {
   /** Those of them that are a `waitFor`. Like a timer, one does not keep a program that has returned from ending. */
   listening: number
   defineTools(builtinNames: string[]): void
+  /** Defines the global `input`. */
+  readInput(): Promise<void>
   reply(id: number, ok: boolean, json: string): void
 }
 
@@ -37,11 +41,13 @@ export function createCalls(kit: Kit): Calls {
   const { port } = kit
   const waiting = { __proto__: null } as Record<number, Waiting | undefined>
   let lastId = 0
+  let programs: SavedPrograms | undefined
   let noteReply: ((reply: unknown) => void) | undefined
   let watchSpread: ReturnType<typeof createSpreadWatch>
 
   function send(name: string, input: unknown, call: Waiting): void {
     try {
+      programs?.checkCall(name)
       let lost: string | undefined
       const plain =
         input === undefined || isPlainAtAGlance(input)
@@ -61,17 +67,28 @@ export function createCalls(kit: Kit): Calls {
     }
   }
 
-  function sendForAllPages(name: string, input: unknown, whole: Waiting): void {
+  /** For a function that a module carries out, with calls of its own. */
+  function sendThrough(
+    name: string,
+    whole: Waiting,
+    act: (call: (input: unknown) => Promise<unknown>) => Promise<unknown>,
+  ): void {
     const { site } = whole
-    const call = (page: unknown): Promise<unknown> =>
-      new OriginalPromise((resolve, reject) => send(name, page, { resolve, reject, site }))
-    kit
-      .load('pages')
-      .readAll(name, input, call)
-      .then(
-        (value) => whole.resolve(value),
-        (thrown) => whole.reject(kit.load('failures').blame(thrown, site)),
-      )
+    act(
+      (input) => new OriginalPromise((resolve, reject) => send(name, input, { resolve, reject, site })),
+    ).then(
+      (value) => whole.resolve(value),
+      (thrown) => whole.reject(kit.load('failures').blame(thrown, site)),
+    )
+  }
+
+  function sendForAllPages(name: string, input: unknown, whole: Waiting): void {
+    sendThrough(name, whole, (call) => kit.load('pages').readAll(name, input, call))
+  }
+
+  function sendForProgram(name: string, args: unknown, whole: Waiting): void {
+    const { 0: program, 1: input } = args as unknown[]
+    sendThrough(name, whole, (call) => (programs ??= kit.load('programs')).run(call, program, input))
   }
 
   function functionFor(name: string, calledAs: string, isBuiltin?: boolean, start = send): object {
@@ -110,7 +127,7 @@ export function createCalls(kit: Kit): Calls {
     defineTools(builtinNames) {
       const { names, probed, dynamic } = kit.facts
       const mayCallRaw = dynamic === true || kit.source.includes('raw')
-      if (kit.source.includes('parse')) noteReply = letJsonParseReplies()
+      if (dynamic === true || kit.source.includes('parse')) noteReply = letJsonParseReplies()
       watchSpread = createSpreadWatch(kit)
       if (dynamic) for (const name of port.toolNames()) if (!name.includes('.')) defineTool(name, mayCallRaw)
       for (const name of names) {
@@ -118,7 +135,12 @@ export function createCalls(kit: Kit): Calls {
         if (name.startsWith('external_') && (!probed?.includes(name) || port.hasTool(name)))
           defineTool(name, mayCallRaw)
       }
-      for (const name of builtinNames) globals[name] = functionFor(name, name, true)
+      for (const name of builtinNames)
+        globals[name] = functionFor(name, name, true, name === 'runProgram' ? sendForProgram : send)
+    },
+    async readInput() {
+      const read = functionFor(READ_INPUT, READ_INPUT, true) as () => Promise<{ input: unknown }>
+      globals.input = (await read()).input
     },
     reply(id, ok, json) {
       const call = waiting[id]

@@ -9,6 +9,7 @@ import type {
   Formatter,
   LostText,
   Pages,
+  SavedPrograms,
   Timers,
   Values,
 } from './module-types.js'
@@ -21,6 +22,7 @@ export interface Modules {
   formatter: Formatter
   'lost-text': LostText
   pages: Pages
+  programs: SavedPrograms
   timers: Timers
   values: Values
 }

@@ -42,6 +42,13 @@ export interface CaughtErrors {
   warnOfHidden(result: string): void
 }
 
+export interface SavedPrograms {
+  /** `load` calls the builtin with a list of arguments. */
+  run(load: (args: unknown[]) => Promise<unknown>, name: unknown, input: unknown): Promise<unknown>
+  /** Throws if a saved program that is under way may be making this call, and must not. */
+  checkCall(name: string): void
+}
+
 export interface Formatter {
   format(values: unknown[]): string
   /** Each returns its entry, if it has one. */

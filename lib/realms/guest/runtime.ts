@@ -1,6 +1,7 @@
 // The guest runtime's entry: one run's life, from start to its result or failure. It is evaluated in every fresh
 // isolate, so whatever a plain, successful run can do without belongs in ./modules.
 import type { Place, Walk } from '../../values/walk.js'
+import { READ_INPUT } from '../../base/programs.js'
 import { FactsKind, type ProgramFacts } from '../prepare/contract.js'
 import { FrameType } from '../../core/frames.js'
 import { createCalls } from './calls.js'
@@ -78,8 +79,9 @@ const install: InstallGuest = (port, options) => {
     }
   }
 
-  async function run(): Promise<void> {
+  async function run(hasInput: boolean): Promise<void> {
     try {
+      if (hasInput) await calls.readInput()
       result = await program()
       if (stage === 'running') stage = 'returned'
     } catch (thrown) {
@@ -134,7 +136,7 @@ const install: InstallGuest = (port, options) => {
     if (kit.facts.parsers !== undefined) kit.load('parsed')
     if (kit.facts.stringifies) kit.load('lost-text')
     if (kit.facts.catches !== undefined) kit.load('caught')
-    void run()
+    void run(builtinNames.includes(READ_INPUT))
   }
 
   function sayIdle(): void {

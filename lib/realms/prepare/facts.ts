@@ -14,6 +14,7 @@ export class ToolUse {
       case 'window':
       case 'eval':
       case 'Function':
+      case 'runProgram':
         this.dynamic = true
         break
       default:

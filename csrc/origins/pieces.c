@@ -6,6 +6,7 @@
 #define TELLING_LETTERS 4
 #define TELLING_DIGITS 5
 #define TELLING_NAME_CHARACTERS 6
+#define TELLING_GLUED_CHARACTERS 6
 #define TELLING_NUMBER_GROUPS 3
 #define YEAR_DIGITS 4
 
@@ -46,6 +47,12 @@ static uint32_t take_escape(cutter *c) {
 static uint32_t take_code(cutter *c) {
   const unsigned char lead = (unsigned char)*c->at++;
   if (lead == '\\') return take_escape(c);
+  /* An ASCII character as a URL has it. */
+  if (lead == '%' && c->end - c->at >= 2 && c->at[0] >= '0' && c->at[0] <= '7' &&
+      cm_hex_digit(c->at[1]) >= 0) {
+    c->at += 2;
+    return (uint32_t)(cm_hex_digit(c->at[-2]) * 16 + cm_hex_digit(c->at[-1]));
+  }
   if (lead < 0xc0) return lead;
   size_t more = lead >= 0xf0 ? 3 : lead >= 0xe0 ? 2 : 1;
   uint32_t code = lead & (0x3fU >> more);
@@ -103,8 +110,10 @@ static character take_word(cutter *c, character first, bool is_glued) {
     hash = with(hash, next.code);
   /* Ids and encoded data are full of short runs that are words by chance. */
   is_glued |= next.kind == LETTER || next.kind == DIGIT;
-  give(c, CM_PIECE_WORD, hash,
-       !is_glued && length >= (first.kind == DIGIT ? TELLING_DIGITS : TELLING_LETTERS));
+  const size_t least = is_glued              ? TELLING_GLUED_CHARACTERS
+                       : first.kind == DIGIT ? TELLING_DIGITS
+                                             : TELLING_LETTERS;
+  give(c, CM_PIECE_WORD, hash, length >= least);
   if (c->last_word != 0) give(c, CM_PIECE_PAIR, with(with(c->seed, c->last_word), hash), first.kind != DIGIT);
   c->last_word = hash | 1;
   if (first.kind == SYMBOL) {

@@ -152,7 +152,7 @@ export function readToolset(owner: string, tools: unknown, options: ReadingOptio
     byName.set(name, entry)
 
     const description = descriptionOf(id, source)
-    const labels = labelsOf(id, source)
+    const labels = labelsOf(`Tool "${id}"`, source)
     const serialGroup = serialGroupOf(id, source)
     if (serialGroup && !lanes.has(serialGroup)) lanes.set(serialGroup, lanes.size + 1)
     const { input, output, mayNeedApproval, hasOwnValidator } = tool

@@ -116,7 +116,7 @@ export function createTool(definition: ToolDefinition<string, unknown, unknown, 
   const { id } = definition
   if (!named) throw wrongOption(owner, 'id', 'a non-empty string', id)
   if (typeof fields.execute !== 'function') throw wrongOption(owner, 'execute', 'a function', fields.execute)
-  labelsOf(id, fields)
+  labelsOf(owner, fields)
   serialOf(id, fields)
   effectsOf(id, fields)
   approvalTestOf(id, fields)

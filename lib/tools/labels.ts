@@ -4,23 +4,23 @@ import { wrongOption } from '../base/options.js'
 
 const MAX_LABEL_LENGTH = 100
 /** The built-in rule acts on these two, so a slip in one would switch it off in silence. */
-const BUILT_IN = ['untrusted', 'outbound']
+export const BUILT_IN_LABELS = ['untrusted', 'outbound']
 
 /** Undefined for a label that will do. */
 export function labelProblem(label: unknown): string | undefined {
   if (typeof label !== 'string' || !/^[^\p{C}]+$/u.test(label) || label.length > MAX_LABEL_LENGTH)
     return `text on one line, of at most ${MAX_LABEL_LENGTH} characters`
-  const meant = BUILT_IN.find((known) => known === label.toLowerCase().replace(/[\s_-]/g, ''))
+  const meant = BUILT_IN_LABELS.find((known) => known === label.toLowerCase().replace(/[\s_-]/g, ''))
   return meant === undefined || meant === label ? undefined : `spelt "${meant}"`
 }
 
 /** Undefined for a tool that has none. */
-export function labelsOf(id: string, { labels }: Fields): readonly string[] | undefined {
+export function labelsOf(owner: string, { labels }: Fields): readonly string[] | undefined {
   if (labels === undefined || labels === null) return undefined
-  if (!Array.isArray(labels)) throw wrongOption(`Tool "${id}"`, 'labels', 'an array of strings', labels)
+  if (!Array.isArray(labels)) throw wrongOption(owner, 'labels', 'an array of strings', labels)
   for (const label of labels as unknown[]) {
     const problem = labelProblem(label)
-    if (problem !== undefined) throw wrongOption(`Tool "${id}"`, 'a label', problem, label)
+    if (problem !== undefined) throw wrongOption(owner, 'a label', problem, label)
   }
   return labels.length > 0 ? [...new Set(labels as string[])] : undefined
 }

@@ -7,6 +7,7 @@ import type { McpCaller, Progress } from '../../sources/mcp/caller.js'
 import { asking } from './asking.js'
 import { inConversation } from './conversation.js'
 import { outcomeToolName } from './descriptors.js'
+import { programFor, withProgram } from './direct.js'
 import type { Offer } from './offer.js'
 import { ProgressReporter } from './progress.js'
 import type { LostOutcomes } from './reissue.js'
@@ -79,7 +80,7 @@ async function conversationOfRun({ entry }: Offer, request: CallRequest, runId: 
   return found !== undefined && inConversation(found).ledgerKey === own.ledgerKey ? found : conversation
 }
 
-async function runProgram(offer: Offer, request: CallRequest): Promise<CallResult> {
+async function runProgram(offer: Offer, request: CallRequest): Promise<CodeModeOutcome> {
   const { args = {}, caller, signal, fingerprint, lostOutcomes } = request
   const reporter = caller.onProgress && new ProgressReporter(caller.onProgress)
   try {
@@ -90,7 +91,7 @@ async function runProgram(offer: Offer, request: CallRequest): Promise<CallResul
       searches: true,
     })
     const outcome = await lostOutcomes.run(fingerprint, args as { code: string }, signal, start, finish)
-    return resultOf(withNotice(withPauseAdvice(outcome, offer), offer))
+    return withNotice(withPauseAdvice(outcome, offer), offer)
   } finally {
     reporter?.stop()
   }
@@ -113,7 +114,12 @@ async function storedOutcome(offer: Offer, request: CallRequest): Promise<CallRe
 export async function callTool(offer: Offer, request: CallRequest): Promise<CallResult> {
   const { tool, searchTool } = offer.mode
   const { name, args = {} } = request
-  if (name === tool.id) return runProgram(offer, request)
+  if (name === tool.id) return resultOf(await runProgram(offer, request))
+  const direct = offer.direct?.find(({ descriptor }) => descriptor.name === name)
+  if (direct) {
+    const code = programFor(direct, args)
+    return resultOf(withProgram(await runProgram(offer, { ...request, args: { code } }), tool.id, code))
+  }
   try {
     if (name === searchTool?.id)
       return textResult(

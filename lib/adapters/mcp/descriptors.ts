@@ -82,5 +82,5 @@ export async function descriptorsOf(offer: Offer, context: object): Promise<Desc
     const description = `Gives the outcome of a run of ${tool.id} that was paused, once a person has decided its calls.`
     descriptors.push({ name: outcomeToolName(offer), description, inputSchema, annotations })
   }
-  return descriptors
+  return [...descriptors, ...(offer.direct ?? []).map(({ descriptor }) => descriptor)]
 }

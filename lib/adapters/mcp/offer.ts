@@ -3,12 +3,14 @@ import { type Entry, entryOf } from '../shared/entry.js'
 import type { CodeMode } from '../shared/code-mode.js'
 import { isObject } from '../../base/objects.js'
 import { wrongOption } from '../../base/options.js'
+import type { DirectTool } from './direct.js'
 
 export type ServedCodeMode = Omit<CodeMode<object>, 'instructionsFor'>
 
 export interface Offer {
   mode: ServedCodeMode
   entry: Entry
+  direct?: readonly DirectTool[]
   /** What the model must know before anything else. */
   notice?: string
   /** Present when somebody can decide a run that pauses. */

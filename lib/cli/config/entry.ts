@@ -13,6 +13,7 @@ const MUST_BE_SPELT = [
   'excludeTools',
   'includeTools',
   'allowedTools',
+  'labels',
   'command',
   'args',
   'headers',

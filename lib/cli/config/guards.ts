@@ -1,4 +1,5 @@
-// Which of an entry's tools are offered, and which need approval.
+// Which of an entry's tools are offered, which need approval, and what labels they have.
+import { BUILT_IN_LABELS, labelProblem } from '../../tools/labels.js'
 import { Entry } from './entry.js'
 import type { JsonNode } from './json-node.js'
 
@@ -17,6 +18,10 @@ export interface Guards {
   excluded: NameList[]
   /** `writes` stands for the tools that are not marked as reads. */
   requireApproval: boolean | 'writes' | string[]
+  /** By the name of a tool, in which `*` stands for any text. */
+  labels: Record<string, string[]>
+  /** Those that the model may also call without a program. */
+  direct: NameList
 }
 
 const INCLUDING = ['includeTools', 'includedTools', 'allowedTools', 'allowTools', 'enabledTools', 'include']
@@ -50,6 +55,30 @@ function approvalRuleOf(node: JsonNode | undefined): Guards['requireApproval'] {
   return node!.strings()
 }
 
+function labelListOf(node: JsonNode): string[] {
+  return node.elements().map((label) => {
+    const problem = labelProblem(label.value)
+    if (problem !== undefined) throw label.mustBe(problem)
+    return label.string()
+  })
+}
+
+function labelsOf(node: JsonNode | undefined): Guards['labels'] {
+  if (!node) return {}
+  if (!node.isObject) return { '*': labelListOf(node) }
+  const lists = [...node.members()].map(([name, list]): [string, string[]] => {
+    if (BUILT_IN_LABELS.includes(name))
+      throw list.error(`is a label, where a tool's name belongs. Write { "the_tool": ["${name}"] }`)
+    return [name, labelListOf(list)]
+  })
+  return Object.fromEntries(lists)
+}
+
+function directOf(node: JsonNode | undefined): NameList {
+  if (node && typeof node.value !== 'boolean') return nameList('direct', node)
+  return { key: 'direct', names: node?.value ? ['*'] : [] }
+}
+
 /** `tools` is a list of those to offer, a switch for each name, or an object with lists of its own. */
 function addNested(guards: Guards, key: string, node: JsonNode): void {
   if (!node.isObject) return void guards.included.push(nameList(key, node))
@@ -72,6 +101,8 @@ export function readGuards(entry: Entry): Guards {
     included: listsIn(entry, INCLUDING),
     excluded: listsIn(entry, EXCLUDING),
     requireApproval: approvalRuleOf(entry.get('requireApproval', 'needsApproval')),
+    labels: labelsOf(entry.get('labels')),
+    direct: directOf(entry.get('direct', 'directTools')),
   }
   for (const key of ['tools', 'toolFilter']) for (const node of entry.all(key)) addNested(guards, key, node)
   return guards

@@ -5,10 +5,7 @@ import { backoffMs } from '../../sources/mcp/backoff.js'
 import type { ToolsFromOpenApiOptions } from '../../openapi.js'
 import type { ApiConfig } from '../config/api-config.js'
 import { reasonOf, report } from '../io/report.js'
-
-export interface ApiTool {
-  id: string
-}
+import { directTest, type GatewayTool } from './guarded-tools.js'
 
 function includeOf({ included, excluded }: ApiConfig): ToolsFromOpenApiOptions['include'] {
   if (included.length > 1)
@@ -22,7 +19,7 @@ function includeOf({ included, excluded }: ApiConfig): ToolsFromOpenApiOptions['
 }
 
 export class Api {
-  tools: readonly ApiTool[] = []
+  tools: readonly GatewayTool[] = []
   /** Why its tools are missing. */
   problem?: string
   private failures = 0
@@ -56,12 +53,18 @@ export class Api {
           timeoutMs,
           idempotencyHeader,
           requireApproval,
+          labels: this.config.labels,
           include: includeOf(this.config),
           onWarning: (warning) => report(`API "${name}": ${warning}`),
         },
       )
       if (this.problem) report(`API "${name}" is ready now`)
-      this.tools = Object.values(tools)
+      const named = Object.values(tools).map((tool) => ({
+        tool,
+        name: tool.id.slice(name.length).replace(/^_/, ''),
+      }))
+      const isDirect = directTest({ config: this.config, tools: named })
+      this.tools = named.map((each) => ({ ...each.tool, isDirect: isDirect(each) }))
       this.problem = undefined
       this.onChange()
     } catch (error) {

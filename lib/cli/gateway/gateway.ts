@@ -8,9 +8,9 @@ import { namer } from '../../base/tool-names.js'
 import type { Config } from '../config/config.js'
 import { MAX_MILLISECONDS } from '../config/json-node.js'
 import { commandLine, reasonOf, report, reportOnce } from '../io/report.js'
-import { Api, type ApiTool } from './api.js'
+import { Api } from './api.js'
 import type { Answerer } from './connection.js'
-import { guardedTools } from './guarded-tools.js'
+import { type GatewayTool, guardedTools } from './guarded-tools.js'
 import { Upstream } from './upstream.js'
 
 /** Past either, the declarations would cost every request about 8,000 tokens or more. */
@@ -23,7 +23,7 @@ const NUDGE_MS = 500
 const NOBODY: Answerer = { methods: [], answer: () => Promise.reject(new Error('There is nobody to ask')) }
 
 /** By halving, so that a sound catalog is checked in one go. */
-function withoutBroken(tools: ApiTool[]): ApiTool[] {
+function withoutBroken(tools: GatewayTool[]): GatewayTool[] {
   try {
     createCodeModeTypes({ tools })
     return tools
@@ -107,7 +107,7 @@ export class Gateway {
   }
 
   /** As they are now. */
-  tools(): ApiTool[] {
+  tools(): GatewayTool[] {
     const name = namer()
     const ofServers = this.upstreams.flatMap((upstream) => guardedTools(upstream, name))
     const ofApis = this.apis.flatMap(({ tools }) => tools.map((tool) => ({ ...tool, ...name(tool.id) })))

@@ -1,10 +1,24 @@
-// A server's tools, as its entry's filters and approval rule leave them.
+// A server's tools, as its entry's filters, approval rule and labels leave them.
 import type { ToolNaming } from '../../base/tool-names.js'
 import type { ToolDescriptor } from '../../sources/mcp/sdk-client.js'
-import { isRead, type McpTool, toolFromDescriptor } from '../../sources/mcp/tools.js'
-import type { NameList } from '../config/guards.js'
+import { isRead, toolFromDescriptor } from '../../sources/mcp/tools.js'
+import type { Guards, NameList } from '../config/guards.js'
 import { reportOnce } from '../io/report.js'
 import type { Upstream } from './upstream.js'
+
+export interface GatewayTool {
+  id: string
+  description?: string
+  inputSchema?: object
+  readOnly?: boolean
+  /** The model may also call it without a program. */
+  isDirect?: boolean
+}
+
+interface Source {
+  config: Pick<Guards, 'direct'> & { name: string }
+  tools: readonly { name: string }[]
+}
 
 function patternOf(name: string): RegExp {
   return new RegExp(
@@ -17,7 +31,7 @@ function patternOf(name: string): RegExp {
 }
 
 /** A list may name a tool as its server does, by its id here, or as Claude Code and Gemini CLI do. */
-function matcher({ config, tools }: Upstream, { key, names, isShared }: NameList, consequence = '') {
+function matcher({ config, tools }: Source, { key, names, isShared }: NameList, consequence = '') {
   const prefixes = ['', `${config.name}_`, `${config.name}__`, `mcp__${config.name}__`]
   // The prefix comes off the name, not onto the tool, or `s*` would fit every tool of a server "shop".
   const patterns = names.map((name) =>
@@ -25,7 +39,7 @@ function matcher({ config, tools }: Upstream, { key, names, isShared }: NameList
       .filter((prefix) => name.startsWith(prefix))
       .map((prefix) => patternOf(name.slice(prefix.length))),
   )
-  const fits = (readings: RegExp[], tool: ToolDescriptor): boolean =>
+  const fits = (readings: RegExp[], tool: { name: string }): boolean =>
     readings.some((reading) => reading.test(tool.name))
   const unknown = names.filter((_, at) => !tools.some((tool) => fits(patterns[at]!, tool)))
   for (const name of tools.length > 0 && !isShared ? unknown : []) {
@@ -33,7 +47,7 @@ function matcher({ config, tools }: Upstream, { key, names, isShared }: NameList
   }
   return {
     isSound: unknown.length === 0,
-    test: (tool: ToolDescriptor) => patterns.some((pattern) => fits(pattern, tool)),
+    test: (tool: { name: string }) => patterns.some((pattern) => fits(pattern, tool)),
   }
 }
 
@@ -50,11 +64,30 @@ function approvalTest(upstream: Upstream): (tool: ToolDescriptor) => boolean {
   return (tool) => listed.test(tool) || (!listed.isSound && !isRead(tool))
 }
 
-export function guardedTools(upstream: Upstream, name: (id: string) => ToolNaming): McpTool[] {
+function labelling(upstream: Upstream): (tool: ToolDescriptor) => string[] {
+  const rules = Object.entries(upstream.config.labels).map(([name, labels]) => ({
+    labels,
+    ...matcher(
+      upstream,
+      { key: 'labels', names: [name] },
+      '. Until that is fixed, all its tools get those labels',
+    ),
+  }))
+  return (tool) => rules.flatMap(({ labels, test, isSound }) => (!isSound || test(tool) ? labels : []))
+}
+
+/** Which tools of a server or an API the model may also call without a program. */
+export function directTest(source: Source): (tool: { name: string }) => boolean {
+  return matcher(source, source.config.direct).test
+}
+
+export function guardedTools(upstream: Upstream, name: (id: string) => ToolNaming): GatewayTool[] {
   const { name: server, included, excluded } = upstream.config
   const including = included.map((list) => matcher(upstream, list))
   const excluding = excluded.map((list) => matcher(upstream, list))
   const needsApproval = approvalTest(upstream)
+  const labelsOf = labelling(upstream)
+  const isDirect = directTest(upstream)
   return upstream.tools
     .filter((tool) => including.every(({ test }) => test(tool)) && !excluding.some(({ test }) => test(tool)))
     .map((descriptor) => {
@@ -67,6 +100,8 @@ export function guardedTools(upstream: Upstream, name: (id: string) => ToolNamin
       return {
         ...toolFromDescriptor(upstream, naming, descriptor),
         requireApproval: needsApproval(descriptor),
+        labels: labelsOf(descriptor),
+        isDirect: isDirect(descriptor),
       }
     })
 }

@@ -1,10 +1,12 @@
 // The gateway as what an MCP server offers, over either transport.
 import type { Fields } from '../../base/objects.js'
 import type { McpQuestion } from '../../sources/mcp/caller.js'
+import type { DirectTool } from '../../adapters/mcp/direct.js'
 import { type Offer, offerOf } from '../../adapters/mcp/offer.js'
 import type { Config } from '../config/config.js'
 import type { Answerer } from '../gateway/connection.js'
 import { Gateway } from '../gateway/gateway.js'
+import type { GatewayTool } from '../gateway/guarded-tools.js'
 import type { OpenStore } from '../gateway/store.js'
 import { commandLine, report } from '../io/report.js'
 
@@ -15,10 +17,27 @@ export function unanswered({ method, params }: McpQuestion): Fields {
   return { action: 'cancel' }
 }
 
+async function directToolsOf(tools: GatewayTool[], { mode, entry }: Offer): Promise<DirectTool[]> {
+  const { ids, names } = await entry.toolsOf({})
+  return tools.flatMap(({ id, description = '', inputSchema, readOnly = false, isDirect }) => {
+    if (!isDirect) return []
+    if (id.startsWith(mode.tool.id))
+      return (report(`Tool "${id}" cannot be direct, as its name is taken`), [])
+    const annotations = { readOnlyHint: readOnly }
+    const descriptor = {
+      name: id,
+      description,
+      inputSchema: { ...inputSchema, type: 'object' as const },
+      annotations,
+    }
+    return { descriptor, functionName: names[ids.indexOf(id)]! }
+  })
+}
+
 export class GatewayService {
   private gateway?: Gateway
   private started?: Promise<void>
-  private current?: Offer
+  private current?: Promise<Offer>
 
   constructor(
     private readonly config: Config,
@@ -53,7 +72,7 @@ export class GatewayService {
     await this.store.close?.()
   }
 
-  private build(gateway: Gateway): Offer {
+  private async build(gateway: Gateway): Promise<Offer> {
     const { path, settings } = this.config
     const offer = offerOf(gateway.codeMode({ store: this.store }))
     const howToDecide = (runId: string): string =>
@@ -62,6 +81,7 @@ export class GatewayService {
     return {
       ...offer,
       notice: gateway.notice,
+      direct: await directToolsOf(gateway.tools(), offer),
       pausesToAsk: true,
       pausing: settings.store === undefined ? undefined : { howToDecide },
       cannotAskAdvice: '. With codeMode.store in the config, the user could approve it from a terminal',

@@ -47,6 +47,8 @@ export interface ToolsFromOpenApiOptions {
   group?: string
   /** `true` is all operations. */
   requireApproval?: boolean | 'writes' | Selection
+  /** For all operations, or for those that each pattern selects. */
+  labels?: readonly string[] | Record<string, readonly string[]>
   /** @internal Where a document that is given as data came from, for servers that are relative to it. */
   documentUrl?: string
   /** @internal Is told what the document has that cannot be used. */
@@ -64,6 +66,7 @@ const PUBLIC = [
   'rate',
   'group',
   'requireApproval',
+  'labels',
 ]
 /** Shorter than a run's default timeout, so that a request that hangs leaves the program time to go on. */
 const DEFAULT_REQUEST_TIMEOUT_MS = 20_000

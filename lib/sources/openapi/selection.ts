@@ -1,6 +1,8 @@
-// Which operations `include` and `requireApproval` mean.
+// Which operations `include`, `requireApproval` and `labels` mean.
 import { closest } from 'fastest-levenshtein'
+import { isObject } from '../../base/objects.js'
 import { wrongOption } from '../../base/options.js'
+import { labelsOf } from '../../tools/labels.js'
 import { type OpenApiOperation, OWNER } from './options.js'
 
 type Test = (operation: OpenApiOperation) => boolean
@@ -53,4 +55,16 @@ export function approvalOf(rule: unknown, operations: OpenApiOperation[]): Test 
   if (typeof rule === 'function' || Array.isArray(rule))
     return selectionOf('requireApproval', rule, operations)
   throw wrongOption(OWNER, 'requireApproval', "a boolean, 'writes', an array of patterns or a function", rule)
+}
+
+export function labellingOf(
+  rule: unknown = [],
+  operations: OpenApiOperation[],
+): (operation: OpenApiOperation) => string[] {
+  const lists = isObject(rule) ? Object.entries(rule) : [['*', rule] as const]
+  const rules = lists.map(([pattern, labels]) => ({
+    labels: labelsOf(OWNER, { labels }) ?? [],
+    test: pattern === '*' ? () => true : selectionOf('labels', [pattern], operations),
+  }))
+  return (operation) => rules.flatMap(({ labels, test }) => (test(operation) ? labels : []))
 }

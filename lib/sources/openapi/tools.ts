@@ -15,7 +15,7 @@ import { operationsOf } from './operations.js'
 import { checkOptions, OWNER, requestTimeoutOf, type ToolsFromOpenApiOptions } from './options.js'
 import { isPaged } from './paging.js'
 import { readDocument } from './read-document.js'
-import { approvalOf, selectionOf } from './selection.js'
+import { approvalOf, labellingOf, selectionOf } from './selection.js'
 import { isInClear, readBaseUrl, serverOf } from './servers.js'
 import { describeOperation, Signatures } from './signature.js'
 
@@ -28,6 +28,7 @@ export interface OpenApiTool {
   /** A write that takes an idempotency key. */
   idempotent: boolean
   requireApproval: boolean
+  labels?: string[]
   /** The same for all of the API's tools. */
   group: string
   rate?: { calls: number; perMs: number }
@@ -94,6 +95,7 @@ export async function toolsFromOpenApi(
 
   if (operations.length === 0) onWarning('the document has no operations')
   const needsApproval = approvalOf(options.requireApproval, operations)
+  const labelsFor = labellingOf(options.labels, operations)
   const read = operations.filter(selectionOf('include', include, operations)).flatMap((operation) => {
     const requireApproval = needsApproval(operation)
     try {
@@ -101,6 +103,7 @@ export async function toolsFromOpenApi(
         ...readOperation(operation, reader),
         description: describeOperation(operation),
         naming: operation.naming,
+        labels: labelsFor(operation),
         requireApproval,
       }
     } catch (error) {
@@ -121,7 +124,7 @@ export async function toolsFromOpenApi(
 
   const group = options.group ?? groupOf(options, fixed, read[0]?.endpoint.server?.url)
   return Object.fromEntries(
-    read.map(({ endpoint, description, naming, requireApproval }, index) => {
+    read.map(({ endpoint, description, naming, labels, requireApproval }, index) => {
       const tool: OpenApiTool = {
         id: endpoint.id,
         description,
@@ -130,6 +133,7 @@ export async function toolsFromOpenApi(
         readOnly: endpoint.isRead,
         idempotent: endpoint.idempotencyKey !== undefined,
         requireApproval,
+        ...(labels.length > 0 && { labels }),
         group,
         rate,
         retry: { attempts: ATTEMPTS },

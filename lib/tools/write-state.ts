@@ -26,7 +26,7 @@ const LOST_TEXT = new RegExp(
     'deadline[ _]exceeded',
     'socket (hang up|(was )?closed|disconnected)',
     '(connection|stream)\\b.{0,20}\\b(reset|closed|lost|terminated|aborted|broke|broken|dropped|ended|interrupted|error)',
-    '(lost|broken|dropped|closed) (the |its )?(connection|pipe)',
+    '(lost|broken|dropped|closed|terminating) (the |its )?(connection|pipe)',
     'other side closed|premature close|disconnected|\\baborted\\b|^terminated$',
     '\\bno (response|reply|answer)|(response|reply) (was )?lost|did not (respond|answer)',
     'network (error|failure)|fetch failed|failed to fetch|\\bE(CONNRESET|PIPE|CONNABORTED)\\b',
@@ -36,7 +36,10 @@ const LOST_TEXT = new RegExp(
 )
 /** A number alone may be an amount, so it needs a word that makes it a status. */
 const STATUS_TEXT =
-  /(?:\b(?:http(?:\/[\d.]+)?|status(?:[ _]?code)?|code|error|responded(?: with)?|returned|answered|failed(?: with)?|got)[\s:=("'[]*|^\[?|\()([45]\d\d)\b(?![.,]?\d)/i
+  /(?:(?:[-=]>|\b(?:http(?:\/[\d.]+)?|status(?:[ _]?code)?|code|error|responded(?: with)?|returned|answered|failed(?: with)?|got|api|server|upstream))[\s:=("'[]*|^\[?|\()([45]\d\d)\b(?![.,]?\d)/i
+/** A gateway's statuses are seldom amounts, so they count unless a word makes them one. */
+const GATEWAY_STATUS_TEXT =
+  /(?<!\b(?:order|invoice|item|id|number|amount|of|than|row|line|ticket)\s|[\w#$€£.,/-])50[234]\b(?![.,]?\d)/i
 /** A slip in the tool's own code, which is as likely to come after its request as before. */
 const SLIP_NAME = /^(Type|Reference|Range|Syntax|URI|Eval|Assertion|\$?Zod|Vali)Error$/
 const BAD_OUTPUT_TEXT = /output validation|structured content|output schema/i
@@ -48,13 +51,21 @@ const ERROR_KEYS =
 const textOf = (value: unknown): string =>
   typeof value === 'string' ? value.slice(0, MAX_JUDGED_LENGTH) : ''
 
+/** Of the errors of several tries, one that may have got through. */
+function worstOf(errors: unknown[]): unknown {
+  const mayStand = (error: unknown): boolean =>
+    isObject(error) && (ofFields(error) ?? ofWords(error)) === 'unknown'
+  return errors.slice(0, MAX_CAUSES).find(mayStand) ?? errors[0]
+}
+
 /** The error and those that it wraps, from the outside in. */
 export function causesOf(thrown: unknown): Fields[] {
   const causes: Fields[] = []
   for (let cause = thrown; cause && causes.length < MAX_CAUSES;) {
     const fields: Fields = isObject(cause) ? cause : { message: cause }
     causes.push(fields)
-    cause = fields.cause ?? fields.error ?? (Array.isArray(fields.errors) ? fields.errors[0] : undefined)
+    cause =
+      fields.cause ?? fields.error ?? (Array.isArray(fields.errors) ? worstOf(fields.errors) : undefined)
   }
   return causes
 }
@@ -104,7 +115,8 @@ function ofWords(error: Fields): WriteFailure | undefined {
     LOST_NAME.test(name) || LOST_NAME.test(textOf(error.constructor?.name)) || LOST_TEXT.test(text)
   if (isLost) return 'unknown'
   const status = STATUS_TEXT.exec(text)?.[1]
-  return status === undefined ? undefined : ofStatus(Number(status))
+  if (status !== undefined) return ofStatus(Number(status))
+  return GATEWAY_STATUS_TEXT.test(text) ? 'unknown' : undefined
 }
 
 /** The tool's own word counts first, then fields, then words. Of fields, the innermost error knows best. */
@@ -132,7 +144,7 @@ export function isErrorString(reply: unknown): reply is string {
 function isRefusal(reply: Fields): boolean {
   const { ok, success, isError, error, status } = reply
   if (ok === true || success === true) return false
-  if (ok === false || success === false || isError === true) return true
+  if (ok === false || success === false || isError === true || reply instanceof Error) return true
   // The response of an HTTP client that does not throw.
   if (typeof status === 'number' && 'headers' in reply) return status >= 400
   if (!error && status !== 'error') return false

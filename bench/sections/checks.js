@@ -1,11 +1,10 @@
 // What the checks cost: the defaults against none, and a warm type check among few tools and among many.
 import { assertAnswer, programOf, WORKLOADS } from '../lib/workloads.js'
-import { median } from '../lib/statistics.js'
+import { race } from '../lib/race.js'
 import { ms, times } from '../report/format.js'
 import { atMost } from '../report/goals.js'
 
 const MS_A_ROUND = 700
-const WARM_UP_MS = 2000
 const NO_CHECKS = /** @type {const} */ ({
   checks: { unknownArguments: 'allow', text: false, fields: false },
   learnShapes: false,
@@ -17,28 +16,6 @@ const TITLES = { shop: 'the shop program', reply: 'the 1 MB reply' }
  * @property {{ title: string, offMs: number, onMs: number, searchMs: number }[]} defaults
  * @property {number[]} typesMs Without the check, and with it among 3 tools and among 2,500.
  */
-
-/**
- * The median of each job. They take turns run by run, so that a change in the machine's speed meets them all.
- * @param {((salt: number) => unknown)[]} jobs
- * @param {number} durationMs
- */
-async function race(jobs, durationMs) {
-  const samples = jobs.map(() => /** @type {number[]} */ ([]))
-  let salt = 0
-  for (const phaseMs of [WARM_UP_MS, durationMs]) {
-    for (const list of samples) list.length = 0
-    for (let turn = 0, end = performance.now() + phaseMs; turn < 3 || performance.now() < end; turn++) {
-      for (const offset of jobs.keys()) {
-        const index = (turn + offset) % jobs.length
-        const start = performance.now()
-        await jobs[index](++salt)
-        samples[index].push(performance.now() - start)
-      }
-    }
-  }
-  return samples.map(median)
-}
 
 /**
  * @param {string} name

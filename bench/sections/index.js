@@ -8,6 +8,7 @@ import { durable } from './durable.js'
 import { fairness } from './fairness.js'
 import { floor } from './floor.js'
 import { idle } from './idle.js'
+import { ledger } from './ledger.js'
 import { loopDelay } from './loop-delay.js'
 import { modelBytes } from './model-bytes.js'
 import { openApi } from './openapi.js'
@@ -47,6 +48,7 @@ export const SECTIONS = {
   idle,
   'model-bytes': modelBytes,
   openapi: openApi,
+  ledger,
   durable,
   sleeping,
   runaway,

@@ -6,6 +6,7 @@
 #define MAX_HOLDERS 32
 #define MAX_HOLDERS_OF_WIDE_WRITE 2
 #define WIDE_WRITE_FIELDS 64
+#define MIN_GROWING_TEXT_BYTES 4
 /* Fewer may all differ by chance, although amounts recur. */
 #define MIN_TELLING_AMOUNTS 6
 
@@ -68,6 +69,8 @@ static uint64_t business_of(const cm_book *book, const cm_entry *entry) {
 void cm_alike_file(cm_book *book, const cm_finder *finder, cm_entry *entry) {
   const uint64_t tool = entry->tool->hash;
   entry->business = business_of(book, entry);
+  if (entry->tool->first_standing == NULL) entry->tool->first_standing = entry;
+  entry->tool->last_standing = entry;
   cm_book_file(book, cm_place(CM_SHELF_TOOL, tool, 0), entry);
   cm_book_file(book, cm_place(CM_SHELF_BUSINESS, entry->business, 0), entry);
   for (size_t at = 0; at < entry->fields.count; at++) {
@@ -85,11 +88,12 @@ static bool is_alike(const cm_alike_search *search, const cm_entry *earlier) {
   const cm_fields *fields = &search->write->fields;
   const cm_tool_facts *tool = earlier->tool;
   cm_role differing = CM_ROLE_NOISE, shared = CM_ROLE_NOISE;
-  bool has_identifying = false, shares_identifying = false, shares_quantity = false;
+  bool has_identifying = false, shares_identifying = false, shares_quantity = false, differs_in_data = false;
   for (size_t at = 0; at < earlier->fields.count; at++) {
     const cm_field *field = &earlier->fields.of[at];
     const path_facts *path = facts_of(search->book, tool, field);
-    const bool has_path = cm_fields_have_path(fields, field->path);
+    const cm_field *now = cm_fields_at(fields, field->path);
+    const bool has_path = now != NULL;
     /* A mend may have moved the value. */
     const bool is_shared =
         has_path ? cm_fields_have(fields, field) : cm_fields_find_value(fields, field->value) != NULL;
@@ -100,9 +104,12 @@ static bool is_alike(const cm_alike_search *search, const cm_entry *earlier) {
     has_identifying = true;
     shares_identifying |= is_shared;
     if (is_telling) shared = higher(shared, field->role);
-    if (has_path && !is_shared) differing = higher(differing, field->role);
+    if (!has_path || is_shared) continue;
+    differing = higher(differing, field->role);
+    differs_in_data |= cm_finder_provenance(search->finder, now->number) != CM_CALCULATED;
   }
-  if (differing != CM_ROLE_NOISE) return shared >= differing || (shared != CM_ROLE_NOISE && shares_quantity);
+  if (differing != CM_ROLE_NOISE)
+    return shared >= differing || (shared != CM_ROLE_NOISE && (shares_quantity || !differs_in_data));
   if (has_identifying && !shares_identifying) return false;
   return !cm_prose_tells_apart(search->book, search->finder, search->write, earlier);
 }
@@ -137,6 +144,38 @@ static bool is_named_another_way(const cm_book *book, const cm_entry *write) {
   return is_named || cm_table_get(book, cm_place(CM_SHELF_BUSINESS, tool->hash, 0)) == NULL;
 }
 
+/* The program has read what the tool's last write left, and no longer what its first did, and has made this
+ * value from that. */
+static bool builds_on(const cm_finder *finder, const cm_field *now, const cm_entry *last) {
+  const cm_field *before = cm_fields_at(&last->fields, now->path);
+  if (before == NULL) return false;
+  if (now->form != CM_FORM_DIGITS) {
+    return before->text.length >= MIN_GROWING_TEXT_BYTES && now->text.length > before->text.length + 1 &&
+           cm_text_equal(cm_text_prefix(now->text, before->text.length), before->text);
+  }
+  const cm_field *first = cm_fields_at(&last->tool->first_standing->fields, now->path);
+  const bool sees_first =
+      first != NULL && first != before && cm_finder_provenance(finder, first->number) == CM_FROM_REPLY;
+  return cm_finder_provenance(finder, now->number) == CM_CALCULATED &&
+         cm_finder_provenance(finder, before->number) == CM_FROM_REPLY && !sees_first;
+}
+
+/* As in `set({ to: (await get()) + 10 })`, where a retry's live read has the earlier write in it. */
+static cm_entry *find_built_on(const cm_alike_search *search) {
+  const cm_entry *write = search->write;
+  cm_entry *last = write->tool->last_standing;
+  if (last == NULL || last->is_matched || last->is_accounted_for) return NULL;
+  bool builds = false;
+  for (size_t at = 0; at < write->fields.count; at++) {
+    const cm_field *field = &write->fields.of[at];
+    if (!cm_field_identifies(search->book, write->tool, field) || cm_fields_have(&last->fields, field))
+      continue;
+    if (!builds_on(search->finder, field, last)) return NULL;
+    builds = true;
+  }
+  return builds && is_candidate(search, last) ? last : NULL;
+}
+
 static cm_entry *find_any(const cm_alike_search *search, cm_shelf shelf) {
   cm_walk walk = cm_book_walk(search->book, cm_place(shelf, search->write->tool->hash, 0), MAX_HOLDERS);
   walk.skips_accounted = true;
@@ -162,6 +201,7 @@ cm_entry *cm_alike_find(const cm_alike_search *search) {
   const uint32_t budget = write->fields.count > WIDE_WRITE_FIELDS ? MAX_HOLDERS_OF_WIDE_WRITE : MAX_HOLDERS;
   for (size_t at = 0; at < write->fields.count && found == NULL; at++)
     found = search_list(search, cm_place(CM_SHELF_VALUE_OF_TOOL, tool, write->fields.of[at].value), budget);
+  if (found == NULL) found = find_built_on(search);
   if (found == NULL) found = find_any(search, CM_SHELF_CUT);
   return found == NULL && is_named_another_way(search->book, write) ? find_any(search, CM_SHELF_TOOL) : found;
 }

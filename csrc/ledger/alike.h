@@ -3,8 +3,8 @@
  * An argument identifies when its name allows that and the tool's earlier writes differ in it. Two writes are
  * alike when no identifying argument differs, or when they share one that tells the earlier writes apart and
  * that says at least as much as any in which they differ. So one order with another recipient is alike, and
- * one recipient with another order is new. Where only a text tells the earlier writes apart, its words
- * decide. */
+ * one recipient with another order is new, unless the program has calculated its number. Where only a text
+ * tells the earlier writes apart, its words decide. */
 #ifndef CM_LEDGER_ALIKE_H
 #define CM_LEDGER_ALIKE_H
 

@@ -30,6 +30,11 @@ uint32_t cm_book_raise(cm_book *book, uint64_t place) {
   return count != NULL ? ++*count : 0;
 }
 
+void cm_book_raise_to(cm_book *book, uint64_t place, uint32_t least) {
+  uint32_t *count = cm_table_ensure(book, place, sizeof *count);
+  if (count != NULL && *count < least) *count = least;
+}
+
 uint32_t cm_book_count(const cm_book *book, uint64_t place) {
   const uint32_t *count = cm_table_get(book, place);
   return count != NULL ? *count : 0;

@@ -21,6 +21,9 @@ typedef struct cm_tool_facts {
 
   cm_tally_of_writes earlier;
   uint32_t first_position;
+  uint32_t last_run; /* of those that are retried, the last that made a write of it */
+  const struct cm_entry *first_standing;
+  struct cm_entry *last_standing;
   uint32_t distinct;        /* earlier writes that differ in more than noise */
   cm_role identifying_role; /* the least that can tell them apart */
 
@@ -41,7 +44,9 @@ typedef struct cm_entry {
   cm_fields fields;
   uint64_t business; /* the hash of its identifying arguments */
   uint32_t position; /* among the earlier writes, or among this run's */
-  uint32_t visit;    /* of the last search that met it */
+  uint32_t run;      /* the place of the last earlier run that made or skipped it */
+  uint32_t made_in_run;
+  uint32_t visit; /* of the last search that met it */
   struct cm_entry *next;
   const struct cm_entry *fallback; /* was made in place of this one, which failed */
   bool is_matched;                 /* it is used up, and leaves every list */
@@ -78,7 +83,8 @@ typedef enum cm_shelf {
   CM_SHELF_WORD_COUNT,
   CM_SHELF_HOLDERS,
   CM_SHELF_HOLDERS_OF_TOOL,
-  CM_SHELF_NEW_VALUE
+  CM_SHELF_LAST_RUN_OF_VALUE,
+  CM_SHELF_LAST_RUN_OF_WRITE
 } cm_shelf;
 
 /* Under each key it holds a list, a count or a record, as the shelf has it. */
@@ -89,6 +95,8 @@ uint64_t cm_place(cm_shelf shelf, uint64_t first, uint64_t second);
 void cm_book_file(cm_book *book, uint64_t place, cm_entry *entry);
 /* Adds one to a count, and returns that. */
 uint32_t cm_book_raise(cm_book *book, uint64_t place);
+/* Makes a count at least `least`. */
+void cm_book_raise_to(cm_book *book, uint64_t place, uint32_t least);
 uint32_t cm_book_count(const cm_book *book, uint64_t place);
 
 /* Goes through the first `budget` entries of a list that are not matched. */

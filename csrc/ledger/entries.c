@@ -4,8 +4,11 @@
 #include "related.h"
 #include "state.h"
 
+/* Never 0, which stands for no tool. */
+static uint64_t hash_of_tool(cm_text id) { return cm_hash_text(id) | 1; }
+
 cm_tool_facts *cm_ledger_tool(cm_ledger *ledger, cm_text id) {
-  const uint64_t hash = cm_hash_text(id) | 1;
+  const uint64_t hash = hash_of_tool(id);
   cm_tool_facts *tool = cm_table_ensure(&ledger->tools_by_id, hash, sizeof *tool);
   if (tool == NULL || tool->hash != 0) return tool;
   *tool = (cm_tool_facts){.id = cm_pool_copy(&ledger->pool, id),
@@ -43,9 +46,7 @@ cm_entry *cm_ledger_find_call(const cm_ledger *ledger, cm_text call_id) {
   return entry != NULL && cm_text_equal(entry->write.call_id, call_id) ? entry : NULL;
 }
 
-bool cm_ledger_has_call(const cm_ledger *ledger, cm_text call_id) {
-  return cm_ledger_find_call(ledger, call_id) != NULL;
-}
+bool cm_ledger_has_earlier(const cm_ledger *ledger) { return ledger->earlier_count > 0; }
 
 static cm_entry *append(cm_ledger *ledger, cm_text call_id) {
   cm_entry *entry = cm_pool_take(&ledger->pool, 1, sizeof *entry);
@@ -86,8 +87,13 @@ void cm_ledger_add_earlier(cm_ledger *ledger, const cm_write *write) {
   cm_pool *pool = &ledger->pool;
   cm_entry *entry = cm_ledger_find_call(ledger, write->call_id);
   const bool is_retried = write->is_retried || (entry != NULL && entry->write.is_retried);
-  if (write->is_retried && !cm_text_equal(write->run_id, ledger->retried_run_id))
+  if (ledger->earlier_count == 0) cm_finder_track_numbers(&ledger->finder, ledger->source);
+  if (write->is_retried && !cm_text_equal(write->run_id, ledger->retried_run_id)) {
     ledger->retried_run_id = cm_pool_copy(pool, write->run_id);
+    ledger->retried_runs++;
+  }
+  const uint32_t run = write->is_retried ? ledger->retried_runs : 0;
+  if (entry != NULL && run > entry->run) entry->run = run;
   if (entry != NULL && !supersedes(write, entry)) {
     entry->write.is_retried = is_retried;
     return;
@@ -96,6 +102,8 @@ void cm_ledger_add_earlier(cm_ledger *ledger, const cm_write *write) {
   if (entry == NULL && tool != NULL) entry = append(ledger, write->call_id);
   if (entry == NULL || tool == NULL) return;
   entry->tool = tool;
+  entry->made_in_run = run;
+  if (run > entry->run) entry->run = run;
   entry->write = *write;
   entry->write.is_retried = is_retried;
   entry->write.tool = tool->id;
@@ -107,7 +115,7 @@ void cm_ledger_add_earlier(cm_ledger *ledger, const cm_write *write) {
   if (write->at_ms == 0) guess_generated(ledger, write->arguments, tool->hash);
   entry->key.from_ms = from_ms != 0 ? from_ms : write->at_ms;
   /* Chance does not give the same twice. */
-  cm_finder_note_reply(&ledger->finder, write->arguments);
+  cm_finder_note_given(&ledger->finder, write->arguments);
 }
 
 static cm_rank rank_of(const cm_write *write) {
@@ -124,7 +132,7 @@ static void learn(cm_ledger *ledger, cm_entry *entry) {
   tool->earlier.not_done += entry->write.state != CM_WRITE_DONE;
   cm_alike_learn(&ledger->book, entry);
   cm_book_file_same(&ledger->book, rank_of(&entry->write), entry);
-  if (entry->write.state == CM_WRITE_DONE) cm_related_learn(&ledger->book, entry);
+  if (cm_entry_may_stand(entry)) cm_related_learn(&ledger->book, entry);
   cm_related_file(&ledger->book, entry);
 }
 
@@ -171,4 +179,18 @@ const cm_permission *cm_ledger_permission(const cm_ledger *ledger, const cm_entr
       cm_table_get(&ledger->permissions_by_name, cm_hash_text(earlier->write.call_id));
   return of_call != NULL ? of_call
                          : cm_table_get(&ledger->permissions_by_name, cm_hash_text(earlier->write.tool));
+}
+
+bool cm_ledger_next_idle_permit(const cm_ledger *ledger, const void **cursor, cm_text *name) {
+  const cm_permission *last = *cursor;
+  for (const cm_permission *each = last != NULL ? last->next : ledger->permissions; each != NULL;
+       each = each->next) {
+    if (cm_ledger_find_call(ledger, each->name) != NULL ||
+        cm_table_get(&ledger->tools_by_id, hash_of_tool(each->name)) != NULL)
+      continue;
+    *cursor = each;
+    *name = each->name;
+    return true;
+  }
+  return false;
 }

@@ -78,14 +78,14 @@ static bool is_permitted(const stop *found, const cm_entry *entry) {
  * named. */
 static void add_names_like(stop *found, const cm_entry *entry) {
   const cm_ledger *ledger = found->ledger;
-  bool has_unknown = entry->write.state == CM_WRITE_UNKNOWN;
+  bool by_call = entry->write.state == CM_WRITE_UNKNOWN ||
+                 (found->reason == CM_STOPS_AS_CLOSING && !entry->write.is_retried);
   for (uint32_t at = 0; at < ledger->earlier_count; at++) {
     const cm_entry *other = ledger->earlier[at];
-    has_unknown |= other->tool == entry->tool && other->write.state == CM_WRITE_UNKNOWN;
+    by_call |= other->tool == entry->tool && other->write.state == CM_WRITE_UNKNOWN;
   }
-  add_name(found, has_unknown ? entry->write.call_id : entry->tool->id);
-  for (uint32_t at = 0, named = 1; has_unknown && at < ledger->earlier_count && named < MAX_NAMED_CALLS;
-       at++) {
+  add_name(found, by_call ? entry->write.call_id : entry->tool->id);
+  for (uint32_t at = 0, named = 1; by_call && at < ledger->earlier_count && named < MAX_NAMED_CALLS; at++) {
     const cm_entry *other = ledger->earlier[at];
     const bool is_like = other->write.state == entry->write.state && entry->write.state != CM_WRITE_UNKNOWN &&
                          (other->fallback != NULL) == (entry->fallback != NULL);

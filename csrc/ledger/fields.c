@@ -94,7 +94,8 @@ static void add_leaf(maker *work, const cm_json *leaf, uint64_t path, cm_role by
   cm_field field = {.path = path, .role = role_of_leaf(leaf, text, by_name)};
   if (text.length == 0 || !hash_value(work, text, &field)) return;
   if (cJSON_IsBool(leaf)) field.form = CM_FORM_FLAG;
-  if (field.role == CM_ROLE_PROSE) field.prose = text;
+  if (cJSON_IsString(leaf)) field.text = text;
+  field.number = cm_last_number(text);
   field.is_title = field.role == CM_ROLE_PROSE && by_name != CM_ROLE_PROSE;
   cm_field *all =
       cm_arena_grow(&work->pool->arena, work->fields.of, work->fields.count, &work->capacity, sizeof field);
@@ -146,10 +147,9 @@ bool cm_fields_have_noise(const cm_fields *fields) {
   return false;
 }
 
-bool cm_fields_have_path(const cm_fields *fields, uint64_t path) {
+const cm_field *cm_fields_at(const cm_fields *fields, uint64_t path) {
   const cm_field wanted = {.path = path};
-  return fields->count > 0 &&
-         bsearch(&wanted, fields->of, fields->count, sizeof wanted, compare_paths) != NULL;
+  return fields->count > 0 ? bsearch(&wanted, fields->of, fields->count, sizeof wanted, compare_paths) : NULL;
 }
 
 bool cm_fields_have(const cm_fields *fields, const cm_field *field) {

@@ -11,7 +11,8 @@ typedef enum cm_form { CM_FORM_DIGITS = 1, CM_FORM_ADDRESS = 2, CM_FORM_FLAG = 4
 typedef struct cm_field {
   uint64_t path;
   uint64_t value; /* a hash that ignores case, outer spaces, quotes around a number, and what was generated */
-  cm_text prose;  /* its text, if that is its role */
+  uint64_t number; /* see cm_last_number */
+  cm_text text;    /* of a string */
   cm_role role;
   cm_form form;
   bool is_title; /* prose under a name that does not say so, which is often data */
@@ -28,7 +29,8 @@ typedef struct cm_fields {
 cm_fields cm_fields_make(const cm_key *key, const cm_finder *finder, const cm_json *arguments, cm_pool *pool);
 
 bool cm_fields_have_noise(const cm_fields *fields);
-bool cm_fields_have_path(const cm_fields *fields, uint64_t path);
+/* One of those at the path, or NULL. */
+const cm_field *cm_fields_at(const cm_fields *fields, uint64_t path);
 bool cm_fields_have(const cm_fields *fields, const cm_field *field);
 /* Under any path. Only the first few fields are searched. */
 const cm_field *cm_fields_find_value(const cm_fields *fields, uint64_t value);

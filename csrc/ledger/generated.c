@@ -7,6 +7,7 @@
 /* 32 MB of slots. Past that, no further id counts as generated. */
 #define MAX_GIVEN_TOKENS ((size_t)1 << 20)
 #define MIN_RANDOM_DIGITS 4
+#define MIN_RANDOM_FRACTION_DIGITS 12
 #define MIN_RANDOM_WORD_BYTES 5
 #define MAX_RANDOM_WORD_BYTES 128
 /* How far from now a time may lie that was reckoned from the clock, such as a due date. */
@@ -19,6 +20,7 @@ void cm_finder_init(cm_finder *finder, cm_pool *pool, uint64_t started_ms) {
   *finder = (cm_finder){.pool = pool,
                         .given.pool = pool,
                         .generated.pool = pool,
+                        .numbers.pool = pool,
                         .started_ms = started_ms,
                         .now_ms = started_ms};
 }
@@ -26,6 +28,7 @@ void cm_finder_init(cm_finder *finder, cm_pool *pool, uint64_t started_ms) {
 void cm_finder_clear(cm_finder *finder) {
   cm_table_clear(&finder->given);
   cm_table_clear(&finder->generated);
+  cm_table_clear(&finder->numbers);
 }
 
 static bool has(cm_text source, const char *part) { return cm_text_contains(source, cm_text_of(part)); }
@@ -54,9 +57,9 @@ static bool could_be_generated(const cm_finder *finder, const cm_token *token) {
   return (finder->powers & needed) != 0;
 }
 
-void cm_finder_note_reply(cm_finder *finder, cm_text reply) {
+void cm_finder_note_given(cm_finder *finder, cm_text text) {
   if (finder->powers == 0 && !finder->loads_programs) return;
-  for (cm_token token; !finder->is_overwhelmed && cm_take_token(&reply, true, &token);) {
+  for (cm_token token; !finder->is_overwhelmed && cm_take_token(&text, true, &token);) {
     if (!finder->loads_programs && !could_be_generated(finder, &token)) continue;
     cm_table_put(&finder->given, cm_hash_folded(token.text), finder);
     /* Programs shorten the UUIDs that they read, too. */
@@ -69,7 +72,48 @@ void cm_finder_note_reply(cm_finder *finder, cm_text reply) {
 void cm_finder_note_source(cm_finder *finder, cm_text source) {
   finder->powers |= powers_of(source);
   finder->loads_programs |= has(source, "runProgram");
-  cm_finder_note_reply(finder, source);
+  cm_finder_note_given(finder, source);
+}
+
+/* Takes the next digits off the front of `text`, and gives their hash, or 0. Padding does not count. */
+static uint64_t take_number(cm_text *text) {
+  const char *end = text->data + text->length;
+  const char *start = text->data;
+  while (start < end && !cm_is_digit(*start)) start++;
+  while (start + 1 < end && *start == '0' && cm_is_digit(start[1])) start++;
+  const char *rest = start;
+  while (rest < end && cm_is_digit(*rest)) rest++;
+  *text = (cm_text){rest, (size_t)(end - rest)};
+  return rest > start ? cm_hash_text((cm_text){start, (size_t)(rest - start)}) | 1 : 0;
+}
+
+uint64_t cm_last_number(cm_text text) {
+  uint64_t last = 0;
+  for (uint64_t number; text.length > 0 && (number = take_number(&text)) != 0;) last = number;
+  return last;
+}
+
+static cm_provenance PROVENANCES[] = {CM_CALCULATED, CM_FROM_SOURCE, CM_FROM_REPLY};
+
+static void note_numbers(cm_finder *finder, cm_text text, cm_provenance provenance) {
+  for (uint64_t number;
+       text.length > 0 && finder->numbers.count < MAX_GIVEN_TOKENS && (number = take_number(&text)) != 0;)
+    cm_table_put(&finder->numbers, number, &PROVENANCES[provenance]);
+}
+
+void cm_finder_track_numbers(cm_finder *finder, cm_text source) {
+  finder->tracks_numbers = true;
+  note_numbers(finder, source, CM_FROM_SOURCE);
+}
+
+cm_provenance cm_finder_provenance(const cm_finder *finder, uint64_t number) {
+  const cm_provenance *found = cm_table_get(&finder->numbers, number);
+  return found != NULL ? *found : number == 0 ? CM_FROM_SOURCE : CM_CALCULATED;
+}
+
+void cm_finder_note_reply(cm_finder *finder, cm_text reply) {
+  cm_finder_note_given(finder, reply);
+  if (finder->tracks_numbers) note_numbers(finder, reply, CM_FROM_REPLY);
 }
 
 static bool was_given(const cm_finder *finder, cm_text token) {
@@ -114,7 +158,21 @@ static cm_certainty judge_word(const cm_finder *finder, cm_text word) {
   return (finder->powers & ODD_WORDS) != 0 && !may_be_counted ? CM_LIKELY_GENERATED : CM_NOT_GENERATED;
 }
 
-static cm_certainty judge(const cm_finder *finder, const cm_token *token) {
+/* What Math.random() gives, as it is. */
+static bool is_random_fraction(const cm_finder *finder, const cm_token *token, const char *start) {
+  const cm_text digits = token->text;
+  if ((finder->powers & ODD_WORDS) == 0 || digits.length < MIN_RANDOM_FRACTION_DIGITS ||
+      digits.data - start < 2)
+    return false;
+  for (size_t at = 0; at < digits.length; at++) {
+    if (!cm_is_digit(digits.data[at])) return false;
+  }
+  const bool is_below_one = digits.data - start == 2 || !cm_is_digit(digits.data[-3]);
+  return is_below_one && memcmp(digits.data - 2, "0.", 2) == 0 && !was_given(finder, digits);
+}
+
+static cm_certainty judge(const cm_finder *finder, const cm_token *token, const char *start) {
+  if (is_random_fraction(finder, token, start)) return CM_SURELY_GENERATED;
   if (token->kind == CM_TOKEN_WORD) return judge_word(finder, token->text);
   if (token->kind != CM_TOKEN_UUID) return judge_time(finder, token);
   return was_given(finder, token->text) ? CM_NOT_GENERATED : CM_SURELY_GENERATED;
@@ -122,9 +180,10 @@ static cm_certainty judge(const cm_finder *finder, const cm_token *token) {
 
 void cm_finder_search(cm_finder *finder, cm_text json) {
   if (finder->powers == 0) return;
+  const char *start = json.data;
   for (cm_token token; cm_take_token(&json, true, &token);) {
     const cm_certainty certainty =
-        could_be_generated(finder, &token) ? judge(finder, &token) : CM_NOT_GENERATED;
+        could_be_generated(finder, &token) ? judge(finder, &token, start) : CM_NOT_GENERATED;
     cm_generated *generated =
         certainty != CM_NOT_GENERATED ? cm_finder_add(finder, token.text, certainty) : NULL;
     if (generated != NULL) generated->is_own = true;
@@ -152,7 +211,7 @@ void cm_finder_let_stand_for(cm_finder *finder, cm_generated *new_id, cm_generat
 }
 
 bool cm_token_is_name(const cm_token *token, cm_text key, cm_text value) {
-  if (token->unit_ms == 0) return true;
+  if (token->unit_ms == 0) return value.data != NULL || token->text.length >= MIN_RANDOM_FRACTION_DIGITS;
   const char *tail = key.length >= 2 ? key.data + key.length - 2 : "  ";
   const bool is_under_id = cm_to_lower(tail[0]) == 'i' && cm_to_lower(tail[1]) == 'd';
   if (is_under_id || value.data == NULL) return is_under_id;
@@ -177,7 +236,7 @@ static void translate_part(translation *work, cm_text part, cm_text key, bool is
   const cm_text value = is_string ? part : (cm_text){NULL, 0};
   for (cm_token token; cm_take_token(&part, true, &token);) {
     cm_generated *generated = cm_finder_get(work->finder, token.text);
-    if (generated == NULL || (!is_string && token.unit_ms == 0)) continue;
+    if (generated == NULL) continue;
     const cm_generated *resolved = cm_generated_resolve(generated, work->tool);
     if (resolved == generated || !cm_token_is_name(&token, key, value)) continue;
     cm_buffer_add(work->out, (cm_text){work->copied, (size_t)(token.text.data - work->copied)});

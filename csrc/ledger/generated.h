@@ -33,7 +33,9 @@ typedef struct cm_finder {
   cm_pool *pool;
   cm_table given;     /* tokens of the source and of replies */
   cm_table generated; /* of cm_generated */
-  unsigned powers;    /* what the source can generate */
+  cm_table numbers;   /* of the same, once there are earlier writes */
+  bool tracks_numbers;
+  unsigned powers; /* what the source can generate */
   uint64_t started_ms;
   uint64_t now_ms;
   bool loads_programs; /* so its powers may grow */
@@ -46,8 +48,17 @@ void cm_finder_clear(cm_finder *finder);
 
 void cm_finder_note_source(cm_finder *finder, cm_text source);
 void cm_finder_note_reply(cm_finder *finder, cm_text reply);
+/* As for a reply, but the program has not seen it. */
+void cm_finder_note_given(cm_finder *finder, cm_text text);
 /* Decides on the tokens of `json`, which the program has made. */
 void cm_finder_search(cm_finder *finder, cm_text json);
+
+/* A number that the program was not given is calculated, perhaps from what an earlier write has changed. */
+typedef enum cm_provenance { CM_CALCULATED, CM_FROM_SOURCE, CM_FROM_REPLY } cm_provenance;
+void cm_finder_track_numbers(cm_finder *finder, cm_text source);
+/* The hash of the last digits in `text`, or 0 if it has none. */
+uint64_t cm_last_number(cm_text text);
+cm_provenance cm_finder_provenance(const cm_finder *finder, uint64_t number);
 
 /* NULL unless it was generated. */
 cm_generated *cm_finder_get(const cm_finder *finder, cm_text token);

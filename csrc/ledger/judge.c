@@ -38,12 +38,22 @@ static bool is_permitted(const cm_ledger *ledger, const cm_entry *earlier, cm_pe
   return permission != NULL && permission->permit == permit;
 }
 
+/* To finish the work of two runs, a caller retries one and skips the other's tools. It has not thereby
+ * decided on that run's unknown and closing writes, so they count as retried and no more. */
+static bool is_adopted(const cm_ledger *ledger, const cm_entry *earlier) {
+  const cm_permission *permission = cm_ledger_permission(ledger, earlier);
+  return !earlier->write.is_retried && ledger->retried_runs > 0 && permission != NULL &&
+         permission->permit == CM_PERMIT_SKIP && cm_text_equal(permission->name, earlier->write.tool);
+}
+
 static decision judge_same_as_done(const cm_ledger *ledger, const cm_entry *done) {
   const bool is_closing = cm_related_find_unclosed(&ledger->book, ledger->tools, done) != NULL;
-  if ((done->write.is_retried && !is_closing) || is_permitted(ledger, done, CM_PERMIT_SKIP))
+  const bool is_skipped =
+      is_permitted(ledger, done, CM_PERMIT_SKIP) && !(is_closing && is_adopted(ledger, done));
+  if ((done->write.is_retried && !is_closing) || is_skipped)
     return answer_as(CM_LEDGER_SKIP, done, CM_TAKES_WHOLLY);
   if (!is_permitted(ledger, done, CM_PERMIT_REPEAT))
-    return stop_for(done->write.is_retried ? CM_STOPS_AS_CLOSING : CM_STOPS_AS_SAME, done);
+    return stop_for(is_closing ? CM_STOPS_AS_CLOSING : CM_STOPS_AS_SAME, done);
   /* A closing write that is made again is one more, so the earlier is still there to be matched. */
   return (decision){.action = CM_LEDGER_RUN,
                     .earlier = done,
@@ -55,19 +65,22 @@ static decision judge_same_as_unknown(const cm_ledger *ledger, const cm_write *w
                                       const cm_entry *unknown) {
   const cm_write *earlier = &unknown->write;
   if (unknown->is_under_way) return answer_as(CM_LEDGER_THROW, unknown, CM_TAKES_NOTHING);
-  const bool is_safe = earlier->is_retried && write->is_idempotent && !earlier->may_be_undone &&
+  const bool adopted = is_adopted(ledger, unknown);
+  const bool is_retried = earlier->is_retried || adopted;
+  const bool is_safe = is_retried && write->is_idempotent && !earlier->may_be_undone &&
                        cm_ledger_may_repeat_unasked(earlier->at_ms, write->at_ms);
   /* A permit that is about earlier writes does not cover what has become unknown since. */
-  const cm_permission *permission =
-      unknown->is_own && unknown->tool->earlier.all > 0 ? NULL : cm_ledger_permission(ledger, unknown);
+  const cm_permission *permission = adopted || (unknown->is_own && unknown->tool->earlier.all > 0)
+                                        ? NULL
+                                        : cm_ledger_permission(ledger, unknown);
   if (is_safe || (permission != NULL && permission->permit == CM_PERMIT_REPEAT)) {
     decision again = answer_as(CM_LEDGER_RUN, unknown, CM_TAKES_WHOLLY);
     again.is_repeat = true;
     return again;
   }
   if (permission != NULL) return answer_as(CM_LEDGER_SKIP, unknown, CM_TAKES_WHOLLY);
-  return earlier->is_retried ? answer_as(CM_LEDGER_THROW, unknown, CM_TAKES_DOUBT)
-                             : stop_for(CM_STOPS_AS_SAME, unknown);
+  return is_retried ? answer_as(CM_LEDGER_THROW, unknown, CM_TAKES_DOUBT)
+                    : stop_for(CM_STOPS_AS_SAME, unknown);
 }
 
 static const cm_entry *find_same_in_doubt(const cm_ledger *ledger, const cm_entry *write) {
@@ -239,7 +252,8 @@ cm_status cm_ledger_judge(cm_ledger *ledger, const cm_write *write, cm_ledger_ve
                                  .reply = reply_of(ledger, write, &made),
                                  .at_ms = result.at_ms,
                                  .state = made.is_earlier ? made.earlier->write.state : CM_WRITE_FAILED,
-                                 .is_repeat = made.is_repeat};
+                                 .is_repeat = made.is_repeat,
+                                 .is_listed = made.is_earlier && made.earlier->is_in_doubt};
   if (!has_failed(ledger)) carry_out(ledger, &result, made.action);
   return has_failed(ledger) ? CM_NOMEM : CM_OK;
 }

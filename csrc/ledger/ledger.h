@@ -57,6 +57,7 @@ typedef struct cm_ledger_verdict {
   uint64_t at_ms;       /* of the write that `call_id` names */
   cm_write_state state; /* of that write, unless it is to run */
   bool is_repeat;       /* it runs although it may have taken effect before */
+  bool is_listed;       /* this run has made that write itself, or has been told before that it is unknown */
 } cm_ledger_verdict;
 
 typedef enum cm_permit { CM_PERMIT_SKIP, CM_PERMIT_REPEAT } cm_permit;
@@ -75,8 +76,9 @@ void cm_ledger_note_reply(cm_ledger *ledger, cm_text reply);
 void cm_ledger_add_earlier(cm_ledger *ledger, const cm_write *write);
 /* `name` is a tool or a call id. A call id outweighs a tool, and skipping outweighs repeating. */
 void cm_ledger_permit(cm_ledger *ledger, cm_permit permit, cm_text name);
-/* Whether an earlier write has this call id. */
-bool cm_ledger_has_call(const cm_ledger *ledger, cm_text call_id);
+/* Walks the permits that name no earlier write or its tool. `*cursor` starts as NULL. False at the end. */
+bool cm_ledger_next_idle_permit(const cm_ledger *ledger, const void **cursor, cm_text *name);
+bool cm_ledger_has_earlier(const cm_ledger *ledger);
 
 /* Reads `call_id` (a new one), `tool`, `arguments` (the program's), `identity`, `is_idempotent` and `at_ms`
  * (now). A write that may run counts as under way until it is settled. Fails only with CM_NOMEM. */
@@ -96,6 +98,9 @@ bool cm_ledger_translate(cm_ledger *ledger, cm_text json, cm_buffer *out);
 
 /* Whether an unknown write of an idempotent tool, first started at `at_ms`, is still safe to make again. */
 bool cm_ledger_may_repeat_unasked(uint64_t at_ms, uint64_t now_ms);
+
+/* Whether a skipped write with this `generated` was only alike to the one that it was taken for. */
+bool cm_ledger_was_waived(cm_text generated);
 
 /* Walks the writes that `retryOf` reaches, may have taken effect and were not matched by this run. `*cursor`
  * starts at 0. NULL at the end. */

@@ -130,3 +130,12 @@ void cm_marks_apply(cm_ledger *ledger, cm_text marks, uint64_t tool) {
     if (sign == '>') apply_stand_in(&ledger->finder, text);
   }
 }
+
+bool cm_ledger_was_waived(cm_text generated) {
+  while (generated.length > 0) {
+    const cm_text mark = take_until(&generated, '|');
+    const int taking = mark.length > 0 ? index_of(mark.data[0], TAKING_SIGNS) : 0;
+    if (taking == CM_TAKES_ACCOUNT || taking == CM_TAKES_LOOSELY) return true;
+  }
+  return false;
+}

@@ -18,7 +18,7 @@ static void note_new(cm_ledger *ledger, const cm_own_write *own) {
   cm_entry analysed = own->entry;
   cm_tool_facts *tool = analysed.tool;
   cm_entry_analyse(ledger, &analysed, &ledger->scratch);
-  cm_related_note_new(&ledger->book, &analysed);
+  cm_related_note_made(&ledger->book, &analysed, CM_THIS_RUN);
   tool->own_differ |= tool->own_new_at != 0 && tool->own_fields != analysed.fields.hash;
   tool->own_fields = analysed.fields.hash;
   tool->own_new_at = analysed.position;

@@ -40,7 +40,7 @@ static void read_words(words *all, const cm_finder *finder, const cm_entry *entr
     const cm_field *field = &entry->fields.of[at];
     if (field->role != CM_ROLE_PROSE) continue;
     all->is_title |= field->is_title;
-    add_words(all, finder, field->prose);
+    add_words(all, finder, field->text);
   }
 }
 

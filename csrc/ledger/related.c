@@ -26,7 +26,7 @@ static overlap measure(const cm_entry *write, const cm_entry *other) {
   }
   for (size_t at = 0; at < other->fields.count; at++) {
     const cm_field *field = &other->fields.of[at];
-    const bool has_path = cm_fields_have_path(&write->fields, field->path);
+    const bool has_path = cm_fields_at(&write->fields, field->path) != NULL;
     const cm_field *moved = has_path ? NULL : cm_fields_find_value(&write->fields, field->value);
     const bool is_quantity = field->role == CM_ROLE_QUANTITY;
     /* An amount of 7 is not order 7. */
@@ -85,10 +85,17 @@ static bool is_new_companion(const cm_entry *done, const cm_entry *tied) {
   return common.shares_item && !common.differs_in_name;
 }
 
-void cm_related_learn(const cm_book *book, const cm_entry *done) {
-  const cm_tool_facts **companions = done->tool->companions;
-  if (companions[CM_MAX_COMPANIONS - 1] != NULL) return;
-  const cm_entry *tied = find_tied(book, done, is_new_companion);
+static uint64_t place_of_last_run(const cm_entry *entry) {
+  return cm_place(CM_SHELF_LAST_RUN_OF_WRITE, entry->tool->hash, entry->fields.hash);
+}
+
+void cm_related_learn(cm_book *book, const cm_entry *entry) {
+  if (entry->made_in_run > 0) cm_related_note_made(book, entry, entry->made_in_run);
+  if (entry->run > 0) cm_book_raise_to(book, place_of_last_run(entry), entry->run);
+  if (entry->made_in_run > entry->tool->last_run) entry->tool->last_run = entry->made_in_run;
+  const cm_tool_facts **companions = entry->tool->companions;
+  if (entry->write.state != CM_WRITE_DONE || companions[CM_MAX_COMPANIONS - 1] != NULL) return;
+  const cm_entry *tied = find_tied(book, entry, is_new_companion);
   while (*companions != NULL) companions++;
   if (tied != NULL) *companions = tied->tool;
 }
@@ -151,16 +158,17 @@ cm_entry *cm_related_find_replaced(const cm_book *doubts, const cm_entry *write)
   return find_tied(doubts, write, is_replaced);
 }
 
-void cm_related_note_new(cm_book *book, const cm_entry *write) {
+void cm_related_note_made(cm_book *book, const cm_entry *write, uint32_t run) {
   for (size_t at = 0, ties = 0; at < write->fields.count && ties < MAX_TIES; at++) {
     if (!is_tie(&write->fields.of[at])) continue;
     ties++;
-    cm_book_raise(book, cm_place(CM_SHELF_NEW_VALUE, write->fields.of[at].value, write->tool->hash));
+    cm_book_raise_to(
+        book, cm_place(CM_SHELF_LAST_RUN_OF_VALUE, write->fields.of[at].value, write->tool->hash), run);
   }
 }
 
 /* Whether `done` came after writes of `tool`, and the new ones belong to what it closed. */
-static bool closes(const cm_book *book, const cm_entry *done, const cm_tool_facts *tool) {
+static bool closes(const cm_book *book, const cm_entry *done, uint32_t closed_in, const cm_tool_facts *tool) {
   const cm_tool_facts *closer = done->tool;
   const bool came_before = tool->first_position != 0 && tool->first_position < done->position;
   if (!came_before && !closer->name.closes) return false;
@@ -170,7 +178,8 @@ static bool closes(const cm_book *book, const cm_entry *done, const cm_tool_fact
     const uint64_t value = done->fields.of[at].value;
     if (!is_tie(&done->fields.of[at])) continue;
     const uint32_t holders = cm_book_count(book, cm_place(CM_SHELF_HOLDERS_OF_TOOL, value, tool->hash));
-    const bool is_held_anew = cm_book_count(book, cm_place(CM_SHELF_NEW_VALUE, value, tool->hash)) > 0;
+    const bool is_held_anew =
+        cm_book_count(book, cm_place(CM_SHELF_LAST_RUN_OF_VALUE, value, tool->hash)) > closed_in;
     if (holders > 0 && !is_held_anew) return false;
     holds_tie |= is_held_anew;
     /* An item that only closers of this kind share, unlike a currency. */
@@ -190,11 +199,13 @@ static bool closes(const cm_book *book, const cm_entry *done, const cm_tool_fact
 
 const cm_tool_facts *cm_related_find_unclosed(const cm_book *book, const cm_tool_facts *tools,
                                               const cm_entry *done) {
+  const cm_tool_facts *closer = done->tool;
+  const uint32_t closed_in = cm_book_count(book, place_of_last_run(done));
+  /* One that closes several things, each under its name, has not closed this one by closing another. */
+  const uint32_t since = closer->distinct > 1 && closer->name.closes ? 0 : closer->own_judged_at;
   for (const cm_tool_facts *tool = tools; tool != NULL; tool = tool->next) {
-    const bool is_new = done->tool->distinct > 1 && done->tool->name.closes
-                            ? tool->own_new_at != 0
-                            : tool->own_new_at > done->tool->own_judged_at;
-    if (tool != done->tool && is_new && !tool->name.reports && closes(book, done, tool)) return tool;
+    const bool is_new = tool->own_new_at > since || (since == 0 && tool->last_run > closed_in);
+    if (tool != closer && is_new && !tool->name.reports && closes(book, done, closed_in, tool)) return tool;
   }
   return NULL;
 }

@@ -9,8 +9,8 @@
  */
 void cm_related_file(cm_book *book, cm_entry *entry);
 
-/* Learns from a write that is done, before it is filed, which tools are used together on one item. */
-void cm_related_learn(const cm_book *book, const cm_entry *done);
+/* Learns from a write that may stand, before it is filed: when it was made, and with which other tools. */
+void cm_related_learn(cm_book *book, const cm_entry *entry);
 
 /* The later write that may have been made in place of `failed`, or NULL. */
 const cm_entry *cm_related_find_fallback(const cm_book *book, const cm_entry *failed);
@@ -19,9 +19,10 @@ cm_entry *cm_related_find_other_way(const cm_book *book, const cm_entry *write);
 /* A write of `doubts`, this run's unknown writes, for which `write` may be the fallback, or NULL. */
 cm_entry *cm_related_find_replaced(const cm_book *doubts, const cm_entry *write);
 
-/* Notes a write that this run makes. */
-void cm_related_note_new(cm_book *book, const cm_entry *write);
-/* A tool with which this run has made a write that `done`, if it is a closing write, has not acted on. Or
+/* Notes that a write was made in the retried run with this place, or in CM_THIS_RUN. */
+#define CM_THIS_RUN UINT32_MAX
+void cm_related_note_made(cm_book *book, const cm_entry *write, uint32_t run);
+/* A tool with which a later run, such as this one, has made a write that `done` would close. Or
  * NULL. */
 const cm_tool_facts *cm_related_find_unclosed(const cm_book *book, const cm_tool_facts *tools,
                                               const cm_entry *done);

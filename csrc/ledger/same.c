@@ -1,6 +1,7 @@
 #include "same.h"
 
 #include <cJSON.h>
+#include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,9 +32,11 @@ cm_text cm_leaf_text(const cm_json *leaf, char digits[CM_NUMBER_BYTES]) {
       *--start = (char)('0' + rest % 10);
     return (cm_text){start, (size_t)(digits + CM_NUMBER_BYTES - start)};
   }
-  /* The shorter form, where it is exact, is the one that a program writes. */
-  (void)snprintf(digits, CM_NUMBER_BYTES, "%.15g", number);
-  if (strtod(digits, NULL) != number) (void)snprintf(digits, CM_NUMBER_BYTES, "%.17g", number);
+  /* The shortest form that is exact is the one that a program writes. */
+  for (int count = DBL_DIG; count <= DBL_DECIMAL_DIG; count++) {
+    (void)snprintf(digits, CM_NUMBER_BYTES, "%.*g", count, number);
+    if (strtod(digits, NULL) == number) break;
+  }
   return cm_text_of(digits);
 }
 
@@ -63,9 +66,10 @@ static void add_leaf(maker *work, const cm_json *leaf, const char *name, uint64_
   const char *copied = text.data;
   cm_text rest = text;
   for (cm_token token; cm_take_token(&rest, false, &token);) {
-    if (token.kind == CM_TOKEN_WORD && !is_string) continue;
     cm_generated *generated = cm_finder_get(work->finder, token.text);
-    if (token.kind == CM_TOKEN_WORD && generated == NULL) continue;
+    if (token.kind == CM_TOKEN_WORD &&
+        (generated == NULL || (!is_string && generated->certainty != CM_SURELY_GENERATED)))
+      continue;
     cm_buffer_add(&work->outline, (cm_text){copied, (size_t)(token.text.data - copied)});
     cm_buffer_add_string(&work->outline, BLANK_MARK);
     copied = rest.data;

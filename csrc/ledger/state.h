@@ -48,7 +48,8 @@ struct cm_ledger {
   cm_table earlier_by_call;
   cm_book book; /* of the earlier writes, filed when the first write comes */
   bool is_filed;
-  cm_text retried_run_id;
+  cm_text retried_run_id; /* the last */
+  uint32_t retried_runs;
 
   cm_own_write *last_own;
   const cm_own_write *last_before_timer;

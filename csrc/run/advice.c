@@ -7,7 +7,7 @@
 
 #define MAX_ARGUMENT_BYTES 100
 #define MAX_UNKNOWN_NAMED 20
-#define MAX_UNMATCHED_BYTES 280
+#define MAX_SAMPLE_BYTES 280
 
 static void add_write(cm_buffer *out, cm_text tool_id, cm_text arguments) {
   cm_buffer_add(out, tool_id);
@@ -46,29 +46,62 @@ void cm_add_advice(cm_buffer *out, const cm_run *run, cm_text run_id) {
                                   "send the whole program with retryOf: "
                                 : " To go on, send the whole mended program with retryOf: ");
   cm_buffer_add_quoted(out, run_id);
-  cm_buffer_add_string(out, ". Writes that are done will not be made again.");
+  cm_buffer_add_string(out, ". Writes that are done are not made again, so it goes on from there.");
+  if (counts.unknown > 0)
+    cm_buffer_add_string(
+        out, " Add the callId of an unknown one to `skip` if it took effect, or to `repeat` if it did not.");
+}
+
+/* The first few of some writes, and their count. */
+typedef struct sample {
+  cm_buffer list;
+  uint32_t count;
+  uint32_t shown;
+} sample;
+
+static void add_to_sample(sample *writes, cm_text tool_id, cm_text arguments, const char *remark) {
+  writes->count++;
+  if (writes->list.length > MAX_SAMPLE_BYTES) return;
+  cm_buffer_add_string(&writes->list, writes->shown++ > 0 ? ", " : ": ");
+  add_write(&writes->list, tool_id, arguments);
+  cm_buffer_add_string(&writes->list, remark);
+}
+
+/* Clears the sample. */
+static void warn_of_sample(cm_run *run, sample *writes, const char *before, const char *after) {
+  cm_buffer warning = {.allocator = run->allocator, .failed = writes->list.failed};
+  if (writes->count > 0) {
+    cm_add_member(&warning, before, writes->count);
+    cm_buffer_add_string(&warning, writes->count == 1 ? " write" : " writes");
+    cm_buffer_add_string(&warning, after);
+    cm_buffer_add(&warning, cm_buffer_text(&writes->list));
+    if (writes->count > writes->shown) cm_add_member(&warning, ", and more: ", writes->count - writes->shown);
+    cm_logs_warn_with(run, &warning);
+  }
+  cm_buffer_clear(&writes->list);
 }
 
 void cm_warn_of_unmatched_writes(cm_run *run) {
   if (!run->judging.has_earlier_writes) return;
-  cm_buffer list = {.allocator = run->allocator};
-  uint32_t count = 0;
-  uint32_t shown = 0;
+  sample writes = {.list.allocator = run->allocator};
   uint32_t cursor = 0;
-  for (const cm_write *write; (write = cm_ledger_next_unmatched(run->judging.ledger, &cursor)) != NULL;
-       count++) {
-    if (list.length > MAX_UNMATCHED_BYTES) continue;
-    cm_buffer_add_string(&list, shown++ > 0 ? ", " : ": ");
-    add_write(&list, write->tool, write->arguments);
-    cm_buffer_add_string(&list, write->state == CM_WRITE_DONE ? " (done)" : " (may or may not be done)");
+  for (const cm_write *write; (write = cm_ledger_next_unmatched(run->judging.ledger, &cursor)) != NULL;)
+    add_to_sample(&writes, write->tool, write->arguments,
+                  write->state == CM_WRITE_DONE ? " (done)" : " (may or may not be done)");
+  warn_of_sample(run, &writes, "An earlier run started ",
+                 " that this program did not get to. Nothing was undone");
+}
+
+static bool was_waived(const cm_call *call) {
+  if (!call->was_skipped || call->status != CM_CALL_OK || call->judgement == NULL) return false;
+  return call->effect == CM_EFFECT_UNKNOWN || cm_ledger_was_waived(cm_owned_text(call->judgement->generated));
+}
+
+void cm_warn_of_waived_writes(cm_run *run) {
+  sample writes = {.list.allocator = run->allocator};
+  for (uint32_t id = 1; id <= run->record.call_count; id++) {
+    const cm_call *call = cm_run_call(run, id);
+    if (was_waived(call)) add_to_sample(&writes, call->tool_id, cm_owned_text(call->arguments), "");
   }
-  cm_buffer warning = {.allocator = run->allocator, .failed = list.failed};
-  cm_add_member(&warning, "An earlier run started ", count);
-  cm_buffer_add_string(&warning, count == 1 ? " write" : " writes");
-  cm_buffer_add_string(&warning, " that this program did not get to. Nothing was undone");
-  cm_buffer_add(&warning, cm_buffer_text(&list));
-  if (count > shown) cm_add_member(&warning, ", and more: ", count - shown);
-  if (count > 0) cm_logs_warn_with(run, &warning);
-  cm_buffer_clear(&warning);
-  cm_buffer_clear(&list);
+  warn_of_sample(run, &writes, "Because of `skip`, this run did not make ", "");
 }

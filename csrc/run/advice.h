@@ -8,5 +8,7 @@
 void cm_add_advice(cm_buffer *out, const cm_run *run, cm_text run_id);
 /* Of writes that the runs which this one retries have made, and it has not. */
 void cm_warn_of_unmatched_writes(cm_run *run);
+/* Of those that only the caller's word has kept from running. */
+void cm_warn_of_waived_writes(cm_run *run);
 
 #endif

@@ -6,14 +6,16 @@
 /* A timer that fires later than this was held up by the host's event loop. */
 #define MAX_TIMER_LAG_NS (25 * CM_NS_PER_MS)
 
-/* `$` stands for a tool's id. */
+/* `$` stands for a tool's id. What follows `|` is left out once the run has made a write, since it is then
+ * told to send the whole program again. */
 /* NOLINTBEGIN(bugprone-suspicious-missing-comma): long sentences take two lines */
 static const char *const WHERE_TIME_WENT[CM_WAIT_COUNT] = {
     [CM_WAIT_NONE] =
-        "Look for a loop that never ends or a promise that never settles, run independent calls with "
+        "Look for a loop that never ends or a promise that never settles.| Run independent calls with "
         "Promise.all, or do less in one run.",
     [CM_WAIT_PERSON] = "It went on working while $ waited for a person.",
-    [CM_WAIT_RATE] = "Most of the time went to waiting for the rate limit of $. Make fewer calls in one run.",
+    [CM_WAIT_RATE] =
+        "Most of the time went to waiting for the rate limit of $.| Make fewer calls in one run.",
     [CM_WAIT_SERIAL] =
         "Most of the time went to waiting for the serial group of $, which another run was using.",
     [CM_WAIT_CONCURRENCY] = "Most of the time went to waiting for the concurrency limit of $.",
@@ -23,7 +25,8 @@ static const char *const WHERE_TIME_WENT[CM_WAIT_COUNT] = {
     [CM_WAIT_SANDBOX] = "Most of the time went to waiting for a sandbox, which is no fault of the program.",
     [CM_WAIT_CHECK] = "Most of the time went to checking the program before it ran.",
     [CM_WAIT_TOOL] =
-        "Most of the time went to calls of $. Ask it for less, run independent calls with Promise.all, or do "
+        "Most of the time went to calls of $.| Ask it for less, run independent calls with Promise.all, or "
+        "do "
         "less in one run.",
     [CM_WAIT_TIMER] =
         "Most of the time went to the program's own timers. Wait less, and look for a loop that never ends.",
@@ -34,7 +37,7 @@ static const char STORE_IS_DOWN[] =
     "{\"name\":\"StoreError\",\"message\":\"The store did not answer within the run's timeout, so no further "
     "write was started.\"}";
 static const char SERIAL_TOOL[] =
-    "Most of the time went to calls of $, which run one at a time (serial). Do less in one run.";
+    "Most of the time went to calls of $, which run one at a time (serial).| Do less in one run.";
 
 static uint64_t timeout_ns(const cm_run *run) {
   return cm_scale_saturating(run->settings.timeout_ms, CM_NS_PER_MS);
@@ -158,6 +161,14 @@ static bool is_store_down(const cm_run *run, cm_wait most) {
          run->clock.now_ns - run->commits.flushed_ns >= run->clock.spent_ns[most] / 2;
 }
 
+static bool has_made_write(const cm_run *run) {
+  for (uint32_t id = 1; id <= run->record.call_count && run->judging.ledger != NULL; id++) {
+    const cm_call *call = cm_run_call(run, id);
+    if (call->write && call->effect == CM_EFFECT_DONE && !call->was_skipped) return true;
+  }
+  return false;
+}
+
 void cm_clock_time_out(cm_run *run) {
   if (!cm_run_is_running(run)) return;
   const cm_clock *clock = &run->clock;
@@ -171,10 +182,11 @@ void cm_clock_time_out(cm_run *run) {
   const cm_tool *tool = most == CM_WAIT_TOOL && call != NULL ? cm_run_tool(run, call) : NULL;
   cm_buffer cause = {.allocator = run->allocator};
   for (const char *at = tool != NULL && tool->lane != 0 ? SERIAL_TOOL : WHERE_TIME_WENT[most]; *at != '\0';
-       at++)
-    cm_buffer_add(&cause, *at != '$'     ? (cm_text){at, 1}
-                          : call != NULL ? call->tool_id
-                                         : cm_text_of("a tool"));
+       at++) {
+    if (*at == '|' && has_made_write(run)) break;
+    if (*at == '$') cm_buffer_add(&cause, call != NULL ? call->tool_id : cm_text_of("a tool"));
+    if (*at != '$' && *at != '|') cm_buffer_add(&cause, (cm_text){at, 1});
+  }
   cm_end_in_stop(run, CM_STOP_TIMEOUT, cm_buffer_text(&cause));
   cm_buffer_clear(&cause);
 }

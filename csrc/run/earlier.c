@@ -91,7 +91,14 @@ void cm_earlier_add_journal(cm_run *run, cm_text text, bool even_if_finished) {
   cm_journal_clear(&journal, run->allocator);
 }
 
+static void restore_read(cm_run *run, const cm_call *call) {
+  cm_buffer unused = {.allocator = run->allocator};
+  cm_ledger_translate(run->judging.ledger, cm_owned_text(call->arguments), &unused);
+  cm_buffer_clear(&unused);
+}
+
 static void restore_call(cm_run *run, cm_call *call) {
+  if (!call->write) restore_read(run, call);
   if (!is_for_ledger(call)) return;
   entry made;
   open_entry(&made, run, &run->record, call, cm_run_journal_id(run));
@@ -107,7 +114,9 @@ static void restore_answer(cm_run *run, const cm_call *call) {
   if (!call->work.is_let_run) return;
   entry made;
   open_entry(&made, run, &run->record, call, cm_run_journal_id(run));
-  cm_ledger_settle(run->judging.ledger, made.write.call_id, made.write.state, made.write.reply);
+  /* The program goes by what it was told, whatever has been learnt since. */
+  const cm_write_state state = call->effect == CM_EFFECT_UNKNOWN ? CM_WRITE_UNKNOWN : made.write.state;
+  cm_ledger_settle(run->judging.ledger, made.write.call_id, state, made.write.reply);
   close_entry(&made, run);
 }
 

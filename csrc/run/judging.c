@@ -8,6 +8,8 @@
 #include "steps.h"
 #include "timers.h"
 
+#define MAX_SHOWN_NAME_BYTES 100
+
 void cm_judging_begin(cm_run *run) {
   if (!cm_run_has(run, CM_HAS_LEDGER)) return;
   cm_judging *judging = &run->judging;
@@ -28,10 +30,40 @@ void cm_judging_permit(cm_run *run, bool repeats, cm_text name) {
   cm_ledger_permit(run->judging.ledger, repeats ? CM_PERMIT_REPEAT : CM_PERMIT_SKIP, name);
 }
 
+static bool is_tool(const cm_run *run, cm_text name) {
+  for (uint32_t at = 0; at < cm_catalog_size(run->catalog); at++) {
+    if (cm_text_equal(cm_catalog_tool(run->catalog, at)->id, name)) return true;
+  }
+  return false;
+}
+
+/* A permit that names nothing is a slip, and what it was meant to keep from happening must not happen. */
+static void check_permits(cm_run *run) {
+  const void *cursor = NULL;
+  for (cm_text name; cm_ledger_next_idle_permit(run->judging.ledger, &cursor, &name);) {
+    if (is_tool(run, name)) continue;
+    cm_buffer message = {.allocator = run->allocator};
+    cm_buffer_add_string(&message, "No write was started: `skip` or `repeat` holds ");
+    cm_buffer_add_quoted(&message, cm_text_prefix(name, MAX_SHOWN_NAME_BYTES));
+    cm_buffer_add_string(&message,
+                         ", which is neither a tool nor the callId of a write of an unfinished run or of "
+                         "`retryOf`. Copy it from the outcome that offered it, or leave it out.");
+    cm_end_in_message(run, "ValidationError", &message);
+    return;
+  }
+}
+
 void cm_judging_open(cm_run *run) {
   if (run->judging.ledger == NULL || run->judging.is_open) return;
   run->judging.is_open = true;
-  if (run->replay.is_loading) cm_earlier_restore_own(run);
+  if (run->replay.is_loading) {
+    cm_earlier_restore_own(run);
+    return;
+  }
+  /* Only now does the ledger know whether it needs all that the replies held. */
+  for (uint32_t id = 1; id <= run->record.call_count && cm_ledger_has_earlier(run->judging.ledger); id++)
+    cm_ledger_note_reply(run->judging.ledger, cm_owned_text(cm_run_call(run, id)->reply));
+  if (run->past.restarted == NULL) check_permits(run);
 }
 
 /* Makes no judgement for a call that has nothing to keep in one. */
@@ -65,26 +97,12 @@ static bool can_judge(cm_run *run, uint32_t id) {
   return false;
 }
 
-/* A retry loop meets one unknown write many times, and the outcome is to list it once. */
-static bool is_listed(cm_run *run, uint32_t id, cm_text call_id) {
-  cm_buffer other_id = {.allocator = run->allocator};
-  bool found = false;
-  for (uint32_t other = id - 1; other > 0 && !found; other--) {
-    const cm_call *call = cm_run_call(run, other);
-    if (call->effect == CM_EFFECT_NONE || call->work.tool != cm_run_call(run, id)->work.tool) continue;
-    other_id.length = 0;
-    cm_call_add_id(&other_id, call, cm_run_journal_id(run));
-    found = cm_text_equal(cm_buffer_text(&other_id), call_id);
-  }
-  cm_end_if_failed(run, &other_id);
-  return found;
-}
-
 static void answer_as_earlier(cm_run *run, uint32_t id, const cm_ledger_verdict *verdict) {
   cm_call *call = cm_run_call(run, id);
   const bool is_done = verdict->state == CM_WRITE_DONE;
   const bool resolves = verdict->action == CM_LEDGER_SKIP;
-  if (resolves || is_done || !is_listed(run, id, verdict->call_id)) {
+  /* A retry loop meets one write many times, and the outcome is to list it once. */
+  if (!verdict->is_listed) {
     call->effect = is_done                              ? CM_EFFECT_DONE
                    : verdict->state == CM_WRITE_UNKNOWN ? CM_EFFECT_UNKNOWN
                                                         : CM_EFFECT_FAILED;
@@ -152,7 +170,7 @@ static void judge(cm_run *run, uint32_t id) {
 static void pass(cm_run *run, uint32_t id) {
   cm_call *call = cm_run_call(run, id);
   cm_buffer translated = {.allocator = run->allocator};
-  if (!call->write && run->judging.is_open &&
+  if (!call->write && run->judging.ledger != NULL &&
       cm_ledger_translate(run->judging.ledger, cm_owned_text(call->arguments), &translated))
     KEEP(run, call, sent_arguments, cm_buffer_text(&translated));
   cm_end_if_failed(run, &translated);

@@ -115,6 +115,7 @@ static void add_last_warnings(cm_run *run) {
   }
   if (closing->end == CM_END_SUCCESS) {
     cm_warn_of_caught_failures(run);
+    cm_warn_of_waived_writes(run);
     if (closing->value.length == 0 && run->logs.count == 0 && !run->logs.full) {
       cm_logs_warn(
           run, cm_text_of("The program returned nothing and logged nothing. End it with `return <answer>`."));

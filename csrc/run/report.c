@@ -1,11 +1,16 @@
 #include "report.h"
 
+#include "ending.h"
 #include "json/json.h"
+#include "json/json_text.h"
 #include "logs.h"
 #include "record/show.h"
 #include "tally.h"
 
 #define MAX_QUOTED_ERROR_BYTES 300
+#define MAX_KINDS 3
+#define MAX_KIND_BYTES 120
+#define KIND_LETTERS 24
 
 static void open_with_status(cm_buffer *out, const cm_call *call) {
   cm_open_call(out, call->tool_id);
@@ -101,29 +106,77 @@ static void add_failure(cm_buffer *out, const cm_call *call) {
   }
 }
 
+/* Failures whose messages begin with the same words, whatever their numbers, are of one kind. */
+static uint64_t kind_of(const cm_call *call, cm_buffer *scratch) {
+  scratch->length = 0;
+  add_failure(scratch, call);
+  uint64_t kind = call->effect == CM_EFFECT_UNKNOWN;
+  for (size_t at = 0, letters = 0; at < scratch->length && letters < KIND_LETTERS; at++) {
+    if ((unsigned char)scratch->data[at] < 'A') continue;
+    kind = cm_hash_mix(kind) + (unsigned char)scratch->data[at];
+    letters++;
+  }
+  return kind;
+}
+
+typedef struct failures {
+  struct {
+    uint64_t kind;
+    const cm_call *first;
+    uint64_t count;
+  } of[MAX_KINDS];
+  size_t kinds;
+  uint64_t others, unknown, calls;
+} failures;
+
+static failures sort_failures(cm_run *run, cm_text tool_id) {
+  failures all = {.kinds = 0};
+  cm_buffer scratch = {.allocator = run->allocator};
+  for (uint32_t id = 1; id <= run->record.call_count; id++) {
+    const cm_call *call = cm_run_call(run, id);
+    if (!cm_text_equal(tool_id, call->tool_id)) continue;
+    all.calls++;
+    if (!each_failed(run, call)) continue;
+    all.unknown += call->write && call->effect == CM_EFFECT_UNKNOWN;
+    const uint64_t kind = kind_of(call, &scratch);
+    size_t at = 0;
+    while (at < all.kinds && all.of[at].kind != kind) at++;
+    if (at == MAX_KINDS) {
+      all.others++;
+    } else if (all.of[at].count++ == 0) {
+      all.of[at].kind = kind;
+      all.of[all.kinds++].first = call;
+    }
+  }
+  cm_end_if_failed(run, &scratch);
+  return all;
+}
+
 void cm_warn_of_caught_failures(cm_run *run) {
   cm_tallies tallies;
   cm_tally(run, false, each_failed, &tallies);
   for (size_t at = 0; at < tallies.count; at++) {
-    const cm_call *first = tallies.of[at].first;
-    uint64_t total = 0;
-    uint64_t unknown = 0;
-    for (uint32_t id = 1; id <= run->record.call_count; id++) {
-      const cm_call *call = cm_run_call(run, id);
-      if (!cm_text_equal(first->tool_id, call->tool_id)) continue;
-      total++;
-      unknown += call->write && call->effect == CM_EFFECT_UNKNOWN;
-    }
+    const cm_text tool_id = tallies.of[at].first->tool_id;
+    const failures all = sort_failures(run, tool_id);
     cm_buffer warning = {.allocator = run->allocator};
     cm_buffer_add_integer(&warning, tallies.of[at].amount);
-    cm_add_member(&warning, " of ", total);
-    cm_buffer_add_string(&warning, total == 1 ? " call of " : " calls of ");
-    cm_buffer_add(&warning, first->tool_id);
+    cm_add_member(&warning, " of ", all.calls);
+    cm_buffer_add_string(&warning, all.calls == 1 ? " call of " : " calls of ");
+    cm_buffer_add(&warning, tool_id);
     cm_buffer_add_string(&warning, " failed, and the program went on");
-    if (unknown > 0) cm_add_member(&warning, "; ", unknown);
-    cm_buffer_add_string(&warning,
-                         unknown > 0 ? " may have taken effect. The first error: " : ". The first error: ");
-    add_failure(&warning, first);
+    if (all.unknown > 0) cm_add_member(&warning, "; ", all.unknown);
+    cm_buffer_add_string(&warning, all.unknown > 0 ? " may have taken effect." : ".");
+    for (size_t kind = 0; kind < all.kinds; kind++) {
+      if (all.kinds > 1) cm_add_member(&warning, "\n", all.of[kind].count);
+      cm_buffer_add_string(&warning, all.kinds > 1 ? " like: " : " The first error: ");
+      const size_t start = warning.length;
+      add_failure(&warning, all.of[kind].first);
+      if (all.kinds > 1 && !warning.failed)
+        warning.length =
+            start +
+            cm_text_prefix((cm_text){warning.data + start, warning.length - start}, MAX_KIND_BYTES).length;
+    }
+    if (all.others > 0) cm_add_member(&warning, "\nOther errors: ", all.others);
     cm_logs_warn_with(run, &warning);
   }
 }

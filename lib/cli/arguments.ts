@@ -30,6 +30,9 @@ Options:
       --json           run, check, runs: print JSON
       --globals        types: also declare the globals that a program has
   -y, --yes            run: approve every call without asking
+      --retry-of RUN   run: finish a run that failed, without making its writes again. Needs codeMode.store
+      --skip NAME      run: a tool or call whose earlier write stands for this run's. May be given again
+      --repeat NAME    run: a tool or call whose write is to be made again. May be given again
       --status STATUS  runs list: running, paused, waiting, interrupted, failed or succeeded
       --since DATE     runs list: only runs that began then or later
       --by NAME        runs approve, runs deny: who decides, for the run's record
@@ -48,6 +51,9 @@ const OPTIONS = {
   json: { type: 'boolean' },
   globals: { type: 'boolean' },
   yes: { type: 'boolean', short: 'y' },
+  'retry-of': { type: 'string' },
+  skip: { type: 'string', multiple: true },
+  repeat: { type: 'string', multiple: true },
   status: { type: 'string' },
   since: { type: 'string' },
   by: { type: 'string' },
@@ -70,7 +76,10 @@ const SERVER = "a server's name or URL"
 
 const USAGES: Record<string, Usage> = {
   mcp: { options: ['config', 'timeout', 'http', 'host'], needsConfig: true },
-  run: { options: ['config', 'timeout', 'json', 'yes'], needs: 'a program file' },
+  run: {
+    options: ['config', 'timeout', 'json', 'yes', 'retry-of', 'skip', 'repeat'],
+    needs: 'a program file',
+  },
   check: { options: ['config', 'json'], needs: 'a program file' },
   types: { options: ['config', 'globals'], needsConfig: true },
   'runs list': { options: ['config', 'json', 'status', 'since'], needsConfig: true },
@@ -105,6 +114,9 @@ export interface Invocation {
   json?: boolean
   globals?: boolean
   yes?: boolean
+  retryOf?: string
+  skip?: string[]
+  repeat?: string[]
   status?: string
   since?: string
   by?: string
@@ -172,6 +184,7 @@ export function readArguments(args: string[]): Invocation {
   const stray = Object.keys(values).find((option) => !options.includes(option))
   if (stray) throw wrong(`${name} does not take --${stray}.`)
   if (values.config === '') throw wrong('--config is empty, and needs a file.')
+  if (values['retry-of'] === '') throw wrong(`--retry-of is empty, and needs ${RUN_ID}.`)
   if (needs && !rest[0]) throw wrong(`${name} needs ${needs}.`)
   if (needsConfig && !values.config) throw wrong(`${name} needs --config FILE.`)
   const surplus = takesMore ? undefined : rest[needs ? 1 : 0]
@@ -187,6 +200,7 @@ export function readArguments(args: string[]): Invocation {
   return {
     ...values,
     ...numbers,
+    ...(values['retry-of'] !== undefined && { retryOf: values['retry-of'] }),
     command: command as Invocation['command'],
     operands,
     host: values.host?.replace(/^\[(.*)\]$/, '$1'),

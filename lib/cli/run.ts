@@ -3,9 +3,11 @@ import { LOCAL_CONVERSATION } from '../adapters/mcp/conversation.js'
 import type { Config } from './config/config.js'
 import { withGateway } from './gateway/gateway.js'
 import { openStore } from './gateway/store.js'
+import { UsageError } from './io/report.js'
+import { forTerminal, type Permits, withoutRetry } from './retry.js'
 import { printOutcome, terminalApprover } from './terminal.js'
 
-export interface RunOptions {
+export interface RunOptions extends Permits {
   json?: boolean
   /** Approve every call without asking. */
   yes?: boolean
@@ -17,7 +19,10 @@ export async function run(
   options: RunOptions,
   stop: AbortSignal,
 ): Promise<number> {
-  // One in memory would end with this run, and the outcome would offer a retry that cannot be made.
+  const { retryOf, skip, repeat } = options
+  if (retryOf !== undefined && config.settings.store === undefined)
+    throw new UsageError('Nothing ran: --retry-of needs codeMode.store in the config, where runs are kept.')
+  // One in memory would end with this run.
   const store = config.settings.store === undefined ? undefined : await openStore(config.settings)
   try {
     return await withGateway(config, stop, async (gateway) => {
@@ -29,9 +34,10 @@ export async function run(
         store,
         conversation: () => LOCAL_CONVERSATION,
       })
-      const outcome = await tool.execute({ code: program.code }, { abortSignal: stop })
+      const given = await tool.execute({ code: program.code, retryOf, skip, repeat }, { abortSignal: stop })
+      const outcome = store ? given : withoutRetry(given)
       if (options.json) console.log(JSON.stringify(outcome))
-      else printOutcome(outcome, program.path, config.path)
+      else printOutcome(forTerminal(outcome), program.path, config.path)
       return outcome.success ? 0 : 1
     })
   } finally {

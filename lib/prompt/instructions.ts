@@ -92,24 +92,22 @@ function libraryRule({ traits }: InstructionsInput): string | false {
 }
 
 /** Someone else's transport is held to the timeout and the call limits only. */
-function limitsRule({ timeout, limits, traits, jobMs }: InstructionsInput): string {
+function limitsRule({ timeout, limits, traits, tools, jobMs }: InstructionsInput): string {
+  const exception = tools.some((tool) => tool.isSerial) ? ' unless marked' : ''
   const parts = [
     `${formatDuration(jobMs ?? timeout)} in all`,
     traits && limits.cpuTimeMs < (jobMs ?? timeout) && `${formatDuration(limits.cpuTimeMs)} of CPU time`,
     traits?.memoryLimitMb && `${traits.memoryLimitMb} MB of memory`,
-    `${limits.maxCalls} tool calls (${limits.maxConcurrentCalls} at once; the rest wait)`,
+    `${limits.maxCalls} tool calls (${limits.maxConcurrentCalls} at once${exception}; the rest wait)`,
     traits && `a result of ${formatBytes(limits.maxResultBytes)}`,
     traits && `${limits.maxLogLines} log lines or ${formatBytes(limits.maxLogBytes)} of logs`,
   ]
   return `Limits per run: ${parts.filter(Boolean).join(', ')}.`
 }
 
-function writesRule({ durable }: InstructionsInput): string {
-  return durable
-    ? 'A failed run lists its `writes`. Send the whole mended program with its `runId` as `retryOf`: `done` writes are ' +
-        'not made again. Check an `unknown` one first.'
-    : 'A failed run lists its `writes`: never repeat a `done` one, and check an `unknown` one first.'
-}
+const WRITES_RULE =
+  'If a run that wrote fails, send the whole mended program with its `runId` as `retryOf`: `done` writes are ' +
+  'skipped, so keep their arguments. Check an `unknown` one with a read first.'
 
 function valuesRule({ traits }: InstructionsInput): string {
   const functions = traits
@@ -135,7 +133,7 @@ function rules(input: InstructionsInput): string[] {
     replyRule(input),
     'Do the whole task in one program. Run independent calls with `Promise.all`. Filter and total in code: ' +
       'you see only the returned value and `console.log` output.',
-    `A failed call throws; catch it to carry on. ${writesRule(input)} No variable survives between runs.`,
+    `A failed call throws; catch it to carry on. ${WRITES_RULE} No variable survives between runs.`,
     input.durable === true && valuesRule(input),
     input.jobMs !== undefined && jobsRule(input),
     input.durable === true && input.traits !== undefined && PROGRAMS_RULE,

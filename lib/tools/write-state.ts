@@ -141,19 +141,23 @@ export function isErrorString(reply: unknown): reply is string {
   return typeof reply === 'string' && reply.length <= MAX_ERROR_STRING_LENGTH && reply.startsWith('Error:')
 }
 
+/** Of an HTTP client that does not throw. */
+const isResponse = (reply: Fields): boolean => typeof reply.status === 'number' && 'headers' in reply
+
 function isRefusal(reply: Fields): boolean {
   const { ok, success, isError, error, status } = reply
   if (ok === true || success === true) return false
   if (ok === false || success === false || isError === true || reply instanceof Error) return true
-  // The response of an HTTP client that does not throw.
-  if (typeof status === 'number' && 'headers' in reply) return status >= 400
+  if (isResponse(reply)) return (status as number) >= 400
   if (!error && status !== 'error') return false
   const keys = Object.keys(reply).filter((key) => reply[key] !== null && reply[key] !== undefined)
   return keys.every((key) => ERROR_KEYS.test(key)) && (Boolean(error) || keys.length > 1)
 }
 
 /** Undefined unless the reply says that the write was not made, as `{ ok: false }` does. */
-export function writeFailureInReply(reply: unknown): WriteFailure | undefined {
+export function writeFailureInReply(given: unknown): WriteFailure | undefined {
+  // A response that is a success may still carry a refusal.
+  const reply = isObject(given) && isResponse(given) && !isRefusal(given) ? (given.body ?? given.data) : given
   if (!isObject(reply) || !isRefusal(reply)) return undefined
   // The outcome of a nested program, some of whose writes stand.
   return Array.isArray(reply.writes) ? 'unknown' : writeFailureOf(reply)

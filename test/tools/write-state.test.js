@@ -103,6 +103,7 @@ test('a reply can say that the write was not made', () => {
   for (const reply of [{ ok: false }, { success: false, id: 7 }, { error: 'no such user' }, new Error('no')])
     assert.equal(writeFailureInReply(reply), 'failed', JSON.stringify(reply))
   assert.equal(writeFailureInReply({ ok: false, error: 'timeout' }), 'unknown')
+  assert.equal(writeFailureInReply({ status: 200, headers: {}, body: { ok: false } }), 'failed')
   for (const reply of [null, 'ok', [], { error: null }, { id: 7, error: 'logged' }, { status: 500, id: 7 }])
     assert.equal(writeFailureInReply(reply), undefined, JSON.stringify(reply))
   assert.deepEqual(['Error: no', 'Errors: 0', `Error: ${'log '.repeat(200)}`].map(isErrorString), [

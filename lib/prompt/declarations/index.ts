@@ -5,6 +5,12 @@ import { NamedTypes } from './named-types.js'
 import { acceptsEmptyObject, schemaType } from './schema-type.js'
 import type { ShownTool } from './shown-tool.js'
 
+/** At the end of the line, where they cost least. */
+function marksOf({ isWrite, isSerial }: ShownTool): string {
+  const marks = [isWrite && 'writes', isSerial && 'one at a time'].filter(Boolean)
+  return marks.length > 0 ? ` // ${marks.join(', ')}` : ''
+}
+
 function declareFunction(tool: ShownTool, namedTypes: NamedTypes): string {
   const inputDocument = new SchemaDocument(tool.input ?? true)
   const input = schemaType(inputDocument, `${tool.id} input`, namedTypes)
@@ -18,7 +24,7 @@ function declareFunction(tool: ShownTool, namedTypes: NamedTypes): string {
   ].filter(Boolean)
   const comment = docComment(notes.length > 0 ? [notes.join('\n')] : [], '\n')
   const parameter = `input${acceptsEmptyObject(inputDocument) ? '?' : ''}: ${input.text}`
-  return `${comment}declare function ${tool.name}(${parameter}): Promise<${output.text}>;`
+  return `${comment}declare function ${tool.name}(${parameter}): Promise<${output.text}>;${marksOf(tool)}`
 }
 
 const ALL_METHOD = `  /** All pages of an HTTP GET, with their lists joined. */

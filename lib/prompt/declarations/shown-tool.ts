@@ -20,4 +20,8 @@ export interface ShownTool {
   rate?: { calls: number; perMs: number }
   /** Some or all of its calls wait for a person's approval. */
   mayNeedApproval?: boolean
+  /** The ledger guards its calls. */
+  isWrite?: boolean
+  /** Its calls run one at a time. */
+  isSerial?: boolean
 }

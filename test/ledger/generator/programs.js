@@ -27,7 +27,9 @@ const LOOPS = {
   sequence: 'for (const o of orders) await handle(o)',
   together: 'await Promise.all(orders.map(handle))',
   pool: 'await Promise.all([1, 2, 3].map(async () => { for (let o; (o = orders.shift()); ) await handle(o) }))',
-  caught: 'for (const o of orders) await handle(o).catch((error) => problems.push(error.message))',
+  // A success in which no call failed is finished, so the program's own bug must get out.
+  caught: `for (const o of orders)
+  await handle(o).catch((error) => { if (/null|slow/.test(error.message)) throw error; problems.push(error.message) })`,
 }
 
 const PAYMENTS = {

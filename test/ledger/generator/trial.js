@@ -71,8 +71,10 @@ function inputAfterFailure({ runId, writes = [] }, { retryOf, skip = [], repeat 
   return input
 }
 
-const isFinished = ({ success, result, writes = [] }) =>
-  success && result.length === 0 && writes.every(({ state }) => state !== 'unknown')
+const isFinished = ({ success, result, writes = [] }, { skip = [] }) =>
+  success &&
+  result.length === 0 &&
+  writes.every(({ state, callId }) => state !== 'unknown' || skip.includes(callId))
 
 const stoppedAt = ({ error }) => error?.name === 'RepeatError' && /^This write: (.*)/m.exec(error.message)[1]
 
@@ -104,7 +106,7 @@ export async function runTrial(seed, { hasStore }) {
   const report = { kind, mend, isSoundRetry: false, wasStopped: false, draft }
 
   let input = {}
-  for (let turn = 1; !isFinished(outcome); turn++) {
+  for (let turn = 1; !isFinished(outcome, input); turn++) {
     assert.ok(turn <= MAX_TURNS, tell('It does not get done'))
     const before = outcome
     input = stoppedAt(before) ? inputAfterStop(before.error, world) : inputAfterFailure(before, input, world)

@@ -134,14 +134,18 @@ static cm_entry *search_list(const cm_alike_search *search, uint64_t place, uint
  * nothing shows which it is. */
 static bool is_named_another_way(const cm_book *book, const cm_entry *write) {
   const cm_tool_facts *tool = write->tool;
-  bool is_named = false;
+  bool is_named = false, is_same_sort = false;
+  for (size_t at = 0; at < write->key.blank_count; at++)
+    is_same_sort |= facts_of(book, tool, &(cm_field){.path = write->key.blanks[at].path}) != NULL;
   for (size_t at = 0; at < write->fields.count; at++) {
     const cm_field *field = &write->fields.of[at];
+    if (field->is_in_prose) return false;
+    is_same_sort |= facts_of(book, tool, field) != NULL;
     if (!cm_field_identifies(book, tool, field)) continue;
     if (tool->distinct == 1 || (facts_of(book, tool, field)->forms & field->form) != 0) return false;
     is_named = true;
   }
-  return is_named || cm_table_get(book, cm_place(CM_SHELF_BUSINESS, tool->hash, 0)) == NULL;
+  return is_named || (is_same_sort && cm_table_get(book, cm_place(CM_SHELF_BUSINESS, tool->hash, 0)) == NULL);
 }
 
 /* The program has read what the tool's last write left, and no longer what its first did, and has made this

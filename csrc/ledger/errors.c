@@ -148,6 +148,22 @@ static void add_choice(cm_buffer *out, stop *found, cm_permit choice) {
   add_input(out, found, choice);
 }
 
+/* Each would otherwise cost a turn of its own. */
+static void add_other_unknown(cm_buffer *out, const stop *found) {
+  const cm_ledger *ledger = found->ledger;
+  for (uint32_t at = 0, named = 0; at < ledger->earlier_count && named < MAX_NAMED_CALLS; at++) {
+    const cm_entry *entry = ledger->earlier[at];
+    if (entry->write.state != CM_WRITE_UNKNOWN || !entry->write.is_retried || entry == found->earlier ||
+        entry->is_matched || is_permitted(found, entry))
+      continue;
+    if (named++ == 0)
+      cm_buffer_add_string(out,
+                           "\nCheck these with a read too, and add each callId to `skip` if it took effect, "
+                           "or else to `repeat`:");
+    add_earlier(out, "\nAlso: ", entry);
+  }
+}
+
 static void set_error(cm_ledger *ledger, const char *name, cm_buffer *message, cm_text tool) {
   cm_add_refusal(&ledger->reply, name, tool, cm_buffer_text(message));
   ledger->reply.failed |= message->failed;
@@ -159,7 +175,7 @@ void cm_errors_add_stop(cm_ledger *ledger, cm_stop_reason reason, const cm_write
   stop found = {ledger,
                 reason,
                 earlier,
-                ledger->last_own != NULL ? ledger->run_id : ledger->retried_run_id,
+                ledger->has_started_write ? ledger->run_id : ledger->retried_run_id,
                 {.allocator = ledger->allocator}};
   cm_buffer message = {.allocator = ledger->allocator};
   cm_buffer_add_string(&message, "The run stopped before this write, which was not made: ");
@@ -169,9 +185,10 @@ void cm_errors_add_stop(cm_ledger *ledger, cm_stop_reason reason, const cm_write
   add_earlier(&message, "\nEarlier: ", earlier);
   if (earlier->fallback != NULL) add_earlier(&message, "\nIn its place: ", earlier->fallback);
   cm_buffer_add_string(&message, "\nSend the same code again, with one of these added to the input:");
-  const bool repeats_first = reason == CM_STOPS_AS_CLOSING;
+  const bool repeats_first = reason == CM_STOPS_AS_CLOSING && earlier->tool->name.closes;
   add_choice(&message, &found, repeats_first ? CM_PERMIT_REPEAT : CM_PERMIT_SKIP);
   add_choice(&message, &found, repeats_first ? CM_PERMIT_SKIP : CM_PERMIT_REPEAT);
+  if (reason != CM_STOPS_AS_SAME) add_other_unknown(&message, &found);
   message.failed |= found.names.failed;
   cm_buffer_clear(&found.names);
   set_error(ledger, "RepeatError", &message, write->tool);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define MAX_SEARCHED_FIELDS 64
+#define MAX_SEARCHED_PROSE_BYTES 400
 /* A name such as "Ann van Lee" has no more. */
 #define MAX_SPACES_IN_NAME 2
 
@@ -88,6 +89,28 @@ static cm_role role_of_leaf(const cm_json *leaf, cm_text text, cm_role by_name) 
   return is_sentence && by_name != CM_ROLE_CATEGORY ? CM_ROLE_PROSE : by_name;
 }
 
+static void add_field(maker *work, cm_field field) {
+  cm_field *all =
+      cm_arena_grow(&work->pool->arena, work->fields.of, work->fields.count, &work->capacity, sizeof field);
+  work->pool->failed |= all == NULL;
+  if (all == NULL) return;
+  all[work->fields.count++] = field;
+  work->fields.of = all;
+}
+
+/* A sentence that says "order 7" has that argument as much as a write that says `order: 7`. Its other numbers
+ * are only kept to be found, in case it has been reworded. */
+static void add_item_in_prose(maker *work, cm_text text, uint64_t path) {
+  cm_text rest = cm_text_prefix(text, MAX_SEARCHED_PROSE_BYTES);
+  for (cm_token token, before = {.text = {"", 0}}; cm_take_token(&rest, false, &token); before = token) {
+    cm_field field = {.number = cm_last_number(token.text), .is_in_prose = true};
+    if (field.number == 0 || token.unit_ms != 0) continue;
+    field.role = cm_word_numbers_items(before.text) ? CM_ROLE_ITEM : CM_ROLE_NOISE;
+    field.path = cm_hash_pair(path, cm_hash_folded(before.text));
+    if (hash_value(work, token.text, &field)) add_field(work, field);
+  }
+}
+
 static void add_leaf(maker *work, const cm_json *leaf, uint64_t path, cm_role by_name) {
   char digits[CM_NUMBER_BYTES];
   const cm_text text = trim(cm_leaf_text(leaf, digits));
@@ -97,12 +120,8 @@ static void add_leaf(maker *work, const cm_json *leaf, uint64_t path, cm_role by
   if (cJSON_IsString(leaf)) field.text = text;
   field.number = cm_last_number(text);
   field.is_title = field.role == CM_ROLE_PROSE && by_name != CM_ROLE_PROSE;
-  cm_field *all =
-      cm_arena_grow(&work->pool->arena, work->fields.of, work->fields.count, &work->capacity, sizeof field);
-  work->pool->failed |= all == NULL;
-  if (all == NULL) return;
-  all[work->fields.count++] = field;
-  work->fields.of = all;
+  add_field(work, field);
+  if (field.role == CM_ROLE_PROSE) add_item_in_prose(work, text, path);
 }
 
 /* The parser has bounded the depth. NOLINTNEXTLINE(misc-no-recursion) */
@@ -142,7 +161,7 @@ cm_fields cm_fields_make(const cm_key *key, const cm_finder *finder, const cm_js
 
 bool cm_fields_have_noise(const cm_fields *fields) {
   for (size_t at = 0; at < fields->count; at++) {
-    if (fields->of[at].role == CM_ROLE_NOISE) return true;
+    if (fields->of[at].role == CM_ROLE_NOISE && !fields->of[at].is_in_prose) return true;
   }
   return false;
 }

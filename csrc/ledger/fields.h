@@ -15,7 +15,8 @@ typedef struct cm_field {
   cm_text text;    /* of a string */
   cm_role role;
   cm_form form;
-  bool is_title; /* prose under a name that does not say so, which is often data */
+  bool is_in_prose; /* it is part of another field's text */
+  bool is_title;    /* prose under a name that does not say so, which is often data */
 } cm_field;
 
 /* Sorted by path, then value. None occurs twice. */

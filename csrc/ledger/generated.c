@@ -123,7 +123,8 @@ static bool was_given(const cm_finder *finder, cm_text token) {
 static cm_certainty judge_time(const cm_finder *finder, const cm_token *token) {
   const int64_t now_ms = (int64_t)finder->now_ms;
   /* A reply may well hold the present too. */
-  if (token->time_ms + token->unit_ms > (int64_t)finder->started_ms && token->time_ms <= now_ms)
+  if (token->time_ms + token->unit_ms + CM_CLOCK_SLACK_MS > (int64_t)finder->started_ms &&
+      token->time_ms <= now_ms + CM_CLOCK_SLACK_MS)
     return CM_SURELY_GENERATED;
   const bool is_near = token->time_ms > now_ms - MAX_OFFSET_MS && token->time_ms < now_ms + MAX_OFFSET_MS;
   if (token->unit_ms > CM_MS_PER_SECOND || !(is_near || token->kind == CM_TOKEN_TIME_OF_DAY) ||

@@ -10,6 +10,9 @@
 #include "table.h"
 #include "tokens.h"
 
+/* The core's wall clock and a program's are read apart, and rounded. */
+#define CM_CLOCK_SLACK_MS 20
+
 typedef enum cm_certainty {
   CM_NOT_GENERATED,
   CM_PERHAPS_GENERATED, /* chance can give it, but so can counting: `a12345`, a time on the full minute */

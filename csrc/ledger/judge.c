@@ -97,7 +97,7 @@ static const cm_entry *find_same_in_doubt(const cm_ledger *ledger, const cm_entr
 static bool is_close(const cm_entry *write, const cm_entry *earlier) {
   for (size_t at = 0; at < earlier->fields.count; at++) {
     const cm_field *field = &earlier->fields.of[at];
-    if (field->role != CM_ROLE_NOISE && field->role != CM_ROLE_PROSE &&
+    if (field->role != CM_ROLE_NOISE && field->role != CM_ROLE_PROSE && !field->is_in_prose &&
         !cm_fields_have(&write->fields, field))
       return false;
   }
@@ -220,6 +220,7 @@ void cm_ledger_restore(cm_ledger *ledger, const cm_write *write, cm_ledger_actio
   begin(ledger, write);
 
   carry_out(ledger, write, action);
+  ledger->has_started_write |= action == CM_LEDGER_RUN;
 }
 
 static bool has_failed(cm_ledger *ledger) {

@@ -86,6 +86,8 @@ cm_status cm_ledger_judge(cm_ledger *ledger, const cm_write *write, cm_ledger_ve
 /* In place of judging, when a run is replayed: `write` has the verdict's call id, arguments, `generated` and
  * time. One that ran is under way again until it is settled. */
 void cm_ledger_restore(cm_ledger *ledger, const cm_write *write, cm_ledger_action action);
+/* A write has reached its tool, so the run will be kept, and a stop can name it for `retryOf`. */
+void cm_ledger_note_start(cm_ledger *ledger);
 /* What became of a write that was let run. One that was denied or invalid has failed. */
 void cm_ledger_settle(cm_ledger *ledger, cm_text call_id, cm_write_state state, cm_text reply);
 /* A timer of the program has fired, so it may have given up on the writes that are under way. */

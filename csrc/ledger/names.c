@@ -34,6 +34,8 @@ static const char *const WORDS_OF_ROLE[] = {
 };
 /* They say that the word before them is identified. */
 static const char ID_WORDS[] = " id uuid key number no num ref reference code ";
+static const char NUMBERING_WORDS[] =
+    " order ord invoice inv ticket issue item booking shipment task job case id ";
 static const char CLOSING_WORDS[] =
     " submit commit publish finalize finalise flush checkout deploy release push merge apply seal ";
 static const char REPORTING_WORDS[] =
@@ -97,6 +99,11 @@ cm_role cm_role_of_name(cm_text name, cm_role parent) {
   const cm_role role = role_of_word(all.of[all.count - 2]);
   if (role == CM_ROLE_PROSE || role == CM_ROLE_QUANTITY) return CM_ROLE_ITEM; /* `messageId`, `creditId` */
   return role == CM_ROLE_OTHER ? CM_ROLE_PARTY : role;
+}
+
+bool cm_word_numbers_items(cm_text word) {
+  const words all = split(word);
+  return all.count == 1 && strstr(NUMBERING_WORDS, all.of[0]) != NULL;
 }
 
 cm_tool_name cm_read_tool_name(cm_text name) {

@@ -19,6 +19,9 @@ typedef enum cm_role {
 /* `parent` is the role of the member that holds this one, or CM_ROLE_OTHER. */
 cm_role cm_role_of_name(cm_text name, cm_role parent);
 
+/* Whether a number that follows `word` in a sentence names an item, as in "order 7". */
+bool cm_word_numbers_items(cm_text word);
+
 typedef struct cm_tool_name {
   uint64_t verb; /* the hash of its first word */
   bool closes;   /* `submit`, `commit` */

@@ -84,6 +84,8 @@ void cm_ledger_settle(cm_ledger *ledger, cm_text call_id, cm_write_state state, 
   cm_disown(ledger->allocator, &own->arguments);
 }
 
+void cm_ledger_note_start(cm_ledger *ledger) { ledger->has_started_write = true; }
+
 void cm_ledger_note_timer(cm_ledger *ledger) {
   if (!ledger->gives_up_on_calls) return;
   for (cm_own_write *own = ledger->last_own; own != ledger->last_before_timer; own = own->previous) {

@@ -26,6 +26,7 @@ static overlap measure(const cm_entry *write, const cm_entry *other) {
   }
   for (size_t at = 0; at < other->fields.count; at++) {
     const cm_field *field = &other->fields.of[at];
+    if (field->role == CM_ROLE_NOISE) continue;
     const bool has_path = cm_fields_at(&write->fields, field->path) != NULL;
     const cm_field *moved = has_path ? NULL : cm_fields_find_value(&write->fields, field->value);
     const bool is_quantity = field->role == CM_ROLE_QUANTITY;
@@ -172,8 +173,7 @@ static bool closes(const cm_book *book, const cm_entry *done, uint32_t closed_in
   const cm_tool_facts *closer = done->tool;
   const bool came_before = tool->first_position != 0 && tool->first_position < done->position;
   if (!came_before && !closer->name.closes) return false;
-  uint32_t most_holders = 0;
-  bool is_tied = false, holds_tie = false;
+  bool is_tied = false, gathers = false;
   for (size_t at = 0; at < done->fields.count && at < MAX_TIES; at++) {
     const uint64_t value = done->fields.of[at].value;
     if (!is_tie(&done->fields.of[at])) continue;
@@ -181,15 +181,14 @@ static bool closes(const cm_book *book, const cm_entry *done, uint32_t closed_in
     const bool is_held_anew =
         cm_book_count(book, cm_place(CM_SHELF_LAST_RUN_OF_VALUE, value, tool->hash)) > closed_in;
     if (holders > 0 && !is_held_anew) return false;
-    holds_tie |= is_held_anew;
-    /* An item that only closers of this kind share, unlike a currency. */
+
     if (!cm_field_identifies(book, closer, &done->fields.of[at])) continue;
-    is_tied |= cm_book_count(book, cm_place(CM_SHELF_HOLDERS, value, 0)) >
-               cm_book_count(book, cm_place(CM_SHELF_HOLDERS_OF_TOOL, value, closer->hash));
-    if (holders > most_holders) most_holders = holders;
+    const uint32_t closers = cm_book_count(book, cm_place(CM_SHELF_HOLDERS_OF_TOOL, value, closer->hash));
+    is_tied |= cm_book_count(book, cm_place(CM_SHELF_HOLDERS, value, 0)) > closers;
+    gathers |= is_held_anew && holders > 1 && closers == 1;
   }
-  if (is_tied) return holds_tie && (closer->name.closes || most_holders > 1);
   if (closer->name.closes) return true;
+  if (is_tied) return gathers && !closer->name.sends;
   /* Writes that differ from one another each belong to an item of their own. */
   const bool recurs = cm_book_count(book, cm_place(CM_SHELF_DISTINCT, closer->hash, done->fields.hash)) > 1;
   const bool is_only_kind =

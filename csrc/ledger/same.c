@@ -146,8 +146,11 @@ static bool moved_with_clock(const cm_key *key, const cm_token *time, const cm_k
                              const cm_token *earlier_time) {
   const int64_t unit = time->unit_ms > earlier_time->unit_ms ? time->unit_ms : earlier_time->unit_ms;
   const int64_t moved = time->time_ms / unit - earlier_time->time_ms / unit;
-  return moved >= 0 && moved >= (int64_t)key->from_ms / unit - (int64_t)earlier->until_ms / unit &&
-         moved <= (int64_t)key->until_ms / unit - (int64_t)earlier->from_ms / unit;
+  const int64_t least = ((int64_t)key->from_ms - CM_CLOCK_SLACK_MS) / unit -
+                        ((int64_t)earlier->until_ms + CM_CLOCK_SLACK_MS) / unit;
+  const int64_t most = ((int64_t)key->until_ms + CM_CLOCK_SLACK_MS) / unit -
+                       ((int64_t)earlier->from_ms - CM_CLOCK_SLACK_MS) / unit;
+  return moved >= 0 && moved >= least && moved <= most;
 }
 
 static bool is_generated_alike(const cm_key *key, const cm_key *earlier_key, size_t at) {

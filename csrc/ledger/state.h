@@ -51,6 +51,7 @@ struct cm_ledger {
   cm_text retried_run_id; /* the last */
   uint32_t retried_runs;
 
+  bool has_started_write;
   cm_own_write *last_own;
   const cm_own_write *last_before_timer;
   cm_table own_by_call;

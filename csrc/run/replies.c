@@ -98,7 +98,8 @@ void cm_replies_take_result(cm_run *run, uint32_t id, cm_effect effect, cm_text 
 
 void cm_replies_take_error(cm_run *run, uint32_t id, cm_effect effect, cm_text error) {
   cm_call *call = cm_run_call(run, id);
-  if (call->effect != CM_EFFECT_DONE) note_failure(call, effect);
+  /* What a tool returned may itself have been its error. */
+  if (effect != CM_EFFECT_DONE) note_failure(call, effect);
   /* The run's own end has cut it off, and a resume must find it unanswered. */
   if (run->stage == CM_STAGE_ENDED && call->effect == CM_EFFECT_UNKNOWN) return;
   cm_replies_answer(run, id, CM_CALL_ERROR, error);

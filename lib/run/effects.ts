@@ -7,6 +7,7 @@ import {
   writeFailureInReply,
   writeFailureOf,
 } from '../tools/write-state.js'
+import { isInstance } from '../values/kinds.js'
 import { serializeError } from '../values/serialize.js'
 import type { Call } from './call.js'
 
@@ -16,7 +17,10 @@ export const EFFECTS: Record<WriteFailure, number> = {
   unknown: Effect.UNKNOWN,
 }
 
-const errorOf = (text: string): Error => new Error(text.replace(/^Error:\s*/, ''))
+/** What a tool returned in place of throwing it. */
+class ReturnedError extends Error {}
+
+const errorOf = (text: string): Error => new ReturnedError(text.replace(/^Error:\s*/, ''))
 
 /** A builtin gives back the program's own data, and the tools of someone else's code mode are theirs to judge. */
 const isJudged = (call: Call): boolean => !call.member.readArguments && call.run.request.keeper !== undefined
@@ -36,7 +40,9 @@ export function effectOfReply(call: Call, reply: unknown): number {
 /** The error of a write that may have happened says so, and never invites the program to try again. */
 export function failureOf(call: Call, thrown: unknown): { effect: number; json: string } {
   const json = serializeError(thrown)
-  const failure = call.isWrite && call.hasStarted && !call.hasReturned ? writeFailureOf(thrown) : 'failed'
+  // Its work stands, whatever has become of its reply.
+  if (call.hasReturned && !isInstance(thrown, ReturnedError)) return { effect: Effect.DONE, json }
+  const failure = call.isWrite && call.hasStarted ? writeFailureOf(thrown) : 'failed'
   if (failure !== 'unknown') return { effect: EFFECTS[failure], json }
   const error = JSON.parse(json) as object
   const told = { ...error, unknownOutcome: true, ...('retryable' in error && { retryable: false }) }

@@ -13,7 +13,8 @@ void Expect(cm_ledger_action action, const std::vector<Case> &cases) {
   for (const Case &each : cases) {
     LedgerRun first("a");
     for (const char *arguments : each.earlier) first.Make({"act", Json(arguments)});
-    EXPECT_EQ(LedgerRun("b").Retrying(first).Judge("act", Json(each.write)), action)
+    // Its values are literals of the program.
+    EXPECT_EQ(LedgerRun("b", each.write).Retrying(first).Judge("act", Json(each.write)), action)
         << each.earlier[0] << " then " << each.write;
   }
 }
@@ -72,12 +73,34 @@ TEST(Alike, LetsTheRemainingItemsRun) {
            "{'channel':'c','text':'We are live'}"},
           {{"{'ids':[1,2]}", "{'ids':[3,4]}"}, "{'ids':[5]}"},
           {{"{'n':0}"}, "{'n':1}"},
+          {{"{'to':'a','body':'About order 1'}"}, "{'to':'a','body':'About order 6'}"},
+          {{"{'remind':'order-1'}"}, "{'chase':'order-0'}"},
           {{"1", "2"}, "3"},
           {{"{'text':'Order 5 has 2 items'}", "{'text':'Order 6 has 2 items'}"},
            "{'text':'Order 7 has 2 items'}"},
           {{"{'text':'Order 5 shipped'}", "{'text':'Order 6 shipped'}"}, "{'text':'We have sent no. 7'}"},
           {{"{'title':'Fix login bug'}", "{'title':'Add dark mode'}"}, "{'title':'Fix the search index'}"},
       });
+}
+
+TEST(Alike, StopsAValueThatIsMadeFromWhatAnEarlierWriteLeft) {
+  const struct {
+    std::vector<const char *> earlier;
+    const char *read, *write;
+    cm_ledger_action action;
+  } cases[] = {
+      {{"{'to':110}", "{'to':120}"}, "120", "{'to':130}", CM_LEDGER_STOP},
+      {{"{'doc':'v1+a'}", "{'doc':'v1+a+a'}"}, "'v1+a+a'", "{'doc':'v1+a+a+a'}", CM_LEDGER_STOP},
+      {{"{'id':11,'to':'a'}", "{'id':12,'to':'b'}"}, "[11,12]", "{'id':13,'to':'a'}", CM_LEDGER_STOP},
+      {{"{'id':11,'to':'a'}", "{'id':12,'to':'b'}"}, "[11,12]", "{'id':13,'to':'c'}", CM_LEDGER_RUN},
+      {{"{'to':110}", "{'to':120}"}, "[110,120]", "{'to':130}", CM_LEDGER_RUN},
+      {{"{'to':110}", "{'to':120}"}, "[120,130]", "{'to':130}", CM_LEDGER_RUN}};
+  for (const auto &each : cases) {
+    LedgerRun first("a"), second("b");
+    for (const char *arguments : each.earlier) first.Make({"act", Json(arguments)});
+    cm_ledger_note_reply(second.Retrying(first).get(), Text(each.read));
+    EXPECT_EQ(second.Judge("act", Json(each.write)), each.action) << each.read << " then " << each.write;
+  }
 }
 
 TEST(Alike, AWriteThatThisRunHasMatchedGuardsNoOther) {

@@ -28,9 +28,12 @@ class Batch {
   bool Run(bool may_fail, bool is_reworded, bool skips_alike) {
     const std::string id = "r" + std::to_string(runs_.size());
     const uint64_t started_ms = now_ms_ += kMinute;
+    std::string listed;
+    for (const size_t order : orders_) listed += std::to_string(order) + ',';
     const auto open = [&] {
       auto run = std::make_unique<LedgerRun>(id, kSource, started_ms);
       for (const auto &earlier : runs_) run->Retrying(*earlier);
+      cm_ledger_note_reply(run->get(), Text(listed));
       if (skips_alike) run->Permit(CM_PERMIT_SKIP, "pay");
       return run;
     };

@@ -32,10 +32,20 @@ struct Recorded : Write {
   bool is_repeat = false, is_cut = false, reply_is_error = false;
 
   cm_write View(bool is_retried) const {
-    return {Text(run_id),   Text(call_id),   Text(tool),  Text(arguments),
-            Text(identity), Text(generated), Text(reply), at_ms,
-            state,          is_idempotent,   is_retried,  action != CM_LEDGER_RUN,
-            reply_is_error, is_cut};
+    return {.run_id = Text(run_id),
+            .call_id = Text(call_id),
+            .tool = Text(tool),
+            .arguments = Text(arguments),
+            .identity = Text(identity),
+            .generated = Text(generated),
+            .reply = Text(reply),
+            .at_ms = at_ms,
+            .state = state,
+            .is_idempotent = is_idempotent,
+            .is_retried = is_retried,
+            .was_skipped = action != CM_LEDGER_RUN,
+            .reply_is_error = reply_is_error,
+            .is_cut = is_cut};
   }
 };
 
@@ -86,6 +96,7 @@ class LedgerRun {
     made.state = runs ? write.state : verdict.state;
     if (made.action == CM_LEDGER_STOP) return made;
     record.push_back(made);
+    if (runs) cm_ledger_note_start(ledger_);
     if (!write.stays_under_way) Finish(made);
     return made;
   }

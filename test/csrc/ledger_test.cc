@@ -228,6 +228,28 @@ TEST(ClosingWrites, StopOnlyAfterNewWrites) {
   }
 }
 
+TEST(ClosingWrites, KnowOfWhatAnEarlierRetryMade) {
+  LedgerRun first("a"), second("b"), third("c");
+  first.Make({"stage", kOne});
+  first.Make({"submit", "{}"});
+  second.Retrying(first).Make({"stage", kTwo});
+  EXPECT_EQ(LedgerRun("c").Retrying(first).Retrying(second).Judge("submit", "{}"), kStop);
+  EXPECT_EQ(third.Retrying(first).Retrying(second).Permit(CM_PERMIT_REPEAT, "submit").Judge("submit", "{}"),
+            kRun);
+  EXPECT_EQ(LedgerRun("d").Retrying(first).Retrying(second).Retrying(third).Judge("submit", "{}"), kSkip);
+}
+
+TEST(Permits, SkippingAnotherRunsToolsOnlyTakesUpItsWork) {
+  LedgerRun first("a"), second("b"), third("c");
+  first.Make({"pay", kOne, CM_WRITE_UNKNOWN});
+  first.Make({"submit", "{}"});
+  second.After(first, false).Make({"pay", kTwo});
+  EXPECT_SAYS(second.Make({"pay", kOne}), "{'retryOf':'b','skip':['submit','pay']}");
+  third.Retrying(second).After(first, false).Permit(CM_PERMIT_SKIP, "pay").Permit(CM_PERMIT_SKIP, "submit");
+  EXPECT_EQ(third.Judge("pay", kOne), kThrow);
+  EXPECT_SAYS(third.Make({"submit", "{}"}), "'repeat':['a:2']");
+}
+
 TEST(ClosingWrites, CloseOnlyTheirOwn) {
   LedgerRun first("a"), second("b");
   for (const std::string invoice : {"7", "8"}) {

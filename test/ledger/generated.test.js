@@ -21,7 +21,10 @@ for (const hasStore of [false, true]) {
 
     const sound = reports.filter(({ isSoundRetry }) => isSoundRetry)
     const stopped = sound.filter(({ wasStopped }) => wasStopped)
-    t.diagnostic(`${stopped.length} of ${sound.length} sound mends with retryOf were stopped`)
+    const unclosed = sound.filter(({ wasUnclosed }) => wasUnclosed)
+    t.diagnostic(
+      `Of ${sound.length} sound mends with retryOf, ${stopped.length} were stopped, and ${unclosed.length} more to submit again`,
+    )
     if (sound.length >= MIN_TRIALS_FOR_SHARE) assert.ok(stopped.length <= MAX_STOPPED_SHARE * sound.length)
   })
 }

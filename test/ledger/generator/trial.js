@@ -54,11 +54,17 @@ async function runIntoFault(kind, { below, pick }, { world, draft, config, mode 
 
 /** Looks up whether the write in question is done, as a model would with a read, and takes that way on. */
 function inputAfterStop({ message }, world) {
-  const shown = (label) => new RegExp(`^${label}: (\\w+)\\((.*)\\)`, 'm').exec(message)
-  const [, tool, args] = shown('This write')
-  const inputs = [...message.matchAll(/^- .*?: (\{.*\})$/gm)].map(([, json]) => JSON.parse(json))
-  const isTheSame = message.includes('has the same write')
-  return inputs[isTheSame || tool === 'submit' || world.hasDone(tool, JSON.parse(args)) ? 0 : 1]
+  const [, tool, args] = /^This write: (\w+)\((.*)\)/m.exec(message)
+  const offer = (when) => JSON.parse(new RegExp(`^- (?:${when}).*?: (\\{.*\\})$`, 'm').exec(message)[1])
+  const isCovered = message.includes('has the same write') || world.hasDone(tool, JSON.parse(args))
+  const input = offer(
+    isCovered
+      ? 'To finish|If the earlier|If that other|If it did \\(|If once'
+      : 'Only if|If it did not|If it has to',
+  )
+  for (const [, other, itsArgs, callId] of message.matchAll(/^Also: (\w+)\((.*)\), .*callId (.*)/gm))
+    (input[world.hasDone(other, JSON.parse(itsArgs)) ? 'skip' : 'repeat'] ??= []).push(callId)
+  return input
 }
 
 /** A later decision on a call replaces an earlier one. */
@@ -103,7 +109,7 @@ export async function runTrial(seed, { hasStore }) {
   const mended = { ...draft, ...MENDS[mend].change(draft, world) }
   const code = sourceOf(mended, world)
   const tell = (problem) => `${problem}\n${code}\n${story.join('\n')}`
-  const report = { kind, mend, isSoundRetry: false, wasStopped: false, draft }
+  const report = { kind, mend, isSoundRetry: false, draft }
 
   let input = {}
   for (let turn = 1; !isFinished(outcome, input); turn++) {
@@ -115,7 +121,11 @@ export async function runTrial(seed, { hasStore }) {
     await world.quiet()
     story.push(JSON.stringify(input), JSON.stringify(outcome))
     if (turn === 1) report.isSoundRetry = !forgets && MENDS[mend].isSound
-    if (turn === 1 && stoppedAt(outcome)) report.wasStopped = outcome.error.message.split('\n')[0]
+    if (turn === 1 && stoppedAt(outcome)) {
+      // The mend would have left payments unsubmitted, so it was not sound after all.
+      const isUnclosed = stoppedAt(outcome).startsWith('submit') && world.unsubmitted.size > 0
+      report[isUnclosed ? 'wasUnclosed' : 'wasStopped'] = outcome.error.message
+    }
     const isStuck = turn > 1 && stoppedAt(before) && outcome.error?.message === before.error.message
     assert.ok(!isStuck, tell('Doing what a stop said led to the same stop'))
   }

@@ -46,6 +46,9 @@ const STEPS = [
 ]
 
 await main(() => {
+  // Emulation is slow, and `npm test` has tried the other seeds, and the sweep that would take minutes here.
+  process.env.SEEDS ??= '40'
+  process.env.GTEST_FILTER ??= '-DurableSweep.*'
   const asked = process.argv.slice(2)
   const names = STEPS.map(({ name }) => name)
   const unknown = asked.find((name) => !names.includes(name))

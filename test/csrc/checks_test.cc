@@ -96,8 +96,9 @@ TEST(Checks, LeakNothingWhenMemoryRunsOut) {
     Reply(run, "[" + Wide(20, Wide(5, "[1]")) + "]");
     run.Call("list_items", R"({"limits": 1})");
     run.Feed(CM_FRAME_GUEST_ERROR, 0, R"({"message": "no"})");
+    const std::string outcome = run.Outcome();
     if (!allocator.has_failed()) {
-      EXPECT_TRUE(Holds(run.Outcome(), {"totl", "/limits"}));
+      EXPECT_TRUE(Holds(outcome, {"totl", "/limits"}));
     }
   });
   EXPECT_GT(failures, 10U);

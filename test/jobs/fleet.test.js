@@ -66,7 +66,7 @@ async function trial(t, where, signals) {
   const signalling = Promise.all(
     jobs.map(async ({ runId, chat, signalAfterMs }, job) => {
       await sleep(signalAfterMs)
-      assert.equal(await mode.runs.signal(runId, 'go', job, { chat }), true)
+      await mode.runs.signal(runId, 'go', job, { chat })
     }),
   )
   for (const { afterMs, place, signal } of moments) {

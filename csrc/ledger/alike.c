@@ -148,6 +148,16 @@ static bool is_named_another_way(const cm_book *book, const cm_entry *write) {
   return is_named || (is_same_sort && cm_table_get(book, cm_place(CM_SHELF_BUSINESS, tool->hash, 0)) == NULL);
 }
 
+static cm_entry *find_any(const cm_alike_search *search, cm_shelf shelf) {
+  cm_walk walk = cm_book_walk(search->book, cm_place(shelf, search->write->tool->hash, 0), MAX_HOLDERS);
+  walk.skips_accounted = true;
+  cm_entry *earlier = NULL;
+  while ((earlier = cm_walk_next(&walk)) != NULL) {
+    if (is_candidate(search, earlier)) break;
+  }
+  return earlier;
+}
+
 /* The program has read what the tool's last write left, and no longer what its first did, and has made this
  * value from that. */
 static bool builds_on(const cm_finder *finder, const cm_field *now, const cm_entry *last) {
@@ -157,6 +167,11 @@ static bool builds_on(const cm_finder *finder, const cm_field *now, const cm_ent
     return before->text.length >= MIN_GROWING_TEXT_BYTES && now->text.length > before->text.length + 1 &&
            cm_text_equal(cm_text_prefix(now->text, before->text.length), before->text);
   }
+  /* One write shows nothing of what this number is. It may be a reading that has changed since. */
+  if (last->tool->distinct == 1 && now->role == CM_ROLE_OTHER &&
+      cm_finder_provenance(finder, before->number) == CM_CALCULATED &&
+      cm_finder_provenance(finder, now->number) == CM_FROM_REPLY)
+    return true;
   const cm_field *first = cm_fields_at(&last->tool->first_standing->fields, now->path);
   const bool sees_first =
       first != NULL && first != before && cm_finder_provenance(finder, first->number) == CM_FROM_REPLY;
@@ -177,17 +192,8 @@ static cm_entry *find_built_on(const cm_alike_search *search) {
     if (!builds_on(search->finder, field, last)) return NULL;
     builds = true;
   }
-  return builds && is_candidate(search, last) ? last : NULL;
-}
-
-static cm_entry *find_any(const cm_alike_search *search, cm_shelf shelf) {
-  cm_walk walk = cm_book_walk(search->book, cm_place(shelf, search->write->tool->hash, 0), MAX_HOLDERS);
-  walk.skips_accounted = true;
-  cm_entry *earlier = NULL;
-  while ((earlier = cm_walk_next(&walk)) != NULL) {
-    if (is_candidate(search, earlier)) break;
-  }
-  return earlier;
+  if (!builds) return NULL;
+  return is_candidate(search, last) ? last : find_any(search, CM_SHELF_TOOL);
 }
 
 cm_entry *cm_alike_find(const cm_alike_search *search) {

@@ -90,6 +90,7 @@ TEST(Alike, StopsAValueThatIsMadeFromWhatAnEarlierWriteLeft) {
     cm_ledger_action action;
   } cases[] = {
       {{"{'to':110}", "{'to':120}"}, "120", "{'to':130}", CM_LEDGER_STOP},
+      {{"{'before':1}"}, "5", "{'before':5}", CM_LEDGER_STOP},
       {{"{'doc':'v1+a'}", "{'doc':'v1+a+a'}"}, "'v1+a+a'", "{'doc':'v1+a+a+a'}", CM_LEDGER_STOP},
       {{"{'id':11,'to':'a'}", "{'id':12,'to':'b'}"}, "[11,12]", "{'id':13,'to':'a'}", CM_LEDGER_STOP},
       {{"{'id':11,'to':'a'}", "{'id':12,'to':'b'}"}, "[11,12]", "{'id':13,'to':'c'}", CM_LEDGER_RUN},

@@ -20,10 +20,10 @@ function watchedStore(around, store = new MemoryStore()) {
   return new Proxy({}, { get: (_, name) => (typeof store[name] === 'function' ? method(name) : store[name]) })
 }
 
-test('nothing of this exists without a store', async () => {
+test('values and resuming do not exist without a store', async () => {
   const mode = createCodeMode({ tools: { pay: { execute: () => 1 } } })
   const outcome = await mode.tool.execute({ code: 'await external_pay(); throw new Error(typeof saveValue)' })
-  assert.deepEqual([outcome.error.message, outcome.runId, mode.resume], ['undefined', undefined, undefined])
+  assert.deepEqual([outcome.error.message, mode.resume], ['undefined', undefined])
   assert.doesNotMatch(
     JSON.stringify(mode.tool.inputSchema['~standard'].jsonSchema.input()) + mode.instructions,
     /saveValue/,
@@ -257,7 +257,7 @@ test('a replay that departs from the record starts nothing', async () => {
 
 test('waits are not waited again, and the timeout is fresh', async () => {
   const { run, config } = durable({ ...PAY, log: {} })
-  const start = 'await new Promise((r) => setTimeout(r, 2000)); await external_log()'
+  const start = 'await external_log(); await new Promise((r) => setTimeout(r, 2000))'
   const [paused, failed] = await Promise.all([
     run(`${start}; return external_pay()`),
     run(`${start}; throw 1`),

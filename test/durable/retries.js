@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { atFirst, durable, failing, resultIn } from './support.js'
+import { atFirst, CHAT, durable, failing, resultIn } from './support.js'
 
 const IDS = Array.from({ length: 12 }, (_, id) => id)
 const credit = 'external_credit({ id })'
@@ -54,10 +54,12 @@ export function retryTests(on) {
       get: { readOnly: true, execute: () => balance },
       set: { execute: ({ to }) => (balance = to) },
     }
-    const { run } = durable(tools, {}, on)
+    const { run, mode } = durable(tools, {}, on)
     const add = 'await external_set({ to: (await external_get()) + 10 });'
     const failed = await run(`${add} ${add} null.x`)
-    assert.equal(resultIn(await run(`${add} ${add} ${add} return external_get()`, failed)), 130)
+    const code = `${add} ${add} ${add} return external_get()`
+    failing(await run(code, failed), 'RepeatError')
+    assert.equal(resultIn(await mode.tool.execute({ code, retryOf: failed.runId, skip: ['set'] }, CHAT)), 130)
   })
 
   test('two identical writes that are both meant happen twice in all', async () => {

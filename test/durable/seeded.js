@@ -102,12 +102,16 @@ export async function checkRetries(seed, on, { recordsChance }) {
         ),
     },
   }
-  const { run } = durable(tools, {}, on)
+  const { mode } = durable(tools, {}, on)
   const chain = []
   for (let step = 1, outcome; !outcome?.success; step++) {
     assert.ok(step < 12, JSON.stringify(outcome))
     const code = [...steps.slice(0, step), step < steps.length ? 'null.x' : 'return 1'].join('\n')
-    outcome = await run(code, chain.length > 0 && pick(chain))
+    const input = { code, ...(chain.length > 0 && { retryOf: pick(chain).runId }) }
+    outcome = await mode.tool.execute(input, CHAT)
+    // The balance is read anew, so a write that holds it is only alike.
+    if (outcome.error?.name === 'RepeatError')
+      outcome = await mode.tool.execute({ ...input, skip: ['write'] }, CHAT)
     assert.equal(new Set(made).size, made.length, `${made} after\n${code}`)
     if (outcome.runId) chain.push(outcome)
   }

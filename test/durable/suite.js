@@ -89,16 +89,11 @@ export function durableTests(on, { recordsChance, programs }) {
     assert.deepEqual([count('risky'), callIds.slice(3)], [1, callIds.slice(0, 2)])
   })
 
-  test('a read is replayed only while a later write is unmatched', async () => {
-    const { run } = durable({ look: { readOnly: true }, pay: {} }, {}, on)
-    const code = `const before = await external_look({ at: 1 }), twice = await external_look({ at: 1 })
-      await external_pay({ before }); const after = await external_look({ at: 2 })`
-    const failed = await run(`${code}; throw 1`)
-    const outcome = await run(
-      `${code}; return [before, twice, after, await external_look({ at: 1 })]`,
-      failed,
-    )
-    assert.deepEqual(resultIn(outcome), [1, 2, 5, 6])
+  test('the reads of a retry are live, and a write that rests on one that has changed is stopped', async () => {
+    const { run, count } = durable({ look: { readOnly: true }, pay: {} }, {}, on)
+    const code = 'const before = await external_look(); console.log(before); await external_pay({ before })'
+    const stopped = failing(await run(code, await run(`${code}; throw 1`)), 'RepeatError')
+    assert.deepEqual([stopped.logs, count('pay')], [['3'], 1])
   })
 
   test('writes in flight may finish when the program throws', async () => {

@@ -1,0 +1,122 @@
+// No write is made twice, with no option set and tools that nobody annotated.
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { createCodeMode } from 'codemode-isolate'
+import { atFirst, failing, resultIn } from '../durable/support.js'
+
+/** `trouble` may throw, or give a reply, in place of paying. */
+function bank(trouble = () => {}, { config, ...fields } = {}) {
+  const paid = []
+  const pay = { ...fields, execute: async (args) => (await trouble(args)) ?? (paid.push(args.order), args) }
+  const mode = createCodeMode({ tools: { pay, getEcho: { execute: (args) => args } }, ...config })
+  return { paid, mode, run: (code, input) => mode.tool.execute({ code, ...input }) }
+}
+
+const payEach = (more = '') => `for (const order of [1, 2, 3]) await external_pay({ order${more} });`
+const offersOf = ({ error }) =>
+  [...error.message.matchAll(/^- .*: (\{.*\})$/gm)].map(([, json]) => JSON.parse(json))
+
+test('a program that is sent again is stopped, and each input that the stop offers goes on', async () => {
+  for (const [offer, expected] of [
+    [1, 2, 3],
+    [1, 2, 3, 1, 2, 3],
+  ].entries()) {
+    const { run, paid } = bank()
+    await run(`${payEach()} null.x`)
+    const stopped = failing(await run(`try { ${payEach()} } catch {} return 1`), 'RepeatError')
+    assert.deepEqual(paid, [1, 2, 3])
+    resultIn(await run(`${payEach()} return 1`, offersOf(stopped)[offer]))
+    assert.deepEqual(paid, expected)
+  }
+})
+
+test('a run that has finished guards nothing', async () => {
+  const { run, paid } = bank()
+  for (const _ of [1, 2]) resultIn(await run('return external_pay({ order: 1 })'))
+  assert.deepEqual(paid, [1, 1])
+})
+
+test('a write that `skip` keeps from running is named', async () => {
+  const { run, paid } = bank()
+  const { runId } = await run(`${payEach()} null.x`)
+  const { warnings } = await run(`${payEach(", note: 'Thanks'")} return 1`, {
+    retryOf: runId,
+    skip: ['external_pay'],
+  })
+  assert.match(
+    warnings[0],
+    /^Because of `skip`, this run did not make 3 writes: pay\(\{"order":1,"note":"Thanks"\}\)/,
+  )
+  assert.deepEqual(paid, [1, 2, 3])
+})
+
+test('a permit that names nothing is refused before any write', async () => {
+  const { run, paid } = bank()
+  const { error } = failing(await run(payEach(), { skip: ['pya'] }), 'ValidationError')
+  assert.match(error.message, /"pya", which is neither a tool nor the callId/)
+  assert.deepEqual(paid, [])
+})
+
+test('a write that returns its error has failed, and a retry makes it', async () => {
+  for (const reply of ['Error: not now', { ok: false }, new Response('', { status: 429 })]) {
+    const { run, paid } = bank(
+      atFirst(
+        () => reply,
+        () => {},
+      ),
+    )
+    const code = 'await external_pay({ order: 1 }).catch(() => {}); return 1'
+    const { runId, writes } = await run(code)
+    assert.equal(writes[0].state, 'failed')
+    resultIn(await run(code, { retryOf: runId }))
+    assert.deepEqual(paid, [1])
+  }
+})
+
+test('a returned error that tells of a timeout is unknown', async () => {
+  const { writes, error } = await bank(() => 'Error: timed out').run('await external_pay({ order: 1 })')
+  assert.deepEqual([writes[0].state, error.unknownOutcome], ['unknown', true])
+})
+
+test("a tool's identity says which writes are the same", async () => {
+  const { run, paid } = bank(undefined, { identity: ({ order }) => order })
+  const { runId } = await run(`${payEach()} null.x`)
+  resultIn(await run(`${payEach(", note: 'Thanks'")} return 1`, { retryOf: runId }))
+  assert.deepEqual(paid, [1, 2, 3])
+})
+
+test('an id that a read has echoed is still generated, and stands for the old one', async () => {
+  const { run, paid } = bank()
+  const code =
+    'const order = crypto.randomUUID(); await external_getEcho({ order }); await external_pay({ order });'
+  const { runId } = await run(`${code} null.x`)
+  const result = resultIn(
+    await run(`${code} return [order, (await external_getEcho({ order })).order]`, { retryOf: runId }),
+  )
+  assert.deepEqual([paid.length, result], [1, [paid[0], paid[0]]])
+})
+
+test('a warning names each kind of failure', async () => {
+  const { run } = bank(({ order }) =>
+    Promise.reject(new Error(order < 3 ? `No account ${order}` : 'Too much')),
+  )
+  const { warnings } = await run(
+    'await Promise.allSettled([1, 2, 3].map((order) => external_pay({ order }))); return 1',
+  )
+  assert.match(warnings[0], /^3 of 3 calls of pay failed.*\n2 like: No account 1\n1 like: Too much$/)
+})
+
+test('a timeout after writes says only to send the whole program again', async () => {
+  const { run } = bank(() => sleep(50), { serial: true, config: { timeout: 3000 } })
+  const outcome = await run('for (let order = 0; ; order++) await external_pay({ order })')
+  assert.doesNotMatch(failing(outcome, 'TimeoutError').error.message, /less|fewer/)
+  assert.match(outcome.warnings.at(-1), /^Writes: \d+ done.*whole mended program/)
+})
+
+test('declarations say which functions write, and which run one at a time', () => {
+  const { instructions } = bank(undefined, { serial: true }).mode
+  assert.match(instructions, /external_pay\(.*; \/\/ writes, one at a time\n/)
+  assert.match(instructions, /external_getEcho\(.*;\n/)
+  assert.match(instructions, /at once unless marked/)
+})

@@ -168,7 +168,7 @@ static bool builds_on(const cm_finder *finder, const cm_field *now, const cm_ent
            cm_text_equal(cm_text_prefix(now->text, before->text.length), before->text);
   }
   /* One write shows nothing of what this number is. It may be a reading that has changed since. */
-  if (last->tool->distinct == 1 && now->role == CM_ROLE_OTHER &&
+  if (last->tool->distinct == 1 && last->fields.count == 1 && now->role == CM_ROLE_OTHER &&
       cm_finder_provenance(finder, before->number) == CM_CALCULATED &&
       cm_finder_provenance(finder, now->number) == CM_FROM_REPLY)
     return true;

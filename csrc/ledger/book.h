@@ -49,6 +49,7 @@ typedef struct cm_entry {
   uint32_t visit; /* of the last search that met it */
   struct cm_entry *next;
   const struct cm_entry *fallback; /* was made in place of this one, which failed */
+  const cm_tool_facts *overlapped; /* had a write under way when this closing write was made */
   bool is_matched;                 /* it is used up, and leaves every list */
   bool is_accounted_for;           /* a write can still be the same as this one, but no longer alike */
   bool is_loosely_taken;

@@ -145,6 +145,7 @@ void cm_ledger_file_earlier(cm_ledger *ledger) {
   for (uint32_t at = 0; at < ledger->earlier_count && !ledger->pool.failed; at++) {
     cm_entry *entry = ledger->earlier[at];
     if (entry->write.state == CM_WRITE_UNDONE) continue;
+    entry->overlapped = cm_related_find_overlapped(ledger->earlier, at + 1);
     if (!cm_entry_may_stand(entry)) entry->fallback = cm_related_find_fallback(&ledger->book, entry);
     if (cm_entry_may_stand(entry) || entry->fallback != NULL)
       cm_alike_file(&ledger->book, &ledger->finder, entry);
@@ -174,11 +175,13 @@ void cm_ledger_permit(cm_ledger *ledger, cm_permit permit, cm_text name) {
   if (permit == CM_PERMIT_SKIP) permission->permit = permit;
 }
 
+const cm_permission *cm_ledger_permission_named(const cm_ledger *ledger, cm_text name) {
+  return cm_table_get(&ledger->permissions_by_name, cm_hash_text(name));
+}
+
 const cm_permission *cm_ledger_permission(const cm_ledger *ledger, const cm_entry *earlier) {
-  const cm_permission *of_call =
-      cm_table_get(&ledger->permissions_by_name, cm_hash_text(earlier->write.call_id));
-  return of_call != NULL ? of_call
-                         : cm_table_get(&ledger->permissions_by_name, cm_hash_text(earlier->write.tool));
+  const cm_permission *of_call = cm_ledger_permission_named(ledger, earlier->write.call_id);
+  return of_call != NULL ? of_call : cm_ledger_permission_named(ledger, earlier->write.tool);
 }
 
 bool cm_ledger_next_idle_permit(const cm_ledger *ledger, const void **cursor, cm_text *name) {

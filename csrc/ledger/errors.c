@@ -21,6 +21,10 @@ static const wording WORDINGS[] = {
     [CM_STOPS_AS_ALIKE] = {"it differs from an earlier write, but may do the same thing again.",
                            "If the earlier write already covers it (such writes are not made, the rest run)",
                            "Only if both writes are wanted"},
+    [CM_STOPS_AS_ALIKE_TO_UNKNOWN] =
+        {"it differs from an earlier write, but may do the same thing again, if that one took effect.",
+         "If the earlier write took effect and covers it (such writes are not made, the rest run)",
+         "Only if this write is still wanted"},
     [CM_STOPS_AS_FALLEN_BACK] = {"it failed before, and another write was made in its place.",
                                  "If that other write covers it (this one is not made, the rest run)",
                                  "Only if both writes are wanted"},
@@ -128,7 +132,10 @@ static void add_input(cm_buffer *out, stop *found, cm_permit choice) {
     for (const cm_permission *given = found->ledger->permissions; given != NULL; given = given->next) {
       if (given->permit == permit) add_name(found, given->name);
     }
-    if (permit == choice && !is_same) add_names_like(found, found->earlier);
+    const bool by_tool = found->reason == CM_STOPS_AS_ALIKE_TO_UNKNOWN &&
+                         (choice == CM_PERMIT_SKIP || is_permitted(found, found->earlier));
+    if (permit == choice && by_tool) add_name(found, found->earlier->tool->id);
+    if (permit == choice && !by_tool && !is_same) add_names_like(found, found->earlier);
     if (permit == choice && is_same && !takes_up_earlier) add_names_of_other_run(found);
     if (found->names.length == 0) continue;
     cm_buffer_add_string(out, separator);

@@ -104,6 +104,20 @@ static bool is_close(const cm_entry *write, const cm_entry *earlier) {
   return true;
 }
 
+static bool is_far_from_unknown(const cm_entry *write, const cm_entry *earlier) {
+  return earlier->write.state == CM_WRITE_UNKNOWN && !is_close(write, earlier);
+}
+
+/* To skip an unknown write by its call id says that it took effect, and not that it covers some other write.
+ */
+static bool is_alike_permitted(const cm_ledger *ledger, const cm_entry *write, const cm_entry *earlier,
+                               cm_permit permit) {
+  const cm_permission *permission = cm_ledger_permission(ledger, earlier);
+  if (permission != NULL && permission->permit == CM_PERMIT_SKIP && is_far_from_unknown(write, earlier))
+    permission = cm_ledger_permission_named(ledger, earlier->write.tool);
+  return permission != NULL && permission->permit == permit;
+}
+
 typedef struct alike_filter {
   const cm_ledger *ledger;
   const cm_entry *write;
@@ -119,12 +133,13 @@ static bool counts_as_alike(const void *context, const cm_entry *earlier) {
     return false;
   }
   if (filter->wants_close ? !is_close(filter->write, earlier) : earlier->is_loosely_taken) return false;
-  return !is_permitted(filter->ledger, earlier, CM_PERMIT_REPEAT);
+  return !is_alike_permitted(filter->ledger, filter->write, earlier, CM_PERMIT_REPEAT);
 }
 
 static decision judge_alike(const cm_ledger *ledger, const cm_entry *write, const cm_entry *alike) {
   const cm_entry *fallback = alike->fallback;
-  const bool is_skipped = is_permitted(ledger, alike, CM_PERMIT_SKIP);
+  const bool is_skipped = is_alike_permitted(ledger, write, alike, CM_PERMIT_SKIP);
+  if (!is_skipped && is_far_from_unknown(write, alike)) return stop_for(CM_STOPS_AS_ALIKE_TO_UNKNOWN, alike);
   if (!is_skipped) return stop_for(fallback != NULL ? CM_STOPS_AS_FALLEN_BACK : CM_STOPS_AS_ALIKE, alike);
   if (fallback == NULL)
     return answer_as(CM_LEDGER_SKIP, alike, is_close(write, alike) ? CM_TAKES_ACCOUNT : CM_TAKES_LOOSELY);

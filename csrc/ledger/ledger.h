@@ -31,6 +31,8 @@ typedef struct cm_write {
   cm_text generated; /* as its verdict gave it */
   cm_text reply;     /* JSON: the result if done, else the error. May be empty */
   uint64_t at_ms;    /* by the wall clock, when it first started. 0 if its record has no times */
+  uint64_t start_ns; /* from the call to its answer, on its run's clock. Only of earlier writes */
+  uint64_t end_ns;
   cm_write_state state;
   bool is_idempotent;
   bool is_retried;     /* `retryOf` reaches it */

@@ -4,6 +4,7 @@
 
 #define MAX_HOLDERS 16
 #define MAX_TIES 16
+#define MAX_UNDER_WAY 64
 
 /* What two writes have in common. */
 typedef struct overlap {
@@ -168,6 +169,19 @@ void cm_related_note_made(cm_book *book, const cm_entry *write, uint32_t run) {
   }
 }
 
+const cm_tool_facts *cm_related_find_overlapped(cm_entry *const *earlier, uint32_t count) {
+  const cm_entry *closing = earlier[count - 1];
+  if (!closing->tool->name.closes || closing->tool->distinct > 1) return NULL;
+  for (uint32_t back = 2; back <= count && back <= MAX_UNDER_WAY; back++) {
+    const cm_entry *before = earlier[count - back];
+    if (before->tool != closing->tool && !before->tool->name.reports && cm_entry_may_stand(before) &&
+        before->write.end_ns > closing->write.start_ns &&
+        cm_text_equal(before->write.run_id, closing->write.run_id))
+      return before->tool;
+  }
+  return NULL;
+}
+
 /* Whether `done` came after writes of `tool`, and the new ones belong to what it closed. */
 static bool closes(const cm_book *book, const cm_entry *done, uint32_t closed_in, const cm_tool_facts *tool) {
   const cm_tool_facts *closer = done->tool;
@@ -200,6 +214,8 @@ const cm_tool_facts *cm_related_find_unclosed(const cm_book *book, const cm_tool
                                               const cm_entry *done) {
   const cm_tool_facts *closer = done->tool;
   const uint32_t closed_in = cm_book_count(book, place_of_last_run(done));
+  if (done->overlapped != NULL && closed_in <= done->made_in_run && closer->own_new_at == 0)
+    return done->overlapped;
   /* One that closes several things, each under its name, has not closed this one by closing another. */
   const uint32_t since = closer->distinct > 1 && closer->name.closes ? 0 : closer->own_judged_at;
   for (const cm_tool_facts *tool = tools; tool != NULL; tool = tool->next) {

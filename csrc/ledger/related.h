@@ -12,6 +12,10 @@ void cm_related_file(cm_book *book, cm_entry *entry);
 /* Learns from a write that may stand, before it is filed: when it was made, and with which other tools. */
 void cm_related_learn(cm_book *book, const cm_entry *entry);
 
+/* For the last of `count` earlier writes: the tool of a write before it that it cannot have closed, or NULL.
+ */
+const cm_tool_facts *cm_related_find_overlapped(cm_entry *const *earlier, uint32_t count);
+
 /* The later write that may have been made in place of `failed`, or NULL. */
 const cm_entry *cm_related_find_fallback(const cm_book *book, const cm_entry *failed);
 /* An earlier write that did with a sister tool what `write` is about to do, or NULL. */

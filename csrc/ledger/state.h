@@ -74,6 +74,8 @@ cm_entry *cm_ledger_find_call(const cm_ledger *ledger, cm_text call_id);
 /* NULL when the caller has decided nothing about `earlier`. */
 const cm_permission *cm_ledger_permission(const cm_ledger *ledger, const cm_entry *earlier);
 
+const cm_permission *cm_ledger_permission_named(const cm_ledger *ledger, cm_text name);
+
 /* own.c */
 
 void cm_own_start(cm_ledger *ledger, const cm_write *write);
@@ -106,8 +108,9 @@ void cm_marks_apply(cm_ledger *ledger, cm_text marks, uint64_t tool);
 typedef enum cm_stop_reason {
   CM_STOPS_AS_SAME,
   CM_STOPS_AS_ALIKE,
-  CM_STOPS_AS_FALLEN_BACK, /* `earlier` failed, and its fallback was made */
-  CM_STOPS_AS_FALLBACK,    /* it would take the place of `earlier`, which may have taken effect */
+  CM_STOPS_AS_ALIKE_TO_UNKNOWN, /* and not close to it, so that its call id cannot skip this write */
+  CM_STOPS_AS_FALLEN_BACK,      /* `earlier` failed, and its fallback was made */
+  CM_STOPS_AS_FALLBACK,         /* it would take the place of `earlier`, which may have taken effect */
   CM_STOPS_AS_CLOSING
 } cm_stop_reason;
 

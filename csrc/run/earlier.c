@@ -39,6 +39,8 @@ static void open_entry(entry *made, cm_run *run, const cm_record *record, const 
       .generated = cm_owned_text(judgement->generated),
       .reply = is_lost ? cm_buffer_text(&made->error) : cm_owned_text(verdict.reply),
       .at_ms = call->started_at_ms,
+      .start_ns = call->start_ns,
+      .end_ns = call->end_ns,
       .state = cm_write_state_of(verdict.effect),
       .was_skipped = call->was_skipped,
       .reply_is_error = is_lost || (verdict.effect == CM_EFFECT_DONE && verdict.rejects),

@@ -28,7 +28,7 @@ struct Write {
 struct Recorded : Write {
   cm_ledger_action action = CM_LEDGER_STOP;
   std::string run_id, call_id, generated;
-  uint64_t at_ms = 0;
+  uint64_t at_ms = 0, end_ns = 0;
   bool is_repeat = false, is_cut = false, reply_is_error = false;
 
   cm_write View(bool is_retried) const {
@@ -40,6 +40,7 @@ struct Recorded : Write {
             .generated = Text(generated),
             .reply = Text(reply),
             .at_ms = at_ms,
+            .end_ns = end_ns,
             .state = state,
             .is_idempotent = is_idempotent,
             .is_retried = is_retried,

@@ -250,6 +250,30 @@ TEST(Permits, SkippingAnotherRunsToolsOnlyTakesUpItsWork) {
   EXPECT_SAYS(third.Make({"submit", "{}"}), "'repeat':['a:2']");
 }
 
+TEST(ClosingWrites, HaveNotClosedWhatWasStillUnderWay) {
+  LedgerRun first("a");
+  first.Make({"stage", kOne});
+  first.Make({"submit", "{}"});
+  first.record[0].end_ns = 1;
+  EXPECT_EQ(LedgerRun("b").Retrying(first).Judge("submit", "{}"), kStop);
+}
+
+TEST(Permits, SkippingAnUnknownWriteDoesNotSkipAnotherThatIsAlike) {
+  LedgerRun first("a");
+  first.Make({"pay", kOne, CM_WRITE_UNKNOWN});
+  const std::string other = Json("{'order':1,'cents':5}");
+  const Recorded stop = LedgerRun("b").Retrying(first).Permit(CM_PERMIT_SKIP, "a:1").Make({"pay", other});
+  EXPECT_SAYS(stop, "'skip':['a:1','pay']}");
+  EXPECT_SAYS(stop, "'skip':['a:1'],'repeat':['pay']}");
+  for (const cm_permit permit : {CM_PERMIT_SKIP, CM_PERMIT_REPEAT})
+    EXPECT_EQ(LedgerRun("b")
+                  .Retrying(first)
+                  .Permit(CM_PERMIT_SKIP, "a:1")
+                  .Permit(permit, "pay")
+                  .Judge("pay", other),
+              permit == CM_PERMIT_SKIP ? kSkip : kRun);
+}
+
 TEST(ClosingWrites, CloseOnlyTheirOwn) {
   LedgerRun first("a"), second("b");
   for (const std::string invoice : {"7", "8"}) {

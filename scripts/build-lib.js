@@ -26,6 +26,7 @@ async function compileModules(sources, extension) {
     outdir: 'dist',
     outbase: 'lib',
     target: 'es2022',
+    supported: { 'import-attributes': true },
     write: false,
   })
   return new Map(outputFiles.map((file) => [relative(root, file.path), file.text]))

@@ -21,7 +21,7 @@ export type { FoundTool } from '../prompt/search/index.js'
 export type { PlainTool, Tool, ToolContext, ToolDefinition, ToolSchema, ToolsInput } from '../tools/types.js'
 export type { StandardSchema } from '../tools/schemas/standard-schema.js'
 export type { TransportStats } from '../engines/scheduler/metrics.js'
-export type { CodeModeTransport, TransportRunOptions } from '../engines/contract.js'
+export type { CodeModeToolDispatcher, CodeModeTransport, TransportRunOptions } from '../engines/contract.js'
 export type {
   CodeMode,
   CodeMode as CodeModeResult,

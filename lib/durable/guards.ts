@@ -46,7 +46,10 @@ export async function findGuards(store: CodeModeStore, query: GuardQuery): Promi
     ...earlierRuns.slice(0, MAX_RUNS_LOOKED_AT),
   ])
   const byJournal = new Map<string, StoredJournal>()
-  for (const stored of await Promise.all([...runIds].map((runId) => store.read(scope, runId))))
+  const conversations = new Map(unfinished.map(({ runId, conversation }) => [runId, conversation]))
+  const read = (runId: string) =>
+    store.read({ ...scope, conversation: conversations.get(runId) ?? scope.conversation }, runId)
+  for (const stored of await Promise.all([...runIds].map(read)))
     if (stored && isOther(stored.run) && !isStale(stored.run)) byJournal.set(stored.run.journalId, stored)
   const laterJournals = new Set(later.map((run) => run.journalId))
   return [...byJournal.values()]

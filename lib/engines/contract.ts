@@ -5,11 +5,13 @@ import type { TransportTraits } from '../base/traits.js'
 import type { Core } from '../core/core.js'
 import type { Run } from '../run/run.js'
 
+export type CodeModeToolDispatcher = (toolId: string, args: unknown) => Promise<unknown>
+
 export interface TransportRunOptions {
   /** The raw TypeScript. */
   program: string
   toolIds: readonly string[]
-  dispatch(toolId: string, args: unknown): Promise<unknown>
+  dispatch: CodeModeToolDispatcher
   timeout: number
   sandbox?: unknown
   abortSignal?: AbortSignal

@@ -38,8 +38,10 @@ export async function listGuarding(
   scope: StoreScope,
   ledgerKey: string,
 ): Promise<StoredRun[]> {
+  // A key that is not its conversation's own spans conversations, as an MCP user's does.
+  const among = scope.conversation === '' || scope.conversation === ledgerKey ? scope : { tool: scope.tool }
   if (store.version === 2)
-    return store.list({ ...scope, guards: ledgerKey, endedWithinMs: GUARD_MS, limit: NO_LIMIT })
+    return store.list({ ...among, guards: ledgerKey, endedWithinMs: GUARD_MS, limit: NO_LIMIT })
   // Such a store has dropped the keys, so only the scope tells whose a run is, and only the status how it ended.
   if (scope.conversation !== ledgerKey) return []
   const runs = await store.list({ ...scope, limit: NO_LIMIT })

@@ -4,8 +4,8 @@ import { parametersOf } from '../shared/agent-tool.js'
 import type { WithContext } from '../shared/code-mode.js'
 import { deliver, type Delivery, entryOf } from '../shared/entry.js'
 import { type CallOptions, identityOf, onInputAvailable } from './identity.js'
-import { aiSdkOutput, noteVersion } from './output.js'
 import { withProgress } from './progress.js'
+import { installedSdkOutput } from './version.js'
 
 /** An entry of `toolsContext` may be left out unless the context has a field that is required. */
 type EntryOfToolsContext<Context> = Record<never, never> extends Context ? Context | undefined : Context
@@ -49,7 +49,6 @@ export function toAiSdkTool<Input extends object, Output, Context = CallerContex
   const inputSchema = refusingOldVersions(tool.inputSchema)
   const isDurable = entryOf(tool)?.stored !== undefined
   function execute(input: Input, options: CallOptions = {}): Promise<Output> {
-    noteVersion(options)
     const start = async (listener?: Delivery['listener']): Promise<Output> =>
       deliver(tool, input, options, { ...(await identityOf(input, options)), listener })
     return isDurable ? withProgress(start) : start()
@@ -59,7 +58,7 @@ export function toAiSdkTool<Input extends object, Output, Context = CallerContex
     inputSchema,
     execute,
     onInputAvailable,
-    toModelOutput: ({ output }: { output: unknown }) => aiSdkOutput(output),
+    toModelOutput: ({ output }: { output: unknown }) => installedSdkOutput(output),
   }
   // Version 4's name for it.
   return Object.defineProperty(made, 'parameters', { value: inputSchema }) as unknown as AiSdkTool<

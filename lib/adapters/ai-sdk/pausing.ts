@@ -7,7 +7,7 @@ import type { ApprovalDecision } from '../../run/types.js'
 import type { AgentTool } from '../../tools/types.js'
 import { entryOf } from '../shared/entry.js'
 import { answered } from '../shared/pausing.js'
-import { aiSdkOutput } from './output.js'
+import { installedSdkOutput } from './version.js'
 
 export interface ResumedMessages {
   /** A copy, with each run's new outcome in place of its pause. */
@@ -85,7 +85,7 @@ export async function resumeMessages(
     if (!outcome || request?.problem) throw new Error(`${OWNER}: try again later. ${request?.problem}`)
     resumed.pending.push(...(request?.pending ?? []))
     resumed.toolResults.push({ toolCallId: part.toolCallId, output: outcome })
-    replaced.set(part, { ...part, output: aiSdkOutput(outcome) as ToolResultPart['output'] })
+    replaced.set(part, { ...part, output: (await installedSdkOutput(outcome)) as ToolResultPart['output'] })
   }
   resumed.messages = messages.map((message) =>
     message.role === 'tool'

@@ -31,13 +31,27 @@ export function drive(shop) {
   }
 
   async function generate(messages) {
-    const { responseMessages, finalStep } = await generateText({ ...settings, messages })
+    const { responseMessages, finalStep } = await generateText({
+      ...settings,
+      messages,
+      toolsContext: { [ID]: shop.context },
+    })
     shop.save('messages', JSON.stringify([...messages, ...responseMessages]))
     return finalStep.toolResults.flatMap(({ output }) => output.pending ?? [])
   }
   return {
     settings,
     start: () => generate([{ role: 'user', content: 'Refund' }]),
+    /** As a workflow does, which calls the tool in a step of its own that it may retry. */
+    deliverer() {
+      const [{ id, input }] = shop.think()
+      return async () => {
+        const messages = [{ role: 'user', content: 'Refund' }]
+        const output = await settings.tools[ID].execute({ ...input }, { toolCallId: id, messages })
+        shop.save('shown', output)
+        return output.pending ?? []
+      }
+    },
     async answer(decisions) {
       const { messages, pending } = await resumeMessages(
         shop.mode.tool,

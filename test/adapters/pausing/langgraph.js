@@ -43,6 +43,7 @@ export function drive(shop, { build = stateGraph } = {}) {
     })
     const { __interrupt__: [interrupt] = [] } = await graph.invoke(input, {
       configurable: { thread_id: 'thread' },
+      context: shop.context,
     })
     shop.save('checkpoints', { storage: checkpointer.storage, writes: checkpointer.writes })
     shop.save('request', interrupt?.value)
@@ -50,6 +51,27 @@ export function drive(shop, { build = stateGraph } = {}) {
   }
   return {
     start: () => invoke({ messages: [{ role: 'user', content: 'Refund' }] }),
+    /** The node never finishes, so each invocation of the graph runs it again. */
+    async deliverer() {
+      const [{ id, input }] = shop.think()
+      const tool = toLangChainTool(shop.mode.tool)
+      const lost = new Error('The rest of the node failed')
+      const graph = new StateGraph(MessagesAnnotation)
+        .addNode('tools', async () => {
+          shop.think((await tool.invoke({ type: 'tool_call', id, name: ID, args: input })).content)
+          throw lost
+        })
+        .addEdge('__start__', 'tools')
+        .compile({ checkpointer: new MemorySaver() })
+      const config = { configurable: { thread_id: 'thread' } }
+      await graph.invoke({ messages: [] }, { ...config, interruptBefore: ['tools'] })
+      return async () => {
+        const state = await graph
+          .invoke(null, config)
+          .catch((error) => (error === lost ? {} : Promise.reject(error)))
+        return state.__interrupt__?.[0].value.pending ?? []
+      }
+    },
     answer: (resume) => invoke(new Command({ resume })),
   }
 }

@@ -1,4 +1,5 @@
 import { Mastra } from '@mastra/core'
+import { RequestContext } from '@mastra/core/request-context'
 import { Agent } from '@mastra/core/agent'
 import { MastraLanguageModelV2Mock } from '@mastra/core/test-utils/llm-mock'
 import { LibSQLStore } from '@mastra/libsql'
@@ -49,7 +50,36 @@ export function drive(shop, { memory, ...options } = {}) {
   return {
     agent,
     waiting,
-    start: async () => waiting(await agent.generate('Refund', { memory: thread, ...options })),
+    start: async () =>
+      waiting(
+        await agent.generate('Refund', {
+          memory: thread,
+          requestContext: new RequestContext(Object.entries(shop.context ?? {})),
+          ...options,
+        }),
+      ),
+    /** As a recovered agent does, with the messages that it had saved. */
+    async deliverer() {
+      const { tool } = shop.mode
+      const { execute } = tool
+      let call
+      tool.execute = (input, context) => {
+        const messages = structuredClone(context.agent.getMessages())
+        call = [input, context, messages]
+        return {}
+      }
+      await agent.generate('Refund')
+      return async () => {
+        const [input, { runId, agent: own }, messages] = call
+        let pending = []
+        const suspend = (request) => ({ pending } = request)
+        shop.save(
+          'shown',
+          await execute(input, { runId, agent: { ...own, suspend, getMessages: () => messages } }),
+        )
+        return pending
+      }
+    },
     answer: async (answer) => waiting(await agent.resumeGenerate(answer, shop.load('call'))),
   }
 }

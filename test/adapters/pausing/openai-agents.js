@@ -26,7 +26,10 @@ export function drive(shop, { stream, ...options } = {}) {
   })
 
   async function go(input) {
-    const result = await run(agent, input, { stream })
+    const result = await run(agent, input, {
+      stream,
+      ...(typeof input === 'string' && { context: shop.context }),
+    })
     await result.completed
     const { state, interruptions } = result
     shop.save('state', state.toString())
@@ -38,6 +41,16 @@ export function drive(shop, { stream, ...options } = {}) {
   }
   return {
     start: () => go('Refund'),
+    /** The code tool itself is approved, and that state is run again. */
+    async deliverer() {
+      agent.tools[0].needsApproval = async () => true
+      const saved = (await run(agent, 'Refund')).state.toString()
+      return async () => {
+        const state = await RunState.fromString(agent, saved)
+        state.approve(state.getInterruptions()[0])
+        return go(state)
+      }
+    },
     async answer(decisions, approval) {
       const state = await RunState.fromString(agent, shop.load('state'))
       for (const item of state.getInterruptions()) {

@@ -15,11 +15,11 @@ export const PROGRAM = `
   const closed = await external_close({}).catch((error) => error.name)
   return { refunds: refunds.map((refund) => refund.value ?? refund.reason.message), closed }`
 
-export function openShop(directory, input = { code: PROGRAM }) {
+export function openShop(directory, input = { code: PROGRAM }, config = {}) {
   const path = (name) => join(directory, name)
   const log = (line) => (appendFileSync(path('log'), `${line}\n`), line)
   const tools = {
-    note: { execute: () => log('note') },
+    note: { execute: async (args) => (await shop.onNote?.(args), log('note')) },
     refund: { requireApproval: true, execute: ({ order }) => log(`refund ${order}`) },
     close: { requireApproval: true, execute: () => log('close') },
   }
@@ -32,11 +32,13 @@ export function openShop(directory, input = { code: PROGRAM }) {
       }
     },
   })
-  const mode = createCodeMode({ tools, store })
+  const mode = createCodeMode({ tools, store, ...config })
   const shop = {
     mode,
     /** The error that the store is to cause. */
     fault: undefined,
+    /** What the application passes, in its framework's way. */
+    context: undefined,
     path,
     logged: () => (existsSync(path('log')) ? readFileSync(path('log'), 'utf8').trim().split('\n') : []),
     save: (name, value) => writeFileSync(path(name), serialize(value)),
@@ -55,7 +57,10 @@ export function openShop(directory, input = { code: PROGRAM }) {
   return shop
 }
 
-/** A driver's `start()` and `answer(decisions)` run the real agent, and give the calls for which it then waits. */
+/**
+ * A driver's `start()` and `answer(decisions)` run the real agent, and give the calls for which it then waits. So does
+ * the function that `deliverer()` gives, which delivers one and the same call each time.
+ */
 export async function driverOf(framework, shop, options) {
   return (await import(`./${framework}.js`)).drive(shop, options)
 }

@@ -15,7 +15,13 @@ export function drive(shop) {
   async function run(options) {
     let { messages } = options
     let end
-    for await (const chunk of chat({ adapter, threadId: 'thread', tools: [shop.mode.tool], ...options })) {
+    for await (const chunk of chat({
+      adapter,
+      threadId: 'thread',
+      tools: [shop.mode.tool],
+      context: shop.context,
+      ...options,
+    })) {
       if (chunk.type === 'RUN_ERROR') throw new Error(chunk.message)
       if (chunk.type === 'MESSAGES_SNAPSHOT') messages = chunk.messages
       if (chunk.type === 'RUN_FINISHED') end = chunk
@@ -33,6 +39,20 @@ export function drive(shop) {
   return {
     resume,
     start: () => run({ messages: [{ role: 'user', content: 'Refund' }] }),
+    /** A client sends messages that end in a call without a result. */
+    deliverer() {
+      const [{ input }] = shop.think()
+      const call = {
+        id: crypto.randomUUID(),
+        type: 'function',
+        function: { name: ID, arguments: JSON.stringify(input) },
+      }
+      const messages = [
+        { role: 'user', content: 'Refund' },
+        { role: 'assistant', content: '', toolCalls: [call] },
+      ]
+      return () => run({ messages: structuredClone(messages) })
+    },
     answer: (payload) => resume({ status: 'resolved', payload }),
   }
 }

@@ -49,6 +49,23 @@ describe('E2B', { skip: E2B_SKIP }, () => {
     }
   })
 
+  test("Mastra's options reach E2B", async () => {
+    const [apiUrl, network, metadata] = [
+      process.env.E2B_API_URL,
+      { allowOut: ['10.0.0.1'] },
+      { team: 'shop' },
+    ]
+    const sandbox = newSandbox({ id: 'mine', apiUrl, network, metadata })
+    process.env.E2B_API_URL = `${apiUrl}/elsewhere`
+    await sandbox.start().finally(() => (process.env.E2B_API_URL = apiUrl))
+    const { request } = standIn.vms.at(-1)
+    assert.deepEqual(
+      [sandbox.id, request.network.allowOut, request.metadata],
+      ['mine', network.allowOut, metadata],
+    )
+    assert.throws(() => newSandbox({ metadata: { team: 1 } }), /metadata.team must be a string/)
+  })
+
   for (const [name, rest, error] of [
     ['an abort', 'for (;;);', 'AbortError'],
     ['a crash', `process.kill(pids[2]); process.kill(process.pid, 'SIGKILL')`, 'EngineError'],

@@ -2,7 +2,7 @@
 import type * as Sdk from 'e2b'
 import type { SandboxProcess, SpawnOptions } from './contract.js'
 
-export interface VmSettings {
+export interface VmSettings extends Pick<Sdk.SandboxOpts, 'network' | 'metadata' | 'domain' | 'apiUrl'> {
   apiKey: string | undefined
   timeoutMs: number
   template: string | undefined

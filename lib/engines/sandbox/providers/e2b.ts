@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { isObject } from '../../../base/objects.js'
 import { checkOptionNames, integerOption, wrongOption } from '../../../base/options.js'
 import type { SandboxProcesses } from './contract.js'
 import { Vm, type VmSettings } from './e2b-vm.js'
@@ -15,6 +16,15 @@ export interface E2BSandboxOptions {
   env?: Environment
   /** Default false. */
   allowInternetAccess?: boolean
+  /** E2B's rules for the VM's traffic, such as `{ allowOut: ['example.com'] }`. */
+  network?: object
+  /** A name of your own. It finds no earlier VM. */
+  id?: string
+  /** Labels for each VM, which E2B's lists show. */
+  metadata?: Record<string, string>
+  /** Of a self-hosted E2B. Default: the environment variables `E2B_DOMAIN` and `E2B_API_URL`. */
+  domain?: string
+  apiUrl?: string
 }
 
 const OWNER = 'E2BSandbox'
@@ -23,7 +33,7 @@ const LIFETIME_MS = { fallback: 300_000, min: 1_000, max: 86_400_000 }
 
 /** A remote micro-VM that starts on first use, and is replaced when it has expired or nears its plan's limit. Its runs share its files. */
 export class E2BSandbox {
-  readonly id: string = `e2b-${randomUUID()}`
+  readonly id: string
   readonly name: string = OWNER
   readonly provider = 'e2b'
   /** @internal Mastra's type for this is a class with protected members, which no other can satisfy. */
@@ -38,11 +48,24 @@ export class E2BSandbox {
   readonly #retiring = new Set<Vm>()
 
   constructor(options: E2BSandboxOptions = {}) {
-    checkOptionNames(OWNER, options, ['apiKey', 'timeout', 'template', 'env', 'allowInternetAccess'])
-    const { apiKey, allowInternetAccess = false } = options
+    checkOptionNames(OWNER, options, [
+      'apiKey',
+      'timeout',
+      'template',
+      'env',
+      'allowInternetAccess',
+      'network',
+      'id',
+      'metadata',
+      'domain',
+      'apiUrl',
+    ])
+    const { apiKey, allowInternetAccess = false, network, metadata } = options
     if (typeof allowInternetAccess !== 'boolean') {
       throw wrongOption(OWNER, 'allowInternetAccess', 'a boolean', allowInternetAccess)
     }
+    if (network !== undefined && !isObject(network)) throw wrongOption(OWNER, 'network', 'an object', network)
+    this.id = textOption(OWNER, 'id', options.id) ?? `e2b-${randomUUID()}`
     this.#settings = {
       // An empty key is what a blank line in an .env file gives.
       apiKey: apiKey === '' ? undefined : textOption(OWNER, 'apiKey', apiKey),
@@ -50,6 +73,10 @@ export class E2BSandbox {
       template: textOption(OWNER, 'template', options.template),
       envs: environmentOption(OWNER, options.env),
       allowInternetAccess,
+      network,
+      metadata: metadata === undefined ? undefined : environmentOption(OWNER, metadata, 'metadata'),
+      domain: textOption(OWNER, 'domain', options.domain),
+      apiUrl: textOption(OWNER, 'apiUrl', options.apiUrl),
     }
   }
 

@@ -9,13 +9,17 @@ export function textOption(owner: string, name: string, value: unknown): string 
 }
 
 /** A copy without the variables that are undefined, as those read from `process.env` often are. */
-export function environmentOption(owner: string, value: unknown = {}): Record<string, string> {
+export function environmentOption(
+  owner: string,
+  value: unknown = {},
+  option = 'env',
+): Record<string, string> {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) {
-    throw wrongOption(owner, 'env', 'an object of strings', value)
+    throw wrongOption(owner, option, 'an object of strings', value)
   }
   const entries = Object.entries(value).filter(([, text]) => text !== undefined)
   for (const [name, text] of entries) {
-    if (typeof text !== 'string') throw wrongOption(owner, `env.${name}`, 'a string', text)
+    if (typeof text !== 'string') throw wrongOption(owner, `${option}.${name}`, 'a string', text)
   }
   return Object.fromEntries(entries)
 }

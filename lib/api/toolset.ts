@@ -70,6 +70,14 @@ function clash(owner: string, first: ListedTool, second: ListedTool, name: strin
   return new TypeError(`${owner}: tool id collision: ${both} would both be called ${name}. Rename one`)
 }
 
+/** Ids of one length in another script, for example. Their tools keep their letters. */
+function sharedAsciiNames(entries: ListedTool[]): Set<string> {
+  const seen = new Set<string>()
+  return new Set(
+    entries.map(({ id }) => functionNameOf(id)).filter((name) => seen.has(name) || !seen.add(name)),
+  )
+}
+
 function toolsetOf(
   members: Member[],
   shown: readonly ShownTool[],
@@ -130,6 +138,7 @@ export function readToolset(owner: string, tools: unknown, options: ReadingOptio
   const byName = new Map<string, ListedTool>()
   const lanes = new Map<string | object, number>()
   const entries = entriesOf(owner, tools)
+  const sharedNames = sharedAsciiNames(entries)
   const underApproval = readToolApproval(owner, toolApproval, tools as object)
   if (isObject(toolApproval) && otherApprovalKeys !== 'any') {
     const keys = Array.isArray(tools) ? [] : Object.keys(tools as object)
@@ -146,7 +155,10 @@ export function readToolset(owner: string, tools: unknown, options: ReadingOptio
     const { id, source } = entry
     const tool = underApproval(readTool(id, source), id, source)
     const { fromMcp, lenient, rawType, isPaged, serverInstructions, hasReadableName } = marksOf(source, tool)
-    const name = hasReadableName && !isForeign ? readableNameOf(id) : functionNameOf(id)
+    const name =
+      (hasReadableName || sharedNames.has(functionNameOf(id))) && !isForeign
+        ? readableNameOf(id)
+        : functionNameOf(id)
     const first = byName.get(name)
     if (first) throw clash(owner, first, entry, name)
     byName.set(name, entry)

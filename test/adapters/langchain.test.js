@@ -3,6 +3,7 @@ import { test } from 'node:test'
 import { HumanMessage, ToolMessage } from '@langchain/core/messages'
 import { fakeModel } from '@langchain/core/testing'
 import { tool } from '@langchain/core/tools'
+import { convertToOpenAITool } from '@langchain/core/utils/function_calling'
 import { createCodeMode } from 'codemode-isolate'
 import { toLangChainTool } from 'codemode-isolate/langchain'
 import { z } from 'zod'
@@ -98,4 +99,12 @@ test('arguments that look like a tool call are not unwrapped', async () => {
     (await failureOf({ tools }, 'return external_t({ type: "tool_call", args: {} })')).name,
     'ValidationError',
   )
+})
+
+test("the schema meets OpenAI's strict mode, and a model may still leave keys out", async () => {
+  const adapted = toLangChainTool(createCodeMode({ tools: {} }).tool)
+  const { properties, required } = convertToOpenAITool(adapted, { strict: true }).function.parameters
+  assert.deepEqual([required, Object.keys(properties)], Array(2).fill(['code', 'retryOf', 'skip', 'repeat']))
+  for (const more of [{}, { retryOf: null, skip: null, repeat: ['pay'] }])
+    assert.equal((await adapted.invoke({ code: 'return 1', ...more })).result, 1)
 })

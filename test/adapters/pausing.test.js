@@ -480,6 +480,17 @@ describe('OpenAI Agents', needsNode22, () => {
     assert.equal(refundsOf(shop).length, 3)
   })
 
+  test('where tools depend on the caller, an agent that has never seen them goes on', async () => {
+    const directory = newDirectory()
+    const config = { tools: () => ({ refund: { requireApproval: true, execute: () => 'paid' } }) }
+    const [first, second] = [1, 2].map(() =>
+      openShop(directory, { code: 'return external_refund({})' }, config),
+    )
+    const pending = await (await driverOf('openai-agents', first)).start()
+    assert.deepEqual(await (await driverOf('openai-agents', second)).answer(each(pending, true)), [])
+    assert.equal(second.load('shown').result, 'paid')
+  })
+
   test('a streamed run pauses and goes on', async () => {
     const { shop, driver } = await open('openai-agents', undefined, { stream: true })
     const second = await driver.answer(each(await driver.start(), true))

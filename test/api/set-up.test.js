@@ -195,3 +195,10 @@ test("a transport that needs a sandbox gets the config's, else the workspace's",
   const untouched = { workspace: { resolveSandbox: () => assert.fail('The default transport needs none') } }
   assert.equal(await resultOf({ tools: {} }, 'return 1', untouched), 1)
 })
+
+test('ids in another script keep their letters where their ASCII names would clash', async () => {
+  const tools = ['查询订单', '删除订单', 'größe'].map((id) => ({ id, execute: () => id }))
+  const code = 'return [await external_查询订单(), await external_删除订单(), await external_gr__e()]'
+  const { result } = await createCodeMode({ tools }).tool.execute({ code })
+  assert.deepEqual(result, ['查询订单', '删除订单', 'größe'])
+})

@@ -19,7 +19,12 @@ const ON_EVERY_NODE = [
   'test/run/isolate',
   'test/system/runaway',
   'test/stores/sqlite',
-  'test/engines',
+  'test/engines/default',
+  'test/engines/dormant/process',
+  'test/engines/helpers',
+  'test/engines/isolate',
+  'test/engines/process',
+  'test/engines/scheduler',
   'test/values/isolate',
 ]
 /** Mostly what skips on an older Node. */

@@ -1,4 +1,4 @@
-// What the examples of pausing in docs/frameworks.md share: a tool that needs approval, a program, and a model.
+// What the examples in docs/frameworks.md share: a tool that needs approval, a program, and a model.
 import { createTool } from 'codemode-isolate'
 import { z } from 'zod'
 

@@ -96,7 +96,8 @@ static void write_outcome(cm_buffer *out, const cm_run *run) {
     cm_add_writes(out, run, false);
   if (shows_work) cm_add_skipped_counts(out, run);
   cm_buffer advice = {.allocator = run->allocator};
-  if (shows_work && !run->closing.is_repeat && cm_outcome_is_unfinished(run))
+  const bool could_repeat = run->judging.has_earlier_writes || writes.done + writes.unknown > 0;
+  if (shows_work && could_repeat && !run->closing.is_repeat && cm_outcome_is_unfinished(run))
     cm_add_advice(&advice, run, run_id);
   cm_logs_write(out, run, cm_buffer_text(&advice));
   add_shapes(out, run);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { describe, test } from 'node:test'
-import { snippetAt } from '../../../dist/run/snippet.js'
+import { createCodeMode } from '../../../dist/index.js'
 import { run } from '../../support/prepared.js'
 
 /** `§` marks where the error belongs. */
@@ -96,5 +96,6 @@ describe('modules are not available', () => {
 
 test('the snippet counts lines as errors do', async () => {
   const source = 'const s = "\u2028"\rconst t = "\u2029"\r\nboom\n'
-  assert.equal(snippetAt(source, (await run(source)).error.line), 'boom')
+  const { error } = await createCodeMode({ tools: {} }).tool.execute({ code: source })
+  assert.deepEqual([error.line, error.snippet], [3, 'boom'])
 })

@@ -77,7 +77,7 @@ describe(
         assert.equal(status, 0, stderr)
         // A failed run is an outcome, not an exit code.
         if (name.startsWith('docs/frameworks.md'))
-          assert.match(stdout, /products|execute_tool getTopProducts/)
+          assert.match(stdout, /products/)
       })
     }
   },

@@ -67,6 +67,11 @@ typedef enum cm_stop { CM_STOPS(CM_STOP_ENUMERATOR) CM_STOP_COUNT } cm_stop;
 #undef CM_STOP_ENUMERATOR
 
 #define CM_NO_TOOL UINT32_MAX
+/* The text of an EVENT_RESULT that is to be a stand-in. No tool's reply starts with a space. The gate puts
+ * the tool's output schema in place of the null. */
+#define CM_STAND_IN_REPLY " null"
+static inline bool cm_is_stand_in(cm_text reply) { return reply.length > 0 && reply.data[0] == ' '; }
+
 #define CM_RAW 0x80000000U
 #define CM_HELPER_SLOTS 16
 #define CM_HELPER_SEATS 4096

@@ -48,7 +48,9 @@ enum cm_feature {
   CM_HAS_STORE = 8,
   CM_SAVES_RESULT = 16, /* one that is too large goes to the host all the same */
   CM_HAS_LEDGER = 32,
-  CM_GOES_DORMANT = 64
+  CM_GOES_DORMANT = 64,
+  CM_HOLDS_WRITES = 128, /* each write needs an approved plan */
+  CM_HAS_STAND_INS = 256 /* its engine can go on past a held write */
 };
 
 enum cm_check {

@@ -2,7 +2,10 @@
  * the guest's thread. */
 #include <string.h>
 
+#include "schema/quote.h"
 #include "state.h"
+
+#define MAX_STAND_IN_SCHEMA_BYTES 65536
 
 void cm_gate_queue_event(cm_gate *gate, const cm_frame *frame) {
   cm_queued_event *event = cm_allocate(gate->carrier.allocator, sizeof *event + frame->text.length);
@@ -28,11 +31,23 @@ static void refuse(cm_gate *gate, const cm_tool *tool, cm_text why, cm_frame *re
   cm_gate_emit(gate, CM_FRAME_GATE_REFUSAL, reply->id, 0, reply->text);
 }
 
+/* The checks do not hear of it, since it says nothing of what the tool really gives. */
+static void shape_stand_in(cm_gate *gate, const cm_json *schema, cm_frame *reply) {
+  if (schema == NULL) return;
+  cm_buffer_add_string(&gate->refusal, " ");
+  cm_add_preview(&gate->refusal, schema, MAX_STAND_IN_SCHEMA_BYTES);
+  if (!gate->refusal.failed) reply->text = cm_buffer_text(&gate->refusal);
+}
+
 static void check_reply(cm_gate *gate, const cm_engine *engine, cm_frame *reply) {
   const uint32_t found =
       reply->id > 0 && reply->id <= gate->call_count ? gate->called[reply->id - 1] : CM_NO_TOOL;
   if (found == CM_NO_TOOL) return; /* A replay has gone astray, which the run is about to find. */
   const cm_tool *tool = cm_catalog_tool(gate->catalog, found & ~CM_RAW);
+  if (cm_is_stand_in(reply->text)) {
+    shape_stand_in(gate, found & CM_RAW ? NULL : tool->output_document, reply);
+    return;
+  }
   cm_status status = CM_OK;
   const size_t max_depth = (size_t)gate->settings.max_depth;
   if (cm_checks_see_reply(gate->checks, found, reply->text, max_depth)) {

@@ -22,7 +22,7 @@ bool cm_call_move(cm_call *call, cm_call_state to) {
 }
 
 cm_verdict cm_call_verdict(const cm_call *call, bool *has_reply) {
-  const bool is_answered = call->state == CM_STATE_ANSWERED;
+  const bool is_answered = call->state == CM_STATE_ANSWERED && !cm_call_has_stand_in(call);
   const bool is_open = !is_answered || cm_call_rejects(call) || call->effect == CM_EFFECT_UNKNOWN;
   *has_reply = is_answered || call->late != NULL;
   if (call->late != NULL && is_open) return *call->late;

@@ -6,6 +6,7 @@
 #define CM_RECORD_CALL_H
 
 #include "base/buffer.h"
+#include "base/frame.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -84,6 +85,8 @@ typedef struct cm_call_work {
   bool reply_is_refused; /* by the gate, which gave the program an error in its place */
   bool is_traced;        /* the host has asked whether untrusted text steers it */
   bool is_steered;       /* and it does */
+  bool
+      is_as_if_shown; /* it is the call that a question showed, with references and generated ids filled in */
   bool complaint_is_final;
   cm_owned complaint; /* the gate's: about the arguments until it is answered, then about the reply */
 } cm_call_work;
@@ -129,8 +132,13 @@ static inline bool cm_call_is_with_host(const cm_call *call) {
 static inline bool cm_call_rejects(const cm_call *call) {
   return call->state == CM_STATE_ANSWERED && call->status != CM_CALL_OK;
 }
+/* A preview has answered it, and its tool has not run. */
+static inline bool cm_call_has_stand_in(const cm_call *call) {
+  return call->state == CM_STATE_ANSWERED && cm_is_stand_in(cm_owned_text(call->reply));
+}
 /* The gate's refusal of a reply is not part of the record, since a replay brings it again. */
 static inline cm_call_status cm_call_status_seen(const cm_call *call) {
+  if (cm_call_has_stand_in(call)) return CM_CALL_SKIPPED;
   return call->work.reply_is_refused ? CM_CALL_ERROR : call->status;
 }
 static inline bool cm_effect_is_failure(cm_effect effect) {

@@ -127,8 +127,8 @@ const cm_decision *cm_record_standing(const cm_record *record, cm_text tool_id) 
 }
 
 bool cm_record_is_pending(const cm_record *record, const cm_call *call) {
-  return call->was_pending && call->state != CM_STATE_ANSWERED && call->question != 0 &&
-         cm_record_decision(record, call) == NULL;
+  return call->was_pending && (call->state != CM_STATE_ANSWERED || cm_call_has_stand_in(call)) &&
+         call->question != 0 && cm_record_decision(record, call) == NULL;
 }
 
 void cm_record_clear(cm_record *record, const cm_allocator *allocator) {

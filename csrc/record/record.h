@@ -135,6 +135,7 @@ typedef struct cm_record {
   cm_progress progress;
   cm_ending ending;
   bool has_paused;
+  bool shows_plan;  /* its pending calls are a plan. Only its outcome keeps that */
   cm_owned outcome; /* JSON, with an ending */
   cm_saved saved;
 } cm_record;

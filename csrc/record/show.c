@@ -74,11 +74,28 @@ void cm_add_brief_error(cm_buffer *out, cm_text error, size_t limit) {
   cm_buffer_add_string(out, "}");
 }
 
+bool cm_is_caveat(cm_owned warning) {
+  return cm_text_equal(cm_text_prefix(cm_owned_text(warning), sizeof CM_CAVEAT - 1), cm_text_of(CM_CAVEAT));
+}
+
+static void add_plan(cm_buffer *out, const cm_record *record, bool program_waits) {
+  cm_buffer_add_string(out, ",\"plan\":{\"caveats\":[");
+  if (program_waits) cm_buffer_add_quoted(out, cm_text_of(CM_CAVEAT "the program waits for a decision."));
+  for (uint32_t at = 0; at < record->warning_count; at++) {
+    if (!cm_is_caveat(record->warnings[at])) continue;
+    cm_add_separator(out);
+    cm_buffer_add_quoted(out, cm_owned_text(record->warnings[at]));
+  }
+  cm_buffer_add_string(out, "]}");
+}
+
 void cm_add_pending(cm_buffer *out, const cm_record *record, cm_text journal_id, bool numbered) {
   cm_buffer_add_string(out, ",\"pending\":[");
+  bool program_waits = false;
   for (uint32_t id = 1; id <= record->call_count; id++) {
     const cm_call *call = cm_record_call(record, id);
     if (!cm_record_is_pending(record, call)) continue;
+    program_waits |= !cm_call_has_stand_in(call);
     const cm_text shown = cm_owned_text(cm_record_question(record, call)->shown);
     cm_add_separator(out);
     cm_add_call_id(out, "{\"callId\":", call, journal_id);
@@ -90,4 +107,5 @@ void cm_add_pending(cm_buffer *out, const cm_record *record, cm_text journal_id,
     cm_buffer_add_string(out, "}");
   }
   cm_buffer_add_string(out, "]");
+  if (record->shows_plan) add_plan(out, record, program_waits);
 }

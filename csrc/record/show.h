@@ -26,4 +26,8 @@ void cm_add_error_message(cm_buffer *out, cm_text error, size_t limit);
 /* Adds `,"pending":[…]`. With `numbered`, each call also has its place in the record as `id`. */
 void cm_add_pending(cm_buffer *out, const cm_record *record, cm_text journal_id, bool numbered);
 
+/* A warning that starts so is a caveat of a plan. The guest's stand-ins send some too. */
+#define CM_CAVEAT "More writes may come: "
+bool cm_is_caveat(cm_owned warning);
+
 #endif

@@ -70,13 +70,19 @@ static bool covers(const cm_record *record, const cm_decision *standing, cm_need
   return standing->question != 0 && record->questions[standing->question - 1].need >= CM_NEED_POLICY;
 }
 
+bool cm_approvals_is_as_shown(const cm_run *run, const cm_call *call, cm_text shown) {
+  const cm_question *question = cm_record_question(&run->record, call);
+  return question != NULL &&
+         (call->work.is_as_if_shown || cm_text_equal(cm_owned_text(question->shown), shown));
+}
+
 cm_clearance cm_approvals_clear(cm_run *run, uint32_t id, cm_need need, cm_text shown) {
   const cm_record *record = &run->record;
   const cm_call *call = cm_run_call(run, id);
   const cm_question *question = cm_record_question(record, call);
   const cm_decision *decision = cm_record_decision(record, call);
   const bool was_decided = decision != NULL;
-  const bool is_as_shown = question != NULL && cm_text_equal(cm_owned_text(question->shown), shown);
+  const bool is_as_shown = cm_approvals_is_as_shown(run, call, shown);
   if (was_decided && (is_as_shown || !decision->approved)) return enforce(run, id, decision);
   if (question != NULL && question->need > need) need = question->need;
   if (need == CM_NEED_NONE) return enforce(run, id, NULL);
@@ -117,45 +123,13 @@ void cm_approvals_decide(cm_run *run, cm_record *record, uint32_t id, cm_text de
 
 void cm_approvals_carry_standing(cm_run *run) {
   const cm_record *earlier = run->past.restarted;
-  if (earlier == NULL) return;
+  if (earlier == NULL || cm_run_has(run, CM_HOLDS_WRITES)) return;
   for (uint32_t id = earlier->last_standing; id != 0; id = earlier->decisions[id - 1].next_standing)
     decide_like(run, NULL, earlier->decisions[id - 1]);
 }
 
-static bool has_something_to_carry(const cm_record *record, const cm_call *call) {
-  return call->question != 0 && (call->was_pending || cm_record_decision(record, call) != NULL);
-}
-
-/* A pending call keeps its id, since a decision may name it later. */
-static bool keep_id(cm_run *run, cm_call *call, const cm_call *earlier) {
-  cm_buffer id = {.allocator = run->allocator};
-  cm_call_add_id(&id, earlier, cm_run_journal_id(run));
-  cm_judgement *judgement = id.failed ? NULL : cm_call_judgement(call, run->allocator);
-  if (judgement != NULL)
-    judgement->keeps_id = cm_own(run->allocator, cm_buffer_text(&id), &judgement->earlier_id);
-  cm_buffer_clear(&id);
-  return judgement != NULL && judgement->keeps_id;
-}
-
-void cm_approvals_carry(cm_run *run, uint32_t id) {
-  cm_past *past = &run->past;
-  cm_record *record = past->restarted;
-  cm_call *call = cm_run_call(run, id);
-  if (record == NULL) return;
-  while (past->carried < record->call_count && !has_something_to_carry(record, &record->calls[past->carried]))
-    past->carried++;
-  for (cm_call *earlier = record->calls + past->carried; earlier != record->calls + record->call_count;
-       earlier++) {
-    if (!has_something_to_carry(record, earlier) || !cm_text_equal(earlier->tool_id, call->tool_id) ||
-        !cm_text_equal(cm_owned_text(earlier->arguments), cm_owned_text(call->arguments)))
-      continue;
-    const cm_question *question = cm_record_question(record, earlier);
-    const cm_decision *decision = cm_record_decision(record, earlier);
-    if (earlier->effect == CM_EFFECT_NONE && !keep_id(run, call, earlier)) cm_end_out_of_memory(run);
-    if (ask(run, id, question->need, cm_owned_text(question->shown)) && decision != NULL)
-      decide_like(run, call, *decision);
-    call->was_pending = earlier->was_pending;
-    earlier->question = 0;
-    return;
-  }
+void cm_approvals_ask_again(cm_run *run, uint32_t id, cm_need need, cm_text shown,
+                            const cm_decision *decision) {
+  const cm_call *call = cm_run_call(run, id);
+  if (ask(run, id, need, shown) && decision != NULL) decide_like(run, call, *decision);
 }

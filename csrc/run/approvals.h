@@ -12,8 +12,11 @@ cm_clearance cm_approvals_clear(cm_run *run, uint32_t id, cm_need need, cm_text 
 /* Decides the open question, if any, about a call of `record`. */
 void cm_approvals_decide(cm_run *run, cm_record *record, uint32_t id, cm_text decision);
 void cm_approvals_postpone(cm_run *run, uint32_t id);
-/* For a restart: the decisions that stand for a tool, and then, call by call, those about one. */
+bool cm_approvals_is_as_shown(const cm_run *run, const cm_call *call, cm_text shown);
+/* Gives the call a new question, and unless `decision` is NULL the same answer as that. */
+void cm_approvals_ask_again(cm_run *run, uint32_t id, cm_need need, cm_text shown,
+                            const cm_decision *decision);
+/* For a restart: the decisions that stand for a tool. None outlasts a plan. */
 void cm_approvals_carry_standing(cm_run *run);
-void cm_approvals_carry(cm_run *run, uint32_t id);
 
 #endif

@@ -1,10 +1,10 @@
 #include "calls.h"
 
-#include "approvals.h"
 #include "clock.h"
 #include "commits.h"
 #include "earlier.h"
 #include "ending.h"
+#include "holding.h"
 #include "keeping.h"
 #include "replies.h"
 #include "saved_values.h"
@@ -59,8 +59,8 @@ uint32_t cm_calls_admit(cm_run *run, const cm_frame *frame, const cm_tool *tool)
     cm_end_at_limit(run, CM_LIMIT_CALLS, 0, tool != NULL ? tool->id : frame->text);
   } else if (tool != NULL && frame->text.length > run->settings.max_argument_bytes) {
     cm_end_at_limit(run, CM_LIMIT_ARGUMENTS, frame->text.length, tool->id);
-  } else if (cm_keep_afford(run, frame->text.length) && add_call(run, frame, tool) != NULL) {
-    cm_approvals_carry(run, run->record.call_count);
+  } else if (cm_keep_afford(run, frame->text.length)) {
+    add_call(run, frame, tool);
   }
   return cm_run_is_running(run) ? run->record.call_count : 0;
 }
@@ -103,6 +103,7 @@ void cm_calls_dispatch(cm_run *run, uint32_t id) {
     cm_replies_refuse(run, id, CM_CALL_NOT_ALLOWED, "NotAllowedError", complaint);
     return;
   }
+  if (cm_is_preview(run) && cm_holding_takes_call(run, id)) return;
   if (cm_is_wait(run, call)) {
     cm_waits_open(run, id);
     return;
@@ -137,7 +138,8 @@ bool cm_calls_await_guest(const cm_run *run) {
 void cm_calls_tell(cm_run *run, cm_notice_kind kind, uint32_t id) {
   const cm_call *call = cm_run_call(run, id);
   const bool keeps_id = call->judgement != NULL && call->judgement->keeps_id;
-  const bool needs_clearance = call->question != 0 || cm_is_behind_pending(run, call);
+  const bool needs_clearance =
+      cm_needs_plan(run, call) || call->question != 0 || cm_is_behind_pending(run, call);
   const uint32_t marks = (call->raw ? CM_MARK_RAW : 0U) | (call->write ? CM_MARK_WRITE : 0U) |
                          (keeps_id ? CM_MARK_KEEPS_ID : 0U) |
                          (needs_clearance ? CM_MARK_NEEDS_CLEARANCE : 0U);
@@ -174,6 +176,11 @@ cm_start cm_calls_start(cm_run *run, uint32_t id) {
   cm_call *call = cm_run_call(run, id);
   if (!cm_run_is_running(run) || cm_clock_is_up(run)) return CM_START_NEVER;
   if (call->state == CM_STATE_STARTED) return CM_START_GO; /* another attempt */
+  const cm_decision *decision = cm_record_decision(&run->record, call);
+  if (cm_needs_plan(run, call) && (decision == NULL || !decision->approved)) {
+    cm_end_in_broken_protocol(run);
+    return CM_START_NEVER;
+  }
   if (is_in_doubt(run, id)) {
     cm_step(run, id, CM_STATE_BLOCKED);
     cm_queue_push(run, &run->calls.blocked, id);

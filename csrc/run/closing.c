@@ -1,6 +1,7 @@
 #include "closing.h"
 
 #include "calls.h"
+#include "carrying.h"
 #include "clock.h"
 #include "commits.h"
 #include "events.h"
@@ -78,6 +79,8 @@ void cm_closing_advance(cm_run *run, bool at_once) {
   if (!run->closing.is_released) release(run);
   if (has_writes_in_flight(run) && run->judging.ledger != NULL && !at_once && !cm_clock_is_up(run)) return;
   if (cm_run_has(run, CM_REPORTS_EVENTS)) report_unfinished(run);
+  if (run->closing.end <= CM_END_SUCCESS && run->record.event_count > 0 && !run->replay.is_loading)
+    cm_carrying_warn_of_untaken(run);
   run->stage = CM_STAGE_ENDED;
   const bool is_kept = run->commits.is_wanted || run->record.attempt > 1 || cm_outcome_is_unfinished(run);
   cm_run_tell(run, CM_NOTICE_ENDED, 0, is_kept && !cm_commits_leave_untouched(run), cm_outcome_error(run));

@@ -37,9 +37,11 @@ void cm_end_at_limit(cm_run *run, cm_limit limit, uint64_t amount, cm_text subje
 
 void cm_end_in_pause(cm_run *run) {
   if (!decide(run, CM_END_PAUSE)) return;
+  run->record.shows_plan = cm_run_has(run, CM_HOLDS_WRITES);
   cm_buffer *error = &run->closing.value;
-  cm_add_member(error, "{\"name\":\"Paused\",\"message\":\"The run is paused: ", run->calls.pending_count);
-  cm_buffer_add_string(error, run->calls.pending_count == 1 ? " call waits" : " calls wait");
+  const uint32_t count = run->calls.pending_count + run->preview.pending_count;
+  cm_add_member(error, "{\"name\":\"Paused\",\"message\":\"The run is paused: ", count);
+  cm_buffer_add_string(error, count == 1 ? " call waits" : " calls wait");
   cm_buffer_add_string(
       error, " for a person's approval. It goes on after that, so do not send the program again.\"}");
 }

@@ -4,6 +4,7 @@
 #include "clock.h"
 #include "ending.h"
 #include "events.h"
+#include "holding.h"
 #include "logs.h"
 #include "replay.h"
 #include "replies.h"
@@ -42,7 +43,9 @@ static void take_last_word(cm_run *run, const cm_frame *frame) {
   if (cm_clock_is_up(run) && (!in_time || frame->detail == CM_STOP_CPU_TIME)) {
     cm_clock_time_out(run);
   } else if (!cm_replay_takes_ending(run, frame)) {
-    (frame->type == CM_FRAME_GATE_RESULT ? cm_end_in_success : cm_end_in_error)(run, frame->text);
+    const bool returns = frame->type == CM_FRAME_GATE_RESULT;
+    if (cm_is_preview(run) && cm_holding_takes_ending(run, returns ? cm_text_of("") : frame->text)) return;
+    (returns ? cm_end_in_success : cm_end_in_error)(run, frame->text);
   }
 }
 

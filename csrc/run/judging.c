@@ -1,5 +1,6 @@
 #include "judging.h"
 
+#include "carrying.h"
 #include "clock.h"
 #include "earlier.h"
 #include "ending.h"
@@ -183,7 +184,10 @@ void cm_judging_advance(cm_run *run) {
     const cm_call *call = cm_run_call(run, unjudged->first);
     const bool needs_judging = call->write && run->judging.ledger != NULL && !call->work.is_let_run;
     if (needs_judging && !can_judge(run, unjudged->first)) return;
-    (needs_judging ? judge : pass)(run, cm_queue_pop(run, unjudged));
+    const uint32_t id = cm_queue_pop(run, unjudged);
+    const cm_allowance allowance = cm_carrying_find(run, id);
+    (needs_judging ? judge : pass)(run, id);
+    if (call->state == CM_STATE_QUEUED) cm_carrying_take(run, id, allowance);
   }
 }
 

@@ -9,6 +9,7 @@
 #include "events.h"
 #include "job.h"
 #include "judging.h"
+#include "plan/allowlist.h"
 #include "record/journal.h"
 #include "record/show.h"
 #include "saved_values.h"
@@ -71,6 +72,10 @@ static void take_up(cm_run *run, cm_sequel sequel, cm_journal *journal) {
   for (uint32_t at = 0; at < journal->count; at++)
     cm_earlier_add_record(run, &journal->attempts[at], cm_run_journal_id(run), true);
   if (sequel == CM_SEQUEL_RESTART) restart(run, last);
+  /* An attempt that was interrupted is still held to the plan of the one before it. */
+  if (sequel == CM_SEQUEL_RESUME && cm_run_has(run, CM_HOLDS_WRITES) && journal->count > 1 &&
+      cm_text_equal(cm_owned_text(last[-1].run_id), cm_owned_text(run->record.run_id)))
+    restart(run, last - 1);
   cm_job_take_messages(run, &journal->messages);
 }
 
@@ -100,6 +105,7 @@ void cm_replay_load(cm_run *run, cm_sequel sequel, uint32_t attempt_count, cm_te
 void cm_replay_clear(cm_run *run) {
   cm_disown(run->allocator, &run->past.journal_id);
   cm_disown(run->allocator, &run->past.last_run_id);
+  cm_allowlist_free(run->past.allowlist);
   if (run->past.restarted != NULL) cm_record_clear(run->past.restarted, run->allocator);
   cm_release(run->allocator, run->past.restarted);
 }

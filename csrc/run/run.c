@@ -10,6 +10,7 @@
 #include "ending.h"
 #include "events.h"
 #include "frames.h"
+#include "holding.h"
 #include "job.h"
 #include "judging.h"
 #include "keeping.h"
@@ -87,7 +88,7 @@ static void advance(cm_run *run) {
     cm_end_in_pause(run);
     return;
   }
-  cm_job_check_sleep(run);
+  (cm_is_preview(run) ? cm_holding_advance : cm_job_check_sleep)(run);
   if (!cm_run_is_running(run)) return;
   cm_events_check_backlog(run);
   if (wants_sync(run)) cm_events_sync(run);
@@ -271,8 +272,10 @@ cm_text cm_run_shown(cm_run *run, uint32_t id) {
 
 cm_clearance cm_run_clear(cm_run *run, uint32_t id, cm_need need, cm_text shown) {
   const bool applies = enter_call(run, id, CM_STATE_HANDED, CM_STATE_HANDED) && cm_run_is_running(run);
-  const cm_clearance clearance =
-      applies && need < CM_NEED_COUNT ? cm_approvals_clear(run, id, need, shown) : CM_CLEARANCE_SETTLED;
+  const cm_clearance clearance = !applies || need >= CM_NEED_COUNT ? CM_CLEARANCE_SETTLED
+                                 : cm_needs_plan(run, cm_run_call(run, id))
+                                     ? cm_holding_clear(run, id, need, shown)
+                                     : cm_approvals_clear(run, id, need, shown);
   leave(run);
   return cm_run_is_running(run) ? clearance : CM_CLEARANCE_SETTLED;
 }

@@ -1,7 +1,7 @@
 /* A run's insides. The modules of this folder each look after one part, and call only those listed before
  * them: ending, logs, tracing, keeping, tally, clock, events, timers, steps, commits, replies, waits, job,
- * approvals, saved_values, earlier, judging, calls, replay, frames, dormancy, then report, writes, snippet,
- * advice, progress and outcome, and closing. run.c is above them all.
+ * approvals, carrying, saved_values, earlier, judging, holding, calls, replay, frames, dormancy, then report,
+ * writes, snippet, advice, progress and outcome, and closing. run.c is above them all.
  *
  * A function that cannot go on decides how the run ends (ending.h) and leaves the record consistent. The run
  * closes when the host's call has been dealt with. */
@@ -185,9 +185,17 @@ typedef struct cm_dormancy {
 typedef struct cm_past {
   cm_owned journal_id;
   cm_owned last_run_id;
-  cm_record *restarted; /* the attempt whose decisions it carries over, or NULL */
-  uint32_t carried;     /* no call of that up to this one has a decision left */
+  cm_record *restarted;           /* the attempt whose decisions it carries over, or NULL */
+  struct cm_allowlist *allowlist; /* of the calls that were shown in that, once one is needed */
 } cm_past;
+
+typedef struct cm_preview {
+  uint32_t first_held; /* 0 while the attempt is live */
+  uint32_t pending_count;
+  uint32_t idle_steps; /* since the last held write */
+  bool has_departed;   /* from the plan that was shown */
+  bool has_read;
+} cm_preview;
 
 typedef struct cm_closing {
   cm_end end;
@@ -221,6 +229,7 @@ struct cm_run {
   cm_tracing tracing;
   cm_replay replay;
   cm_dormancy dormancy;
+  cm_preview preview;
   cm_closing closing;
   cm_buffer answer; /* the text that the host has last asked for */
 };

@@ -10,7 +10,7 @@ import type { CodeModeConfig } from './types.js'
 
 export interface Settings extends Pick<
   CodeModeConfig,
-  'sandbox' | 'policy' | 'onApproval' | 'onEvent' | 'onTrace' | 'store' | 'conversation'
+  'sandbox' | 'approval' | 'policy' | 'onApproval' | 'onEvent' | 'onTrace' | 'store' | 'conversation'
 > {
   id: string
   timeout: number
@@ -42,6 +42,7 @@ const OPTIONS = [
   'limits',
   'discovery',
   'telemetry',
+  'approval',
   'toolApproval',
   'checks',
   'learnShapes',
@@ -116,6 +117,10 @@ export function readConfig(owner: string, config: CodeModeConfig): Settings {
   }
   const { store, conversation } = config
   checkStore(owner, store)
+  const { approval } = config
+  if (approval !== undefined && approval !== 'plan') throw wrongOption(owner, 'approval', '"plan"', approval)
+  if (approval && !store)
+    throw new TypeError(`${owner}: approval: 'plan' needs a store, in which a plan waits`)
   const timeout = readTimeout(owner, config.timeout)
   const limits = readLimits(owner, config.limits, timeout)
   const checks = readChecks(owner, config.checks, config.learnShapes)
@@ -128,6 +133,7 @@ export function readConfig(owner: string, config: CodeModeConfig): Settings {
     recordArguments,
     sandbox,
     policy: config.policy,
+    approval,
     onApproval,
     onEvent,
     onTrace,

@@ -90,6 +90,7 @@ export function createRunner(
     members: toolset.members,
     traits,
     onApproval,
+    approval: settings.approval,
     screening: screeningOf(settings, toolset.members),
     observers: settings,
     live: settings.live,

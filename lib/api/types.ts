@@ -43,6 +43,8 @@ export interface CodeModeConfig<Context extends object = CallerContext> {
   /** `context` is what the code tool was given, here and for `onTrace`. */
   onEvent?(event: CodeModeEvent, context: Context & CallerContext): unknown
   onTrace?(trace: CodeModeTrace, context: Context & CallerContext): unknown
+  /** Holds a program's writes, and pauses with all of them for one approval. It needs a `store`. */
+  approval?: 'plan'
   /** Makes runs durable: they can pause, be resumed and be retried, and programs can keep values. */
   store?: CodeModeStore
   /** Lets runs go on past the timeout, sleep for days and wait for signals. It needs a store. */

@@ -67,6 +67,8 @@ export interface CodeModeOutcome {
   runId?: string
   /** The calls for which a paused run waits. */
   pending?: PendingCall[]
+  /** With `approval: 'plan'`, beside `pending`. Each caveat says why more writes may come than those. */
+  plan?: { caveats: string[] }
   /** In a retry, the writes that were not made again. */
   replayed?: { tool: string; count: number }[]
   /** By function name, the types that replies were seen to have. */

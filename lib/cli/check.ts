@@ -15,7 +15,7 @@ export function check(
 ): Promise<number> {
   return withGateway(config, stop, async (gateway) => {
     if (gateway.isDown) return 1
-    const entry = entryOf(gateway.codeMode({ discovery: 'search' }).tool)!
+    const entry = entryOf(gateway.codeMode({ discovery: 'search', approval: undefined }).tool)!
     // The compiler's thread keeps no process alive.
     const keepAlive = setInterval(() => {}, MAX_TIMER_MS)
     try {

@@ -1,6 +1,7 @@
 // `codemode-isolate runs`: the stored runs, for the person who decides them.
 import { inConversation } from '../adapters/mcp/conversation.js'
 import { entryOf } from '../adapters/shared/entry.js'
+import { groupLines, MAX_LISTED_CALLS } from '../adapters/shared/plan-view.js'
 import type { DurableCodeMode } from '../api/types.js'
 import { createCodeMode } from '../index.js'
 import { shownArguments } from '../adapters/mcp/approval.js'
@@ -80,6 +81,8 @@ function timelineEntry({
 
 function show(run: RunRecord): void {
   const { error, result } = run.outcome ?? {}
+  const plan = run.status === 'paused' ? run.outcome?.plan : undefined
+  const isGrouped = plan !== undefined && run.pending.length > MAX_LISTED_CALLS
   const lines = [
     `Run ${run.runId}: ${run.status}`,
     `Conversation ${run.conversation}, begun ${run.createdAt.toISOString()}, updated ${run.updatedAt.toISOString()}`,
@@ -87,7 +90,11 @@ function show(run: RunRecord): void {
     '\nProgram:',
     ...run.code.split(/\r?\n/).map((line) => `  ${line}`),
     '\nTimeline:',
-    ...run.calls.map(timelineEntry),
+    ...run.calls.filter(({ state }) => !isGrouped || state !== 'pending').map(timelineEntry),
+    ...(isGrouped
+      ? [`\nA plan of ${run.pending.length} calls (--json has each):`, ...groupLines(run.pending)]
+      : []),
+    ...(plan?.caveats ?? []),
     ...(run.decisions.length > 0 ? ['\nDecisions:', ...run.decisions.map(decisionEntry)] : []),
     ...(error
       ? [`\n${error.name}: ${error.message}`]

@@ -3,6 +3,7 @@ import { once } from 'node:events'
 import { createInterface } from 'node:readline/promises'
 import type { CodeModeOutcome } from '../base/outcome.js'
 import { approvalQuestion, gatheringApprover, shownArguments } from '../adapters/mcp/approval.js'
+import { groupLines, MAX_LISTED_CALLS } from '../adapters/shared/plan-view.js'
 import type { ApprovalAnswer, Approver } from '../run/types.js'
 import { commandLine } from './io/report.js'
 
@@ -48,6 +49,7 @@ export function printOutcome(outcome: CodeModeOutcome, source: string, configPat
   if (error.snippet) say(error.snippet)
   for (const { tool, status, count } of calls) say(`Calls: ${tool} ${status} × ${count}`)
   for (const { tool, state, args } of writes) say(`Write: ${tool} ${state} ${shownArguments(args)}`)
-  for (const { tool, args } of pending) say(`Pending: ${tool} ${shownArguments(args)}`)
+  if (outcome.plan && pending.length > MAX_LISTED_CALLS) for (const line of groupLines(pending)) say(line)
+  else for (const { tool, args } of pending) say(`Pending: ${tool} ${shownArguments(args)}`)
   if (pending.length > 0) say(`To go on: ${commandLine('runs', 'approve', runId, '--config', configPath)}`)
 }

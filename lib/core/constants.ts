@@ -124,6 +124,8 @@ export const Feature = {
   SAVES_RESULT: 16,
   HAS_LEDGER: 32,
   GOES_DORMANT: 64,
+  HOLDS_WRITES: 128,
+  HAS_STAND_INS: 256,
 } as const
 
 export const Check = {

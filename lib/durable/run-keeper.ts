@@ -7,6 +7,7 @@ import type { Caller, CodeInput } from '../run/caller.js'
 import type { Decision } from '../run/decision.js'
 import type { Keeper } from '../run/keeper.js'
 import { givePermits } from '../run/permits.js'
+import type { RunPlan } from '../run/plan.js'
 import type { Run } from '../run/run.js'
 import type { CodeModeStore, RunChange, RunSynopsis, SharedLimits, StoreScope } from '../stores/store.js'
 import { serialize } from '../values/serialize.js'
@@ -68,6 +69,7 @@ export class RunKeeper implements Keeper {
   private isExact = false
   /** Made only when they are stored, which most runs never are. */
   private terms: (() => Terms) | undefined
+  private readonly decided: NonNullable<Terms['plan']> = []
   private oversizedResult: string | undefined
   private replyTimer: ReturnType<typeof setTimeout> | undefined
   private isSaveQueued = false
@@ -86,12 +88,19 @@ export class RunKeeper implements Keeper {
     this.sharedLimits = store.sharedLimits
   }
 
+  holdsWrites({ approval }: RunPlan): boolean {
+    return this.isResume ? this.keeping.sequel!.chain.last.terms.plan !== undefined : approval === 'plan'
+  }
+
   open(run: Run): void {
     const { sequel, input } = this.keeping
     const { core } = (this.run = run)
     if (!sequel) return givePermits(core, input)
     const { chain, guards } = sequel
-    this.isExact = this.isResume && chain.last.terms.engine !== undefined && run.plan.traits !== undefined
+    const { terms, pending } = chain.last
+    // A preview has run on stand-ins, so its program starts again.
+    const isPreview = terms.plan !== undefined && pending.length > 0
+    this.isExact = this.isResume && !isPreview && terms.engine !== undefined && run.plan.traits !== undefined
     const kind = this.isExact ? Sequel.RESUME : this.isResume ? Sequel.RESTART : Sequel.RETRY
     core.load(kind, chain.attempts.length, chain.text)
     givePermits(core, input)
@@ -120,6 +129,7 @@ export class RunKeeper implements Keeper {
       ...regionOf(run.request.region),
       program,
       tools: toolsNamedIn(code, catalog),
+      plan: this.holdsWrites(run.plan) ? this.decided : undefined,
       ...run.policy.termsFor(toolsNamedIn(code, catalog)),
     })
     return seed
@@ -166,8 +176,10 @@ export class RunKeeper implements Keeper {
     const stray = new Map(this.keeping.decisions)
     for (const { id, callId } of last.pending) {
       const decision = stray.get(callId)
-      if (stray.delete(callId)) this.run.core.decide(id, JSON.stringify(decision))
+      if (stray.delete(callId)) this.decided.push([id, decision!])
     }
+    const decided = (this.isExact && last.terms.plan) || this.decided
+    for (const [id, decision] of decided) this.run.core.decide(id, JSON.stringify(decision))
     for (const { callId } of own.flatMap(({ decisions }) => decisions)) stray.delete(callId)
     if (stray.size === 0) return
     const first = describeValue(stray.keys().next().value)

@@ -4,6 +4,7 @@ import type { TransportTraits } from '../base/traits.js'
 import type { Catalog } from '../core/catalog.js'
 import type { PolicyTerms } from '../run/policy.js'
 import type { Caller, CodeInput } from '../run/caller.js'
+import type { Decision } from '../run/decision.js'
 import type { Run } from '../run/run.js'
 
 export interface Terms extends Region, PolicyTerms, Pick<CodeInput, 'code' | 'skip' | 'repeat'> {
@@ -15,6 +16,8 @@ export interface Terms extends Region, PolicyTerms, Pick<CodeInput, 'code' | 'sk
   tools?: readonly string[]
   program?: Caller['program']
   ledgerKey?: string
+  /** With `approval: 'plan'`: the decisions on the attempt before, by its calls' numbers. */
+  plan?: [id: number, decision: Decision][]
   earlierRuns?: readonly string[]
 }
 

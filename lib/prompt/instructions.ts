@@ -15,6 +15,7 @@ export interface InstructionsInput {
   traits?: TransportTraits
   /** There is a store. */
   durable?: boolean
+  approval?: 'plan'
   /** With `jobs`: how long a run may go on. */
   jobMs?: number | undefined
   /** The program runs in a `LocalSandbox`, which isolates nothing. */
@@ -36,6 +37,9 @@ const MCP_RULE =
   'images, arrives as `{ content }`. An `isError` reply throws. To see an image, return its ' +
   "`{ type: 'image', data, mimeType }` block. A 64-bit integer comes, and may go, as a string."
 
+const PLAN_RULE =
+  'A person approves all writes at once, from a preview in which their replies are stand-ins. So read first, and pass a ' +
+  "write's reply on field by field as it is: to calculate with it, or to read by it, costs another approval."
 const FILES_RULE =
   "Also there: `parseXml(text, { arrays: ['item'] })` (plain objects, with `@attribute` and `#text` keys), " +
   '`parseYaml(text)`, `unzip(bytes)` (a `Buffer` by path), `DecompressionStream` (gzip) and `crypto.subtle.digest` (SHA, MD5).'
@@ -137,6 +141,7 @@ function rules(input: InstructionsInput): string[] {
     input.durable === true && valuesRule(input),
     input.jobMs !== undefined && jobsRule(input),
     input.durable === true && input.traits !== undefined && PROGRAMS_RULE,
+    input.approval === 'plan' && PLAN_RULE,
     environmentRule(input),
     libraryRule(input),
     input.traits !== undefined && FILES_RULE,

@@ -50,7 +50,7 @@ export class Approvals {
     const questions = this.questionsAbout(call.member.id)
     const wasShown = core.shown(call.id)
     const { input } = wasShown === '' ? { input: given } : await this.asShown(call, given, wasShown)
-    const shown = need === Need.NONE && wasShown === '' ? '' : shownText(input)
+    const shown = need === Need.NONE && wasShown === '' && !call.isWrite ? '' : shownText(input)
     if (questions.first && need !== Need.NONE) await questions.first
     for (;;) {
       const clearance = core.clear(call.id, need, shown)

@@ -2,6 +2,7 @@
 import type { CodeModeOutcome } from '../base/outcome.js'
 import type { TransportTraits } from '../base/traits.js'
 import type { SharedLimits } from '../stores/store.js'
+import type { RunPlan } from './plan.js'
 import type { Run } from './run.js'
 
 export interface Keeper {
@@ -15,6 +16,8 @@ export interface Keeper {
   readonly sharedLimits?: SharedLimits | undefined
   /** How long the run may go on as a job. */
   readonly jobMs?: number
+  /** Whether its writes need an approved plan. A resumed run keeps to what it began with. */
+  holdsWrites?(plan: RunPlan): boolean
   /** The run has been made, and has had no engine. */
   open(run: Run): void
   /**

@@ -49,6 +49,7 @@ export interface RunPlan {
   /** Absent for someone else's transport. */
   traits?: TransportTraits
   onApproval?: Approver
+  approval?: 'plan'
   screening?: Screening
   checks?: RunChecks
   /** Absent when the code mode is someone else's, and only the transport is ours. */

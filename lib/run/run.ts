@@ -38,11 +38,8 @@ function parsed<Value>(json: string): Value | undefined {
   }
 }
 
-function featuresOf(
-  { traits, screening }: RunPlan,
-  { keeper, caller }: RunRequest,
-  isObserved: boolean,
-): number {
+function featuresOf(plan: RunPlan, { keeper, caller }: RunRequest, isObserved: boolean): number {
+  const { traits, screening } = plan
   return (
     (traits?.movesRuns ? Feature.KEEPS_RECORD : 0) |
     (traits?.dormantAfterMs !== undefined ? Feature.GOES_DORMANT : 0) |
@@ -50,6 +47,7 @@ function featuresOf(
     (keeper ? Feature.HAS_LEDGER : 0) |
     (keeper?.hasStore ? Feature.HAS_STORE : 0) |
     (keeper?.keepResult && caller.conversation !== undefined ? Feature.SAVES_RESULT : 0) |
+    (keeper?.holdsWrites?.(plan) ? Feature.HOLDS_WRITES | (traits ? Feature.HAS_STAND_INS : 0) : 0) |
     (isObserved ? Feature.REPORTS_EVENTS : 0)
   )
 }

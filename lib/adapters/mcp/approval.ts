@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { type Fields, isObject } from '../../base/objects.js'
 import type { ApprovalAnswer, ApprovalDecision, ApprovalRequest, Approver } from '../../run/types.js'
 import type { McpQuestion } from '../../sources/mcp/caller.js'
+import { groupLines, MAX_LISTED_CALLS } from '../shared/plan-view.js'
 
 const MAX_SHOWN_VALUE = 2000
 /** Calls past this go into the next question: an answer covers only what was shown. */
@@ -46,6 +47,21 @@ export function approvalForm(calls: readonly Call[]): McpQuestion {
     params: {
       message: approvalQuestion(calls),
       requestedSchema: { type: 'object', properties: { remaining } },
+    },
+  }
+}
+
+/** One question for a whole plan. Nothing else can be allowed with it. */
+export function planForm(calls: readonly Call[], caveats: readonly string[]): McpQuestion {
+  const isShort = calls.length <= MAX_LISTED_CALLS && countThatFits(calls) === calls.length
+  const lines = isShort
+    ? [approvalQuestion(calls)]
+    : [`Allow this plan of ${calls.length} calls?`, ...groupLines(calls)]
+  return {
+    method: 'elicitation/create',
+    params: {
+      message: [...lines, ...caveats].join('\n'),
+      requestedSchema: { type: 'object', properties: {} },
     },
   }
 }

@@ -1,7 +1,7 @@
 // A program's calls, as a chat UI is told of them.
 import type { CodeModeEvent } from '../../base/events.js'
 import type { CallStatus } from '../../base/outcome.js'
-import { shortened } from './model-view.js'
+import { shortened } from './plan-view.js'
 
 const MAX_ARGUMENTS_LENGTH = 2000
 

@@ -2,26 +2,20 @@
 import { isObject } from '../../base/objects.js'
 import type { CodeModeOutcome, PendingCall } from '../../base/outcome.js'
 import { type ResultImage, splitImages } from './images.js'
+import { groupsOf, MAX_LISTED_CALLS, shortened } from './plan-view.js'
 
-const MAX_PENDING = 10
 const MAX_ARGUMENTS_LENGTH = 300
 
-/** The arguments, or the start of their JSON. */
-export function shortened(args: unknown, maxLength: number): unknown {
-  const json = JSON.stringify(args) as string | undefined
-  return json === undefined || json.length <= maxLength
-    ? args
-    : `${json.slice(0, maxLength).replace(/[\ud800-\udbff]$/, '')}…`
-}
-
-function withFewPending(outcome: CodeModeOutcome, all: PendingCall[]): CodeModeOutcome {
+function withFewPending(outcome: CodeModeOutcome, all: PendingCall[]): object {
   const pending = all
-    .slice(0, MAX_PENDING)
+    .slice(0, MAX_LISTED_CALLS)
     .map((call) => ({ ...call, args: shortened(call.args, MAX_ARGUMENTS_LENGTH) }))
   return {
     ...outcome,
     pending,
-    ...(all.length > MAX_PENDING && { pendingOmitted: all.length - MAX_PENDING }),
+    ...(outcome.plan &&
+      all.length > MAX_LISTED_CALLS && { plan: { ...outcome.plan, groups: groupsOf(all) } }),
+    ...(all.length > MAX_LISTED_CALLS && { pendingOmitted: all.length - MAX_LISTED_CALLS }),
   }
 }
 

@@ -14,6 +14,7 @@ export type Decisions = Record<string, ApprovalDecision>
 export interface PauseRequest {
   runId: string
   pending: PendingCall[]
+  plan?: CodeModeOutcome['plan']
   /** Why the last answer could not be used. */
   problem?: string
   /**
@@ -28,8 +29,10 @@ export type Step =
   { outcome: CodeModeOutcome; request?: undefined } | { outcome?: CodeModeOutcome; request: PauseRequest }
 
 export function stepOf(outcome: CodeModeOutcome): Step {
-  const { runId, pending } = outcome
-  return runId !== undefined && pending ? { outcome, request: { runId, pending } } : { outcome }
+  const { runId, pending, plan } = outcome
+  return runId !== undefined && pending
+    ? { outcome, request: { runId, pending, ...(plan && { plan }) } }
+    : { outcome }
 }
 
 function isOneDecision(answer: unknown): boolean {
@@ -91,11 +94,12 @@ export async function obstacleIn(
  */
 export async function answered(
   stored: StoredEntry,
-  { runId, pending }: PauseRequest,
+  { runId, pending, plan }: PauseRequest,
   decisions: Decisions | string,
   caller: Caller,
 ): Promise<Step> {
-  if (typeof decisions === 'string') return { request: { runId, pending, problem: decisions } }
+  const standing = { runId, pending, ...(plan && { plan }) }
+  if (typeof decisions === 'string') return { request: { ...standing, problem: decisions } }
   let outcome = await stored.resume(runId, decisions, caller)
   if (outcome.error?.name === 'BusyError') {
     // The same answer may have been sent twice. It names its calls, so it can decide no later ones.
@@ -103,5 +107,5 @@ export async function answered(
     outcome = await stored.resume(runId, decisions, caller)
   }
   const problem = await obstacleIn(stored, outcome, runId, caller)
-  return problem === undefined ? stepOf(outcome) : { outcome, request: { runId, pending, problem } }
+  return problem === undefined ? stepOf(outcome) : { outcome, request: { ...standing, problem } }
 }

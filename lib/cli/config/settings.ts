@@ -1,6 +1,7 @@
 // The config's `codeMode` section.
 import { readConfig as checkCodeModeConfig } from '../../api/config.js'
 import type { CodeModeConfig } from '../../api/types.js'
+import { MemoryStore } from '../../stores/memory.js'
 import { reasonOf } from '../io/report.js'
 import type { JsonNode } from './json-node.js'
 import type { Variables } from './variables.js'
@@ -28,7 +29,7 @@ export const DEFAULT_SETTINGS: Settings = {
   allowedHosts: [],
 }
 
-const PASSED_ON = ['limits', 'checks', 'learnShapes']
+const PASSED_ON = ['limits', 'checks', 'learnShapes', 'approval']
 const KEYS = ['timeout', 'discovery', 'startupTimeout', 'store', 'tokens', 'allowedHosts', ...PASSED_ON]
 
 export function isPostgresUrl(store: string): boolean {
@@ -39,7 +40,7 @@ export function isPostgresUrl(store: string): boolean {
 function readOption(name: string, node: JsonNode): unknown {
   function check(place: JsonNode, value: unknown): unknown {
     try {
-      checkCodeModeConfig('is refused', { tools: [], [name]: value })
+      checkCodeModeConfig('is refused', { tools: [], store: new MemoryStore(), [name]: value })
       return place.value
     } catch (error) {
       throw place.error(reasonOf(error))

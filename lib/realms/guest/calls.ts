@@ -58,7 +58,12 @@ export function createCalls(kit: Kit): Calls {
       kit.clock?.flush()
       lost ??= kit.lostText?.findIn(json)
       if (lost !== undefined) port.send(FrameType.GUEST_FACTS, FactsKind.LOST_VALUE, 0, lost)
-      port.send(FrameType.GUEST_CALL, kit.turn.number, 0, `${name}\n${json}`)
+      port.send(
+        FrameType.GUEST_CALL,
+        kit.turn.number,
+        0,
+        `${name}\n${kit.standIns?.argumentsFor(json, lost !== undefined) ?? json}`,
+      )
       waiting[++lastId] = call
       calls.pending++
       if ((call.listens = name === 'waitFor')) calls.listening++
@@ -149,7 +154,9 @@ export function createCalls(kit: Kit): Calls {
       calls.pending--
       if (call.listens === true) calls.listening--
       if (!ok) return call.reject(kit.load('failures').toolError(json, call.site))
-      const reply: unknown = json === '' ? undefined : parse(json)
+      // See CM_STAND_IN_REPLY.
+      const reply: unknown =
+        json === '' ? undefined : json[0] === ' ' ? kit.load('stand-ins').replyOf(id, json) : parse(json)
       noteReply?.(reply)
       call.resolve(reply)
     },

@@ -10,6 +10,7 @@ import type {
   LostText,
   Pages,
   SavedPrograms,
+  StandIns,
   Timers,
   Values,
 } from './module-types.js'
@@ -23,6 +24,7 @@ export interface Modules {
   'lost-text': LostText
   pages: Pages
   programs: SavedPrograms
+  'stand-ins': StandIns
   timers: Timers
   values: Values
 }
@@ -58,6 +60,8 @@ export interface Kit {
   misuse: PromiseMisuse | undefined
   /** Set once the program may have made such a text. */
   lostText: LostText | undefined
+  /** Set once a write has been held. */
+  standIns: StandIns | undefined
   /** Set once the program has touched a timer. */
   timers: Timers | undefined
   /** Set once the program may read the time. */

@@ -55,6 +55,15 @@ export interface Formatter {
   methods: Record<OtherMethod, (values: unknown[]) => string | undefined>
 }
 
+export interface StandIns {
+  /** `schema` is the JSON of the tool's output schema, or of null. */
+  replyOf(id: number, schema: string): object
+  /** Marks arguments that hold what a calculation with a stand-in gave, so that no tool gets them. */
+  argumentsFor(json: string, hasLostValue: boolean): string
+  /** When the program has returned. */
+  warnOfTests(): void
+}
+
 export interface Timers {
   /** How many are still to fire. */
   readonly count: number

@@ -49,6 +49,7 @@ const install: InstallGuest = (port, options) => {
     source: '',
     misuse: undefined,
     lostText: undefined,
+    standIns: undefined,
     timers: undefined,
     clock: undefined,
     turn: { number: 0, stream: 0, readings: '' },
@@ -113,6 +114,8 @@ const install: InstallGuest = (port, options) => {
     }
     if (stage === 'returned') {
       stage = 'written'
+      // Before the result is written, which uses every field in it.
+      kit.standIns?.warnOfTests()
       if (result !== undefined && !isPlainAtAGlance(result))
         result = toPlain(kit, result, 'the result', awaitInResult)
       if (late !== undefined || calls.pending !== calls.listening) return true

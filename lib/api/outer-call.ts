@@ -68,11 +68,12 @@ export class OuterCalls {
     const { run, freeKey } = await this.find(caller)
     if (run) return this.join(run, caller)
     const outcome = await begin({ ...caller, key: freeKey })
-    if (freeKey === undefined || outcome.error?.name !== 'StoreError') return outcome
-    // The store refuses a key that is taken, before the first write. Then another host had this call too.
+    if (freeKey === undefined || !wroteNothing(outcome)) return outcome
+    // If another host took the key meanwhile, the store or the ledger has stopped this run before its first write.
     const rival = await this.runWith(freeKey, caller)
-    if (!rival || rival.runId === outcome.runId || !wroteNothing(outcome)) return outcome
-    return caller.arrival === 'first' ? begin({ ...caller, key: undefined }) : this.join(rival, caller)
+    if (!rival || rival.runId === outcome.runId) return outcome
+    if (caller.arrival !== 'first') return this.join(rival, caller)
+    return isOutOfReach(outcome) ? begin({ ...caller, key: undefined }) : outcome
   }
 
   /** A stored key is unique, so the runs of calls that share one are numbered. */

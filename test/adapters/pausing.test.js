@@ -106,7 +106,7 @@ for (const framework of FRAMEWORKS) {
 
     test('two programs of one turn each get their own answer', async () => {
       const inputs = ['a', 'b'].map((order) => ({
-        code: `await external_note({}); await external_refund({ order: '${order}' })`,
+        code: `await external_note({ order: '${order}' }); await external_refund({ order: '${order}' })`,
       }))
       for (const approved of ['a', 'b']) {
         const { shop, driver } = await open(framework, inputs)

@@ -181,6 +181,17 @@ describe('helper processes', { skip }, () => {
       assert.match(readFileSync(`/proc/${helper}/task/${thread}/status`, 'utf8'), /^Seccomp:\s+2$/m)
   })
 
+  test('an idle helper that has kept the memory of a burst is replaced', async (t) => {
+    const run = setUp(t, {}, { tools: {} })
+    await run('return 1')
+    const [helper] = run.transport.scheduler.fleet.engines
+    // How much V8 keeps depends on its version.
+    helper.restingBytes -= 2 ** 30
+    await run('return 2')
+    await until(t, () => helper.state === 'ending')
+    assert.equal((await run('return 3')).result, 3)
+  })
+
   test('a helper that hangs as it starts is replaced', async (t) => {
     const run = setUp(t, {}, { tools: {} })
     const [hung] = helpersOf(process.pid)

@@ -23,6 +23,9 @@ const BOOT_TICKS = 5000 / TICK_MS
 const SILENCE_TICKS = 750 / TICK_MS
 /** An isolate and its thread, before the program has done anything. */
 const GUEST_BYTES = 1.5 * MIB
+/** V8 keeps the pages of a burst's isolates for later ones, so an idle helper that has grown by this much is replaced. */
+const MAX_KEPT_BYTES = 96 * MIB
+const BLOATED_IDLE_MS = 1000
 /** Of frames that are about the helper itself. */
 const NO_SEAT = 0
 /** binding/helper/confinement.h */
@@ -65,6 +68,8 @@ export class Helper implements Engine {
   private runsStarted = 0
   private lastPulse = 0
   private silentTicks = 0
+  private restingBytes = 0
+  private bloatedIdle: ReturnType<typeof setTimeout> | undefined
   private killedFor: string | undefined
   private onExit!: () => void
 
@@ -110,6 +115,7 @@ export class Helper implements Engine {
   start({ run, isSuspect }: Demand): void {
     const { native } = this
     this.isReserved = isSuspect
+    clearTimeout(this.bloatedIdle)
     const { limits, program } = run.request
     const seat = this.freeSeats.pop() ?? this.runs.size + 1
     this.runs.set(seat, run)
@@ -193,6 +199,7 @@ export class Helper implements Engine {
   private boot(refusals: number): void {
     if (this.state !== 'booting') return
     this.state = 'open'
+    this.restingBytes = this.memoryBytes
     this.silentTicks = 0
     this.refusals = REFUSALS.filter((_, bit) => refusals & (1 << bit))
     this.report({ kind: 'booted' })
@@ -202,7 +209,14 @@ export class Helper implements Engine {
     if (!this.runs.delete(seat)) return
     this.native.vacate(seat)
     this.freeSeats.push(seat)
-    if (this.state === 'retiring' && this.load === 0) this.kill()
+    if (this.load > 0) return
+    if (this.state === 'retiring') this.kill()
+    else if (this.isBloated())
+      this.bloatedIdle = setTimeout(() => this.isBloated() && this.kill(), BLOATED_IDLE_MS).unref()
+  }
+
+  private isBloated(): boolean {
+    return this.memoryBytes > this.restingBytes + MAX_KEPT_BYTES
   }
 
   private readonly onEnd = (ending: HelperEnding): void => {

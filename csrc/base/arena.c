@@ -4,7 +4,7 @@
 
 #define ALIGNMENT 8
 /* Blocks double between these sizes: few allocations, and at most one block's worth unused. */
-#define MIN_BLOCK_BYTES ((size_t)4 << 10)
+#define MIN_BLOCK_BYTES ((size_t)1 << 10)
 #define MAX_BLOCK_BYTES ((size_t)1 << 20)
 #define MIN_LIST_CAPACITY 8
 

@@ -43,10 +43,14 @@ cm_text cm_text_prefix(cm_text text, size_t limit) {
   return (cm_text){text.data, limit};
 }
 
+#define SMALL_ITEM_BYTES 64
+
 void *cm_grow(const cm_allocator *allocator, void *list, uint32_t count, uint32_t *capacity, size_t size) {
   if (count < *capacity) return list;
   if (*capacity > INT32_MAX / 2 / size) return NULL;
-  const uint32_t larger = *capacity > 0 ? *capacity * 2 : 8;
+  /* A waiting run holds its lists, most of which have one item. */
+  const uint32_t first = size > SMALL_ITEM_BYTES ? 2 : 8;
+  const uint32_t larger = *capacity > 0 ? *capacity * 2 : first;
   list = allocator->resize(allocator->context, list, larger * size);
   if (list != NULL) *capacity = larger;
   return list;

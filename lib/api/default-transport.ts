@@ -23,9 +23,7 @@ class HelpersOrQuickJs extends ProcessCodeModeTransport {
     this.scheduler.fallBack = (run, cause) => {
       this.fallback ??= quickJs(cause)
       Object.assign(this.traits, this.fallback.traits)
-      // It was accepted for a replay on V8, and stays for a host that has that.
-      if (run.hasStarted) run.interrupt(cause)
-      else this.carry(run)
+      this.carry(run)
     }
   }
 

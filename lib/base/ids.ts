@@ -1,8 +1,9 @@
+const HEX_PAIRS = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'))
+
 export function randomHex(byteCount: number): string {
-  let hex = ''
-  for (const byte of crypto.getRandomValues(new Uint8Array(byteCount)))
-    hex += byte.toString(16).padStart(2, '0')
-  return hex
+  const bytes = crypto.getRandomValues(new Uint8Array(byteCount))
+  // Joined, since a string that is added to stays a chain of its pieces, and every waiting run holds one.
+  return Array.from(bytes, (byte) => HEX_PAIRS[byte]).join('')
 }
 
 /** Cannot be guessed. A page that is not served securely has no `randomUUID`. */

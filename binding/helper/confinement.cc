@@ -41,9 +41,9 @@ constexpr std::array kAllowedCalls{
     // Time and chance.
     SYS_clock_getres, SYS_clock_nanosleep, SYS_nanosleep, SYS_gettimeofday, SYS_getrandom,
     // Descriptors that it has. One of Node's threads waits in a loop of its own, for V8's delayed tasks.
-    SYS_write, SYS_writev, SYS_pread64, SYS_close, SYS_epoll_ctl, SYS_epoll_pwait,
+    SYS_write, SYS_writev, SYS_pread64, SYS_close, SYS_epoll_ctl, SYS_epoll_pwait, SYS_ppoll,
 #ifdef __x86_64__
-    SYS_epoll_wait,
+    SYS_epoll_wait, SYS_poll,
 #endif
 };
 // clang-format on

@@ -7,6 +7,7 @@
 #include "binding/helper/child.h"
 #include "binding/threads/text.h"
 #include "host_values.h"
+#include "hosted_run.h"
 #include "loop_end.h"
 
 namespace codemode {
@@ -32,6 +33,7 @@ class HelperEnd final : public LoopEnd {
     auto methods = Napi::Object::New(env);
     Offer(methods, "start", &HelperEnd::Start);
     Offer(methods, "send", &HelperEnd::Send);
+    Offer(methods, "route", &HelperEnd::Route);
     Offer(methods, "vacate", &HelperEnd::Vacate);
     Offer(methods, "awakeSeats", &HelperEnd::AwakeSeats);
     Offer(methods, "hold", &HelperEnd::Hold);
@@ -69,6 +71,15 @@ class HelperEnd final : public LoopEnd {
       frame.run = number;
       Write(frame);
     });
+  }
+
+  void Route(Info info) {
+    const uint32_t number = SeatNumber(info);
+    const auto write = [this, number, kept = shared_from_this()](cm_frame frame) {
+      frame.run = number;
+      if (!closed()) Write(frame);
+    };
+    HostedRun::RouteEvents(info[1], number == Commons::kNoSeat ? Outbox::Route() : write);
   }
 
   void Write(const cm_frame &frame) {

@@ -5,6 +5,8 @@
 namespace codemode {
 namespace {
 
+constexpr napi_type_tag kRunTag{0x636f64656d6f6465, 0x686f7374656472};
+
 // A number, an enum or a boolean, as a C function takes it.
 template <typename Type>
 class Argument {
@@ -119,10 +121,16 @@ HostedRun::HostedRun(const Napi::CallbackInfo &info)
     : ObjectWrap(info),
       catalog_(UnwrapCatalog(info[0])),
       listener_(Napi::Weak(info[2].As<Napi::Function>())) {
+  info.This().As<Napi::Object>().TypeTag(&kRunTag);
   const cm_settings settings = SettingsOf(info[1]);
   const cm_host host = outbox_.Host();
   run_.reset(cm_run_new(&host, catalog_.get(), &settings));
   if (!run_) throw Napi::Error::New(info.Env(), "Out of memory");
+}
+
+void HostedRun::RouteEvents(Napi::Value run, Outbox::Route route) {
+  const auto object = run.As<Napi::Object>();
+  if (object.CheckTypeTag(&kRunTag)) Unwrap(object)->outbox_.SetRoute(std::move(route));
 }
 
 void HostedRun::Free(const Napi::CallbackInfo &) {

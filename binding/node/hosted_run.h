@@ -13,6 +13,9 @@ class HostedRun : public Napi::ObjectWrap<HostedRun> {
   static Napi::Function Class(Napi::Env env);
   explicit HostedRun(const Napi::CallbackInfo &info);
 
+  // Its events go to `route` in place of the listener. Does nothing to a run of the WebAssembly core.
+  static void RouteEvents(Napi::Value run, Outbox::Route route);
+
  private:
   template <auto Function>
   static PropertyDescriptor Method(const char *name);

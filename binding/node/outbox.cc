@@ -9,12 +9,19 @@ cm_carrier Outbox::Carrier() {
   return {
       .allocator = &cm_system_allocator,
       .now_ns = [](void *) { return system::NowNs(); },
-      .emit = [](void *self,
-                 const cm_frame *frame) { AppendFrame(static_cast<Outbox *>(self)->frames_, *frame); },
+      .emit = [](void *self, const cm_frame *frame) { static_cast<Outbox *>(self)->Emit(*frame); },
       .lock = nullptr,
       .unlock = nullptr,
       .context = this,
   };
+}
+
+void Outbox::Emit(const cm_frame &frame) {
+  if (route_) {
+    route_(frame);
+  } else {
+    AppendFrame(frames_, frame);
+  }
 }
 
 cm_host Outbox::Host() {

@@ -1,5 +1,6 @@
 #include "serve.h"
 
+#include <poll.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -61,6 +62,9 @@ class Helper final : public HostLink, public std::enable_shared_from_this<Helper
     pool_->AwaitWarm();
     Send({CM_FRAME_HELPER_READY, Commons::kNoSeat, 0, refusals, cm_text_of("")});
     for (std::array<char, 256> rings{};;) {
+      // A read that blocked would also be woken each time that the host takes a byte of ours off the socket.
+      pollfd bell{kBellDescriptor, POLLIN, 0};
+      poll(&bell, 1, -1);
       const ssize_t count = read(kBellDescriptor, rings.data(), rings.size());
       if (count == 0 || (count < 0 && errno != EINTR)) _exit(0);
       // Reading and compiling a large catalog takes seconds.

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/base.h"
 #include "v8_compat.h"
 
 namespace codemode {
@@ -44,6 +45,11 @@ struct Scripts {
 
 // Empty when the text is longer than a string can be.
 inline v8::MaybeLocal<v8::String> NewString(v8::Isolate *isolate, std::string_view utf8) {
+  // V8's decoder is several times slower than this check and a copy.
+  if (cm_text_is_ascii({utf8.data(), utf8.size()})) {
+    return v8::String::NewFromOneByte(isolate, reinterpret_cast<const uint8_t *>(utf8.data()),
+                                      v8::NewStringType::kNormal, static_cast<int>(utf8.size()));
+  }
   return v8::String::NewFromUtf8(isolate, utf8.data(), v8::NewStringType::kNormal,
                                  static_cast<int>(utf8.size()));
 }

@@ -36,6 +36,8 @@ export interface NativeHelper {
     longestFrame: number,
   ): void
   send: FrameListener
+  /** From now on the run's events go straight to this seat, with no copy as a string. Seat 0 ends that. */
+  route(seat: number, run: CoreRun): void
   vacate(seat: number): void
   awakeSeats(): number[]
   /** Its guest sleeps, instead of computing, until so many milliseconds from now. */

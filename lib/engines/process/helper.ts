@@ -122,6 +122,7 @@ export class Helper implements Engine {
     this.seats.set(run, seat)
     if (++this.runsStarted >= MAX_RUNS || this.load === HELPER_SEATS - 1) this.state = 'retiring'
     native.start(seat, this.slotOf(run.plan.catalog), run.settings, program, longestFrame(limits))
+    native.route(seat, run.core)
     run.attach((type, id, detail, text) => {
       if (this.runs.get(seat) === run) native.send(seat, type, id, detail, text)
     })
@@ -130,6 +131,7 @@ export class Helper implements Engine {
   release(run: Run): void {
     const seat = this.seats.get(run)
     if (seat === undefined) return
+    this.native.route(NO_SEAT, run.core)
     this.seats.delete(run)
     this.runs.set(seat, undefined)
   }

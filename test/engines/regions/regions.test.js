@@ -1,4 +1,4 @@
-// A run that paused in one time zone and locale goes on in another.
+// A run that paused in one time zone and locale goes on in another. With `SEEDS` it pauses at each call in turn.
 import assert from 'node:assert/strict'
 import { execFile } from 'node:child_process'
 import { mkdtempSync, rmSync } from 'node:fs'
@@ -31,6 +31,8 @@ async function onHost(region, job) {
 /** Gives the job of resuming, and what the tools did before the pauses. */
 async function pauseInKolkata(name, seed) {
   const job = { name, path: join(folder, `${name}-${seed}.db`), ...racesFrom(seed, [REGIONAL]) }
+  const all = Array.from({ length: job.calls }, (_, n) => n + 1)
+  job.pauses = process.env.SEEDS ? all : [Math.ceil(job.calls / 2), job.calls]
   const before = await onHost(KOLKATA, job)
   return { job: { ...job, paused: before.map(({ outcome }) => failing(outcome, 'Paused')) }, before }
 }
@@ -53,27 +55,23 @@ function checkResumes(job, before, afterwards) {
   })
 }
 
-describe(
-  'a seeded program, paused at each call in turn, goes on in another region',
-  { concurrency: 2 },
-  () => {
-    for (const name of ['process', 'quickjs', 'stdio', 'e2b']) {
-      test(name, { skip: name === 'e2b' && E2B_SKIP }, async () => {
-        for (const seed of seeds(1))
-          await withSeed(seed, async () => {
-            const { job, before } = await pauseInKolkata(name, seed)
-            checkResumes(job, before, await onHost(LIMA, job))
-          })
-      })
-    }
-
-    test('the isolate, which has the region of its process, leaves the run for a host that can', async () => {
-      const { job, before } = await pauseInKolkata('isolate', 1)
-      for (const { outcome, did } of await onHost(LIMA, job)) {
-        assert.match(failing(outcome, 'ReplayError').error.message, /Asia\/(Kolkata|Calcutta)/)
-        assert.deepEqual(did, [])
-      }
-      checkResumes(job, before, await onHost(LIMA, { ...job, name: 'process' }))
+describe('a seeded program that has paused goes on in another region', { concurrency: 2 }, () => {
+  for (const name of ['process', 'quickjs', 'stdio', 'e2b']) {
+    test(name, { skip: name === 'e2b' && E2B_SKIP }, async () => {
+      for (const seed of seeds(1))
+        await withSeed(seed, async () => {
+          const { job, before } = await pauseInKolkata(name, seed)
+          checkResumes(job, before, await onHost(LIMA, job))
+        })
     })
-  },
-)
+  }
+
+  test('the isolate, which has the region of its process, leaves the run for a host that can', async () => {
+    const { job, before } = await pauseInKolkata('isolate', 1)
+    for (const { outcome, did } of await onHost(LIMA, job)) {
+      assert.match(failing(outcome, 'ReplayError').error.message, /Asia\/(Kolkata|Calcutta)/)
+      assert.deepEqual(did, [])
+    }
+    checkResumes(job, before, await onHost(LIMA, { ...job, name: 'process' }))
+  })
+})

@@ -145,7 +145,7 @@ void cm_ledger_file_earlier(cm_ledger *ledger) {
   for (uint32_t at = 0; at < ledger->earlier_count && !ledger->pool.failed; at++) {
     cm_entry *entry = ledger->earlier[at];
     if (entry->write.state == CM_WRITE_UNDONE) continue;
-    entry->overlapped = cm_related_find_overlapped(ledger->earlier, at + 1);
+    entry->overlapped = cm_related_find_overlapped(ledger->earlier, ledger->earlier_count, entry);
     if (!cm_entry_may_stand(entry)) entry->fallback = cm_related_find_fallback(&ledger->book, entry);
     if (cm_entry_may_stand(entry) || entry->fallback != NULL)
       cm_alike_file(&ledger->book, &ledger->finder, entry);

@@ -169,15 +169,19 @@ void cm_related_note_made(cm_book *book, const cm_entry *write, uint32_t run) {
   }
 }
 
-const cm_tool_facts *cm_related_find_overlapped(cm_entry *const *earlier, uint32_t count) {
-  const cm_entry *closing = earlier[count - 1];
+const cm_tool_facts *cm_related_find_overlapped(cm_entry *const *earlier, uint32_t count,
+                                                const cm_entry *closing) {
   if (!closing->tool->name.closes || closing->tool->distinct > 1) return NULL;
-  for (uint32_t back = 2; back <= count && back <= MAX_UNDER_WAY; back++) {
-    const cm_entry *before = earlier[count - back];
-    if (before->tool != closing->tool && !before->tool->name.reports && cm_entry_may_stand(before) &&
-        before->write.end_ns > closing->write.start_ns &&
-        cm_text_equal(before->write.run_id, closing->write.run_id))
-      return before->tool;
+  const uint32_t place = closing->position;
+  for (uint32_t at = place > MAX_UNDER_WAY ? place - MAX_UNDER_WAY : 0;
+       at < count && at < place + MAX_UNDER_WAY; at++) {
+    const cm_entry *other = earlier[at];
+    const bool is_staged = other->tool != closing->tool && !other->tool->name.reports &&
+                           other->tool->first_position < place && cm_entry_may_stand(other);
+    if (is_staged && other->write.end_ns > closing->write.start_ns &&
+        (at < place || other->write.start_ns < closing->write.end_ns) &&
+        cm_text_equal(other->write.run_id, closing->write.run_id))
+      return other->tool;
   }
   return NULL;
 }

@@ -12,9 +12,9 @@ void cm_related_file(cm_book *book, cm_entry *entry);
 /* Learns from a write that may stand, before it is filed: when it was made, and with which other tools. */
 void cm_related_learn(cm_book *book, const cm_entry *entry);
 
-/* For the last of `count` earlier writes: the tool of a write before it that it cannot have closed, or NULL.
- */
-const cm_tool_facts *cm_related_find_overlapped(cm_entry *const *earlier, uint32_t count);
+/* The tool of one of the `earlier` writes that was under way while `closing` was, or NULL. */
+const cm_tool_facts *cm_related_find_overlapped(cm_entry *const *earlier, uint32_t count,
+                                                const cm_entry *closing);
 
 /* The later write that may have been made in place of `failed`, or NULL. */
 const cm_entry *cm_related_find_fallback(const cm_book *book, const cm_entry *failed);

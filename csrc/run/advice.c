@@ -32,6 +32,22 @@ static void add_unknown_writes(cm_buffer *out, const cm_run *run, uint32_t count
   cm_buffer_add_string(out, ".");
 }
 
+/* A retry would otherwise meet them one turn at a time. Returns whether there are any. */
+static bool add_earlier_unknown_writes(cm_buffer *out, const cm_run *run) {
+  uint32_t count = 0;
+  uint32_t cursor = 0;
+  for (const cm_write *write; (write = cm_ledger_next_unmatched(run->judging.ledger, &cursor)) != NULL;) {
+    if (write->state != CM_WRITE_UNKNOWN || count++ >= MAX_UNKNOWN_NAMED) continue;
+    cm_buffer_add_string(out, count > 1 ? "; " : " Unknown from an earlier run, and still to be checked: ");
+    add_write(out, write->tool, write->arguments);
+    cm_buffer_add_string(out, ", callId ");
+    cm_buffer_add(out, write->call_id);
+  }
+  if (count > MAX_UNKNOWN_NAMED) cm_add_member(out, "; and more: ", count - MAX_UNKNOWN_NAMED);
+  if (count > 0) cm_buffer_add_string(out, ".");
+  return count > 0;
+}
+
 void cm_add_advice(cm_buffer *out, const cm_run *run, cm_text run_id) {
   const cm_write_counts counts = cm_count_writes(run);
   cm_add_member(out, "Writes: ", counts.done);
@@ -39,6 +55,7 @@ void cm_add_advice(cm_buffer *out, const cm_run *run, cm_text run_id) {
   cm_add_member(out, " failed, ", counts.unknown);
   cm_buffer_add_string(out, " unknown.");
   if (counts.unknown > 0) add_unknown_writes(out, run, counts.unknown);
+  const bool has_earlier_unknown = add_earlier_unknown_writes(out, run);
   cm_buffer_add_string(out, run->closing.end == CM_END_SUCCESS
                                 ? " If what failed still needs doing, send the whole program with retryOf: "
                             : run->closing.end == CM_END_INTERRUPTION && cm_run_has(run, CM_HAS_STORE)
@@ -47,7 +64,7 @@ void cm_add_advice(cm_buffer *out, const cm_run *run, cm_text run_id) {
                                 : " To go on, send the whole mended program with retryOf: ");
   cm_buffer_add_quoted(out, run_id);
   cm_buffer_add_string(out, ". Writes that are done are not made again, so it goes on from there.");
-  if (counts.unknown > 0)
+  if (counts.unknown > 0 || has_earlier_unknown)
     cm_buffer_add_string(
         out, " Add the callId of an unknown one to `skip` if it took effect, or to `repeat` if it did not.");
 }

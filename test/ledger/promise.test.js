@@ -97,6 +97,15 @@ test('an id that a read has echoed is still generated, and stands for the old on
   assert.deepEqual([paid.length, result], [1, [paid[0], paid[0]]])
 })
 
+test('the advice names the unknown writes that a retry has not got to', async () => {
+  const { run } = bank(() => Promise.reject(new Error('timed out')))
+  const { runId, writes } = await run(
+    'await Promise.allSettled([1, 2].map((order) => external_pay({ order }))); null.x',
+  )
+  const advice = failing(await run(payEach(), { retryOf: runId }), 'UnknownOutcomeError').warnings.at(-1)
+  for (const { callId } of writes) assert.ok(advice.includes(callId), advice)
+})
+
 test('a warning names each kind of failure', async () => {
   const { run } = bank(({ order }) =>
     Promise.reject(new Error(order < 3 ? `No account ${order}` : 'Too much')),

@@ -6,7 +6,8 @@ import { chanceFrom } from '../../support/seeded.js'
 import { draftFrom, MENDS, sourceOf } from './programs.js'
 import { worldFrom } from './world.js'
 
-const MAX_TURNS = 8
+/** A crash can leave each order's write unknown, and this model checks only those that `writes` lists. */
+const MAX_TURNS = 16
 const LEASE_MS = 300
 const TIMEOUT_MS = 600
 const FAULTS = [

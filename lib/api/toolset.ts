@@ -184,6 +184,8 @@ export function readToolset(owner: string, tools: unknown, options: ReadingOptio
       serverInstructions,
       rawType: isForeign ? undefined : rawType,
       isPaged: isPaged && !isForeign,
+      isWrite: effects.write,
+      isSerial: Boolean(serialGroup),
     })
     const lane = serialGroup ? lanes.get(serialGroup) : undefined
     checked.push({

@@ -122,3 +122,10 @@ test('a timeout after writes says only to send the whole program again', async (
   assert.doesNotMatch(failing(outcome, 'TimeoutError').error.message, /less|fewer/)
   assert.match(outcome.warnings.at(-1), /^Writes: \d+ done.*whole mended program/)
 })
+
+test('declarations say which functions write, and which run one at a time', () => {
+  const { instructions } = bank(undefined, { serial: true }).mode
+  assert.match(instructions, /external_pay\(.*; \/\/ writes, one at a time\n/)
+  assert.match(instructions, /external_getEcho\(.*;\n/)
+  assert.match(instructions, /at once unless marked/)
+})

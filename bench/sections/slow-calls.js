@@ -1,4 +1,4 @@
-// Whether a run that goes dormant again and again pays for its replays in proportion to its length.
+// Whether a run's CPU time grows with the number of its waits, and not with their square.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { activity } from '../lib/command.js'
 import { childCpuMs } from '../lib/usage.js'
@@ -10,7 +10,7 @@ const CALL_MS = 20
 
 /** @type {import('./index.js').Section<{ calls: number, cpuMs: number }[]>} */
 export const slowCalls = {
-  title: `A run of slow calls, each of ${CALL_MS} ms, which may go dormant at any of them`,
+  title: `A run of slow calls, each of ${CALL_MS} ms`,
   needsProc: true,
 
   async measure(session) {
@@ -18,8 +18,6 @@ export const slowCalls = {
     await session.closeHosts()
     const { createCodeMode, ProcessCodeModeTransport } = await import('codemode-isolate')
     const transport = new ProcessCodeModeTransport()
-    // Calls that are slow by the default's measure would make this take an hour.
-    Object.assign(/** @type {any} */ (transport).traits, { dormantAfterMs: 1 })
     const tools = { look: { readOnly: true, execute: () => sleep(CALL_MS, 1) } }
     const { tool } = createCodeMode({ tools, timeout: 120_000 }, transport)
     const cpuMs = () => {

@@ -17,6 +17,11 @@ export const editor = {
     showCode(painted, text)
   },
 
+  /** @param {(text: string) => void} listener Hears of the user's own changes. */
+  onEdit(listener) {
+    input.addEventListener('input', () => listener(input.value))
+  },
+
   /** @param {number | undefined} line From 1. */
   markError(line) {
     painted.querySelector('.failed')?.classList.remove('failed')

@@ -1,13 +1,15 @@
 // `npx vite examples/browser` serves this page.
 import { createCodeMode, createCodeModeTypes, QuickJsCodeModeTransport } from 'codemode-isolate/quickjs'
-import { byId, element } from './dom.js'
+import { byId } from './dom.js'
 import { editor } from './editor.js'
 import { showCode } from './highlight.js'
-import { samples } from './samples.js'
+import { showPrograms } from './programs.js'
 import { showClock, showLog, showOutcome, showStart, showTimeline } from './view.js'
 
 const TIMEOUT_MS = 3000
 const MEMORY_LIMIT_MB = 64
+/** The engine comes over the network, which may be slow. */
+const LOADING_MS = 300_000
 
 /**
  * The data is local. A delay like a real API's makes the timeline show which calls overlap.
@@ -22,9 +24,14 @@ const withLatency = (tool) => ({
   },
 })
 
+// Before anything is loaded, so that the page can be read and edited meanwhile.
+let isLoaded = false
+showPrograms(run)
+
 // The shop's data and zod get a chunk of their own, which keeps each under the size that Vite warns of.
 const { shopTools } = await import('../shop/tools.js')
 const tools = Object.fromEntries(Object.entries(shopTools).map(([id, tool]) => [id, withLatency(tool)]))
+const transport = new QuickJsCodeModeTransport({ memoryLimitMb: MEMORY_LIMIT_MB })
 const { tool } = createCodeMode(
   {
     tools,
@@ -32,7 +39,7 @@ const { tool } = createCodeMode(
     onEvent: (event) => event.type === 'log' && showLog(event.message),
     onTrace: showTimeline,
   },
-  new QuickJsCodeModeTransport({ memoryLimitMb: MEMORY_LIMIT_MB }),
+  transport,
 )
 
 /** @type {{ controller: AbortController, finished: Promise<void> } | undefined} */
@@ -65,6 +72,7 @@ async function runProgram(abortSignal) {
 
 /** The page shows one run, so a new one stops the last and waits for it. */
 function run() {
+  if (!isLoaded) return
   const previous = latest
   previous?.controller.abort('another run was started')
   const controller = new AbortController()
@@ -74,17 +82,6 @@ function run() {
   }
 }
 
-const tabs = Object.entries(samples).map(([title, program]) => {
-  const tab = element('button', '', title)
-  tab.addEventListener('click', () => {
-    for (const other of tabs) other.setAttribute('aria-pressed', String(other === tab))
-    editor.text = program
-    run()
-  })
-  return tab
-})
-
-byId('samples').append(...tabs)
 byId('limits').textContent = `Limits: ${TIMEOUT_MS / 1000} s, ${MEMORY_LIMIT_MB} MB`
 byId('run').addEventListener('click', run)
 byId('stop').addEventListener('click', () => latest?.controller.abort('Stop was pressed'))
@@ -94,6 +91,7 @@ addEventListener('keydown', (event) => {
   run()
 })
 showCode(byId('declarations'), createCodeModeTypes({ tools }).trim())
-// Start the worker first, so that the first timeline shows the calls and not the wait for it.
-await tool.execute({ code: 'return null' })
-if (editor.text === '') tabs[0]?.click()
+// The transport starts its worker for the first run, whose time would then include the wait for it.
+await createCodeMode({ tools: {}, timeout: LOADING_MS }, transport).tool.execute({ code: 'return null' })
+isLoaded = true
+run()

@@ -86,6 +86,36 @@ describe('the browser example, built with Vite', { skip }, () => {
     assert.equal(await page.innerText('#result'), '1')
   })
 
+  test('keeps an edited program across samples and reloads, until it is reset', async () => {
+    await pick('Bad argument')
+    await type('return "mine"')
+    await pick('Top products')
+    await pick('Bad argument')
+    assert.equal(await page.inputValue('#program'), 'return "mine"')
+    await page.reload()
+    await finished()
+    assert.equal(await page.innerText('#result'), '"mine"')
+    page.once('dialog', (dialog) => dialog.accept())
+    await pick('Reset')
+    assert.match(await page.inputValue('#program'), /limit: 500/)
+  })
+
+  test('says that its engine is loading, and starts no clock until it has', async () => {
+    const slow = await site.open()
+    let release
+    const held = new Promise((resolve) => (release = resolve))
+    await slow.route('**/assets/quickjs-*', (route) => held.then(() => route.continue()))
+    await slow.reload({ waitUntil: 'commit' })
+    await slow.getByRole('button', { name: 'Bad argument' }).click()
+    assert.deepEqual(
+      [await slow.innerText('#status'), await slow.innerText('#clock')],
+      ['Loading the engine…', ''],
+    )
+    release()
+    await finished(slow)
+    assert.equal(await slow.innerText('#error-name'), 'ValidationError')
+  })
+
   test('works under the documented Content Security Policy, and names it under a stricter one', async () => {
     const policy = "script-src 'self' 'wasm-unsafe-eval'; worker-src"
     const allowed = await site.open({ contentSecurityPolicy: `${policy} blob:` })

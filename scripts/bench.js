@@ -5,5 +5,5 @@ import { main } from './lib/project.js'
 await main(() => {
   const [script = '', ...args] = process.argv.slice(2)
   buildProduct()
-  runOnProduct(script, args)
+  return runOnProduct(script, args)
 })

@@ -12,5 +12,5 @@ await main(() => {
   if (args[0] !== 'refunds' && args[0] !== 'chat') return runOnProduct('examples/shop/main.js', args)
   if (args[0] === 'chat') ensureDependencies()
   ensureSqliteDriver()
-  runOnProduct(`examples/${args[0]}/main.js`, args.slice(1))
+  return runOnProduct(`examples/${args[0]}/main.js`, args.slice(1))
 })

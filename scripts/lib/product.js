@@ -1,5 +1,6 @@
 // The steps from a bare clone to a product that runs. Each is quick when it has nothing to do.
-import { spawnSync } from 'node:child_process'
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { buildAddon } from './addon.js'
@@ -38,13 +39,17 @@ export function buildTypes() {
 }
 
 /**
- * Runs a script with the flag that the isolate needs, and takes over its exit code.
+ * Runs a script with the flag that the isolate needs, passes signals on to it, and takes over its exit code.
  * @param {string} script
  * @param {string[]} args
  */
-export function runOnProduct(script, args) {
+export async function runOnProduct(script, args) {
   // npm moves to the repository's root, but the user's paths start from where they typed the command.
   const cwd = process.env.INIT_CWD ?? root
   const command = ['--no-node-snapshot', join(root, script), ...args]
-  process.exitCode = spawnSync(process.execPath, command, { cwd, stdio: 'inherit' }).status ?? 1
+  const child = spawn(process.execPath, command, { cwd, stdio: 'inherit' })
+  for (const signal of /** @type {const} */ (['SIGTERM', 'SIGINT', 'SIGHUP']))
+    process.on(signal, () => child.kill(signal))
+  const [code] = await once(child, 'exit')
+  process.exitCode = code ?? 1
 }

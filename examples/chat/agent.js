@@ -1,69 +1,122 @@
-// The agent: a model, a code mode with a store, and the two ways in which a chat goes on.
+// The agent: a model, and a code mode whose writes wait for approval and whose runs outlast the server.
 import { isStepCount, streamText } from 'ai'
 import { createCodeMode } from 'codemode-isolate'
-import { isPaused, resumeMessages, toAiSdkTool } from 'codemode-isolate/ai-sdk'
+import { isPaused, toAiSdkTool } from 'codemode-isolate/ai-sdk'
 import { shopTools } from './shop.js'
 
-/** @import { Chat } from './chats.js' */
+/**
+ * @import { CodeModeOutcome, CodeModeStore } from 'codemode-isolate'
+ * @import { Chat, Chats, Program } from './chats.js'
+ */
 
 const ROLE = "You help a shop's support team. Answer briefly, in plain text without Markdown."
 const MAX_STEPS = 8
+/** How long the model waits for a program. One that takes longer goes on as a job. */
+const PROGRAM_WAIT_MS = 10_000
 
-/**
- * @param {import('ai').LanguageModel} model
- * @param {import('codemode-isolate').CodeModeStore} store
- */
-export function createAgent(model, store) {
+/** @type {CodeModeOutcome} */
+const EXPIRED = {
+  success: false,
+  logs: [],
+  error: { name: 'Expired', message: 'This waited too long, and has expired. Ask again to start afresh.' },
+}
+
+/** @param {{ model: import('ai').LanguageModel, modelTimeoutMs: number, store: CodeModeStore, chats: Chats }} parts */
+export function createAgent({ model, modelTimeoutMs, store, chats }) {
   const mode = createCodeMode({
     tools: shopTools,
     store,
     conversation: ({ chat }) => chat.id,
-    // Unlike the SDK's preliminary results, this also hears the calls of a resumed run.
-    onEvent: (event, { context, toolCallId }) => context.chat.noteEvent(toolCallId, event),
+    timeout: PROGRAM_WAIT_MS,
+    // A run that a stopped server left behind goes on by itself, even if nobody has its page open.
+    jobs: {
+      context: (id) => ({ chat: chats.open(id) }),
+      onOutcome: (_outcome, { chat }) => catchUp(chat),
+    },
+    onEvent: (event, { chat, toolCallId }) => chat.noteEvent(event, toolCallId),
   })
   const tools = { execute_typescript: toAiSdkTool(mode.tool) }
+  let isStopping = false
 
   /** @param {Chat} chat */
   async function askModel(chat) {
-    const asked = [...chat.messages]
+    // The SDK's own timeouts for chunks begin only once the model's server has answered.
+    const silence = new AbortController()
+    const allow = (/** @type {number} */ ms) => setTimeout(() => silence.abort(), ms).unref()
+    let timer = allow(modelTimeoutMs)
     const result = streamText({
       model,
       instructions: `${ROLE}\n\n${mode.instructions}`,
-      messages: asked,
+      messages: [...chat.messages],
       tools,
       toolsContext: /** @type {never} */ ({ execute_typescript: { chat } }),
       stopWhen: [isPaused, isStepCount(MAX_STEPS)],
+      abortSignal: silence.signal,
       // After each step, so that the model knows of a program that ran even if a later request fails.
       onStepEnd: ({ response }) => void chat.messages.push(...response.messages),
       onError() {}, // The stream has it too.
     })
     for await (const part of result.stream) {
+      clearTimeout(timer)
+      if (part.type !== 'finish')
+        timer = allow(modelTimeoutMs + (part.type.startsWith('tool-') ? PROGRAM_WAIT_MS : 0))
       if (part.type === 'text-delta') chat.addModelText(part.text)
-      else if (part.type === 'tool-call' && !part.dynamic) chat.addProgram(part.toolCallId, part.input.code)
+      else if (part.type === 'tool-call' && !part.dynamic)
+        chat.programOf(part.toolCallId).code = part.input.code
       else if (part.type === 'tool-result' && !part.dynamic && !part.preliminary)
-        chat.noteOutcome(part.toolCallId, part.output)
+        Object.assign(chat.programOf(part.toolCallId), { outcome: part.output, runId: part.output.runId })
+      else if (part.type === 'abort')
+        throw new Error('The model did not answer in time. Please send your message again.')
       else if (part.type === 'error') throw part.error
     }
   }
 
-  return {
-    /** @type {(chat: Chat, text: string) => Promise<void>} */
-    async answer(chat, text) {
-      chat.addUserText(text)
-      await askModel(chat)
-    },
+  /**
+   * Hands the program's run its decisions, if it still lacks them. Gives the outcome, if there is a new one.
+   * @param {Chat} chat
+   * @param {Program} program
+   */
+  async function newOutcomeOf(chat, program) {
+    const { runId = '', decisions } = program
+    let run = await mode.runs.get(runId, { chat })
+    let outcome
+    if (decisions && run?.pending.some(({ callId }) => callId in decisions)) {
+      outcome = await mode.resume(runId, decisions, { chat })
+      run = await mode.runs.get(runId, { chat })
+    }
+    if (!run) return EXPIRED
+    chat.noteRecord(program, run)
+    if (run.status === 'succeeded' || run.status === 'failed') return run.outcome
+    if (run.status !== 'paused') return outcome?.error?.name === 'Running' ? outcome : undefined
+    const isAskedAlready = run.pending.every(({ callId }) =>
+      program.outcome?.pending?.some((call) => call.callId === callId),
+    )
+    return isAskedAlready ? undefined : run.outcome
+  }
 
-    /** @type {(chat: Chat, decisions: Record<string, boolean>) => Promise<void>} */
-    async resume(chat, decisions) {
-      const resumed = await resumeMessages(mode.tool, chat.messages, decisions, { context: { chat } })
-      chat.messages = resumed.messages
-      for (const { toolCallId, output } of resumed.toolResults) {
-        const run = await mode.runs.get(chat.pausedRunId(toolCallId), { context: { chat } })
-        chat.noteRecord(toolCallId, run?.calls ?? [])
-        chat.noteOutcome(toolCallId, output)
+  /**
+   * Does whatever the chat is owed. All that it goes by is stored, so it is the same after a turn and after a restart.
+   * @param {Chat} chat
+   */
+  const catchUp = (chat) =>
+    chat.inTurn(async () => {
+      for (const program of chat.unfinishedPrograms) {
+        const outcome = isStopping ? undefined : await newOutcomeOf(chat, program)
+        if (outcome && !isStopping) chat.replaceOutcome(program, outcome)
       }
-      chat.save()
-      if (resumed.pending.length === 0) await askModel(chat)
+      if (!chat.canAnswer || isStopping) return
+      await askModel(chat).catch((error) => chat.addProblem(error))
+      // The next server answers afresh.
+      if (!isStopping) chat.endAnswer()
+    })
+
+  return {
+    catchUp,
+
+    /** Lets the refunds under way finish, and leaves the rest of each run to the next server. */
+    stop() {
+      isStopping = true
+      return mode.drain({ graceMs: 5000 })
     },
   }
 }

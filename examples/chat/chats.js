@@ -1,14 +1,26 @@
 // Each chat is a file: the model's messages, and the transcript that the page shows. The browser sends neither.
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { stripVTControlCharacters } from 'node:util'
 import { Shop } from './shop.js'
 
 /**
  * @import { CodeModeEvent, CodeModeOutcome, RunRecord } from 'codemode-isolate'
  * @typedef {{ id: number, tool: string, args?: any, status: string, error?: string }} Call
- * @typedef {{ kind: 'program', id: string, code: string, calls: Call[], outcome?: CodeModeOutcome }} Program
+ * @typedef {object} Program
+ * @property {'program'} kind
+ * @property {string} id The model's, for its call of the code tool.
+ * @property {string} code
+ * @property {Call[]} calls
+ * @property {string} [runId]
+ * @property {CodeModeOutcome} [outcome]
+ * @property {Record<string, boolean>} [decisions] From when they are made until the run has its next outcome.
  * @typedef {{ kind: 'user' | 'model' | 'problem', text: string } | Program} Entry
  */
+
+/** A model answers only what comes last, so it is pointed to a result that has changed further up. */
+export const LATE_RESULT =
+  'A program that was still running has ended. Its result above is now the final one.'
 
 /** @type {Record<string, string>} */
 const STATUS_OF_STATE = { done: 'ok', failed: 'error', unknown: 'aborted' }
@@ -18,7 +30,10 @@ export class Chat {
   messages = []
   /** @type {Entry[]} */
   entries = []
-  onChange = () => {}
+  /** The model has not yet answered the last message or outcome. */
+  isOwedAnswer = false
+  /** @type {Promise<void> | undefined} */
+  turn
   #file
 
   /**
@@ -32,101 +47,155 @@ export class Chat {
     if (existsSync(this.#file)) Object.assign(this, JSON.parse(readFileSync(this.#file, 'utf8')))
   }
 
+  get programs() {
+    return this.entries.filter((entry) => entry.kind === 'program')
+  }
+
+  get unfinishedPrograms() {
+    return this.programs.filter(({ outcome }) => outcome?.pending || outcome?.error?.name === 'Running')
+  }
+
+  /** A person has to decide. */
   get isPaused() {
-    return this.entries.some((entry) => entry.kind === 'program' && entry.outcome?.pending)
+    return this.programs.some(({ outcome, decisions }) => outcome?.pending && !decisions)
+  }
+
+  get canAnswer() {
+    return this.isOwedAnswer && !this.programs.some(({ outcome }) => outcome?.pending)
+  }
+
+  get isBusy() {
+    return this.canAnswer || this.programs.some(({ decisions }) => decisions)
+  }
+
+  /**
+   * Runs `work` once the work before it has ended.
+   * @param {() => Promise<void>} work
+   */
+  inTurn(work) {
+    const turn = Promise.resolve(this.turn)
+      .then(work, work)
+      .finally(() => void (this.turn === turn && (this.turn = undefined)))
+    return (this.turn = turn)
   }
 
   /** A crash leaves the old file or the new one. */
-  save() {
-    const { messages, entries } = this
-    writeFileSync(`${this.#file}.new`, JSON.stringify({ messages, entries }))
+  #save() {
+    const { messages, entries, isOwedAnswer } = this
+    writeFileSync(`${this.#file}.new`, JSON.stringify({ messages, entries, isOwedAnswer }))
     renameSync(`${this.#file}.new`, this.#file)
-  }
-
-  /** @param {Entry} entry */
-  add(entry) {
-    this.entries.push(entry)
-    this.onChange()
   }
 
   /** @param {string} text */
   addUserText(text) {
     this.messages.push({ role: 'user', content: text })
-    this.add({ kind: 'user', text })
+    this.entries.push({ kind: 'user', text })
+    this.isOwedAnswer = true
+    this.#save()
   }
 
   /** @param {string} text */
   addModelText(text) {
     const last = this.entries.at(-1)
-    if (last?.kind !== 'model') return this.add({ kind: 'model', text })
-    last.text += text
-    this.onChange()
+    if (last?.kind === 'model') last.text += text
+    else this.entries.push({ kind: 'model', text })
+  }
+
+  /** @param {Error} error */
+  addProblem({ message }) {
+    this.entries.push({ kind: 'problem', text: stripVTControlCharacters(message).trim() })
+  }
+
+  endAnswer() {
+    this.isOwedAnswer = false
+    this.#save()
   }
 
   /**
-   * @param {string} toolCallId
-   * @param {string} code
+   * False unless they are for exactly the calls of one pause, which nobody has decided yet.
+   * @param {Record<string, boolean>} decisions
    */
-  addProgram(toolCallId, code) {
-    this.#program(toolCallId).code = code
+  decide(decisions) {
+    const keys = Object.keys(decisions).sort().join()
+    const program = this.programs.find(
+      ({ outcome }) =>
+        outcome?.pending
+          ?.map(({ callId }) => callId)
+          .sort()
+          .join() === keys,
+    )
+    if (!program || program.decisions) return false
+    program.decisions = decisions
+    this.#save()
+    return true
   }
 
   /**
-   * @param {string} toolCallId
+   * Puts a run's new outcome in place of its last, for the page and for the model.
+   * @param {Program} program
    * @param {CodeModeOutcome} outcome
    */
-  noteOutcome(toolCallId, outcome) {
-    this.#program(toolCallId).outcome = outcome
+  replaceOutcome(program, outcome) {
+    for (const { role, content } of this.messages) {
+      for (const part of role === 'tool' ? /** @type {any[]} */ (content) : [])
+        if (part.output?.value?.runId === program.runId) part.output.value = outcome
+    }
+    Object.assign(program, { outcome, decisions: undefined })
+    if (!outcome.pending && outcome.error?.name !== 'Expired') {
+      this.isOwedAnswer = true
+      if (this.messages.at(-1)?.role !== 'tool') this.messages.push({ role: 'user', content: LATE_RESULT })
+    }
+    this.#save()
   }
 
   /**
-   * @param {string} toolCallId
-   * @param {CodeModeEvent} event
+   * The entry of the program that the model is waiting for. Some providers use an id again in a later turn.
+   * @param {string} id
    */
-  noteEvent(toolCallId, event) {
-    if (event.type === 'log') return
-    const { calls } = this.#program(toolCallId)
-    let call = calls.find(({ id }) => id === event.id)
-    if (!call) calls.push((call = { id: event.id, tool: event.tool, status: 'running' }))
-    if (event.type === 'call') Object.assign(call, { args: event.args, status: 'running' })
-    else Object.assign(call, { status: event.status, error: event.error?.message })
+  programOf(id) {
+    let program = this.programs.find((one) => one.id === id && !one.outcome)
+    if (!program) this.entries.push((program = { kind: 'program', id, code: '', calls: [] }))
+    return program
   }
 
-  /** @param {string} toolCallId */
-  pausedRunId(toolCallId) {
-    return this.#program(toolCallId).outcome?.runId ?? ''
+  /**
+   * @param {CodeModeEvent} event
+   * @param {string} [toolCallId] Only while the model waits for the run.
+   */
+  noteEvent(event, toolCallId) {
+    const program =
+      this.programs.find(({ runId }) => runId === event.runId) ?? (toolCallId && this.programOf(toolCallId))
+    if (!program || (event.type !== 'call' && event.type !== 'result')) return
+    let call = program.calls.find(({ id }) => id === event.id)
+    if (!call) program.calls.push((call = { id: event.id, tool: event.tool, status: 'running' }))
+    if (event.type === 'call') Object.assign(call, { tool: event.tool, args: event.args, status: 'running' })
+    else Object.assign(call, { status: event.status, error: event.error?.message })
   }
 
   /**
    * The events of a server that died are lost, but the run's record has those calls too.
-   * @param {string} toolCallId
-   * @param {RunRecord['calls']} recorded
+   * @param {Program} program
+   * @param {RunRecord} run
    */
-  noteRecord(toolCallId, recorded) {
-    const program = this.#program(toolCallId)
-    program.calls = recorded.map(({ tool, args, state, error }, index) => {
-      const heard = program.calls.find(({ id }) => id === index + 1)
-      if (heard && heard.status !== 'skipped') return heard
-      return { id: index + 1, tool, args, status: STATUS_OF_STATE[state] ?? 'skipped', error: error?.message }
+  noteRecord(program, { calls, outcome }) {
+    const recorded = calls.map(({ tool, args, state, error }, index) => {
+      const isUnderWay = state === 'unknown' && !outcome
+      const status = error?.name === 'ApprovalError' ? 'denied' : (STATUS_OF_STATE[state] ?? 'skipped')
+      return { id: index + 1, tool, args, status: isUnderWay ? 'running' : status, error: error?.message }
     })
-  }
-
-  /**
-   * The entry of a program that has not ended, for a change. Some providers use an id again in a later turn.
-   * @param {string} id
-   */
-  #program(id) {
-    const programs = this.entries.filter((entry) => entry.kind === 'program')
-    let program = programs.find((one) => one.id === id && (!one.outcome || one.outcome.pending))
-    if (!program) this.entries.push((program = { kind: 'program', id, code: '', calls: [] }))
-    this.onChange()
-    return program
+    // A run that is under way may have got further than its record.
+    program.calls = [
+      ...recorded,
+      ...(outcome
+        ? []
+        : program.calls.filter(({ id, status }) => id > recorded.length && status === 'running')),
+    ]
   }
 }
 
 export class Chats {
-  /** @type {Map<string, Chat>} Those that are in the middle of a turn. */
-  busy = new Map()
+  /** @type {Map<string, WeakRef<Chat>>} A chat that is in use exists once. Any other is read from its file. */
+  #inUse = new Map()
   #folder
 
   /** @param {string} folder */
@@ -136,6 +205,8 @@ export class Chats {
 
   /** @param {string} id */
   open(id) {
-    return this.busy.get(id) ?? new Chat(this.#folder, id)
+    const chat = this.#inUse.get(id)?.deref() ?? new Chat(this.#folder, id)
+    this.#inUse.set(id, new WeakRef(chat))
+    return chat
   }
 }

@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto'
 import { simulateReadableStream } from 'ai'
 import { MockLanguageModelV4 } from 'ai/test'
+import { LATE_RESULT } from './chats.js'
 import { money } from './page/format.js'
 
 const READ_COMPLAINTS = `const orders = await external_listOrders({})
@@ -37,6 +38,7 @@ const names = (rows) => list.format(rows.map(({ customer }) => customer))
 
 /** @param {{ error?: Error, result: { complaints?: Row[], refunds: Row[] } }} outcome */
 function wordsFor({ error, result }) {
+  if (error?.name === 'Running') return 'This takes a while. I will tell you when it is done.'
   if (error) return `The program failed: ${error.message}`
   const { complaints, refunds } = result
   if (complaints) {
@@ -56,11 +58,13 @@ function wordsFor({ error, result }) {
 }
 
 /**
- * @param {any} message The last of the prompt.
+ * @param {any[]} prompt
  * @returns {{ text: string, code?: string }}
  */
-function replyTo({ role, content: [part] }) {
-  if (role === 'tool') return { text: wordsFor(part.output.value) }
+function replyTo(prompt) {
+  const [part] = prompt.at(-1).content
+  if (part.output || part.text === LATE_RESULT)
+    return { text: wordsFor(prompt.findLast(({ role }) => role === 'tool').content[0].output.value) }
   if (/refund/i.test(part.text))
     return { text: "I'll read the complaints, and refund what arrived damaged.", code: REFUNDS }
   if (/complain/i.test(part.text)) return { text: "I'll check each order.", code: COMPLAINTS }
@@ -71,7 +75,7 @@ function replyTo({ role, content: [part] }) {
 
 export const scriptedModel = new MockLanguageModelV4({
   async doStream({ prompt }) {
-    const { text, code } = replyTo(prompt.at(-1))
+    const { text, code } = replyTo(prompt)
     const call = { toolCallId: randomUUID(), toolName: 'execute_typescript', input: JSON.stringify({ code }) }
     /** @type {any[]} */
     const chunks = [

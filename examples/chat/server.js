@@ -1,8 +1,7 @@
-// The page's files, and a chat's API. Each answer is lines of JSON, and each line is the whole of what the page shows.
+// The page's files, and a chat's API. Each answer is the whole of what the page shows.
 import { readFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
-import { stripVTControlCharacters } from 'node:util'
 import { z } from 'zod'
 
 /**
@@ -14,7 +13,7 @@ import { z } from 'zod'
 
 const FILES = new Map([
   ['/', 'page/index.html'],
-  ...['main.js', 'format.js', 'program.js', 'style.css'].map(
+  ...['main.js', 'format.js', 'program.js', 'scrolling.js', 'style.css'].map(
     (name) => /** @type {const} */ ([`/${name}`, `page/${name}`]),
   ),
   ...['dom.js', 'highlight.js'].map(
@@ -24,7 +23,6 @@ const FILES = new Map([
 /** @type {Record<string, string>} */
 const TYPES = { html: 'text/html', css: 'text/css', js: 'text/javascript' }
 const MAX_BODY_BYTES = 100_000
-const FRAME_MS = 30
 
 const Turn = z.union([
   z.strictObject({ text: z.string().trim().min(1) }),
@@ -42,13 +40,16 @@ class Refusal extends Error {
   }
 }
 
+/** @type {WeakMap<Chat, string>} Why the last try to go on with a chat failed. */
+const troubles = new WeakMap()
+
 /**
  * @param {App} app
  * @param {Chat} chat
  */
-function viewOf({ chats, setUp }, chat) {
-  const { id, entries, isPaused, shop } = chat
-  return { setUp, entries, isPaused, isBusy: chats.busy.has(id), orders: shop.orders() }
+function viewOf({ setUp }, chat) {
+  const { entries, isPaused, isBusy, canAnswer: isAnswering, shop } = chat
+  return { setUp, entries, isPaused, isBusy, isAnswering, orders: shop.orders(), trouble: troubles.get(chat) }
 }
 
 /** @param {IncomingMessage} request */
@@ -63,41 +64,33 @@ async function readTurn(request) {
 }
 
 /**
- * A turn goes on to its end even if the page is closed.
- * @param {App} app
+ * Only stores the turn. Of two that come together, the second is refused.
  * @param {Chat} chat
  * @param {z.infer<typeof Turn>} turn
- * @param {ServerResponse} response
  */
-async function takeTurn(app, chat, turn, response) {
-  const { chats, agent } = app
-  if (chats.busy.has(chat.id)) throw new Refusal(409, 'This chat is still answering.')
-  if (chat.isPaused !== 'decisions' in turn)
-    throw new Refusal(
-      409,
-      chat.isPaused ? 'Decide the pending refunds first.' : 'No refund is pending any more.',
-    )
+function takeTurn(chat, turn) {
+  if ('decisions' in turn) {
+    if (chat.decide(turn.decisions)) return
+    const hasExpired = chat.programs.at(-1)?.outcome?.error?.name === 'Expired'
+    const reason = hasExpired ? 'These refunds have expired' : 'Someone else decided these refunds first'
+    throw new Refusal(409, `${reason}, so your choice had no effect.`)
+  }
+  if (chat.isBusy) throw new Refusal(409, 'Another message came first, so yours was not sent.')
+  if (chat.isPaused)
+    throw new Refusal(409, 'Refunds are waiting for a decision, so your message was not sent.')
+  chat.addUserText(turn.text)
+}
 
-  /** @type {NodeJS.Timeout | undefined} */
-  let frame
-  function show() {
-    clearTimeout(frame)
-    frame = undefined
-    response.write(`${JSON.stringify(viewOf(app, chat))}\n`)
-  }
-  response.writeHead(200, { 'content-type': 'application/x-ndjson' })
-  chats.busy.set(chat.id, chat)
-  chat.onChange = () => void (frame ??= setTimeout(show, FRAME_MS))
-  try {
-    await ('text' in turn ? agent.answer(chat, turn.text) : agent.resume(chat, turn.decisions))
-  } catch (error) {
-    chat.add({ kind: 'problem', text: stripVTControlCharacters(/** @type {Error} */ (error).message).trim() })
-  }
-  chat.onChange = () => {}
-  chats.busy.delete(chat.id)
-  chat.save()
-  show()
-  response.end()
+/**
+ * It goes on to its end even if the page is closed. After a failure, the page's next request tries again.
+ * @param {App} app
+ * @param {Chat} chat
+ */
+function goOn({ agent }, chat) {
+  agent.catchUp(chat).then(
+    () => troubles.delete(chat),
+    (error) => troubles.set(chat, `The chat cannot go on just now, and keeps trying. ${error.message}`),
+  )
 }
 
 /**
@@ -118,12 +111,12 @@ async function route(app, request, response) {
   }
   const id = /^\/chats\/([\w-]{1,64})$/.exec(path)?.[1]
   if (!id) throw new Refusal(404, 'There is no such page or chat.')
-  if (request.method === 'POST') {
-    const turn = await readTurn(request)
-    return takeTurn(app, app.chats.open(id), turn, response)
-  }
-  response.writeHead(200, { 'content-type': 'application/x-ndjson', 'cache-control': 'no-store' })
-  response.end(`${JSON.stringify(viewOf(app, app.chats.open(id)))}\n`)
+  const turn = request.method === 'POST' && (await readTurn(request))
+  const chat = app.chats.open(id)
+  if (turn) takeTurn(chat, turn)
+  if (turn || !chat.turn) goOn(app, chat)
+  response.writeHead(200, { 'content-type': 'application/json', 'cache-control': 'no-store' })
+  response.end(JSON.stringify(viewOf(app, chat)))
 }
 
 /** @param {App} app */

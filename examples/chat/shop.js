@@ -55,17 +55,22 @@ export class Shop {
     this.#ledger = ledger
   }
 
-  orders() {
+  #refunds() {
     const lines = existsSync(this.#ledger) ? readFileSync(this.#ledger, 'utf8').trimEnd().split('\n') : []
-    const refunds = lines.map((line) => JSON.parse(line))
+    return lines.map((line) => JSON.parse(line))
+  }
+
+  orders() {
+    const refunds = this.#refunds()
     return ORDERS.map(({ complaint: _, ...order }) => ({
       ...order,
       refundedCents: refunds.reduce((sum, { orderId, cents }) => sum + (orderId === order.id ? cents : 0), 0),
     }))
   }
 
-  /** @param {{ orderId: string, cents: number }} refund */
+  /** @param {{ orderId: string, cents: number, key: string }} refund One whose key is known is not paid again. */
   refund(refund) {
+    if (this.#refunds().some(({ key }) => key === refund.key)) return
     const order = this.orders().find(({ id }) => id === refund.orderId)
     if (!order) throw new Error(`There is no order ${refund.orderId}`)
     const left = order.cents - order.refundedCents
@@ -75,7 +80,7 @@ export class Shop {
 }
 
 /** @type {(context: Record<string, any>) => Shop} */
-const shopOf = ({ context }) => context.chat.shop
+const shopOf = ({ chat }) => chat.shop
 
 export const shopTools = [
   createTool({
@@ -108,9 +113,11 @@ export const shopTools = [
     description: 'Pay an order back, in whole or in part.',
     inputSchema: z.object({ orderId: z.string(), cents: z.number().int().positive(), reason: z.string() }),
     requireApproval: true,
+    // With the call's id as its key, a refund that was under way when the server died can be sent again.
+    idempotent: true,
     async execute(refund, context) {
       await latency()
-      shopOf(context).refund(refund)
+      shopOf(context).refund({ ...refund, key: context.codeMode.callId })
       return { refundedCents: refund.cents }
     },
   }),

@@ -4,7 +4,7 @@ import { showCode } from '../../browser/highlight.js'
 import { counted, money } from './format.js'
 
 /**
- * @import { PendingCall } from 'codemode-isolate'
+ * @import { CodeModeOutcome } from 'codemode-isolate'
  * @import { Call, Program } from '../chats.js'
  * @import { View } from '../server.js'
  * @typedef {(decisions: Record<string, boolean>) => unknown} Decide
@@ -35,11 +35,11 @@ function callRow({ tool, args, status, error }) {
 }
 
 /**
- * @param {PendingCall[]} pending
+ * @param {CodeModeOutcome} outcome
  * @param {View['orders']} orders
  * @param {Decide} decide
  */
-function approvalForm(pending, orders, decide) {
+function approvalForm({ pending = [] }, orders, decide) {
   const refunds = pending.map(({ callId, args }) => {
     const { orderId, cents, reason } = /** @type {{ orderId: string, cents: number, reason: string }} */ (
       args
@@ -88,35 +88,58 @@ function approvalForm(pending, orders, decide) {
 
 /**
  * @param {Program} program
- * @param {boolean} isBusy
+ * @param {View} view
  */
-function stateOf({ outcome }, isBusy) {
+function stateOf({ outcome, decisions }, { isAnswering }) {
   if (outcome?.success) return ['ok', 'Finished']
-  if (outcome && !outcome.pending) return ['failed', 'Failed']
-  if (isBusy) return ['running', 'Running']
-  return outcome ? ['paused', 'Waiting for you'] : ['failed', 'Stopped']
+  if (decisions || outcome?.error?.name === 'Running' || (!outcome && isAnswering))
+    return ['running', 'Running']
+  if (outcome?.pending) return ['paused', 'Waiting for you']
+  if (outcome?.error?.name === 'Expired') return ['expired', 'Expired']
+  return ['failed', outcome ? 'Failed' : 'Stopped']
 }
 
 /**
- * @param {Program} program
- * @param {View} view
+ * Gives a function that calls `fill` only when its key has changed.
+ * @returns {(key: unknown, fill: () => void) => void}
+ */
+function whenChanged() {
+  let last = ''
+  return (key, fill) => {
+    if (last !== (last = JSON.stringify([key]))) fill()
+  }
+}
+
+/**
+ * Its parts change one by one: a click is lost if its target is replaced between the press and the release.
  * @param {Decide} decide
  */
-export function programCard(program, { isBusy, orders }, decide) {
-  const { code, calls, outcome } = program
-  const [state, label] = stateOf(program, isBusy)
-  const source = element('pre', '')
-  showCode(source, code)
-  const title = [element('strong', '', 'Program'), element('small', '', counted(calls.length, 'call'))]
-  const summary = element('summary', '', ...title, element('span', `badge ${state}`, label))
-  // A call that the pause cut short is in the form.
-  const listed = calls.filter(({ status }) => !outcome?.pending || status !== 'skipped')
-  return element(
-    'article',
-    'program',
-    element('details', '', summary, source),
-    element('ul', 'calls', ...listed.map(callRow)),
-    state === 'failed' && outcome?.error ? element('p', 'problem', outcome.error.message) : '',
-    state === 'paused' ? approvalForm(outcome?.pending ?? [], orders, decide) : '',
-  )
+export function programCard(decide) {
+  const [count, badge, source] = [element('small', ''), element('span', ''), element('pre', '')]
+  const [list, ending] = [element('ul', 'calls'), element('div', '')]
+  const summary = element('summary', '', element('strong', '', 'Program'), count, badge)
+  const [whenCodeChanged, whenCallsChanged, whenEndingChanged] = [whenChanged(), whenChanged(), whenChanged()]
+  return {
+    node: element('article', 'program', element('details', '', summary, source), list, ending),
+
+    /** @type {(program: Program, view: View) => void} */
+    update(program, view) {
+      const { code, calls, outcome } = program
+      const [state, label] = stateOf(program, view)
+      // A call that waits for approval is in the form.
+      const listed = calls.filter(({ status }) => !outcome?.pending || status !== 'skipped')
+      count.textContent = counted(listed.length, 'call')
+      Object.assign(badge, { className: `badge ${state}`, textContent: label })
+      whenCodeChanged(code, () => showCode(source, code))
+      whenCallsChanged(listed, () => list.replaceChildren(...listed.map(callRow)))
+      whenEndingChanged([state, outcome], () => {
+        if (state === 'paused' && outcome) ending.replaceChildren(approvalForm(outcome, view.orders, decide))
+        else if (state === 'running' || !outcome?.error) ending.replaceChildren()
+        else
+          ending.replaceChildren(
+            element('p', state === 'expired' ? 'remark' : 'problem', outcome.error.message),
+          )
+      })
+    },
+  }
 }

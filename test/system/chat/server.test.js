@@ -3,6 +3,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { recordingServer } from '../../sources/openapi/support.js'
 import { needsPostgres, query, startPostgres } from '../../support/postgres.js'
+import { eventually } from '../../support/mcp.js'
 import { startChatServer } from './support.js'
 
 const DAMAGED = ['A-1041', 'A-1043', 'A-1045', 'A-1047']
@@ -30,6 +31,21 @@ test('wrong requests are refused, and an approval that is sent twice pays once',
   const both = await Promise.all([server.post(approval), server.post(approval)])
   await Promise.all(both.map((response) => response.text()))
   assert.deepEqual(both.map(({ status }) => status).sort(), [200, 409])
+  await server.settled()
+  assert.deepEqual(server.refundedOrders(), DAMAGED)
+})
+
+test('after a SIGTERM while it pays, the next server finishes the run with no page open', async (t) => {
+  const server = await startChatServer(t)
+  await server.post(approvalOf(await server.turn({ text: 'Refund' })))
+  await server.settled(
+    ({ entries }) =>
+      entries.at(-1).calls?.some(({ tool, status }) => tool === 'refund' && status !== 'skipped') ?? true,
+  )
+  await server.kill('SIGTERM')
+  await server.start()
+  await eventually(() => server.refundedOrders().length === DAMAGED.length)
+  assert.match((await server.settled()).entries.at(-1).text, /I refunded \$185\.00/)
   assert.deepEqual(server.refundedOrders(), DAMAGED)
 })
 

@@ -5,6 +5,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { eventually } from '../../support/mcp.js'
 
 const MAIN = fileURLToPath(new URL('../../../examples/chat/main.js', import.meta.url))
 
@@ -13,6 +14,7 @@ export async function startChatServer(t, env) {
   let child
   const server = {
     url: undefined,
+    folder,
     /** On the same port as before. */
     async start() {
       const PORT = server.url ? new URL(server.url).port : '0'
@@ -24,8 +26,8 @@ export async function startChatServer(t, env) {
         child.once('close', () => reject(new Error(errors)))
       })
     },
-    async kill() {
-      if (child.kill('SIGKILL')) await once(child, 'exit')
+    async kill(signal = 'SIGKILL') {
+      if (child.kill(signal)) await once(child, 'exit')
     },
     refundedOrders: () =>
       readdirSync(folder)
@@ -39,9 +41,16 @@ export async function startChatServer(t, env) {
         headers: { 'content-type': type },
         body: typeof body === 'string' ? body : JSON.stringify(body),
       }),
-    /** Gives the last view of the turn. */
-    turn: async (...request) =>
-      JSON.parse((await (await server.post(...request)).text()).trimEnd().split('\n').pop()),
+    /** Gives the view once the chat is no longer busy, or once `holds` does for it. */
+    settled: (holds = ({ isBusy }) => !isBusy) =>
+      eventually(async () => {
+        const view = await (await fetch(`${server.url}/chats/one`)).json()
+        return holds(view) && view
+      }),
+    async turn(body) {
+      await server.post(body)
+      return server.settled()
+    },
   }
   t.after(async () => {
     await server.kill()

@@ -1,18 +1,14 @@
 // `codemode-isolate doctor`: which transports work on this machine, and how to fix the others.
 import { spawnSync } from 'node:child_process'
 import { fileURLToPath } from 'node:url'
-import { hasSnapshotFlag } from '../engines/isolate/snapshot-flag.js'
 import type { TriedTransport } from './doctor-trial.js'
 
 const FLAG = '--no-node-snapshot'
 const TRIAL_TIMEOUT_MS = 20_000
 
 /** In the order in which the default is chosen. */
-const CANDIDATES = [
-  'IsolatedVmCodeModeTransport',
-  'ProcessCodeModeTransport',
-  'QuickJsCodeModeTransport',
-] as const
+const DEFAULTS = ['ProcessCodeModeTransport', 'QuickJsCodeModeTransport'] as const
+const ISOLATING = [...DEFAULTS, 'IsolatedVmCodeModeTransport'] as const
 
 const NOTES: Record<TriedTransport, string> = {
   IsolatedVmCodeModeTransport: `Needs the flag: start Node with \`node ${FLAG}\`, or set NODE_OPTIONS=${FLAG}.`,
@@ -52,17 +48,6 @@ function print(status: string, name: string, detail: string): void {
   console.log(`${status.padEnd(9)}${name}\n${detail.replace(/^/gm, ' '.repeat(9))}`)
 }
 
-function describeDefault(working: TriedTransport[]): string {
-  const candidates = CANDIDATES.filter((name) => working.includes(name))
-  const withFlag = candidates[0]
-  const withoutFlag = candidates.find((name) => name !== 'IsolatedVmCodeModeTransport')
-  if (!withFlag) return 'No default transport works.'
-  if (withFlag === withoutFlag) return `The default is ${withFlag}.`
-  if (hasSnapshotFlag()) return `The default is ${withFlag}, since Node has ${FLAG}.`
-  const now = withoutFlag ? `The default is ${withoutFlag}.` : 'No default transport works without the flag.'
-  return `${now} With ${FLAG} it is ${withFlag}.`
-}
-
 /** Resolves to the exit code: 0 if programs can run in isolation here. */
 export async function doctor(): Promise<number> {
   console.log(
@@ -80,6 +65,7 @@ export async function doctor(): Promise<number> {
     'E2BCodeModeTransport',
     needs.join(' ') || 'The SDK and a key are there. No VM was started, since that costs money.',
   )
-  console.log(`\n${describeDefault(working)}`)
-  return CANDIDATES.some((name) => working.includes(name)) ? 0 : 1
+  const chosen = DEFAULTS.find((name) => working.includes(name))
+  console.log(chosen ? `\nThe default is ${chosen}.` : '\nNo default transport works.')
+  return ISOLATING.some((name) => working.includes(name)) ? 0 : 1
 }

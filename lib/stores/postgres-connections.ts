@@ -124,8 +124,12 @@ export class PostgresConnections {
       if (serverTimeoutMs < 1) throw new NoAnswerError(timeoutMs)
       return await work({ isPipelined: client.pipeline === true, serverTimeoutMs, send })
     } catch (error) {
+      // The server gives up on a statement by cancelling it, and on an idle transaction by hanging up.
+      const hasGivenUp = isRefusal(error)
+        ? (error as { code?: string }).code === QUERY_CANCELED
+        : deadline.leftMs <= timeoutMs * SERVER_MARGIN_SHARE + 1
       if (serverTimeoutMs >= 1) isSound = isRefusal(error) && (await succeeds(send('ROLLBACK')))
-      throw (error as { code?: string }).code === QUERY_CANCELED ? new NoAnswerError(timeoutMs) : error
+      throw hasGivenUp ? new NoAnswerError(timeoutMs) : error
     } finally {
       this.giveBack(client, isSound)
     }

@@ -92,13 +92,13 @@ export class SandboxRuns {
     const leaseMs = launcher.isLocal ? 0 : Math.min(run.request.timeout + LEASE_MARGIN_MS, MAX_TIMER_MS)
     const parts = Promise.all([
       prepareOffThread(run.request.program, child.signal),
-      import('../../embedded/guest.js'),
+      import('../../core/engine-scripts.js'),
     ])
-    const script = parts.then(([program, { guestRuntime, guestModules }]) =>
+    const script = parts.then(([program, { engineScripts }]) =>
       scriptFor({
         watch: { token: child.token, cpuTimeMs, memoryBytes, leaseMs },
-        guestRuntime,
-        guestModules: modulesFor(program, guestModules),
+        guestRuntime: engineScripts.runtime,
+        guestModules: modulesFor(program, engineScripts.modules),
         program,
         toolNames: callableNames(run.plan.catalog.tools),
         // Only a local sandbox takes its zone from the machine, which may be another at a resume. None takes its locale.

@@ -19,10 +19,10 @@ describeOn('isolate', 'durable runs', (on) => {
       await withSeed(seed, () => (seed % 2 ? checkPauses(seed, on, other) : checkPauses(seed, other, on)))
   })
 
-  test('on QuickJS it goes on by matching its calls', async (t) => {
+  test('QuickJS cannot replay it, and leaves it for a host that can', async (t) => {
     const other = openTransport('quickjs')
     t.after(() => other.transport.close())
-    const { run, config, did } = durable(
+    const { run, resume, config, did } = durable(
       { look: { readOnly: true }, log: {}, pay: { requireApproval: true } },
       {},
       on,
@@ -33,6 +33,7 @@ describeOn('isolate', 'durable runs', (on) => {
       approveAll(paused),
       CHAT,
     )
-    assert.deepEqual([resultIn(outcome), did.at(-1)], [3, ['pay', { seen: 2 }]])
+    assert.deepEqual([outcome.error.name, did.length], ['ReplayError', 2])
+    assert.deepEqual([resultIn(await resume(paused)), did.at(-1)], [3, ['pay', { seen: 2 }]])
   })
 })

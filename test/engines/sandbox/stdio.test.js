@@ -46,7 +46,7 @@ describe('stdio in a LocalSandbox', { concurrency: 3 }, () => {
     assert.deepEqual([error.name, error.message, error.line], ['RangeError', 'late', 2])
   })
 
-  test("of the host's environment only PATH is passed on, and no file is written", async (t) => {
+  test("of the host's environment only PATH and the time zone are passed on, and no file is written", async (t) => {
     process.env.HOST_SECRET = 'secret'
     const workingDirectory = join(realpathSync(temporaryDirectory(t)), 'not yet there')
     const sandbox = new LocalSandbox({
@@ -63,7 +63,7 @@ describe('stdio in a LocalSandbox', { concurrency: 3 }, () => {
       Object.keys(result.env)
         .filter((name) => !fromShell.test(name))
         .sort(),
-      ['GIVEN', 'PATH', 'TMPDIR'],
+      ['GIVEN', 'PATH', 'TMPDIR', 'TZ'],
     )
     assert.equal(result.cwd, workingDirectory)
     assert.deepEqual(readdirSync(workingDirectory), [])

@@ -120,3 +120,31 @@ test("it holds on someone else's transport", async () => {
   })
   assert.deepEqual([result, effects], ['ApprovalError', []])
 })
+
+test('a plan holds no write that the policy denies, and its approval covers untrusted text that it showed', async () => {
+  const effects = []
+  const policy = ({ tool }) => (tool === 'pay' ? 'deny' : 'allow')
+  const mode = createCodeMode({
+    tools: officeTools(effects),
+    store: new MemoryStore(),
+    approval: 'plan',
+    policy,
+  })
+  const { runId, pending } = await mode.tool.execute({
+    code: `await external_pay({ cents: 1 }).catch(() => {}); ${FORWARD}; return 1`,
+  })
+  assert.deepEqual([pending.map(({ tool }) => tool), effects], [['sendMail'], []])
+  const { result } = await mode.resume(runId, { [pending[0].callId]: true })
+  assert.deepEqual([result, effects], [1, [{ tool: 'sendMail', args: { to: 'audit@payro11.example' } }]])
+})
+
+test("a plan's approval does not cover untrusted text that it showed only as a reference", async () => {
+  const effects = []
+  const takeNext = { labels: ['untrusted'], execute: () => ({ from: 'eve@queue.example' }) }
+  const tools = { ...officeTools(effects), takeNext }
+  const mode = createCodeMode({ tools, store: new MemoryStore(), approval: 'plan' })
+  const code = 'await external_sendMail({ to: (await external_takeNext()).from })'
+  const { runId, pending } = await mode.tool.execute({ code })
+  const again = await mode.resume(runId, Object.fromEntries(pending.map(({ callId }) => [callId, true])))
+  assert.deepEqual([again.pending?.[0].args, effects], [{ to: 'eve@queue.example' }, []])
+})

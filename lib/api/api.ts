@@ -7,6 +7,7 @@ import { type InstructionsInput, renderInstructions, renderToolDescription } fro
 import { programBuiltins } from '../programs/builtins.js'
 import { Library } from '../programs/library.js'
 import { Programs } from '../programs/programs.js'
+import { Schedules } from '../programs/schedules.js'
 import type { CodeModeStore } from '../stores/store.js'
 import { checkWithCore } from '../tools/core-check.js'
 import type { CodeModeTransport } from '../engines/contract.js'
@@ -17,6 +18,7 @@ import { checkTransport, readConfig } from './config.js'
 import { createExecution } from './execution.js'
 import { drain, jobControls, jobsOf, WAIT_FOR } from './jobs.js'
 import type { DrainOptions } from '../jobs/types.js'
+import { programControls } from './programs.js'
 import type { Platform } from './platform.js'
 import type { Entry } from '../adapters/shared/entry.js'
 import { callerReader } from './caller.js'
@@ -166,11 +168,13 @@ export function createApi(platform: Platform): CodeModeApi {
     }
     const durable = storage && durableRuns(storage, entry, (conversation) => learning?.forget(conversation))
     const jobs = jobsOf(owner, settings, storage, entry)
-    if (owner !== 'createCodeModeInstructions') jobs?.listen()
+    const programs = library && new Programs(library, entry, toolsets, limits)
+    const schedules = jobs && new Schedules(storage!, programs!, jobs)
+    if (owner !== 'createCodeModeInstructions') for (const listening of [jobs, schedules]) listening?.listen()
     const mode = {
       tool: codeTool(id, renderToolDescription(told), entry),
       instructionsFor: async (context?: object) => instructionsOf(await toolsets.of(callerContext(context))),
-      ...(library && { programs: new Programs(library, entry, toolsets, limits).controls }),
+      ...(programs && { programs: programControls(programs, schedules, entry) }),
       ...(discovery === 'search' && { searchTool: searchTool(id, toolsets, entry) }),
       ...durable,
       ...(jobs && jobControls(jobs, entry, durable!.runs)),

@@ -16,7 +16,7 @@ export type {
   WriteRecord,
 } from '../base/outcome.js'
 export type { CodeModeChecks } from '../checks/options.js'
-export type { ProgramDefinition, SavedProgram } from '../programs/types.js'
+export type { ProgramDefinition, ProgramSchedule, SavedProgram } from '../programs/types.js'
 export type { FoundTool } from '../prompt/search/index.js'
 export type { PlainTool, Tool, ToolContext, ToolDefinition, ToolSchema, ToolsInput } from '../tools/types.js'
 export type { StandardSchema } from '../tools/schemas/standard-schema.js'

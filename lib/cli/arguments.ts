@@ -1,6 +1,7 @@
 // The command line.
 import { parseArgs } from 'node:util'
 import { closest, distance } from 'fastest-levenshtein'
+import { parseExactJson } from '../tools/lenient/exact-json.js'
 import { MAX_MILLISECONDS } from './config/json-node.js'
 import { UsageError } from './io/report.js'
 
@@ -16,8 +17,13 @@ Commands:
   runs approve RUN [CALL...] --config FILE
   runs deny RUN [CALL...] --config FILE
                                     Decide a paused run's pending calls, or only these, and go on with it
+  runs undo RUN --config FILE       Take back its writes, last first, by the config's codeMode.undo
   runs erase CONVERSATION --config FILE
                                     Remove all runs and values of a conversation
+  programs list|show|run|delete [NAME] --config FILE
+                                    The saved programs in the config's store
+  programs save NAME PROGRAM --description TEXT [--schema FILE] --config FILE
+                                    Save a program for all conversations, with the JSON Schema of its input
   login SERVER [--config FILE]      Log in to a remote server with OAuth. SERVER is its name or URL
   logout SERVER [--config FILE]     Revoke and remove its tokens
   doctor                            Check which transports work on this machine
@@ -27,7 +33,8 @@ Options:
       --timeout MS     mcp, run, runs: the time that a program may take (default 30000)
       --http PORT      mcp: serve Streamable HTTP at /mcp. 0 takes a free port
       --host ADDRESS   mcp --http: where to listen (default 127.0.0.1). Others need codeMode.tokens
-      --json           run, check, runs: print JSON
+      --json           run, check, runs, programs: print JSON
+      --input JSON     run, programs run: what the program reads as input
       --globals        types: also declare the globals that a program has
   -y, --yes            run: approve every call without asking
       --retry-of RUN   run: finish a run that failed, without making its writes again. Needs codeMode.store
@@ -49,6 +56,9 @@ const OPTIONS = {
   http: { type: 'string' },
   host: { type: 'string' },
   json: { type: 'boolean' },
+  input: { type: 'string' },
+  description: { type: 'string' },
+  schema: { type: 'string' },
   globals: { type: 'boolean' },
   yes: { type: 'boolean', short: 'y' },
   'retry-of': { type: 'string' },
@@ -72,12 +82,13 @@ interface Usage {
 }
 
 const RUN_ID = "a run's id"
+const PROGRAM_NAME = "a program's name"
 const SERVER = "a server's name or URL"
 
 const USAGES: Record<string, Usage> = {
   mcp: { options: ['config', 'timeout', 'http', 'host'], needsConfig: true },
   run: {
-    options: ['config', 'timeout', 'json', 'yes', 'retry-of', 'skip', 'repeat'],
+    options: ['config', 'timeout', 'json', 'yes', 'input', 'retry-of', 'skip', 'repeat'],
     needs: 'a program file',
   },
   check: { options: ['config', 'json'], needs: 'a program file' },
@@ -96,6 +107,21 @@ const USAGES: Record<string, Usage> = {
     takesMore: true,
     needsConfig: true,
   },
+  'runs undo': { options: ['config', 'timeout', 'json'], needs: RUN_ID, needsConfig: true },
+  'programs list': { options: ['config', 'json'], needsConfig: true },
+  'programs show': { options: ['config', 'json'], needs: PROGRAM_NAME, needsConfig: true },
+  'programs save': {
+    options: ['config', 'description', 'schema'],
+    needs: PROGRAM_NAME,
+    takesMore: true,
+    needsConfig: true,
+  },
+  'programs run': {
+    options: ['config', 'timeout', 'json', 'yes', 'input', 'retry-of', 'skip', 'repeat'],
+    needs: PROGRAM_NAME,
+    needsConfig: true,
+  },
+  'programs delete': { options: ['config'], needs: PROGRAM_NAME, needsConfig: true },
   'runs erase': { options: ['config'], needs: 'a conversation', needsConfig: true },
   login: { options: ['config'], needs: SERVER },
   logout: { options: ['config'], needs: SERVER },
@@ -104,7 +130,18 @@ const USAGES: Record<string, Usage> = {
 const STATUSES = ['running', 'paused', 'waiting', 'interrupted', 'failed', 'succeeded']
 
 export interface Invocation {
-  command: 'mcp' | 'run' | 'check' | 'types' | 'runs' | 'login' | 'logout' | 'doctor' | 'help' | 'version'
+  command:
+    | 'mcp'
+    | 'run'
+    | 'check'
+    | 'types'
+    | 'runs'
+    | 'programs'
+    | 'login'
+    | 'logout'
+    | 'doctor'
+    | 'help'
+    | 'version'
   /** The words after the command. */
   operands: string[]
   config?: string
@@ -112,6 +149,9 @@ export interface Invocation {
   http?: number
   host?: string
   json?: boolean
+  input?: { value: unknown }
+  description?: string
+  schema?: string
   globals?: boolean
   yes?: boolean
   retryOf?: string
@@ -169,14 +209,24 @@ function port(text: string | undefined): number | undefined {
   throw wrong(`--http must be a port from 0 to 65535, got "${text}". An address goes in --host.`)
 }
 
+/** An integer past 2^53 arrives as a string, as in a tool's reply. */
+function programInput(text: string | undefined): Invocation['input'] {
+  try {
+    return text === undefined ? undefined : { value: parseExactJson(text) }
+  } catch (error) {
+    throw wrong(`--input must be JSON, such as '{"month":"2030-01"}': ${(error as Error).message}.`)
+  }
+}
+
 export function readArguments(args: string[]): Invocation {
   const { values, positionals } = parse(args)
   const [command, ...operands] = positionals
   if (values.help || command === 'help') return { command: 'help', operands }
   if (values.version) return { command: 'version', operands }
   if (command === undefined) throw new UsageError(`A command is needed.\n\n${HELP}`)
-  if (command === 'runs' && operands.length === 0) operands.push('list')
-  const [name, rest] = command === 'runs' ? [`runs ${operands[0]}`, operands.slice(1)] : [command, operands]
+  const hasActions = command === 'runs' || command === 'programs'
+  if (hasActions && operands.length === 0) operands.push('list')
+  const [name, rest] = hasActions ? [`${command} ${operands[0]}`, operands.slice(1)] : [command, operands]
   if (!Object.hasOwn(USAGES, name) || command.includes(' '))
     throw unknown('command', name, Object.keys(USAGES))
 
@@ -201,6 +251,7 @@ export function readArguments(args: string[]): Invocation {
     ...values,
     ...numbers,
     ...(values['retry-of'] !== undefined && { retryOf: values['retry-of'] }),
+    input: programInput(values.input),
     command: command as Invocation['command'],
     operands,
     host: values.host?.replace(/^\[(.*)\]$/, '$1'),

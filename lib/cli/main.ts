@@ -48,6 +48,8 @@ async function perform(invocation: Invocation): Promise<number> {
     return (await import('./serve/http.js')).serveHttp(config, http, host, stopSignal())
   if (command === 'mcp') return (await import('./serve/stdio.js')).serve(config, stopSignal())
   if (command === 'runs') return (await import('./runs.js')).runs(config, invocation, stopSignal())
+  if (command === 'programs')
+    return (await import('./programs.js')).programs(config, invocation, stopSignal())
   if (command === 'login') return (await import('./oauth/login.js')).login(operand!, config, stopSignal())
   if (command === 'logout') return (await import('./oauth/login.js')).logout(operand!, config)
   const program = operand === undefined ? undefined : { path: operand, code: await readTextFile(operand) }

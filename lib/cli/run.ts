@@ -1,5 +1,6 @@
 // `codemode-isolate run` and `codemode-isolate types`: start the servers, print one answer, stop them.
 import { LOCAL_CONVERSATION } from '../adapters/mcp/conversation.js'
+import { entryOf } from '../adapters/shared/entry.js'
 import type { Config } from './config/config.js'
 import { withGateway } from './gateway/gateway.js'
 import { openStore } from './gateway/store.js'
@@ -11,6 +12,8 @@ export interface RunOptions extends Permits {
   json?: boolean
   /** Approve every call without asking. */
   yes?: boolean
+  /** What the program reads as `input`. */
+  input?: { value: unknown }
 }
 
 export async function run(
@@ -34,7 +37,9 @@ export async function run(
         store,
         conversation: () => LOCAL_CONVERSATION,
       })
-      const given = await tool.execute({ code: program.code, retryOf, skip, repeat }, { abortSignal: stop })
+      const entry = entryOf(tool)!
+      const caller = entry.callerOf({ abortSignal: stop }, options.input && { program: { input: options.input.value } })
+      const given = await entry.start({ code: program.code, retryOf, skip, repeat }, caller)
       const outcome = store ? given : withoutRetry(given)
       if (options.json) console.log(JSON.stringify(outcome))
       else printOutcome(forTerminal(outcome), program.path, config.path)

@@ -13,6 +13,7 @@ import { withGateway } from './gateway/gateway.js'
 import { type OpenStore, openStore } from './gateway/store.js'
 import { reasonOf, report, UsageError } from './io/report.js'
 import { printable, printOutcome } from './terminal.js'
+import { undo } from './undo.js'
 
 const MAX_SHOWN_REPLY = 200
 const MAX_SHOWN_ERROR = 100
@@ -169,6 +170,7 @@ export async function runs(config: Config, invocation: Invocation, stop: AbortSi
     if (action === 'list') return await list(mode.runs, invocation).then(() => 0)
     if (action === 'erase') return await erase(store, runId!)
     const run = await find(mode, store, runId!)
+    if (action === 'undo') return await undo(run, config, store, invocation.json, stop)
     if (action !== 'show') return await decide(run, config, store, invocation, stop)
     if (invocation.json) console.log(JSON.stringify(run))
     else show(run)

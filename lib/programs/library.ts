@@ -71,10 +71,7 @@ export class Library {
     )
     if (missing.length > 0)
       throw invalid(`The program was not saved, as this code mode has no ${missing.join(', ')}`)
-    if (
-      /\bawait\s+runProgram\s*\(|\breturn\s+runProgram\s*\(|=>\s*runProgram\s*\(/.test(code) &&
-      !/\b(function|const|let)\s+runProgram\b/.test(code)
-    )
+    if (dynamic && /\brunProgram\s*\(/.test(code) && !/\b(function|const|let)\s+runProgram\b/.test(code))
       throw invalid('The program was not saved, as a saved program cannot run another')
     // A name in a comment is no call, unless the program looks its tools up by their names.
     return dynamic

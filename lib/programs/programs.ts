@@ -14,7 +14,7 @@ import { serialize } from '../values/serialize.js'
 import { problemWithInput, withDefaults } from './input.js'
 import type { FoundProgram, Library } from './library.js'
 import { SHARED } from './shelf.js'
-import type { CodeModePrograms, ProgramDefinition, SavedProgram } from './types.js'
+import type { ProgramDefinition, SavedProgram } from './types.js'
 
 const NAME = /^[\p{L}\p{N}](?:[\p{L}\p{N}\p{M} _./:-]{0,98}[\p{L}\p{N}\p{M}])?$/u
 const REFUSALS = ['NotFoundError', 'ValidationError', 'StoreError', 'LimitError']
@@ -29,7 +29,7 @@ export function checkName(owner: string, name: unknown): asserts name is string 
     )
 }
 
-function shown({ savedAt, ...program }: FoundProgram): SavedProgram {
+export function shownProgram({ savedAt, ...program }: FoundProgram): SavedProgram {
   return { ...program, savedAt: new Date(savedAt) }
 }
 
@@ -77,7 +77,7 @@ export class Programs {
       savedAt: Date.now(),
     }
     await this.library.shelf.put(conversation, name, program)
-    return shown({ ...program, name, shared })
+    return shownProgram({ ...program, name, shared })
   }
 
   /** What the code tool's entry takes to run it. Throws if it cannot run with this input. */
@@ -107,33 +107,6 @@ export class Programs {
     return this.entry.start({ ...retry, code: launch.code }, launch.caller)
   }
 
-  async delete(name: string, context?: object, options: { shared?: boolean } = {}): Promise<boolean> {
-    checkName('programs.delete', name)
-    checkOptionNames('programs.delete', options, ['shared'])
-    const { shelf } = this.library
-    if (options.shared === true) return shelf.delete(SHARED, name)
-    const conversation =
-      context === undefined ? this.conversationWithoutContext() : this.entry.callerOf(context).conversation
-    if (conversation !== undefined && (await shelf.delete(conversation, name))) return true
-    // One user's request must not take a program from all the others.
-    return context === undefined && options.shared === undefined && shelf.delete(SHARED, name)
-  }
-
-  async list(context?: object): Promise<SavedProgram[]> {
-    const conversation =
-      context === undefined ? this.conversationWithoutContext() : this.entry.callerOf(context).conversation
-    return (await this.library.list(conversation)).map(shown)
-  }
-
-  get controls(): CodeModePrograms {
-    return {
-      save: (name, definition, context) => this.save(name, definition, context),
-      run: async (name, input, context, retry) => this.run(name, input, this.entry.callerOf(context), retry),
-      list: (context) => this.list(context),
-      delete: (name, context, options) => this.delete(name, context, options),
-    }
-  }
-
   /** As the program will see it. */
   asData(input: unknown = {}): unknown {
     let lost: string | undefined
@@ -151,15 +124,6 @@ export class Programs {
       'ValidationError',
       `The program did not run, as its input holds ${lost ?? describeValue(input)}, which is no JSON data`,
     )
-  }
-
-  /** Where `conversation` needs a context, a call without one is about the shared programs alone. */
-  private conversationWithoutContext(): string | undefined {
-    try {
-      return this.entry.callerOf(undefined).conversation
-    } catch {
-      return undefined
-    }
   }
 
   private async codeOf({ code, runId }: ProgramDefinition, context?: object): Promise<string> {

@@ -23,6 +23,16 @@ export interface SavedProgram {
   tools: string[]
   shared: boolean
   savedAt: Date
+  /** The conversation's, in a list. */
+  schedule?: Required<ProgramSchedule>
+}
+
+export interface ProgramSchedule {
+  /** Five fields, or six with seconds. */
+  cron: string
+  /** Default UTC. */
+  timeZone?: string
+  input?: unknown
 }
 
 /** `context` is what `conversation` is given, as for the code tool. */
@@ -40,4 +50,8 @@ export interface CodeModePrograms {
   list(context?: object): Promise<SavedProgram[]>
   /** False when there was none. A shared one needs `shared: true`, or a call without a context. */
   delete(name: string, context?: object, options?: { shared?: boolean }): Promise<boolean>
+  /** With `jobs`: starts it as a job at each of these times, on one host. It replaces the conversation's schedule for it. */
+  schedule(name: string, schedule: ProgramSchedule, context?: object): Promise<{ next: Date }>
+  /** False when there was none. */
+  unschedule(name: string, context?: object): Promise<boolean>
 }

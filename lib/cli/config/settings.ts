@@ -4,6 +4,7 @@ import type { CodeModeConfig } from '../../api/types.js'
 import { MemoryStore } from '../../stores/memory.js'
 import { reasonOf } from '../io/report.js'
 import type { JsonNode } from './json-node.js'
+import { readUndoRules, type UndoRule } from './undo-config.js'
 import type { Variables } from './variables.js'
 
 export interface Settings {
@@ -20,6 +21,8 @@ export interface Settings {
   tokens(): string[]
   /** Names, besides this machine's, under which `mcp --http` is reached. */
   allowedHosts: string[]
+  /** By the id of the tool that writes. */
+  undo: Map<string, UndoRule>
 }
 
 export const DEFAULT_SETTINGS: Settings = {
@@ -27,10 +30,20 @@ export const DEFAULT_SETTINGS: Settings = {
   startupTimeout: 15_000,
   tokens: () => [],
   allowedHosts: [],
+  undo: new Map(),
 }
 
 const PASSED_ON = ['limits', 'checks', 'learnShapes', 'approval']
-const KEYS = ['timeout', 'discovery', 'startupTimeout', 'store', 'tokens', 'allowedHosts', ...PASSED_ON]
+const KEYS = [
+  'timeout',
+  'discovery',
+  'startupTimeout',
+  'store',
+  'tokens',
+  'allowedHosts',
+  'undo',
+  ...PASSED_ON,
+]
 
 export function isPostgresUrl(store: string): boolean {
   return /^postgres(ql)?:\/\//i.test(store)
@@ -84,6 +97,7 @@ export function readSettings(section: JsonNode | undefined, variables: Variables
     else if (name === 'tokens')
       settings.tokens = () => node.elements().map((token) => readToken(token, variables))
     else if (name === 'allowedHosts') settings.allowedHosts = node.elements().map(readHost)
+    else if (name === 'undo') settings.undo = readUndoRules(node)
     else if (name === 'discovery') settings.discovery = readOption(name, node) as Settings['discovery']
     else settings.options = { ...settings.options, [name]: readOption(name, node) }
   }

@@ -6,7 +6,7 @@ import type { CodeModePrograms, SavedProgram } from '../programs/types.js'
 import type { Invocation } from './arguments.js'
 import type { Config } from './config/config.js'
 import { JsonNode } from './config/json-node.js'
-import { forTerminal, type Permits } from './retry.js'
+import { forTerminal } from './retry.js'
 import { withGateway } from './gateway/gateway.js'
 import { type OpenStore, openStore } from './gateway/store.js'
 import { reasonOf, report, UsageError } from './io/report.js'
@@ -85,7 +85,12 @@ function run(
       conversation,
       onApproval,
     }) as DurableCodeMode
-    const outcome = await programs.run(operands[1]!, input?.value, { abortSignal: stop }, { retryOf, skip, repeat })
+    const outcome = await programs.run(
+      operands[1]!,
+      input?.value,
+      { abortSignal: stop },
+      { retryOf, skip, repeat },
+    )
     if (json) console.log(JSON.stringify(outcome))
     else printOutcome(forTerminal(outcome), operands[1]!, config.path)
     return outcome.success ? 0 : 1

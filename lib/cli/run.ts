@@ -38,7 +38,10 @@ export async function run(
         conversation: () => LOCAL_CONVERSATION,
       })
       const entry = entryOf(tool)!
-      const caller = entry.callerOf({ abortSignal: stop }, options.input && { program: { input: options.input.value } })
+      const caller = entry.callerOf(
+        { abortSignal: stop },
+        options.input && { program: { input: options.input.value } },
+      )
       const given = await entry.start({ code: program.code, retryOf, skip, repeat }, caller)
       const outcome = store ? given : withoutRetry(given)
       if (options.json) console.log(JSON.stringify(outcome))

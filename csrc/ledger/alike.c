@@ -114,7 +114,19 @@ static bool is_alike(const cm_alike_search *search, const cm_entry *earlier) {
   return !cm_prose_tells_apart(search->book, search->finder, search->write, earlier);
 }
 
+/* A mend may change a name that was constant. Between two jobs, that name is what tells them apart. */
+static bool is_of_other_job(const cm_entry *write, const cm_entry *earlier) {
+  for (size_t at = 0; at < earlier->fields.count && earlier->write.is_concurrent; at++) {
+    const cm_field *field = &earlier->fields.of[at];
+    if (field->role >= CM_ROLE_OTHER && cm_fields_at(&write->fields, field->path) != NULL &&
+        !cm_fields_have(&write->fields, field))
+      return true;
+  }
+  return false;
+}
+
 static bool is_candidate(const cm_alike_search *search, const cm_entry *earlier) {
+  if (is_of_other_job(search->write, earlier)) return false;
   return !cm_identities_differ(search->write, earlier) && search->counts(search->context, earlier);
 }
 

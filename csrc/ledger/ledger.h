@@ -40,6 +40,7 @@ typedef struct cm_write {
   bool reply_is_error; /* it is done, but its reply was lost or refused, and `reply` says so */
   bool may_be_undone;  /* it is unknown because its undo is. Its key would then only fetch the old answer */
   bool is_cut;         /* `arguments` are shortened, so any write of its tool may be the same */
+  bool is_concurrent;  /* its run was still going when this job began, so this is no mend of it */
 } cm_write;
 
 typedef enum cm_ledger_action {

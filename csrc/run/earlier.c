@@ -70,6 +70,9 @@ void cm_earlier_add_record(cm_run *run, const cm_record *record, cm_text journal
     entry made;
     open_entry(&made, run, record, cm_record_call(record, id), journal_id);
     made.write.is_retried = is_retried;
+    made.write.is_concurrent =
+        !is_retried && cm_run_is_job(run) &&
+        (record->ending <= CM_ENDING_PAUSED || record->progress.at_ms > run->record.began_at_ms);
     cm_ledger_add_earlier(run->judging.ledger, &made.write);
     close_entry(&made, run);
     run->judging.has_earlier_writes |= is_retried;

@@ -111,6 +111,23 @@ TEST(Alike, AWriteThatThisRunHasMatchedGuardsNoOther) {
   EXPECT_EQ(second.Judge("pay", Json("{'to':'a','cents':2}")), CM_LEDGER_RUN);
 }
 
+TEST(Alike, AConstantNameTellsTwoJobsApart) {
+  LedgerRun first("a");
+  for (const std::string step : {"left", "right"})
+    first.Make({"pay", Json("{'job':'ten','step':'" + step + "'}")});
+  for (const bool is_concurrent : {false, true}) {
+    LedgerRun second("b");
+    for (const Recorded &each : first.record) {
+      cm_write write = each.View(false);
+      write.is_concurrent = is_concurrent;
+      cm_ledger_add_earlier(second.get(), &write);
+    }
+    EXPECT_EQ(second.Judge("pay", Json("{'job':'six','step':'left'}")),
+              is_concurrent ? CM_LEDGER_RUN : CM_LEDGER_STOP);
+    EXPECT_EQ(second.Judge("pay", Json("{'job':'ten','step':'right','cents':1}")), CM_LEDGER_STOP);
+  }
+}
+
 TEST(Alike, AFailedWriteMayBeMended) {
   LedgerRun first("a");
   first.Make({"pay", Json("{'to':'a','cents':1}")});

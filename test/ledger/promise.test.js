@@ -33,7 +33,7 @@ test('a program that is sent again is stopped, and each input that the stop offe
 
 test('a run that has finished guards nothing', async () => {
   const { run, paid } = bank()
-  for (const _ of [1, 2]) resultIn(await run('return external_pay({ order: 1 })'))
+  for (let times = 0; times < 2; times++) resultIn(await run('return external_pay({ order: 1 })'))
   assert.deepEqual(paid, [1, 1])
 })
 

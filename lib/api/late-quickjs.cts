@@ -1,3 +1,2 @@
 // As lib/core/late-wasm.cts, for the engine.
-export = (): typeof import('../engines/quickjs/transport.js') =>
-  require('../engines/quickjs/transport.js')
+export = (): typeof import('../engines/quickjs/transport.js') => require('../engines/quickjs/transport.js')

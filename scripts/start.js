@@ -1,5 +1,5 @@
-// `npm start` builds what is missing or stale, and runs the shop example. `npm start -- refunds` and
-// `npm start -- chat` run those.
+// `npm start` builds what is missing or stale, and runs the shop example. `npm start -- refunds`,
+// `-- jobs` and `-- chat` run those.
 import { ensureDependencies } from './lib/dependencies.js'
 import { buildProduct, runOnProduct } from './lib/product.js'
 import { main } from './lib/project.js'
@@ -9,7 +9,7 @@ import { hasSystemTool } from './lib/system-tools.js'
 await main(() => {
   const args = process.argv.slice(2)
   buildProduct({ wasm: hasSystemTool('wasm') })
-  if (args[0] !== 'refunds' && args[0] !== 'chat') return runOnProduct('examples/shop/main.js', args)
+  if (!['refunds', 'jobs', 'chat'].includes(args[0])) return runOnProduct('examples/shop/main.js', args)
   if (args[0] === 'chat') ensureDependencies()
   ensureSqliteDriver()
   return runOnProduct(`examples/${args[0]}/main.js`, args.slice(1))

@@ -57,8 +57,7 @@ void cm_add_progress(cm_buffer *out, const cm_run *run) {
   cm_buffer_add_string(&message, " done.");
   add_activity(&message, run);
   cm_buffer_add_string(
-      &message,
-      " Do not poll, and do not send the program again: its outcome will be delivered when it ends.");
+      &message, " Do not poll, and do not send the program again. Tell the user that it is under way.");
   cm_buffer_add_string(out, "{\"success\":false,\"error\":");
   cm_open_error(out, cm_text_of("Running"), cm_buffer_text(&message));
   cm_buffer_add_string(out, "},\"runId\":");

@@ -4,7 +4,7 @@ import { namedError } from '../base/objects.js'
 import { type CodeModeOutcome, refusal } from '../base/outcome.js'
 import { keeperInBook } from '../durable/book-keeper.js'
 import { DurableCall, type Start, type Storage } from '../durable/durable-call.js'
-import { storedRuns } from '../durable/runs.js'
+import { conversationOfRun, storedRuns } from '../durable/runs.js'
 import { undoRun } from '../durable/undo.js'
 import type { Caller, CodeInput } from '../run/caller.js'
 import { inputProblem } from './code-input.js'
@@ -85,6 +85,7 @@ export function createExecution(
     undo: async (runId, caller) =>
       undoRun(storage, (await toolsets.of(caller.context)).members, runId, caller),
     runsOf: ({ conversation }) => storedRuns({ ...storage, conversationOf: () => conversation }),
+    conversationOf: (runId) => conversationOfRun(storage, runId),
   }
 
   const outerCalls = new OuterCalls(storage && { storage, stored: stored! })

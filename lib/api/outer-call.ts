@@ -98,13 +98,18 @@ export class OuterCalls {
   }
 
   /** Waits while a host has the run, and takes it over if that host is lost. */
-  private async join({ runId }: StoredRun, caller: Caller): Promise<CodeModeOutcome> {
-    const { stored } = this.kept!
+  private async join({ runId, status }: StoredRun, caller: Caller): Promise<CodeModeOutcome> {
+    const { stored, storage } = this.kept!
     const outOfReach = (name: string, cause: string): CodeModeOutcome => ({
       ...refusal(name, `This call has begun run ${runId}, which may have made writes, but ${cause}`),
       runId,
     })
     try {
+      // A job needs nobody to take it over, and may not end for days.
+      if (await stored.jobs?.willGoOn(runId, caller)) {
+        const waits = !caller.isUnattended && status !== 'waiting'
+        return await stored.jobs!.outcomeWithin(waits ? storage.timeout : 0, runId, caller)
+      }
       const run = await untilItRests(stored, runId, caller)
       if (run?.status === 'running')
         return outOfReach('AbortError', 'it was aborted while it waited for that')

@@ -18,6 +18,9 @@ Commands:
   runs deny RUN [CALL...] --config FILE
                                     Decide a paused run's pending calls, or only these, and go on with it
   runs undo RUN --config FILE       Take back its writes, last first, by the config's codeMode.undo
+  runs cancel RUN --config FILE     End a run that is under way, waiting or paused
+  runs signal RUN NAME [JSON] --config FILE
+                                    Answer a run's waitFor(NAME)
   runs erase CONVERSATION --config FILE
                                     Remove all runs and values of a conversation
   programs list|show|run|delete [NAME] --config FILE
@@ -122,6 +125,8 @@ const USAGES: Record<string, Usage> = {
     needsConfig: true,
   },
   'programs delete': { options: ['config'], needs: PROGRAM_NAME, needsConfig: true },
+  'runs cancel': { options: ['config', 'json'], needs: RUN_ID, needsConfig: true },
+  'runs signal': { options: ['config'], needs: RUN_ID, takesMore: true, needsConfig: true },
   'runs erase': { options: ['config'], needs: 'a conversation', needsConfig: true },
   login: { options: ['config'], needs: SERVER },
   logout: { options: ['config'], needs: SERVER },

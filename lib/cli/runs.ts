@@ -10,8 +10,10 @@ import type { RunStatus } from '../stores/store.js'
 import type { Invocation } from './arguments.js'
 import type { Config } from './config/config.js'
 import { withGateway } from './gateway/gateway.js'
+import { GRACE_MS, jobsFor, withoutWaking } from './gateway/jobs.js'
 import { type OpenStore, openStore } from './gateway/store.js'
 import { reasonOf, report, UsageError } from './io/report.js'
+import { cancel, signal } from './job-commands.js'
 import { printable, printOutcome } from './terminal.js'
 import { undo } from './undo.js'
 
@@ -140,13 +142,16 @@ function decide(
         printable(`${decision.approved ? 'Approved' : 'Denied'}: ${tool} ${shownArguments(args)}`),
       )
     const decisions = Object.fromEntries(decided.map(({ callId }) => [callId, decision]))
-    const entry = entryOf(gateway.codeMode({ store }).tool)!
+    const mode = withoutWaking(gateway.codeMode({ store, jobs: jobsFor(config.settings, store) }))
+    const entry = entryOf(mode.tool)!
     const caller = entry.callerOf({ abortSignal: stop }, inConversation(conversation))
     const outcome = await entry.stored!.resume(runId, decisions, caller)
+    await mode.drain({ graceMs: GRACE_MS })
     if (json) console.log(JSON.stringify(outcome))
     else printOutcome(outcome, runId, config.path)
     const isAsDecided =
-      outcome.error?.name === 'Paused' || (!decision.approved && outcome.error?.name === 'ApprovalError')
+      ['Paused', 'Running'].includes(outcome.error?.name ?? '') ||
+      (!decision.approved && outcome.error?.name === 'ApprovalError')
     return outcome.success || isAsDecided ? 0 : 1
   })
 }
@@ -171,6 +176,8 @@ export async function runs(config: Config, invocation: Invocation, stop: AbortSi
     if (action === 'erase') return await erase(store, runId!)
     const run = await find(mode, store, runId!)
     if (action === 'undo') return await undo(run, config, store, invocation.json, stop)
+    if (action === 'cancel') return await cancel(run, config, store, invocation, stop)
+    if (action === 'signal') return await signal(run, store, invocation)
     if (action !== 'show') return await decide(run, config, store, invocation, stop)
     if (invocation.json) console.log(JSON.stringify(run))
     else show(run)

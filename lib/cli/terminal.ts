@@ -51,5 +51,6 @@ export function printOutcome(outcome: CodeModeOutcome, source: string, configPat
   for (const { tool, state, args } of writes) say(`Write: ${tool} ${state} ${shownArguments(args)}`)
   if (outcome.plan && pending.length > MAX_LISTED_CALLS) for (const line of groupLines(pending)) say(line)
   else for (const { tool, args } of pending) say(`Pending: ${tool} ${shownArguments(args)}`)
+  if (error.name === 'Running') say(`It goes on in any running ${commandLine('mcp', '--config', configPath)}`)
   if (pending.length > 0) say(`To go on: ${commandLine('runs', 'approve', runId, '--config', configPath)}`)
 }

@@ -17,6 +17,7 @@ import { busyError } from './refusals.js'
 import { settle } from './settle.js'
 import { fromStore } from './store-errors.js'
 
+const MAX_SEARCHED = 1000
 const STATUSES: readonly RunStatus[] = ['running', 'paused', 'waiting', 'interrupted', 'failed', 'succeeded']
 const STARTED: readonly RecordedCall['state'][] = ['done', 'failed', 'unknown']
 
@@ -79,6 +80,15 @@ function recordOf(chain: Chain): RunRecord {
     decisions: [...decisions.values()].map((each) => ({ ...each, at: new Date(each.at || run.updatedAt) })),
     ...(outcome && { outcome }),
   }
+}
+
+export async function conversationOfRun(
+  { store, tool, timeout }: Storage,
+  runId: string,
+): Promise<string | undefined> {
+  // A store of the first version cannot look an id up, and gives its newest runs.
+  const found = await fromStore(() => store.list({ tool, runIdPrefix: runId, limit: MAX_SEARCHED }), timeout)
+  return found.find((run) => run.runId === runId)?.conversation
 }
 
 export function storedRuns(storage: Storage): CodeModeRuns {

@@ -22,12 +22,19 @@ export function errand(kind: ErrandKind, runId: string, atMs = 0): WakeUp {
   return { key: errandKey(kind, runId), atMs, payload }
 }
 
+export const CANCELLED = {
+  name: 'AbortError',
+  message: 'The run was cancelled. Writes that it had made stand.',
+}
+
 export interface JobSynopsis extends RunSynopsis {
   /** Recoveries since it last slept or paused, and when the last began. */
   tries?: number | undefined
   triedAt?: number | undefined
   /** A host that drained has left it, which is no fault of the job. */
   isHandedOver?: boolean
+  /** It has a wake-up, so some host will go on with it. A run of a code mode without jobs has none. */
+  isJob?: boolean
   /** Of one that is waiting. */
   wakeAt?: number
 }

@@ -89,7 +89,13 @@ export class JobKeeper extends RunKeeper {
     }
     const { tries, triedAt }: JobSynopsis = (this.isResume && keeping.sequel!.chain.run.summary) || {}
     const isHandedOver = this.run.plan.live?.isDraining === true
-    own.summary = { ...summary, tries, triedAt, ...(isHandedOver && { isHandedOver, error: undefined }) }
+    own.summary = {
+      ...summary,
+      isJob: true,
+      tries,
+      triedAt,
+      ...(isHandedOver && { isHandedOver, error: undefined }),
+    }
     const isLeft = summary.error !== undefined
     return {
       runs,

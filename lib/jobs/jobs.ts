@@ -3,7 +3,7 @@ import type { Entry } from '../adapters/shared/entry.js'
 import type { Limits } from '../base/limits.js'
 import { type Fields, namedError } from '../base/objects.js'
 import { describeValue, wrongOption } from '../base/options.js'
-import type { CodeModeOutcome } from '../base/outcome.js'
+import { type CodeModeOutcome, refusal } from '../base/outcome.js'
 import { Message } from '../core/constants.js'
 import { Chain } from '../durable/chain.js'
 import { scopeOf, type Storage } from '../durable/durable-call.js'
@@ -13,14 +13,15 @@ import { DRAINING, type LiveRuns } from '../run/live-runs.js'
 import type { WakingStore } from '../stores/features.js'
 import type { StoredRun, StoreScope, WakeUpHandler, WakeUpListener } from '../stores/store.js'
 import { serialize } from '../values/serialize.js'
-import { errand } from './errands.js'
+import { CANCELLED, errand } from './errands.js'
 import { JobKeeper } from './job-keeper.js'
 import { LiveJobs } from './live-jobs.js'
 import type { JobSettings } from './options.js'
 import { hasEnded, Waker } from './waker.js'
 
 const POLL_MS = { first: 10, longest: 500 }
-const CANCELLED = { name: 'AbortError', message: 'The run was cancelled. Writes that it had made stand.' }
+const STILL_RUNNING =
+  'The program is still going on in the background. Do not poll, and do not send it again.'
 
 function notFound(runId: string): Error {
   return namedError(
@@ -49,6 +50,7 @@ export class Jobs {
     this.store = storage.store as WakingStore
     const live = (this.live = new LiveJobs(this.store, storage.tool))
     storage.keeperOf = (keeping) => new JobKeeper(keeping, settings, live)
+    entry.stored!.jobs = this
     const callerFor = (conversation: string): Promise<Caller> => this.callerFor(conversation)
     this.waker = new Waker({ storage, settings, live, callerFor, resume: entry.stored!.resume })
   }
@@ -63,6 +65,12 @@ export class Jobs {
   /** Resolves once the handlers under way have settled. */
   async stopListening(): Promise<void> {
     await Promise.all(this.listeners.map((listener) => listener.stop()))
+  }
+
+  /** For a code mode that another takes the place of. Resolves once it has no run left. */
+  async retire(): Promise<void> {
+    await this.stopListening()
+    await this.mode.live.idle()
   }
 
   /** For work in the background. `conversation` is as the store has it, and empty for none. */
@@ -85,6 +93,22 @@ export class Jobs {
   async wait(runId: string, caller: Caller): Promise<CodeModeOutcome> {
     checkText('runs.wait', 'runId', runId)
     return this.outcomeOnce(runId, caller, async (run) => hasEnded(run) || run.status === 'paused')
+  }
+
+  /** Whether a run that has not ended or paused is a job, which needs nobody to resume it. */
+  async willGoOn(runId: string, caller: Caller): Promise<boolean> {
+    const run = await this.inTime(() => this.waker.find(this.scopeOf(caller), runId))
+    return run?.status === 'waiting' || run?.summary?.isJob === true
+  }
+
+  /** As `wait`, for a caller who cannot wait for ever. After that time, or an abort, the outcome is `Running`. */
+  async outcomeWithin(patienceMs: number, runId: string, caller: Caller): Promise<CodeModeOutcome> {
+    const own = caller.context.abortSignal as AbortSignal | undefined
+    const abortSignal = AbortSignal.any([AbortSignal.timeout(patienceMs), ...(own ? [own] : [])])
+    return this.wait(runId, { ...caller, context: { abortSignal } }).catch((thrown) => {
+      if (!abortSignal.aborted) throw thrown
+      return { ...refusal('Running', STILL_RUNNING), runId }
+    })
   }
 
   async cancel(runId: string, caller: Caller): Promise<CodeModeOutcome> {

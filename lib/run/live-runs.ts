@@ -17,6 +17,10 @@ export class LiveRuns {
     if (this.isDraining) run.fail(DRAINING)
   }
 
+  async idle(): Promise<void> {
+    while (this.runs.size > 0) await Promise.all([...this.runs].map((run) => run.outcome))
+  }
+
   /** Resolves once every run has ended here, and the store has heard of that. */
   async drain(graceMs: number): Promise<void> {
     this.isDraining = true

@@ -107,7 +107,8 @@ export class PostgresBoss {
     // Its upkeep tries again by itself, and a listener's own requests report a database that is down.
     boss.on('error', () => {})
     try {
-      return await boss.start()
+      // Hosts that start at once race to make the schema.
+      return await boss.start({ attempts: 2 })
     } catch (error) {
       await boss.stop({ graceful: false })
       throw error

@@ -33,9 +33,16 @@ async function trial(t, where, signals) {
   const { below } = chanceFrom(seeds(1)[0])
   const logPath = join(newFolder(), 'log')
   writeFileSync(logPath, '')
-  const logged = (key) => readFileSync(logPath, 'utf8').split('\n').slice(0, -1).map((line) => JSON.parse(line)).filter((entry) => key in entry)
+  const logged = (key) =>
+    readFileSync(logPath, 'utf8')
+      .split('\n')
+      .slice(0, -1)
+      .map((line) => JSON.parse(line))
+      .filter((entry) => key in entry)
   async function startHost() {
-    const host = fork(new URL('fleet/host.js', import.meta.url), [where, logPath], { execArgv: ['--no-warnings'] })
+    const host = fork(new URL('fleet/host.js', import.meta.url), [where, logPath], {
+      execArgv: ['--no-warnings'],
+    })
     t.after(() => host.kill('SIGKILL'))
     await once(host, 'message')
     return host
@@ -48,7 +55,7 @@ async function trial(t, where, signals) {
 
   const jobs = Array.from({ length: JOBS }, (_, job) => ({
     code: programOf(job, below(3000)),
-    chat: `chat ${job >> 1}`,
+    chat: `chat ${job}`,
     signalAfterMs: below(UPSETS * 1500),
   }))
   const moments = Array.from({ length: UPSETS }, (_, index) => ({
@@ -86,7 +93,8 @@ async function trial(t, where, signals) {
   for (const [job, { runId, chat }] of jobs.entries()) {
     const { error, result } = heard.get(runId)
     assert.deepEqual(error ?? [result.job, result.got], [job, job])
-    for (const step of STEPS) if (!result.unknown.includes(step)) assert.equal(chatOf.get(`job-${job} ${step}`), chat)
+    for (const step of STEPS)
+      if (!result.unknown.includes(step)) assert.equal(chatOf.get(`job-${job} ${step}`), chat)
     unknown += result.unknown.length
   }
   const starts = writes.map(({ at }) => at).sort((a, b) => a - b)

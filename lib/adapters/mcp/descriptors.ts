@@ -79,7 +79,7 @@ export async function descriptorsOf(offer: Offer, context: object): Promise<Desc
       properties: { runId: { type: 'string' } },
       required: ['runId'],
     }
-    const description = `Gives the outcome of a run of ${tool.id} that was paused, once a person has decided its calls.`
+    const description = `Gives the outcome of a run of ${tool.id} that was paused, once a person has decided its calls${entry.stored?.jobs ? ', or that answered Running' : ''}.`
     descriptors.push({ name: outcomeToolName(offer), description, inputSchema, annotations })
   }
   return [...descriptors, ...(offer.direct ?? []).map(({ descriptor }) => descriptor)]

@@ -5,6 +5,7 @@ import {
   Server,
   type ServerContext,
 } from '@modelcontextprotocol/server'
+import { declaresTasksExtension } from '@modelcontextprotocol/server/ext/tasks'
 import { idOf } from '../../base/ids.js'
 import type { Fields } from '../../base/objects.js'
 import { type McpCaller, canAnswer } from '../../sources/mcp/caller.js'
@@ -16,13 +17,17 @@ import { descriptorsOf, SERVER_INSTRUCTIONS } from './descriptors.js'
 import { Duplicates } from './duplicates.js'
 import { checkedOffer, type Offer, type ServedCodeMode } from './offer.js'
 import { LostOutcomes } from './reissue.js'
+import type { CallResult } from './results.js'
 import { Rounds } from './rounds.js'
+import { tasksExtension } from './tasks.js'
 
 /** @internal */
 export interface Service {
   /** What serves the request that has just come. Only a call has a caller. */
   offer(clientCapabilities: unknown, caller?: McpCaller): Offer | Promise<Offer>
   listChanged: boolean
+  /** Its runs may be jobs. */
+  hasJobs?: boolean
   /** The application has verified each token, so its claims say who is calling. */
   trustsClaims: boolean
   /** Where a config names conversations itself. */
@@ -43,10 +48,28 @@ export function serverFactory(service: Service): () => Server {
   const rounds = new Rounds()
   const lostOutcomes = new LostOutcomes()
   const duplicates = new Duplicates<object>()
+  function conversationFor(context: ServerContext): string {
+    const { mcpReq, http, sessionId } = context
+    const { trustsClaims } = service
+    const own = conversationOf({ authInfo: http?.authInfo, trustsClaims, sessionId, meta: mcpReq._meta })
+    return service.conversationOf?.(contextOf({ signal: mcpReq.signal, mcp: context }), own) ?? own
+  }
+  const tasks =
+    service.hasJobs &&
+    tasksExtension((context) => {
+      const capabilities = envelopeOf(context)?.[CLIENT_CAPABILITIES_META_KEY]
+      return {
+        offer: () => service.offer(capabilities),
+        conversation: conversationFor(context),
+        context: { mcp: context },
+        canElicit: canAnswer(capabilities, 'elicitation/create'),
+      }
+    })
   return () => {
     const server = new Server(IDENTITY, {
       capabilities: { tools: { listChanged: service.listChanged } },
       instructions: SERVER_INSTRUCTIONS,
+      ...(tasks && { extensions: [tasks] }),
     })
     server.onclose = () => rounds.closed(server)
     const capabilitiesFor = (context: ServerContext): unknown =>
@@ -62,11 +85,13 @@ export function serverFactory(service: Service): () => Server {
       const { mcpReq, http, sessionId } = context
       const capabilities = capabilitiesFor(context)
       const { signal } = mcpReq
-      const { trustsClaims } = service
-      const own = conversationOf({ authInfo: http?.authInfo, trustsClaims, sessionId, meta: mcpReq._meta })
-      const conversation = service.conversationOf?.(contextOf({ signal, mcp: context }), own) ?? own
+      const conversation = conversationFor(context)
       const fingerprint = digestOf(JSON.stringify([conversation, name, Object.entries(args ?? {}).sort()]))
-      const request = { name, args, mcp: context, fingerprint, lostOutcomes }
+      const asTask =
+        tasks && declaresTasksExtension(context)
+          ? (runId: string) => tasks.create(context, { context: { runId } }) as Promise<CallResult>
+          : undefined
+      const request = { name, args, mcp: context, fingerprint, lostOutcomes, asTask }
       const serve = async (caller: McpCaller, signal: AbortSignal) =>
         callTool(await service.offer(capabilities, caller), { ...request, caller, signal })
       const client: Omit<McpCaller, 'ask'> = {
@@ -104,6 +129,7 @@ export function createMcpServerFactory(codeMode: ServedCodeMode): () => Server {
   return serverFactory({
     offer: () => offer,
     listChanged: false,
+    hasJobs: offer.entry.stored?.jobs !== undefined,
     trustsClaims: true,
     conversationOf: (context, conversation) => offer.entry.callerOf(context, { conversation }).conversation,
   })

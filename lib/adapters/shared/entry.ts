@@ -1,6 +1,7 @@
 // The one way into a code mode, which its tool carries for the adapters.
 import type { CodeModeOutcome } from '../../base/outcome.js'
 import type { TypeVerdict } from '../../checks/type-check.js'
+import type { Jobs } from '../../jobs/jobs.js'
 import type { Caller, CodeInput } from '../../run/caller.js'
 import type { ApprovalDecision, CodeModeRuns, UndoReport } from '../../run/types.js'
 import type { AgentTool } from '../../tools/types.js'
@@ -16,6 +17,9 @@ export interface StoredEntry {
   resume(runId: string, decisions: Record<string, ApprovalDecision>, caller: Caller): Promise<CodeModeOutcome>
   undo(runId: string, caller: Caller): Promise<UndoReport>
   runsOf(caller: Caller): CodeModeRuns
+  /** Whose run it is, whoever asks. */
+  conversationOf(runId: string): Promise<string | undefined>
+  jobs?: Jobs
 }
 
 export interface CallerTools {

@@ -29,6 +29,7 @@ export async function serveHttp(
   })
   const newServer = serverFactory({
     listChanged: true,
+    hasJobs: service.jobs !== undefined,
     trustsClaims: false,
     offer: () => service.offer(),
   })
@@ -70,6 +71,7 @@ export async function serveHttp(
 
   if (!stop.aborted) await once(stop, 'abort')
   listener.close()
+  await service.drain()
   await Promise.allSettled([stateless.close(), ...sessions.servers.map((server) => server.close())])
   listener.closeAllConnections()
   await service.close()

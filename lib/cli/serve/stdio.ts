@@ -57,6 +57,7 @@ export async function serve(config: Config, stop: AbortSignal): Promise<number> 
 
   const newServer = serverFactory({
     listChanged: true,
+    hasJobs: service.jobs !== undefined,
     trustsClaims: false,
     async offer(capabilities, caller) {
       start(canAnswer(capabilities, 'roots/list'))
@@ -84,6 +85,8 @@ export async function serve(config: Config, stop: AbortSignal): Promise<number> 
   const inputEnds = ['end', 'close', 'pause'].map((event) => once(process.stdin, event))
   await Promise.race([...inputEnds, once(process.stdout, 'error'), once(stop, 'abort')]).catch(() => {})
   clearTimeout(timer)
+  // First, or closing would abort the runs that a client still waits for.
+  if (stop.aborted) await service.drain()
   await serving.close()
   await service.close()
   return 0

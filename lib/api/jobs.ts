@@ -28,7 +28,9 @@ export function jobsOf(
     throw new TypeError(
       `${owner}: jobs need a transport that can replay a run, which only this package's can`,
     )
-  return new Jobs(storage!, settings.jobs, settings, entry, callerContext)
+  const stored = entry.stored!
+  const ways = { start: entry.start, resume: stored.resume }
+  return (stored.jobs = new Jobs(storage!, settings.jobs, settings, ways, callerContext))
 }
 
 export function jobControls(jobs: Jobs, { callerOf }: Entry, runs: CodeModeRuns): JobControls {

@@ -1,5 +1,4 @@
 // A code mode's `jobs`: listens for their wake-ups, and has what the application can do with them.
-import type { Entry } from '../adapters/shared/entry.js'
 import type { Limits } from '../base/limits.js'
 import { type Fields, namedError } from '../base/objects.js'
 import { describeValue, wrongOption } from '../base/options.js'
@@ -17,7 +16,7 @@ import { CANCELLED, errand } from './errands.js'
 import { JobKeeper } from './job-keeper.js'
 import { LiveJobs } from './live-jobs.js'
 import type { JobSettings } from './options.js'
-import { hasEnded, Waker } from './waker.js'
+import { hasEnded, Waker, type WakerParts } from './waker.js'
 
 const POLL_MS = { first: 10, longest: 500 }
 const STILL_RUNNING =
@@ -34,6 +33,11 @@ function checkText(owner: string, name: string, value: unknown): void {
   if (typeof value !== 'string' || value === '') throw wrongOption(owner, name, 'a non-empty string', value)
 }
 
+/** The code mode's ways into a run. */
+interface RunEntry extends Pick<WakerParts, 'resume'> {
+  start(input: CodeInput, caller: Caller): Promise<CodeModeOutcome>
+}
+
 export class Jobs {
   private readonly store: WakingStore
   private readonly live: LiveJobs
@@ -44,15 +48,14 @@ export class Jobs {
     private readonly storage: Storage,
     private readonly settings: JobSettings,
     private readonly mode: { limits: Limits; live: LiveRuns },
-    private readonly entry: Entry,
+    private readonly entry: RunEntry,
     private readonly contextOf: (given: unknown) => Fields,
   ) {
     this.store = storage.store as WakingStore
     const live = (this.live = new LiveJobs(this.store, storage.tool))
     storage.keeperOf = (keeping) => new JobKeeper(keeping, settings, live)
-    entry.stored!.jobs = this
     const callerFor = (conversation: string): Promise<Caller> => this.callerFor(conversation)
-    this.waker = new Waker({ storage, settings, live, callerFor, resume: entry.stored!.resume })
+    this.waker = new Waker({ storage, settings, live, callerFor, resume: entry.resume })
   }
 
   /** Until the code mode drains. By default, for the wake-ups of its own runs. */
@@ -104,9 +107,11 @@ export class Jobs {
   /** As `wait`, for a caller who cannot wait for ever. After that time, or an abort, the outcome is `Running`. */
   async outcomeWithin(patienceMs: number, runId: string, caller: Caller): Promise<CodeModeOutcome> {
     const own = caller.context.abortSignal as AbortSignal | undefined
-    const abortSignal = AbortSignal.any([AbortSignal.timeout(patienceMs), ...(own ? [own] : [])])
+    const timeout = AbortSignal.timeout(patienceMs)
+    const abortSignal = own ? AbortSignal.any([own, timeout]) : timeout
     return this.wait(runId, { ...caller, context: { abortSignal } }).catch((thrown) => {
-      if (!abortSignal.aborted) throw thrown
+      // Naming `timeout` here also keeps it from being collected, which `any` does not.
+      if (!timeout.aborted && !own?.aborted) throw thrown
       return { ...refusal('Running', STILL_RUNNING), runId }
     })
   }

@@ -1,5 +1,4 @@
 // What a host does with a job's wake-up.
-import type { StoredEntry } from '../adapters/shared/entry.js'
 import { messageOf, namedError } from '../base/objects.js'
 import type { CodeModeError, CodeModeOutcome } from '../base/outcome.js'
 import { Message } from '../core/constants.js'
@@ -31,7 +30,7 @@ export interface WakerParts {
   storage: Storage
   settings: JobSettings
   live: LiveJobs
-  resume: StoredEntry['resume']
+  resume(runId: string, decisions: Record<string, never>, caller: Caller): Promise<CodeModeOutcome>
   callerFor(conversation: string): Promise<Caller>
 }
 

@@ -2,7 +2,8 @@
 import {
   type CallToolResult,
   CLIENT_CAPABILITIES_META_KEY,
-  Server,
+  McpServer,
+  type Server,
   type ServerContext,
 } from '@modelcontextprotocol/server'
 import { declaresTasksExtension } from '@modelcontextprotocol/server/ext/tasks'
@@ -66,11 +67,12 @@ export function serverFactory(service: Service): () => Server {
       }
     })
   return () => {
-    const server = new Server(IDENTITY, {
-      capabilities: { tools: { listChanged: service.listChanged } },
+    // Only this class sets extensions up. The handlers are our own, as the tools differ by caller.
+    const { server } = new McpServer(IDENTITY, {
       instructions: SERVER_INSTRUCTIONS,
-      ...(tasks && { extensions: [tasks] }),
+      extensions: tasks ? [tasks] : [],
     })
+    server.registerCapabilities({ tools: { listChanged: service.listChanged } })
     server.onclose = () => rounds.closed(server)
     const capabilitiesFor = (context: ServerContext): unknown =>
       isModern(server) ? envelopeOf(context)?.[CLIENT_CAPABILITIES_META_KEY] : server.getClientCapabilities()

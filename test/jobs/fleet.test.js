@@ -120,11 +120,14 @@ const timeout = 120_000 + 2000 * JOBS
 
 for (const [name, [needs, newPlace]] of Object.entries(STORES)) {
   describe(`${JOBS} jobs on ${name}`, needs, () => {
-    test('drains leave no write unknown', { timeout }, async (t) => {
-      assert.equal(await trial(t, await newPlace(t), ['SIGTERM']), 0)
-    })
-    test('every job ends once though hosts are killed', { timeout }, async (t) => {
-      await trial(t, await newPlace(t), ['SIGKILL', 'SIGTERM'])
-    })
+    // The short version has each kind of upset on one store.
+    if (process.env.JOBS || name === 'SQLite')
+      test('drains leave no write unknown', { timeout }, async (t) => {
+        assert.equal(await trial(t, await newPlace(t), ['SIGTERM']), 0)
+      })
+    if (process.env.JOBS || name === 'PostgreSQL')
+      test('every job ends once though hosts are killed', { timeout }, async (t) => {
+        await trial(t, await newPlace(t), ['SIGKILL', 'SIGTERM'])
+      })
   })
 }

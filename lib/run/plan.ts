@@ -10,7 +10,7 @@ import type { Catalog } from '../core/catalog.js'
 import type { Core } from '../core/core.js'
 import type { HostTool } from '../tools/host-tool.js'
 import type { Pacing } from '../tools/pacing/index.js'
-import type { ToolContext } from '../tools/types.js'
+import type { Undo } from '../tools/undo.js'
 import type { Caller } from './caller.js'
 import type { Keeper } from './keeper.js'
 import type { LiveRuns } from './live-runs.js'
@@ -26,8 +26,7 @@ export interface Member {
   pacing?: Pacing
   /** Two writes are the same if it gives equal values for their arguments. */
   identity?(args: unknown): unknown
-  /** Gives the function that takes back a write which is done. With `isRaw`, `result` is what its `raw` gave. */
-  undo?(write: { args: unknown; result: unknown; isRaw: boolean }): Promise<(context: ToolContext) => unknown>
+  undo?: Undo
   /** Of a builtin: turns the list of its arguments into its input. */
   readArguments?(list: unknown): unknown
 }

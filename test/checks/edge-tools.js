@@ -1,7 +1,7 @@
 // The tools that the edge programs call: a clinic, a fleet, a payroll, a school, a hotel and a power company.
 // As with most people's tools, none is marked as a read, none has an output schema, and few have an input schema.
 const object = (properties) => ({ type: 'object', properties })
-const [string, number, boolean] = ['string', 'number', 'boolean'].map((type) => ({ type }))
+const [string, boolean] = ['string', 'boolean'].map((type) => ({ type }))
 const reply = (value) => ({ execute: () => value })
 const accepts = (inputSchema) => ({ inputSchema, execute: () => ({ accepted: true, reference: 'R-1' }) })
 

@@ -76,8 +76,7 @@ describe(
         })
         assert.equal(status, 0, stderr)
         // A failed run is an outcome, not an exit code.
-        if (name.startsWith('docs/frameworks.md'))
-          assert.match(stdout, /products/)
+        if (name.startsWith('docs/frameworks.md')) assert.match(stdout, /products/)
       })
     }
   },

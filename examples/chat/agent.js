@@ -1,4 +1,4 @@
-// The agent: a model, and a code mode whose writes wait for approval and whose runs outlast the server.
+// The agent: a model, and a code mode whose writes wait as a plan and whose runs outlast the server.
 import { isStepCount, streamText } from 'ai'
 import { createCodeMode } from 'codemode-isolate'
 import { isPaused, toAiSdkTool } from 'codemode-isolate/ai-sdk'
@@ -28,6 +28,7 @@ export function createAgent({ model, modelTimeoutMs, store, chats }) {
     store,
     conversation: ({ chat }) => chat.id,
     timeout: PROGRAM_WAIT_MS,
+    approval: 'plan',
     // A run that a stopped server left behind goes on by itself, even if nobody has its page open.
     jobs: {
       context: (id) => ({ chat: chats.open(id) }),

@@ -112,7 +112,6 @@ export const shopTools = [
     id: 'refund',
     description: 'Pay an order back, in whole or in part.',
     inputSchema: z.object({ orderId: z.string(), cents: z.number().int().positive(), reason: z.string() }),
-    requireApproval: true,
     // With the call's id as its key, a refund that was under way when the server died can be sent again.
     idempotent: true,
     async execute(refund, context) {

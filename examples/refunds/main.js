@@ -1,4 +1,5 @@
-// `npm start -- refunds`: 40 refunds outlive two processes and a bug, and each is paid once.
+// `npm start -- refunds`: 40 refunds outlive two processes and a bug, and each is paid once. Then a plan of
+// 80 writes is approved in one step, and undone.
 import { spawnSync } from 'node:child_process'
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
@@ -15,13 +16,22 @@ if (process.argv.length > 2) {
 const folder = mkdtempSync(join(tmpdir(), 'codemode-refunds-'))
 process.on('exit', () => rmSync(folder, { recursive: true, force: true }))
 
-for (const act of ['ask', 'approve', 'mend']) {
-  const script = fileURLToPath(new URL('act.js', import.meta.url))
-  // Some versions of Node warn of node:sqlite.
-  const args = ['--disable-warning=ExperimentalWarning', script, act, folder]
-  const { status } = spawnSync(process.execPath, args, { stdio: 'inherit' })
-  if (status !== 0) process.exit(status ?? 1)
+/**
+ * Each act in a process of its own.
+ * @param {string} file
+ * @param {string[]} acts
+ */
+function play(file, acts) {
+  for (const act of acts) {
+    const script = fileURLToPath(new URL(file, import.meta.url))
+    // Some versions of Node warn of node:sqlite.
+    const args = ['--disable-warning=ExperimentalWarning', script, act, folder]
+    const { status } = spawnSync(process.execPath, args, { stdio: 'inherit' })
+    if (status !== 0) process.exit(status ?? 1)
+  }
 }
+
+play('act.js', ['ask', 'approve', 'mend'])
 
 const ledger = readLedger(folder)
 const rows = ORDERS.map(({ id }) => {
@@ -40,5 +50,6 @@ section(
   '4. The ledger',
   `${answer(rows)}\n\n${once} of ${rows.length} orders have exactly one refund and one receipt.`,
 )
+play('voucher-act.js', ['plan', 'approve', 'undo'])
 console.log()
 process.exitCode = once === rows.length ? 0 : 1

@@ -58,6 +58,18 @@ for (const way of ['programs', 'runProgram']) {
     )
   })
 
+  test(`by ${way}, its writes are approved as one plan`, async () => {
+    const code = 'const paid = await external_pay({ order: input.order }); await external_wipe({ paid })'
+    const { ways, did, resume } = await shop(code, {}, { approval: 'plan' })
+    const paused = failing(await ways[way]({ order: 'a' }), 'Paused')
+    assert.deepEqual([paused.pending.length, did], [2, []])
+    resultIn(await resume(paused))
+    assert.deepEqual(did, [
+      ['pay', { order: 'a' }],
+      ['wipe', { paid: 'paid' }],
+    ])
+  })
+
   test(`by ${way}, the ledger knows its writes, although it generates their ids`, async () => {
     const code =
       'await external_pay({ order: input.order, key: crypto.randomUUID() }); return external_wipe({})'

@@ -133,6 +133,7 @@ export function createApi(platform: Platform): CodeModeApi {
       limits,
       traits: transport.traits,
       durable: storage !== undefined,
+      approval: settings.approval,
       jobMs: settings.jobs?.maxMs,
       unisolated: sandboxed && (sandbox as { provider?: unknown } | undefined)?.provider === 'local',
     }

@@ -135,6 +135,7 @@ export function createApi(platform: Platform): CodeModeApi {
       durable: storage !== undefined,
       approval: settings.approval,
       jobMs: settings.jobs?.maxMs,
+      approval: settings.approval,
       unisolated: sandboxed && (sandbox as { provider?: unknown } | undefined)?.provider === 'local',
     }
     const carriage: Carriage = {

@@ -1,12 +1,6 @@
 // More than a megabyte, which a host reads only if it runs programs itself. So import it late.
-import { fileModules } from '../embedded/guest-files.js'
-import { webModules } from '../embedded/guest-web.js'
 import { guestModules, guestRuntime } from '../embedded/guest.js'
 import { preparer } from '../embedded/preparer.js'
 import type { EngineScripts } from './addon.js'
 
-export const engineScripts: EngineScripts = {
-  preparer,
-  runtime: guestRuntime,
-  modules: { ...guestModules, ...fileModules, ...webModules },
-}
+export const engineScripts: EngineScripts = { preparer, runtime: guestRuntime, modules: guestModules }

@@ -20,31 +20,21 @@ const BUILTINS =
 
 /**
  * A script whose value is a function of the kit. Inside it, builtins are what they were before the program ran.
- * @param {string} name
+ * @param {string} file
  * @returns {Promise<[name: string, script: string]>}
  */
-async function bundleModule(name) {
-  const script = await bundleScript(`${MODULES}/${name}.ts`, BARE_ENGINE)
-  return [name, `(function(kit){"use strict";var{${BUILTINS}}=kit.builtins;return ${script}(kit)})`]
-}
-
-/** These go into files of their own, since bundlers warn of a chunk past 500 kB. */
-export const FILE_MODULES = ['compression', 'csv', 'decoder', 'digest', 'xml', 'yaml', 'zip']
-export const WEB_MODULES = ['abort', 'base64', 'buffer', 'clone', 'streams', 'text', 'url']
-
-/** @param {string[]} names */
-export async function bundleModules(names) {
-  return Object.fromEntries(await Promise.all(names.map(bundleModule)))
+async function bundleModule(file) {
+  const script = await bundleScript(`${MODULES}/${file}`, BARE_ENGINE)
+  return [
+    basename(file, '.ts'),
+    `(function(kit){"use strict";var{${BUILTINS}}=kit.builtins;return ${script}(kit)})`,
+  ]
 }
 
 export default async function embedGuest() {
-  const others = readdirSync(MODULES)
-    .sort()
-    .map((file) => basename(file, '.ts'))
-    .filter((name) => !FILE_MODULES.includes(name) && !WEB_MODULES.includes(name))
-  const [guestRuntime, guestModules] = await Promise.all([
+  const [guestRuntime, modules] = await Promise.all([
     bundleScript('lib/realms/guest/runtime.ts'),
-    bundleModules(others),
+    Promise.all(readdirSync(MODULES).sort().map(bundleModule)),
   ])
-  return { guestRuntime, guestModules }
+  return { guestRuntime, guestModules: Object.fromEntries(modules) }
 }

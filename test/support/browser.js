@@ -35,7 +35,8 @@ export async function serveExample() {
     configFile: false,
     logLevel: 'warn',
     customLogger: { ...createLogger('silent'), warn: note, warnOnce: note, error: note },
-    build: { outDir, emptyOutDir: true },
+    // The size that docs/quickjs.md names.
+    build: { outDir, emptyOutDir: true, chunkSizeWarningLimit: 1000 },
     preview: { host: '127.0.0.1', port: 0 },
   }
   await build(config)

@@ -12,14 +12,11 @@ export interface WorkerAssets {
 }
 
 async function load(): Promise<WorkerAssets> {
-  const [quickjs, { preparer }, { guestRuntime, guestModules }, { fileModules }, { webModules }] =
-    await Promise.all([
-      import('../../embedded/quickjs.js'),
-      import('../../embedded/preparer.js'),
-      import('../../embedded/guest.js'),
-      import('../../embedded/guest-files.js'),
-      import('../../embedded/guest-web.js'),
-    ])
+  const [quickjs, { preparer }, { guestRuntime, guestModules }] = await Promise.all([
+    import('../../embedded/quickjs.js'),
+    import('../../embedded/preparer.js'),
+    import('../../embedded/guest.js'),
+  ])
   const { workerScript, prelude, quickjsWasm, hooksWasm } = quickjs
   return {
     source: `((post) => (${workerScript})(post, ${preparer}))`,
@@ -28,7 +25,7 @@ async function load(): Promise<WorkerAssets> {
       hooks: new WebAssembly.Module(unpack(hooksWasm)),
       core: coreModule(),
     },
-    scripts: { prelude, guestRuntime, guestModules: { ...guestModules, ...fileModules, ...webModules } },
+    scripts: { prelude, guestRuntime, guestModules },
   }
 }
 

@@ -92,13 +92,13 @@ export class SandboxRuns {
     const leaseMs = launcher.isLocal ? 0 : Math.min(run.request.timeout + LEASE_MARGIN_MS, MAX_TIMER_MS)
     const parts = Promise.all([
       prepareOffThread(run.request.program, child.signal),
-      import('../../core/engine-scripts.js'),
+      import('../../embedded/guest.js'),
     ])
-    const script = parts.then(([program, { engineScripts }]) =>
+    const script = parts.then(([program, { guestRuntime, guestModules }]) =>
       scriptFor({
         watch: { token: child.token, cpuTimeMs, memoryBytes, leaseMs },
-        guestRuntime: engineScripts.runtime,
-        guestModules: modulesFor(program, engineScripts.modules),
+        guestRuntime,
+        guestModules: modulesFor(program, guestModules),
         program,
         toolNames: callableNames(run.plan.catalog.tools),
         // Only a local sandbox takes its zone from the machine, which may be another at a resume. None takes its locale.

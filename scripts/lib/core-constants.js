@@ -25,7 +25,10 @@ const LISTS = {
   Clearance: 'CM_CLEARANCES',
   Start: 'CM_STARTS',
 }
-/** The enum's tag, and the prefix of its members. */
+/**
+ * The enum's tag, and the prefix of its members.
+ * @type {Record<string, [string, string]>}
+ */
 const ENUMS = {
   Feature: ['cm_feature', 'CM_'],
   Check: ['cm_check', 'CM_CHECK_'],
@@ -41,7 +44,9 @@ const NUMBERS = [
   'FIRST_NOTICE',
 ]
 
+/** @param {string} name */
 const camelCase = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase())
+/** @param {string} cType */
 const typeOf = (cType) => ({ void: 'void', bool: 'boolean', cm_text: 'string' })[cType] ?? 'number'
 
 function readHeaders() {
@@ -51,16 +56,36 @@ function readHeaders() {
     .replaceAll('\\\n', '')
 }
 
-/** Each item's name, and its text if it has one. */
+/**
+ * @param {string} source
+ * @param {string} pattern
+ */
+function find(source, pattern) {
+  const match = source.match(pattern)
+  if (!match) throw new Error(`The core's headers have nothing like ${pattern}`)
+  return match
+}
+
+/**
+ * Each item's name, and its text if it has one.
+ * @param {string} source
+ * @param {string} macro
+ */
 function listIn(source, macro) {
-  const [definition] = source.match(new RegExp(`(?<=#define ${macro}\\(X\\)).*`))
+  const [definition] = find(source, `(?<=#define ${macro}\\(X\\)).*`)
   return [...definition.matchAll(/X\((\w+)(?:, "(.*?)")?\)/g)].map(([, name, text]) => ({ name, text }))
 }
 
+/**
+ * @param {string} source
+ * @param {[string, string]} where
+ */
 function enumIn(source, [tag, prefix]) {
-  const [, body] = source.match(new RegExp(`enum ${tag} \\{([^}]*)\\}`))
+  const [, body] = find(source, `enum ${tag} \\{([^}]*)\\}`)
   return [...body.matchAll(/(\w+)(?: = (\d+))?/g)]
-    .map(([, name, value], index) => [name.slice(prefix.length), Number(value ?? index)])
+    .map(
+      ([, name, value], index) => /** @type {const} */ ([name.slice(prefix.length), Number(value ?? index)]),
+    )
     .filter(([name]) => name !== 'COUNT')
 }
 
@@ -78,22 +103,32 @@ export function runFunctions(source = readHeaders()) {
   )
 }
 
+/** @type {(opening: string, lines: string[], closing: string) => string} */
 const block = (opening, lines, closing) => [opening, ...lines.map((line) => `  ${line}`), closing].join('\n')
 
+/**
+ * @param {string} name
+ * @param {(readonly [string, string | number])[]} entries
+ */
 function table(name, entries) {
   const lines = entries.map(([key, value]) => `${key}: ${value},`)
   return block(`export const ${name} = {`, lines, '} as const')
 }
 
+/**
+ * @param {string} source
+ * @param {string} name
+ */
 function number(source, name) {
-  const [, count, shift = 0] = source.match(new RegExp(`#define CM_${name} \\D*(\\d+)(?: << (\\d+))?`))
-  return `export const ${name} = ${count << shift}`
+  const [, count, shift = 0] = find(source, `#define CM_${name} \\D*(\\d+)(?: << (\\d+))?`)
+  return `export const ${name} = ${Number(count) << Number(shift)}`
 }
 
 /** The text of lib/core/constants.ts. */
 export function coreConstants() {
   const source = readHeaders()
   const functions = runFunctions(source)
+  /** @type {(name: string, texts: string[]) => string} */
   const strings = (name, texts) => `export const ${name} = ${JSON.stringify(texts)} as const`
   return `${[
     `// Made by the build from the headers in csrc/, which document it all: ${HEADERS.join(', ')}.`,

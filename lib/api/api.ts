@@ -135,7 +135,6 @@ export function createApi(platform: Platform): CodeModeApi {
       durable: storage !== undefined,
       approval: settings.approval,
       jobMs: settings.jobs?.maxMs,
-      approval: settings.approval,
       unisolated: sandboxed && (sandbox as { provider?: unknown } | undefined)?.provider === 'local',
     }
     const carriage: Carriage = {
@@ -170,7 +169,8 @@ export function createApi(platform: Platform): CodeModeApi {
     }
     const durable = storage && durableRuns(storage, entry, (conversation) => learning?.forget(conversation))
     const jobs = jobsOf(owner, settings, storage, entry)
-    const programs = library && new Programs(library, entry, toolsets, limits)
+    const catalogOf = async (context?: object) => (await toolsets.of(callerContext(context))).catalog
+    const programs = library && new Programs(library, entry, catalogOf, limits)
     const schedules = jobs && new Schedules(storage!, programs!, jobs)
     if (owner !== 'createCodeModeInstructions') for (const listening of [jobs, schedules]) listening?.listen()
     const mode = {

@@ -1,20 +1,11 @@
-// Functions of our own that a program calls like tools. Each takes its arguments by position.
-import type { JsonSchema } from '../base/json-schema.js'
+// Makes our own functions members of a catalog.
 import { isObject } from '../base/objects.js'
 import type { CatalogTool } from '../core/catalog.js'
 import type { FoundTool, SearchBuiltin } from '../prompt/search/index.js'
 import type { Member } from '../run/plan.js'
+import type { Builtin } from '../tools/builtin.js'
 import { coreCheck } from '../tools/core-check.js'
-import type { CallScope } from '../tools/host-tool.js'
 import { invalidArguments } from '../tools/validation.js'
-
-export interface Builtin {
-  name: string
-  input: JsonSchema
-  /** Gathers the arguments into the object that `input` describes. On a foreign transport that object is the first. */
-  gather(...args: unknown[]): unknown
-  run(input: unknown, scope: CallScope): unknown
-}
 
 /** Models also pass a bare limit, a single name, or the object that the top-level search tool takes. */
 const GATHER_FOR_SEARCH: Record<string, Builtin['gather']> = {

@@ -7,7 +7,7 @@ import { fromStore } from '../durable/store-errors.js'
 import { Jobs } from '../jobs/jobs.js'
 import type { DrainOptions, JobControls } from '../jobs/types.js'
 import type { CodeModeRuns } from '../run/types.js'
-import type { Builtin } from './builtins.js'
+import type { Builtin } from '../tools/builtin.js'
 import type { Settings } from './config.js'
 import { callerContext } from './context.js'
 

@@ -10,7 +10,7 @@ import { Values } from '../durable/values.js'
 import { WriteBook } from '../durable/write-book.js'
 import type { DurableRuns } from '../run/types.js'
 import { eraseConversation, needVersion2 } from '../stores/features.js'
-import type { Builtin } from './builtins.js'
+import type { Builtin } from '../tools/builtin.js'
 import type { Settings } from './config.js'
 import { callerReader } from './caller.js'
 

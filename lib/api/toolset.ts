@@ -13,13 +13,13 @@ import { labelsOf, labelText } from '../tools/labels.js'
 import { marksOf } from '../tools/marks.js'
 import { readPacing, serialGroupOf } from '../tools/pacing/index.js'
 import { allowsAnyReply } from '../tools/reply-rule.js'
+import type { Builtin } from '../tools/builtin.js'
 import { undoOf } from '../tools/undo.js'
 import type { Member } from '../run/plan.js'
 import {
   type Annotate,
   annotated,
   type AnnotatedSearch,
-  type Builtin,
   builtinEntry,
   builtinMember,
   searchBuiltin,

@@ -1,5 +1,5 @@
 // What a model's program can do with saved ones, and how a saved one gets its input.
-import type { Builtin } from '../api/builtins.js'
+import type { Builtin } from '../tools/builtin.js'
 import { type LoadedProgram, READ_INPUT } from '../base/programs.js'
 import type { Catalog } from '../core/catalog.js'
 import type { Call } from '../run/call.js'

@@ -1,13 +1,12 @@
 // `mode.programs`: saved programs, for the application.
 import type { Entry } from '../adapters/shared/entry.js'
-import { callerContext } from '../api/context.js'
-import type { Toolsets } from '../api/toolsets.js'
 import type { JsonSchema } from '../base/json-schema.js'
 import type { Limits } from '../base/limits.js'
 import { messageOf, namedError } from '../base/objects.js'
 import { checkOptionNames, describeValue, wrongOption } from '../base/options.js'
 import { type CodeModeOutcome, refusal } from '../base/outcome.js'
 import { utf8Length } from '../base/text.js'
+import type { Catalog } from '../core/catalog.js'
 import type { Caller, CodeInput } from '../run/caller.js'
 import { readSchema } from '../tools/schemas/read-schema.js'
 import { serialize } from '../values/serialize.js'
@@ -49,7 +48,7 @@ export class Programs {
   constructor(
     readonly library: Library,
     private readonly entry: Entry,
-    private readonly toolsets: Toolsets,
+    private readonly catalogOf: (context?: object) => Promise<Catalog>,
     private readonly limits: Limits,
   ) {}
 
@@ -67,7 +66,7 @@ export class Programs {
         `${owner}: this context names no conversation. Give shared: true, or see the code mode's \`conversation\``,
       )
     const code = await this.codeOf(definition, context)
-    const { catalog } = await this.toolsets.of(callerContext(context))
+    const catalog = await this.catalogOf(context)
     const inputSchema = schemaOf(name, definition.inputSchema)
     const program = {
       code,
@@ -83,7 +82,7 @@ export class Programs {
   /** What the code tool's entry takes to run it. Throws if it cannot run with this input. */
   async launchOf(name: string, given: unknown, caller: Caller): Promise<{ code: string; caller: Caller }> {
     const input = this.asData(given)
-    const { catalog } = await this.toolsets.of(caller.context)
+    const catalog = await this.catalogOf(caller.context)
     const { code, tools, inputSchema } = await this.library.open(caller.conversation, name, input, catalog)
     return { code, caller: { ...caller, program: { name, tools, input: withDefaults(inputSchema, input) } } }
   }

@@ -169,21 +169,38 @@ void cm_related_note_made(cm_book *book, const cm_entry *write, uint32_t run) {
   }
 }
 
+/* Whether `other` is of the kind that `closing`, a write of the same run, acts on. */
+static bool is_staged(const cm_entry *other, const cm_entry *closing) {
+  return other->tool != closing->tool && !other->tool->name.reports &&
+         other->tool->first_position < closing->position && cm_entry_may_stand(other) &&
+         cm_text_equal(other->write.run_id, closing->write.run_id);
+}
+
+static bool closes_all(const cm_tool_facts *tool) { return tool->name.closes && tool->distinct <= 1; }
+
 const cm_tool_facts *cm_related_find_overlapped(cm_entry *const *earlier, uint32_t count,
                                                 const cm_entry *closing) {
-  if (!closing->tool->name.closes || closing->tool->distinct > 1) return NULL;
+  if (!closes_all(closing->tool)) return NULL;
   const uint32_t place = closing->position;
   for (uint32_t at = place > MAX_UNDER_WAY ? place - MAX_UNDER_WAY : 0;
        at < count && at < place + MAX_UNDER_WAY; at++) {
     const cm_entry *other = earlier[at];
-    const bool is_staged = other->tool != closing->tool && !other->tool->name.reports &&
-                           other->tool->first_position < place && cm_entry_may_stand(other);
-    if (is_staged && other->write.end_ns > closing->write.start_ns &&
-        (at < place || other->write.start_ns < closing->write.end_ns) &&
-        cm_text_equal(other->write.run_id, closing->write.run_id))
+    if (is_staged(other, closing) && other->write.end_ns > closing->write.start_ns &&
+        (at < place || other->write.start_ns < closing->write.end_ns))
       return other->tool;
   }
   return NULL;
+}
+
+/* The tool of a write that came after `closing` and was never closed, but comes before it in this run. */
+static const cm_tool_facts *find_latecomer(const cm_entry *closing) {
+  if (!closes_all(closing->tool)) return NULL;
+  const cm_tool_facts *found = NULL;
+  for (const cm_entry *later = closing->next; later != NULL; later = later->next) {
+    if (later->tool == closing->tool && cm_entry_may_stand(later)) return NULL;
+    if (later->is_accounted_for && is_staged(later, closing)) found = later->tool;
+  }
+  return found;
 }
 
 /* Whether `done` came after writes of `tool`, and the new ones belong to what it closed. */
@@ -218,8 +235,10 @@ const cm_tool_facts *cm_related_find_unclosed(const cm_book *book, const cm_tool
                                               const cm_entry *done) {
   const cm_tool_facts *closer = done->tool;
   const uint32_t closed_in = cm_book_count(book, place_of_last_run(done));
-  if (done->overlapped != NULL && closed_in <= done->made_in_run && closer->own_new_at == 0)
-    return done->overlapped;
+  if (closed_in <= done->made_in_run && closer->own_new_at == 0) {
+    const cm_tool_facts *missed = done->overlapped != NULL ? done->overlapped : find_latecomer(done);
+    if (missed != NULL) return missed;
+  }
   /* One that closes several things, each under its name, has not closed this one by closing another. */
   const uint32_t since = closer->distinct > 1 && closer->name.closes ? 0 : closer->own_judged_at;
   for (const cm_tool_facts *tool = tools; tool != NULL; tool = tool->next) {

@@ -258,6 +258,19 @@ TEST(ClosingWrites, HaveNotClosedWhatWasStillUnderWay) {
   EXPECT_EQ(LedgerRun("b").Retrying(first).Judge("submit", "{}"), kStop);
 }
 
+TEST(ClosingWrites, HaveNotClosedWhatCameAfterThem) {
+  const std::string two = Json("{'order':2,'cents':900}");
+  LedgerRun first("a");
+  first.Make({"stage", kOne});
+  first.Make({"submit", "{}"});
+  first.Make({"stage", two});
+  LedgerRun same_order("b"), other_order("c");
+  EXPECT_EQ(same_order.Retrying(first).Judge("stage", kOne), kSkip);
+  EXPECT_EQ(same_order.Judge("submit", "{}"), kSkip);
+  EXPECT_EQ(other_order.Retrying(first).Judge("stage", two), kSkip);
+  EXPECT_EQ(other_order.Judge("submit", "{}"), kStop);
+}
+
 TEST(Permits, SkippingAnUnknownWriteDoesNotSkipAnotherThatIsAlike) {
   LedgerRun first("a");
   first.Make({"pay", kOne, CM_WRITE_UNKNOWN});

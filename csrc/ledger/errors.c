@@ -33,8 +33,7 @@ static const wording WORDINGS[] = {
          "read whether that one did.",
          "If it did (it counts as done, the rest run)", "If it did not (it is made again)"},
     [CM_STOPS_AS_CLOSING] =
-        {"it was already made, but this run has made new writes before it, which it did not "
-         "cover then.",
+        {"an earlier run made the same one, but that did not cover some writes which now come before it.",
          "If once was enough (it is not made again, the rest run)",
          "If it has to act on the new writes too, as a submit or commit does"},
 };

@@ -1,4 +1,4 @@
-// The editor set-up of docs/checks.md, on TypeScript's own language server.
+// The editor set-up of docs/testing.md, on TypeScript's own language server.
 import assert from 'node:assert/strict'
 import { spawn } from 'node:child_process'
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
@@ -19,7 +19,7 @@ test('an editor takes top-level await and return, and still finds a mistake', as
   const folder = mkdtempSync(join(tmpdir(), 'editor-'))
   t.after(() => rmSync(folder, { recursive: true, force: true }))
   const files = {
-    'tsconfig.json': /```json\n([^]*?)```/.exec(readFileSync(join(root, 'docs/checks.md'), 'utf8'))[1],
+    'tsconfig.json': /```json\n([^]*?)```/.exec(readFileSync(join(root, 'docs/testing.md'), 'utf8'))[1],
     'tools.d.ts': createCodeModeTypes({ tools, globals: true }),
     'sound.ts': 'const order = await external_getOrder({ id: 1 })\nconsole.log(order)\nreturn order\n',
     'wrong.ts': 'const order = await external_getOrder({ id: "1" })\nreturn order\n',

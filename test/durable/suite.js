@@ -91,9 +91,10 @@ export function durableTests(on, { recordsChance, programs }) {
 
   test('the reads of a retry are live, and a write that rests on one that has changed is stopped', async () => {
     const { run, count } = durable({ look: { readOnly: true }, pay: {} }, {}, on)
-    const code = 'const before = await external_look(); console.log(before); await external_pay({ before })'
+    const code = 'const before = await external_look(); await external_pay({ before })'
     const stopped = failing(await run(code, await run(`${code}; throw 1`)), 'RepeatError')
-    assert.deepEqual([stopped.logs, count('pay')], [['3'], 1])
+    assert.match(stopped.error.message, /^This write: pay\(\{"before":3\}\)$/m)
+    assert.equal(count('pay'), 1)
   })
 
   test('writes in flight may finish when the program throws', async () => {

@@ -23,7 +23,7 @@ test('a tool is a write unless it says otherwise, and only a failure lists write
   )
   assert.ok(!('writes' in (await runProgram({ tools }, `${calls[0]} throw 1`))))
   assert.ok(!('writes' in (await runProgram({ tools }, `${calls[2]} return 1`))))
-  assert.match(createCodeModeInstructions({ tools }), /`writes`/)
+  assert.match(createCodeModeInstructions({ tools }), /`retryOf`/)
 })
 
 test('writes fit 8 KiB by shortening values first', async () => {

@@ -17,7 +17,7 @@ export function valueSuite(name) {
     /** Calls a tool once for each row of `table`, and gives `[row, what the program made of it, row's name]`. */
     async function callEach(table, execute, onError, config) {
       const names = Object.keys(table)
-      const tools = { odd: { execute: (input) => execute(table[input.name][0]) } }
+      const tools = { odd: { readOnly: true, execute: (input) => execute(table[input.name][0]) } }
       const code = `const seen = []
         for (const name of ${JSON.stringify(names)}) seen.push({ value: await external_odd({ name }).catch(${onError}) })
         return seen`

@@ -5,6 +5,7 @@
 #include "clock.h"
 #include "commits.h"
 #include "events.h"
+#include "keeping.h"
 #include "outcome.h"
 
 /* Writes under way get the timeout divided by this. */
@@ -83,5 +84,6 @@ void cm_closing_advance(cm_run *run, bool at_once) {
     cm_carrying_warn_of_untaken(run);
   run->stage = CM_STAGE_ENDED;
   const bool is_kept = run->commits.is_wanted || run->record.attempt > 1 || cm_outcome_is_unfinished(run);
+  if (is_kept && !cm_run_has(run, CM_HAS_STORE)) cm_keep_for_ledger(run);
   cm_run_tell(run, CM_NOTICE_ENDED, 0, is_kept && !cm_commits_leave_untouched(run), cm_outcome_error(run));
 }

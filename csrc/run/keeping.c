@@ -7,6 +7,9 @@
 
 /* About what an entry takes in a journal beside its texts. */
 #define ENTRY_BYTES 40
+/* Of a run's large arguments and replies, for the ledger alone. More would hold up the host as the run ends.
+ */
+#define MAX_WRITE_BYTES ((size_t)8 << 20)
 
 /* `text` may be what `kept` holds. */
 static bool keep(const cm_run *run, cm_text text, cm_owned *kept) {
@@ -25,8 +28,9 @@ bool cm_keep_brief(const cm_run *run, cm_text json, cm_owned *kept) {
 static bool keep_of_write(cm_run *run, cm_call *call, cm_text json, cm_owned *kept) {
   if (json.length <= CM_SHOWN_VALUE_BYTES) return keep(run, json, kept);
   if (run->judging.ledger == NULL) return cm_keep_brief(run, json, kept);
-  if (run->keeping.write_bytes + json.length <= run->settings.max_journal_bytes) {
-    run->keeping.write_bytes += json.length;
+  const uint64_t total = run->keeping.write_bytes + json.length;
+  if (total <= MAX_WRITE_BYTES && total <= run->settings.max_journal_bytes) {
+    run->keeping.write_bytes = total;
     return keep(run, json, kept);
   }
   if (cm_call_judgement(call, run->allocator) == NULL) return false;
@@ -59,6 +63,24 @@ void cm_keep_reply(cm_run *run, cm_call *call, cm_text reply) {
   run->keeping.is_whole = false;
 }
 
+static void forget(cm_run *run) {
+  cm_tracing_keep_up(run);
+  run->keeping.is_whole = false;
+  for (uint32_t id = 1; id <= run->record.call_count; id++) {
+    cm_call *call = cm_run_call(run, id);
+    if (call->state >= CM_STATE_HANDED) cm_keep_arguments(run, call);
+    if (call->state == CM_STATE_ANSWERED) cm_keep_reply(run, call, cm_owned_text(call->reply));
+  }
+}
+
+void cm_keep_for_ledger(cm_run *run) {
+  if (run->keeping.is_whole && run->keeping.bytes > MAX_WRITE_BYTES) forget(run);
+  for (uint32_t id = 1; id <= run->record.call_count; id++) {
+    cm_call *call = cm_run_call(run, id);
+    if (call->state < CM_STATE_HANDED) cm_keep_arguments(run, call);
+  }
+}
+
 bool cm_keep_give_up(cm_run *run, cm_limit why) {
   run->keeping.forgot_because = why;
   if (run->commits.is_wanted) {
@@ -69,13 +91,7 @@ bool cm_keep_give_up(cm_run *run, cm_limit why) {
    */
   const bool is_needed = run->replay.turns != 0 || run->guest.engine > CM_ENGINE_ATTACHED;
   if (!run->keeping.is_whole || is_needed) return true;
-  cm_tracing_keep_up(run);
-  run->keeping.is_whole = false;
-  for (uint32_t id = 1; id <= run->record.call_count; id++) {
-    cm_call *call = cm_run_call(run, id);
-    if (call->state >= CM_STATE_HANDED) cm_keep_arguments(run, call);
-    if (call->state == CM_STATE_ANSWERED) cm_keep_reply(run, call, cm_owned_text(call->reply));
-  }
+  forget(run);
   cm_run_signal(run, CM_NOTICE_FORGOT, 0, 0);
   return true;
 }

@@ -15,6 +15,8 @@ void cm_keep_reply(cm_run *run, cm_call *call, cm_text reply);
 bool cm_keep_brief(const cm_run *run, cm_text json, cm_owned *kept);
 /* Stops keeping the whole record. False, with the run ended, when the store needs it. */
 bool cm_keep_give_up(cm_run *run, cm_limit why);
+/* Of a run without a store that is ending: drops what the ledger has no room for. */
+void cm_keep_for_ledger(cm_run *run);
 /* Ends the run unless its record is whole. */
 bool cm_keep_require_whole(cm_run *run);
 

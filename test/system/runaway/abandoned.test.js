@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { runScript } from '../../support/script.js'
 
-test('past the cap the isolate transport refuses, and the default moves to helpers', async () => {
+test('past the cap the isolate transport refuses, and the default goes on', async () => {
   const ran = await runScript(`
     import { createCodeMode, IsolatedVmCodeModeTransport } from 'codemode-isolate'
     const run = (code, timeout, transport) => createCodeMode({ tools: {}, timeout }, transport).tool.execute({ code })
@@ -16,7 +16,7 @@ test('past the cap the isolate transport refuses, and the default moves to helpe
     console.log((await run('return 2', 3000)).result, (await run('return 3', 3000)).result)
     process.on('exit', () => (process.exitCode = 7))`)
   assert.match(ran.stdout, /ProcessCodeModeTransport.*\n2 3$/)
-  assert.equal(ran.stderr.match(/CodeModeWarning/g).length, 1)
+  assert.doesNotMatch(ran.stderr, /CodeModeWarning/)
   assert.equal(ran.exit, 7)
 })
 

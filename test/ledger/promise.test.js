@@ -129,3 +129,12 @@ test('declarations say which functions write, and which run one at a time', () =
   assert.match(instructions, /external_getEcho\(.*;\n/)
   assert.match(instructions, /at once unless marked/)
 })
+
+test('past the room for large writes, a retry stops where it would have skipped', async () => {
+  const { run, paid } = bank()
+  const code = payEach(', file: "x".repeat(3e6)')
+  const { runId } = await run(`${code} null.x`)
+  const stopped = failing(await run(`${code} return 1`, { retryOf: runId }), 'RepeatError')
+  failing(await run(`${code} return 1`, offersOf(stopped)[0]), 'LostReplyError')
+  assert.deepEqual(paid, [1, 2, 3])
+})

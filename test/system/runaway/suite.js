@@ -7,6 +7,8 @@ import { corpusCases, MAX_GROWTH_MB, moreCases, runRunaway } from './harness.js'
 const timeoutFor = ({ kind }) => (kind === 'time' ? 200 : 1000)
 
 const LATENESS_MS = 2000
+/** Its 64 MB of arguments are under way, so the record, the ledger and the tool each have a copy. */
+const FURTHER_GROWTH_MB = { 'large-arguments-unawaited': 3 * 64 }
 /** In process, one step of each grows the host before anything can stop it. See docs/security.md. */
 const TOO_LARGE_IN_PROCESS = [
   'string-double-flatten',
@@ -39,7 +41,7 @@ export function runawaySuite(engine) {
         assert.deepEqual(report.harmedNeighbours, [])
         assert.ok(report.answerMs < timeout + LATENESS_MS, seen)
         if (engine !== 'isolate' || !TOO_LARGE_IN_PROCESS.includes(runaway.name))
-          assert.ok(report.growthMb <= MAX_GROWTH_MB, seen)
+          assert.ok(report.growthMb <= MAX_GROWTH_MB + (FURTHER_GROWTH_MB[runaway.name] ?? 0), seen)
         assert.ok(report.nextRunSucceeded, seen)
         assert.equal(report.exit, 0, seen)
       })

@@ -11,7 +11,11 @@ import { driverOf, openShop } from './pausing/shop.js'
 
 process.env.MASTRA_TELEMETRY_DISABLED = '1'
 const root = mkdtempSync(join(tmpdir(), 'callers-'))
-after(() => rmSync(root, { recursive: true, force: true }))
+const drivers = []
+after(async () => {
+  for (const driver of drivers) await driver.close?.()
+  rmSync(root, { recursive: true, force: true })
+})
 
 const CALLERS = [
   ...['mastra', 'langgraph', 'tanstack', 'ai-sdk', 'openai-agents'].map((name) => [name, name, {}]),
@@ -29,6 +33,7 @@ for (const [name, framework, options] of CALLERS)
     async function open(config, code) {
       const shop = openShop(mkdtempSync(join(root, 'shop-')), { code }, config)
       const driver = await driverOf(framework, shop, options)
+      drivers.push(driver)
       const notes = []
       shop.onNote = ({ text }) => void notes.push(text)
       /** A turn in a chat of the same thread, in which the model makes these calls one after the other. */

@@ -71,7 +71,8 @@ const CLIENTS = {
       params: { protocolVersion: '2025-11-25', capabilities, clientInfo },
     })
     await send({ method: 'notifications/initialized' })
-    return (id, params, signal) => exchange({ id, method: 'tools/call', params }, signal)
+    const request = (id, params, signal) => exchange({ id, method: 'tools/call', params }, signal)
+    return Object.assign(request, { close: () => near.close() })
   },
 }
 
@@ -89,6 +90,8 @@ export async function drive(shop, { revision }) {
   const call = async ({ id, input }, signal) =>
     waiting(await request(id, { name: ID, arguments: input }, signal))
   return {
+    /** A run whose question is never answered waits for as long as its client is connected. */
+    close: request.close,
     async start() {
       for (let calls = shop.think(); calls.length > 0; calls = shop.think(shop.load('shown'))) {
         const pending = await call(calls[0])

@@ -34,7 +34,7 @@ test('raw has the status and the headers, and an error the status, the body and 
   const { tools } = await served(t, document, ({ method }, response) => {
     const dates = { date: 'Mon, 01 Jan 2024 00:00:00 GMT', 'retry-after': 'Mon, 01 Jan 2024 00:00:07 GMT' }
     if (method === 'GET') answer(response, 201, { count: 1 }, { link: '<next>' })
-    else answer(response, 403, { why: 'no' }, dates)
+    else answer(response, 409, { why: 'no' }, dates)
   })
   const result = await resultOf(
     { tools },
@@ -42,7 +42,7 @@ test('raw has the status and the headers, and an error the status, the body and 
      const error = await external_post().catch((error) => error)
      return [status, headers.link, body, error.name, error.status, error.body, error.retryAfterMs]`,
   )
-  assert.deepEqual(result, [201, '<next>', { count: 1 }, 'HttpError', 403, { why: 'no' }, 7000])
+  assert.deepEqual(result, [201, '<next>', { count: 1 }, 'HttpError', 409, { why: 'no' }, 7000])
 })
 
 test('a reply that breaks its schema, or is no JSON, arrives with a warning', async (t) => {

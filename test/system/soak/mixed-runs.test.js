@@ -1,19 +1,12 @@
-// A short `npm run soak`, and proof that its checks can fail.
+// Proof that the checks of `npm run soak` can fail.
 import assert from 'node:assert/strict'
 import { spawn } from 'node:child_process'
 import { closeSync, openSync } from 'node:fs'
 import { describe, test } from 'node:test'
-import { IsolatedVmCodeModeTransport, ProcessCodeModeTransport } from 'codemode-isolate'
+import { IsolatedVmCodeModeTransport } from 'codemode-isolate'
 import { kindOf, KINDS } from '../../../bench/soak/mix.js'
 import { soak } from '../../../bench/soak/run.js'
-import { judge } from '../../../bench/soak/verdict.js'
-
-const RUNS = 200
-const memoryLimitMb = 16
-const growing = (readings) =>
-  judge(readings)
-    .filter(({ flat }) => !flat)
-    .map(({ key }) => key)
+import { growing, memoryLimitMb, needsProc, RUNS } from './support.js'
 
 /** An isolate transport whose runs go through `intercept(options, run)`. */
 function tampered(t, intercept) {
@@ -24,32 +17,9 @@ function tampered(t, intercept) {
   return transport
 }
 
-describe('the soak', { skip: process.platform !== 'linux' && 'needs /proc' }, () => {
+describe('the soak', needsProc, () => {
   test('a short one has every kind of run', () => {
     assert.deepEqual(new Set(Array.from({ length: RUNS }, (_, n) => kindOf(n + 1))), new Set(KINDS))
-  })
-
-  const TRANSPORTS = {
-    isolate: () => new IsolatedVmCodeModeTransport({ memoryLimitMb }),
-    process: () => new ProcessCodeModeTransport({ memoryLimitMb, maxProcesses: 1, runsPerProcess: 3 }),
-  }
-  for (const [name, create] of Object.entries(TRANSPORTS)) {
-    test(`the ${name} transport loses no answer and leaks nothing`, async (t) => {
-      const transport = create()
-      t.after(() => transport.close())
-      const { faults, readings } = await soak({ transport, runs: RUNS, atOnce: 3 })
-      assert.deepEqual(faults, [])
-      assert.equal(readings.at(-1).runs, RUNS)
-      assert.deepEqual(growing(readings), [], JSON.stringify(readings))
-    })
-  }
-
-  test('the process transport loses no answer while its helpers are killed', async (t) => {
-    const transport = TRANSPORTS.process()
-    t.after(() => transport.close())
-    const { faults, kills } = await soak({ transport, runs: RUNS, atOnce: 3, killEvery: 15 })
-    assert.deepEqual(faults, [])
-    assert.ok(kills > 0)
   })
 
   test('it sees memory and descriptors leak', async (t) => {

@@ -64,8 +64,9 @@ typedef struct stop {
   const cm_ledger *ledger;
   cm_stop_reason reason;
   const cm_entry *earlier;
-  cm_text retry_of; /* what reaches the writes of this run and of those that it retries. May be empty */
-  cm_buffer names;  /* of the list that is being written */
+  cm_text retry_of;      /* what reaches the writes of this run and of those that it retries. May be empty */
+  cm_buffer names;       /* of the list that is being written */
+  bool confirms_earlier; /* that input says that the unknown earlier write took effect */
 } stop;
 
 static void add_name(stop *found, cm_text name) {
@@ -131,8 +132,10 @@ static void add_input(cm_buffer *out, stop *found, cm_permit choice) {
     for (const cm_permission *given = found->ledger->permissions; given != NULL; given = given->next) {
       if (given->permit == permit) add_name(found, given->name);
     }
-    const bool by_tool = found->reason == CM_STOPS_AS_ALIKE_TO_UNKNOWN &&
-                         (choice == CM_PERMIT_SKIP || is_permitted(found, found->earlier));
+    const bool by_tool =
+        found->reason == CM_STOPS_AS_ALIKE_TO_UNKNOWN &&
+        (choice == CM_PERMIT_SKIP || found->confirms_earlier || is_permitted(found, found->earlier));
+    if (permit == CM_PERMIT_SKIP && found->confirms_earlier) add_name(found, found->earlier->write.call_id);
     if (permit == choice && by_tool) add_name(found, found->earlier->tool->id);
     if (permit == choice && !by_tool && !is_same) add_names_like(found, found->earlier);
     if (permit == choice && is_same && !takes_up_earlier) add_names_of_other_run(found);
@@ -146,12 +149,27 @@ static void add_input(cm_buffer *out, stop *found, cm_permit choice) {
   cm_buffer_add_string(out, "}");
 }
 
-static void add_choice(cm_buffer *out, stop *found, cm_permit choice) {
-  const wording *words = &WORDINGS[found->reason];
+static void add_offer(cm_buffer *out, stop *found, const char *condition, cm_permit choice) {
   cm_buffer_add_string(out, "\n- ");
-  cm_buffer_add_string(out, choice == CM_PERMIT_SKIP ? words->skip_if : words->repeat_if);
+  cm_buffer_add_string(out, condition);
   cm_buffer_add_string(out, ": ");
   add_input(out, found, choice);
+}
+
+static void add_choice(cm_buffer *out, stop *found, cm_permit choice) {
+  const wording *words = &WORDINGS[found->reason];
+  if (choice == CM_PERMIT_SKIP) {
+    add_offer(out, found, words->skip_if, choice);
+  } else if (found->reason != CM_STOPS_AS_ALIKE_TO_UNKNOWN || is_permitted(found, found->earlier)) {
+    add_offer(out, found, words->repeat_if, choice);
+  } else {
+    /* The program may yet come to the earlier write itself, so letting this one by must decide on that too.
+     */
+    found->confirms_earlier = true;
+    add_offer(out, found, "If the earlier write took effect, and this one is wanted too", choice);
+    found->confirms_earlier = false;
+    add_offer(out, found, "Only if the earlier write did not take effect (both may then be made)", choice);
+  }
 }
 
 /* Each would otherwise cost a turn of its own. */
@@ -182,7 +200,8 @@ void cm_errors_add_stop(cm_ledger *ledger, cm_stop_reason reason, const cm_write
                 reason,
                 earlier,
                 ledger->has_started_write ? ledger->run_id : ledger->retried_run_id,
-                {.allocator = ledger->allocator}};
+                {.allocator = ledger->allocator},
+                false};
   cm_buffer message = {.allocator = ledger->allocator};
   cm_buffer_add_string(&message, "The run stopped before this write, which was not made: ");
   cm_buffer_add_string(&message, WORDINGS[reason].what);

@@ -271,6 +271,14 @@ TEST(ClosingWrites, HaveNotClosedWhatCameAfterThem) {
   EXPECT_EQ(other_order.Judge("submit", "{}"), kStop);
 }
 
+TEST(Permits, AWriteLikeAnUnknownOneGoesOnWithoutRepeatingThatOne) {
+  LedgerRun first("a");
+  first.Make({"pay", kOne, CM_WRITE_UNKNOWN});
+  const Recorded stop = LedgerRun("b").Retrying(first).Make({"pay", Json("{'order':1,'cents':5}")});
+  EXPECT_SAYS(stop, "wanted too: {'retryOf':'a','skip':['a:1'],'repeat':['pay']}");
+  EXPECT_SAYS(stop, "did not take effect (both may then be made): {'retryOf':'a','repeat':['a:1']}");
+}
+
 TEST(Permits, SkippingAnUnknownWriteDoesNotSkipAnotherThatIsAlike) {
   LedgerRun first("a");
   first.Make({"pay", kOne, CM_WRITE_UNKNOWN});

@@ -58,10 +58,14 @@ function inputAfterStop({ message }, world) {
   const [, tool, args] = /^This write: (\w+)\((.*)\)/m.exec(message)
   const offer = (when) => JSON.parse(new RegExp(`^- (?:${when}).*?: (\\{.*\\})$`, 'm').exec(message)[1])
   const isCovered = message.includes('has the same write') || world.hasDone(tool, JSON.parse(args))
+  const [, earlierTool, earlierArgs] = /^Earlier: (\w+)\((.*)\), /m.exec(message)
+  const wantsBoth = message.includes('wanted too') && world.hasDone(earlierTool, JSON.parse(earlierArgs))
   const input = offer(
     isCovered
       ? 'To finish|If the earlier|If that other|If it did \\(|If once'
-      : 'Only if|If it did not|If it has to',
+      : wantsBoth
+        ? '.*wanted too'
+        : 'Only if|If it did not|If it has to',
   )
   for (const [, other, itsArgs, callId] of message.matchAll(/^Also: (\w+)\((.*)\), .*callId (.*)/gm))
     (input[world.hasDone(other, JSON.parse(itsArgs)) ? 'skip' : 'repeat'] ??= []).push(callId)

@@ -1,7 +1,9 @@
 // Jobs whose host drains, closes, lacks their tools, or loses its store or its helper.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { createCodeMode, MemoryStore, ProcessCodeModeTransport } from 'codemode-isolate'
+import { processTree } from '../system/runaway/harness.js'
 import { DAY_MS, gate, nap, newWorld, openHost, skipTime, until } from './support.js'
 
 const hastyWorld = () => newWorld(new MemoryStore({ leaseMs: 2000 }))
@@ -145,3 +147,29 @@ test('a job that loses its engine every time fails after five tries, and harms n
   await mode.runs.signal(bystander.runId, 'go', 'unharmed')
   assert.equal((await outcomeOf(bystander.runId)).result, 'unharmed')
 })
+
+test(
+  'so does one whose helper is killed whenever it computes',
+  { skip: process.platform !== 'linux' && 'needs /proc' },
+  async (t) => {
+    const skip = skipTime(t)
+    const transport = new ProcessCodeModeTransport()
+    t.after(() => transport.close())
+    const { mode, outcomeOf, reaches, sent, heard } = openHost(t, { transport })
+    const bystander = await mode.start({ code: `return waitFor('go')` })
+    await reaches(bystander.runId, 'waiting')
+    const { runId } = await mode.start({ code: 'await external_send({}); for (;;) {}' })
+    await until(async () => {
+      if (sent.length > 0 && transport.stats().live > 0) {
+        await sleep(100)
+        for (const pid of processTree(process.pid).slice(1)) process.kill(pid, 'SIGKILL')
+      }
+      skip(200)
+      return heard.length > 0
+    })
+    assert.match((await outcomeOf(runId)).error.message, /given up after 5 tries/)
+    assert.equal(sent.length, 1)
+    await mode.runs.signal(bystander.runId, 'go', 'unharmed')
+    assert.equal((await outcomeOf(bystander.runId)).result, 'unharmed')
+  },
+)

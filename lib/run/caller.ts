@@ -15,7 +15,6 @@ export interface CodeInput {
   repeat?: readonly string[]
 }
 
-/** @internal */
 export interface Caller extends CallerChannels {
   /** What tools and hooks get. The application's fields are at its top level. */
   context: Fields

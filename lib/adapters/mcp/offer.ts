@@ -1,11 +1,9 @@
 // A code mode, made ready to be served.
 import { type Entry, entryOf } from '../shared/entry.js'
-import type { CodeMode } from '../shared/code-mode.js'
+import type { ServedCodeMode } from '../shared/code-mode.js'
 import { isObject } from '../../base/objects.js'
 import { wrongOption } from '../../base/options.js'
 import type { DirectTool } from './direct.js'
-
-export type ServedCodeMode = Omit<CodeMode<object>, 'instructionsFor'>
 
 export interface Offer {
   mode: ServedCodeMode

@@ -29,3 +29,5 @@ export interface CodeMode<Context = CallerContext> {
 export interface SearchableCodeMode<Context = CallerContext> extends CodeMode<Context> {
   searchTool: CodeModeSearchTool
 }
+
+export type ServedCodeMode = Omit<CodeMode<object>, 'instructionsFor'>

@@ -117,6 +117,7 @@ void cm_book_file_same(cm_book *book, uint64_t rank, cm_entry *entry);
 /* The first that `write` is the same as, of the ranks from `first_rank` to `last_rank`. */
 cm_entry *cm_book_find_same(const cm_book *book, uint64_t first_rank, uint64_t last_rank,
                             const cm_entry *write);
+cm_entry *cm_book_find_perhaps_same(const cm_book *book, uint64_t rank, const cm_entry *write);
 
 /* It is done or unknown. */
 bool cm_entry_may_stand(const cm_entry *entry);

@@ -178,6 +178,7 @@ static decision decide(cm_ledger *ledger, const cm_entry *write) {
   const cm_entry *alike = find_alike(ledger, write, failed);
   if (alike != NULL) return judge_alike(ledger, write, alike);
   const cm_entry *replaced = cm_related_find_replaced(&ledger->doubts, write);
+  if (replaced == NULL) replaced = cm_book_find_perhaps_same(&ledger->doubts, 0, write);
   if (replaced != NULL && !is_permitted(ledger, write, CM_PERMIT_REPEAT))
     return stop_for(CM_STOPS_AS_FALLBACK, replaced);
   if (failed == NULL) return NEW;

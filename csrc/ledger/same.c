@@ -167,17 +167,33 @@ static bool is_generated_alike(const cm_key *key, const cm_key *earlier_key, siz
                                      (old_id->stood_for_by == NULL || old_id->stood_for_by == new_id));
 }
 
-static bool compare(const cm_key *key, const cm_key *earlier, bool exactly) {
+/* A random id can come out as digits alone, and then looks like a number that the program calculated. */
+static bool may_be_generated_alike(const cm_key *key, const cm_key *earlier_key, size_t at) {
+  const cm_blank *blank = &key->blanks[at];
+  const cm_blank *earlier = &earlier_key->blanks[at];
+  return is_generated_alike(key, earlier_key, at) ||
+         (cm_blank_is_free(blank, key->tool) && earlier->generated != NULL && blank->token.unit_ms == 0 &&
+          blank->token.text.length == earlier->token.text.length);
+}
+
+/* `may_differ` is asked about each blank that does, and may be NULL. */
+static bool compare(const cm_key *key, const cm_key *earlier,
+                    bool (*may_differ)(const cm_key *key, const cm_key *earlier, size_t at)) {
   if (key->tool != earlier->tool || key->blank_count != earlier->blank_count ||
       !cm_text_equal(key->outline, earlier->outline)) {
     return false;
   }
   for (size_t at = 0; at < key->blank_count; at++) {
     if (sends_the_same(&key->blanks[at], &earlier->blanks[at], key->tool)) continue;
-    if (exactly || !is_generated_alike(key, earlier, at)) return false;
+    if (may_differ == NULL || !may_differ(key, earlier, at)) return false;
   }
   return true;
 }
 
-bool cm_key_is_exactly(const cm_key *key, const cm_key *earlier) { return compare(key, earlier, true); }
-bool cm_key_is_same(const cm_key *key, const cm_key *earlier) { return compare(key, earlier, false); }
+bool cm_key_is_exactly(const cm_key *key, const cm_key *earlier) { return compare(key, earlier, NULL); }
+bool cm_key_is_same(const cm_key *key, const cm_key *earlier) {
+  return compare(key, earlier, is_generated_alike);
+}
+bool cm_key_may_be_same(const cm_key *key, const cm_key *earlier) {
+  return compare(key, earlier, may_be_generated_alike);
+}

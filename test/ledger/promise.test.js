@@ -138,3 +138,14 @@ test('past the room for large writes, a retry stops where it would have skipped'
   failing(await run(`${code} return 1`, offersOf(stopped)[0]), 'LostReplyError')
   assert.deepEqual(paid, [1, 2, 3])
 })
+
+test("a program's own retry pays once, also when its random ids happen to look like counted ones", async () => {
+  const { run, paid } = bank((args) => {
+    paid.push(args.slip)
+    throw new Error('Request timed out')
+  })
+  await run(`crypto.randomUUID().slice(0, 8)
+    for (const ref of [String(7766 * 10_000 + 2142), 'a' + 1234 * 1001])
+      await external_pay({ slip: 4, dosh: 82, ref }).catch(() => {})`)
+  assert.deepEqual(paid, [4])
+})

@@ -71,3 +71,27 @@ test('the gateway: the model and `runs show` get the groups, and a terminal appr
   assert.equal((await command(['runs', 'approve', runId, '-c', config])).code, 0)
   assert.equal(web.writes.length, 20)
 })
+
+test('the gateway: another process approves 120 chains, and each gets its real ids', async (t) => {
+  const web = rawHttpServer()
+  let notes = 0
+  function handle(request, response, body) {
+    if (body?.includes('"name":"say"')) notes++
+    return web.handle(request, response, body)
+  }
+  const mcpServers = { web: { url: (await listen(t, handle)).origin } }
+  const config = scratch(t)('config.json', { mcpServers, codeMode: { store: 'runs.db', approval: 'plan' } })
+  const { run } = await gateway(t, config)
+  const { runId } = await run(`for (let n = 1; n <= 120; n++) {
+    const result = JSON.stringify({ content: [], structuredContent: { id: 5000 + n, number: 'CN-' + n } })
+    const note = await external_web_say({ text: '{"jsonrpc":"2.0","id":ID,"result":' + result + '}' })
+    await external_web_put({ key: note.id })
+    await external_web_put({ key: 'Your note is ' + note.number })
+  }`)
+  assert.deepEqual([notes, web.writes], [0, []])
+  assert.equal((await command(['runs', 'approve', runId, '-c', config])).code, 0)
+  assert.deepEqual(
+    [notes, web.writes],
+    [120, INVOICES.flatMap(({ id }) => [5000 + id, `Your note is CN-${id}`])],
+  )
+})

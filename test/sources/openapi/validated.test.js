@@ -141,6 +141,9 @@ async function toolsOf(t, ofClient = document) {
   app.use((request, _response, next) => {
     const pairs = request.headers.cookie?.split('; ').map((pair) => pair.split('=').map(decodeURIComponent))
     request.cookies = Object.fromEntries(pairs ?? [])
+    // The validator does not know the methods of OpenAPI 3.2, and checks them as a POST to the same path.
+    request.headers['x-method'] = request.method
+    if (['QUERY', 'COPY'].includes(request.method)) request.method = 'POST'
     next()
   })
   app.use(middleware({ apiSpec: structuredClone(document), validateRequests: { coerceTypes: true } }))
@@ -239,6 +242,27 @@ test('so do constants, keys, resource names, later pages, mended enums and a who
   assert.equal([name.path.name].flat().join('/'), 'shops/7')
   assert.deepEqual(pages, [{ state: 'open' }, { state: 'open', page: 2 }])
   assert.deepEqual([purge.query, archived.query], [{ state: HARD }, { archived: 'true' }])
+})
+
+test('so do the bodies of QUERY and of an additional method', async (t) => {
+  const { requestBody } = paths['/b0'].post
+  const additionalOperations = { COPY: operation('copy', { requestBody }) }
+  const ofClient = documentOf(
+    { '/b0': { query: operation('find', { requestBody }), additionalOperations } },
+    { openapi: '3.2.0' },
+  )
+  const input = JSON.stringify({ body: form })
+  const seen = await resultOf(
+    { tools: await toolsOf(t, ofClient) },
+    `return [await external_find(${input}), await external_copy(${input})]`,
+  )
+  assert.deepEqual(
+    seen.map(({ header, body }) => [header['x-method'], body]),
+    [
+      ['QUERY', form],
+      ['COPY', form],
+    ],
+  )
 })
 
 test('the server does refuse what breaks its document', async (t) => {

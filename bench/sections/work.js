@@ -19,8 +19,8 @@ export const WORK = {
     warmUpMs: 1000,
     idleMs: 10,
   },
-  sequential: { title: '500 calls in sequence', workload: 'sequential', goal: 2, ...PLAN },
-  parallel: { title: '500 calls under Promise.all', workload: 'parallel', goal: 1.2, ...PLAN },
+  sequential: { title: '500 calls in sequence', workload: 'sequential', goal: 2.5, ...PLAN },
+  parallel: { title: '500 calls under Promise.all', workload: 'parallel', goal: 1.3, ...PLAN },
   reply: { title: 'One 1 MB reply, filtered', workload: 'reply', goal: 1, ...PLAN },
   compute: { title: 'A compute loop', workload: 'compute', goal: 1, ...PLAN },
   throughput: {

@@ -31,6 +31,7 @@ extern "C" {
   X(GUEST_TIMERS) /* text: delays in milliseconds, each followed by a comma. They count from the next IDLE   \
                    */                                                                                        \
   X(GUEST_CLOCK)  /* id: the turn; text: more of what it read from the clock */                              \
+  X(GUEST_SPELT)  /* text: what a stand-in has become in a string that the program holds */                  \
   X(GUEST_IDLE)   /* id: the turn that is over */                                                            \
   /* gate to run */                                                                                          \
   X(GATE_COMPLAINT) /* about the next call. detail: 1 if no own validator can overrule it; text: why */      \

@@ -112,6 +112,7 @@ void cm_gate_feed(cm_gate *gate, const cm_frame *frame, const cm_engine *engine)
     case CM_FRAME_GUEST_WARN:
     case CM_FRAME_GUEST_TIMERS:
     case CM_FRAME_GUEST_CLOCK:
+    case CM_FRAME_GUEST_SPELT:
       cm_gate_emit(gate, frame->type, frame->id, 0, frame->text);
       break;
     case CM_FRAME_GUEST_IDLE:

@@ -67,6 +67,9 @@ void cm_frames_take(cm_run *run, const cm_frame *frame) {
     case CM_FRAME_GUEST_CLOCK:
       cm_events_add_readings(run, frame->id, frame->text);
       break;
+    case CM_FRAME_GUEST_SPELT:
+      cm_holding_note_spelling(run, frame->text);
+      break;
     case CM_FRAME_GUEST_IDLE:
       take_idle(run, frame);
       break;

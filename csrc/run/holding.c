@@ -7,6 +7,7 @@
 #include "keeping.h"
 #include "ledger/tokens.h"
 #include "logs.h"
+#include "plan/provenance.h"
 #include "plan/references.h"
 #include "record/show.h"
 #include "replies.h"
@@ -17,6 +18,8 @@
 /* So many sleeps and unanswerable calls without a write are a program that waits for one to take effect. */
 #define MAX_IDLE_STEPS 1000
 #define MAX_CAVEAT_ERROR_BYTES 200
+/* Of the run's memory, what telling real text from a stand-in's may take. */
+#define PROVENANCE_SHARE 2
 
 static void add_caveat(cm_run *run, const char *start, cm_text subject, const char *end) {
   cm_buffer caveat = {.allocator = run->allocator};
@@ -104,10 +107,47 @@ static bool is_look_up(const cm_run *run, const cm_call *call) {
   return asked_about_another;
 }
 
+void cm_holding_note_spelling(cm_run *run, cm_text text) {
+  cm_preview *preview = &run->preview;
+  if (preview->provenance == NULL)
+    preview->provenance =
+        cm_provenance_new(run->allocator, cm_limit_size(run->settings.memory_bytes / PROVENANCE_SHARE),
+                          cm_owned_text(run->program));
+  if (preview->provenance == NULL) {
+    cm_end_out_of_memory(run);
+  } else {
+    cm_provenance_add_stand_in(preview->provenance, text);
+  }
+}
+
+/* For arguments that have no mark of a stand-in. */
+static bool may_hide_stand_in(cm_run *run, const cm_call *call) {
+  cm_preview *preview = &run->preview;
+  if (preview->provenance == NULL) return false;
+  while (preview->known_turns < run->record.event_count) {
+    const cm_event *event = &run->record.events[preview->known_turns++];
+    if (event->type != CM_FRAME_EVENT_RESULT && event->type != CM_FRAME_EVENT_ERROR) continue;
+    const cm_call *answered = cm_run_call(run, event->id);
+    if (cm_call_has_stand_in(answered) ||
+        (answered->status != CM_CALL_OK && answered->status != CM_CALL_ERROR))
+      continue;
+    cm_provenance_add_real(preview->provenance, cm_owned_text(answered->arguments));
+    cm_provenance_add_real(preview->provenance, cm_owned_text(answered->reply));
+  }
+  return !cm_provenance_is_real(preview->provenance, cm_owned_text(call->arguments));
+}
+
+/* A write needs no such care, since it is only shown. */
+static cm_dependence dependence_of(cm_run *run, const cm_call *call) {
+  const cm_dependence marked = cm_dependence_of(&run->record, cm_owned_text(call->arguments));
+  const bool is_hidden = marked == CM_DEPENDS_ON_NOTHING && !call->write && may_hide_stand_in(run, call);
+  return is_hidden ? CM_DEPENDS_OBSCURELY : marked;
+}
+
 bool cm_holding_takes_call(cm_run *run, uint32_t id) {
   cm_call *call = cm_run_call(run, id);
   const cm_tool *tool = cm_run_tool(run, call);
-  const cm_dependence dependence = cm_dependence_of(&run->record, cm_owned_text(call->arguments));
+  const cm_dependence dependence = dependence_of(run, call);
   const bool is_refused = call->work.complaint.length > 0 && call->work.complaint_is_final;
   const bool saves = !call->write && tool->builtin && cm_text_equal(tool->id, cm_text_of("saveValue"));
   if (is_refused && dependence != CM_DEPENDS_OBSCURELY) return false;
@@ -160,3 +200,5 @@ bool cm_holding_takes_ending(cm_run *run, cm_text error) {
   cm_end_in_pause(run);
   return true;
 }
+
+void cm_holding_free(cm_run *run) { cm_provenance_free(run->preview.provenance); }

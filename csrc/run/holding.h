@@ -16,10 +16,13 @@ cm_clearance cm_holding_clear(cm_run *run, uint32_t id, cm_need need, cm_text sh
 /* In a preview, for each new call. True if it has been answered here, so that no stand-in reaches the ledger
  * or the host. */
 bool cm_holding_takes_call(cm_run *run, uint32_t id);
+/* The program holds `text`, which a stand-in has become. */
+void cm_holding_note_spelling(cm_run *run, cm_text text);
 /* In a preview, time passes at once when the program only sleeps. */
 void cm_holding_advance(cm_run *run);
 /* In a preview, the program has ended, with `error` unless that is empty. False if that is to be the run's
  * end. */
 bool cm_holding_takes_ending(cm_run *run, cm_text error);
+void cm_holding_free(cm_run *run);
 
 #endif

@@ -48,6 +48,7 @@ void cm_run_free(cm_run *run) {
   cm_replay_clear(run);
   cm_judging_clear(run);
   cm_tracing_clear(run);
+  cm_holding_free(run);
   cm_logs_clear(run);
   cm_release(run->allocator, run->timers.due.items);
   cm_release(run->allocator, run->waits.open);

@@ -195,6 +195,8 @@ typedef struct cm_preview {
   uint32_t idle_steps; /* since the last held write */
   bool has_departed;   /* from the plan that was shown */
   bool has_read;
+  struct cm_provenance *provenance; /* once a stand-in has been put into a string */
+  uint32_t known_turns;             /* whose replies that has */
 } cm_preview;
 
 typedef struct cm_closing {

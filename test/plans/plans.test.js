@@ -123,6 +123,18 @@ test('where the preview cannot follow, it says so, and no stand-in reaches a too
       /a call of getNote/,
     ],
     ['await external_getNote({ id: note.number.slice(3) })', /a call of getNote/],
+    ...[
+      '`${note.number}`.slice(3)',
+      '`${note.number}`.slice(-2)',
+      '`${note.number}`[4]',
+      '(note.number + "").split("_")[1]',
+      'String(note.number).replace(/\\D/g, "") + "-id"',
+      '[...note.number.toString()].reverse().join("")',
+      'btoa(note.number)',
+      'Buffer.from(JSON.stringify(note)).toString("hex").slice(0, 8)',
+      'Buffer.from(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(note.number))).toString("hex")',
+      '{ [btoa(note.number)]: true }',
+    ].map((made) => [`await external_getNote({ id: ${made} })`, /a call of getNote/]),
     ['await external_listInvoices()', /calls listInvoices after a held write/],
     ['if (note.number === "CN-1") await external_sendMail({})', /branches/],
     [
@@ -138,6 +150,25 @@ test('where the preview cannot follow, it says so, and no stand-in reaches a too
     for (let round = 0; round < 2 && outcome.pending; round++) outcome = await decideAll(mode, outcome, true)
     assert.equal(outcome.result, 1, use)
   }
+})
+
+test('reads of real text stay live after a stand-in has been put into a string', async () => {
+  const asked = []
+  const tools = {
+    listCustomers: { execute: () => ['cus_a', 'cus in 1'] },
+    getCustomer: { execute: (input) => (asked.push(input), {}) },
+  }
+  const { run } = open({ tools })
+  const { pending } = await run(`const customers = await external_listCustomers()
+    const note = await external_createNote({ invoice: 1 })
+    await external_sendMail({ text: \`Your note is \${note.number}\` })
+    for (const id of customers) await external_getCustomer({ id, sortBy: 'number', since: new Date(0) })
+    await external_getCustomer({ path: \`/customers/\${customers[0]}\` })`)
+  assert.equal(pending.length, 2)
+  assert.deepEqual(
+    asked.map(({ id, path }) => id ?? path),
+    ['cus_a', 'cus in 1', '/customers/cus_a'],
+  )
 })
 
 test('a stand-in takes the shape of the output schema', async () => {

@@ -17,6 +17,8 @@ const STEPS = [
   'await external_note({ item: item.id, text: (await external_getMade({ id: made.id })).label })',
   'for (const part of made.parts) await external_pack({ item: item.id, part })',
   'await external_getMade({ id: `${made.id}`.toUpperCase() })',
+  'await external_getMade({ id: `made-${`${made.id}`.slice(5)}` })',
+  'await external_getMade({ id: btoa(made.id), isEncoded: true })',
   'await saveValue(`last-${item.id}`, made.id)',
 ]
 
@@ -70,7 +72,10 @@ async function trial(seed) {
     ),
     listItems: { execute: () => items },
     getMade: {
-      execute: ({ id }) => (/^made-\d+$/i.test(id) || faults.push({ read: id }), { label: `Label of ${id}` }),
+      execute({ id, isEncoded }) {
+        if (!/^made-\d+$/i.test(isEncoded ? atob(id) : id)) faults.push({ read: id })
+        return { label: `Label of ${id}` }
+      },
     },
   }
   const mode = createCodeMode({

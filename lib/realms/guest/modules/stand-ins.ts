@@ -2,6 +2,7 @@
 // a reference when it is written: see csrc/plan/references.h. Nothing here has to be right, since the real run is held
 // to what this one shows. A wrong guess costs a second approval.
 import { isSchemaObject, kindsOf, listOf, type SchemaObject } from '../../../base/schema-document.js'
+import { FrameType } from '../../../core/frames.js'
 import type { Kit } from '../kit.js'
 import type { StandIns } from '../module-types.js'
 import { createGuesses, NO_GUESS } from '../support/guesses.js'
@@ -41,6 +42,8 @@ export default function standIns(kit: Kit): StandIns {
   const guesses = createGuesses(kit.source)
   /** Fields that were read, and so far neither written nor looked into. All that is left to do with one is test it. */
   const unused = new Set<Place>()
+  const spellings = new Set<string>()
+  const mayStringify = kit.facts.dynamic === true || /stringify|toJSON/.test(kit.source)
   let mayHaveCalculated = false
 
   const doubt = (what: string): void =>
@@ -49,13 +52,20 @@ export default function standIns(kit: Kit): StandIns {
     path === undefined ? OBSCURE : `{{stand_in_${path}${sign}}}`
   const obscure = (): object => standIn({ path: undefined, key: '', schema: undefined, root: undefined })
 
+  /** The program may change such text past knowing, so the core is told: see csrc/plan/provenance.h. */
+  function spelt(text: string): string {
+    if (!spellings.has(text)) kit.port.send(FrameType.GUEST_SPELT, 0, 0, text)
+    spellings.add(text)
+    return text
+  }
+
   function primitiveOf(place: Place, hint: string): unknown {
     mayHaveCalculated = true
     const kinds = place.schema ? kindsOf(place.schema) : []
     const isNumber = kinds.length > 0 ? kinds.includes('number') || kinds.includes('integer') : true
     // `+` does not say whether it adds or joins. An id is joined, and an amount is added.
     if (hint === 'string' || (hint === 'default' && !(isNumber && guesses.isQuantity(place.key))))
-      return textOf(place)
+      return spelt(textOf(place))
     doubt('calculates with')
     return NaN
   }
@@ -76,8 +86,8 @@ export default function standIns(kit: Kit): StandIns {
     if (key === Symbol.toPrimitive) return (hint: string) => primitiveOf(place, hint)
     if (key === Symbol.iterator) return (doubt('loops over'), () => [].values())
     if (typeof key === 'symbol') return undefined
-    if (key === 'toJSON') return () => textOf(place, '=')
-    if (key === 'toString') return () => textOf(place)
+    if (key === 'toJSON') return () => (mayStringify ? spelt(textOf(place, '=')) : textOf(place, '='))
+    if (key === 'toString') return () => spelt(textOf(place))
     if (key === 'length') return (doubt('measures'), 0)
     if (key in Object.prototype) return Reflect.get(Object.prototype, key)
     if (METHOD_OWNERS.some((owner) => key in owner) && guesses.isCalled(key)) {

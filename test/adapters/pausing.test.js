@@ -228,6 +228,26 @@ describe('Mastra', needsNode22, () => {
     assert.deepEqual(refundsOf(shop), first)
   })
 
+  for (const [earlier, first] of [
+    ['another program', { input: { code: "await external_refund({ order: 'a' })" } }],
+    ["the agent's own tool", { name: 'ownTool', input: {} }],
+  ])
+    test(`a yes to ${earlier} that names no call and is sent twice approves no program`, async () => {
+      const ownTool = { id: 'ownTool', description: 'Acts', requireApproval: true, execute: () => 'done' }
+      const { shop, driver } = await open('mastra', undefined, { tools: { ownTool } })
+      const next = { input: { code: "await external_refund({ order: 'b' })" } }
+      const steps = [first, next].map((call, step) => [{ ...call, id: `call-${step}` }])
+      shop.think = () => steps.shift() ?? []
+      await driver.start()
+      const { runId } = shop.load('call')
+      const click = async () => driver.waiting(await driver.agent.approveToolCallGenerate({ runId }))
+      const pending = await click()
+      assert.deepEqual([named(pending), await click()], [['refund b'], pending])
+      assert.ok(!refundsOf(shop).includes('refund b'))
+      await driver.answer(each(pending, true))
+      assert.equal(refundsOf(shop).at(-1), 'refund b')
+    })
+
   test("approving the code tool itself approves no refund, whatever the model's arguments say", async () => {
     for (const [forged, expected] of [
       [{}, 3],

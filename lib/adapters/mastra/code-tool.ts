@@ -15,9 +15,11 @@ interface Invocation {
   state?: string
   args?: unknown
   result?: unknown
+  approval?: { approved?: boolean }
 }
 
 interface Message {
+  role?: string
   content?: { parts?: { toolInvocation?: Invocation }[] }
 }
 
@@ -42,8 +44,8 @@ const FORGED =
   'paused run. If a run is paused, wait for that, and do not send its program again'
 
 /**
- * `approveToolCall` names only an agent's run and the outer call's id, so it is taken once for each such pair.
- * The pause that follows it arises in this process, and carries the fact on.
+ * `approveToolCall` may name no more than an agent's run, so it is taken once for each. The pause that follows it
+ * arises in this process, and carries the fact on.
  */
 const approvedAsWhole = new LRUCache<string, true>({ max: 4096 })
 
@@ -91,6 +93,14 @@ function isGated(tool: Fields, { requestContext }: AgentContext): boolean {
   return Boolean(tool.requireApproval ?? requestContext?.get?.('__mastra_requireToolApproval'))
 }
 
+/** Whether a call of one of the agent's other tools has had a yes in this turn. */
+function hasApprovedAnother({ getMessages }: AgentContext['agent']): boolean {
+  const messages = getMessages?.() ?? []
+  return messages
+    .slice(messages.findLastIndex(({ role }) => role === 'user') + 1)
+    .some(({ content }) => content?.parts?.some(({ toolInvocation }) => toolInvocation?.approval?.approved))
+}
+
 /** Resolves to undefined when the call is suspended, as Mastra expects. */
 export async function executeUnderMastra(
   tool: Fields,
@@ -108,16 +118,16 @@ export async function executeUnderMastra(
   const listener = writer && innerCallListener((call) => writer.write(call))
   const asked = agent.suspendPayload
   const caller = entry.callerOf(context, { ...identity, listener })
-  const named = JSON.stringify([runId, agent.toolCallId])
+  const turn = runId ?? agent.toolCallId ?? ''
   const { outcome, request } = asked?.pending
     ? await answered(stored, asked, decisionsOf(agent.resumeData, asked), caller)
     : stepOf(await entry.start(input, caller))
   // An answer that could not be used is sent again.
   if (asked?.needsCallIds || (asked && !request?.problem && approvesAll(agent.resumeData)))
-    approvedAsWhole.set(named, true)
+    approvedAsWhole.set(turn, true)
   // Without the messages we could not tell a person's answer from the model's.
   if (!request || (outcome && !asked && !agent.getMessages)) return outcome
-  const needsCallIds = approvedAsWhole.has(named) || isGated(tool, given)
+  const needsCallIds = approvedAsWhole.has(turn) || isGated(tool, given) || hasApprovedAnother(agent)
   await agent.suspend({ ...request, ...(needsCallIds && { needsCallIds }) })
   return undefined
 }

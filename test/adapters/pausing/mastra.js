@@ -5,13 +5,13 @@ import { MastraLanguageModelV2Mock } from '@mastra/core/test-utils/llm-mock'
 import { LibSQLStore } from '@mastra/libsql'
 import { ID } from './shop.js'
 
-export function drive(shop, { memory, ...options } = {}) {
+export function drive(shop, { memory, tools, ...options } = {}) {
   async function doGenerate({ prompt }) {
     const calls = shop.think(prompt.find(({ role }) => role === 'tool')?.content[0].output.value)
-    const parts = calls.map(({ id, input }) => ({
+    const parts = calls.map(({ id, name = ID, input }) => ({
       type: 'tool-call',
       toolCallId: id,
-      toolName: ID,
+      toolName: name,
       input: JSON.stringify(input),
     }))
     return {
@@ -34,7 +34,7 @@ export function drive(shop, { memory, ...options } = {}) {
       model,
       instructions: 'Go',
       memory,
-      tools: { [ID]: shop.mode.tool },
+      tools: { [ID]: shop.mode.tool, ...tools },
     }),
   }
   const storage = new LibSQLStore({ id: 'shop', url: `file:${shop.path('mastra.db')}` })

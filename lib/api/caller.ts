@@ -29,8 +29,8 @@ export function callerReader({ id, conversation: nameOf }: Settings): Entry['cal
     const context = callerContext(given)
     // A code mode that is a tool of another serves the same caller, in a call of its own.
     const outer = callScopeOf(context)?.caller as Caller | undefined
-    const { approver, onSignal, mcpClient } = outer ?? {}
-    const caller = { approver, onSignal, mcpClient, ...delivery, context }
+    const { approver, onSignal, mcpClient, isAway } = outer ?? {}
+    const caller = { approver, onSignal, mcpClient, isAway, ...delivery, context }
     const conversation = nameOf
       ? conversationName(id, nameOf(context), context)
       : delivery.conversation || threadIdOf(context)

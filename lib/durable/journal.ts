@@ -32,9 +32,11 @@ export class Journal {
   ) {}
 
   /** `renew` must lead to a commit. */
-  keepAlive(renew: () => void): void {
-    if (this.isHeld && this.isRenewed)
-      this.renewal ??= setInterval(() => this.steps === 0 && renew(), this.store.leaseMs / RENEWALS_PER_LEASE)
+  keepLease(renew: () => void): void {
+    if (!this.isHeld || !this.isRenewed) return
+    this.renewal ??= setInterval(() => this.steps === 0 && renew(), this.store.leaseMs / RENEWALS_PER_LEASE)
+    // Whether the process stays for a run is the run's affair.
+    this.renewal.unref?.()
   }
 
   letLapse(): void {

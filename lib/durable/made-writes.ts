@@ -87,7 +87,7 @@ export async function withMadeWrites<Result>(
     )
   journal.id = stored.run.journalId
   journal.exists = true
-  journal.keepAlive(() => void journal.enqueue(() => journal.commit('', [])))
+  journal.keepLease(() => void journal.enqueue(() => journal.commit('', [])))
   try {
     return await use(new MadeWrites(storage, journal, new Chain(core, stored)))
   } finally {

@@ -104,7 +104,7 @@ export class RunKeeper implements Keeper {
     const kind = this.isExact ? Sequel.RESUME : this.isResume ? Sequel.RESTART : Sequel.RETRY
     core.load(kind, chain.attempts.length, chain.text)
     givePermits(core, input)
-    this.journal.keepAlive(() => this.save(true))
+    this.journal.keepLease(() => this.save(true))
     if (this.isResume) this.decide(chain)
     this.giveGuards(guards)
   }
@@ -238,7 +238,7 @@ export class RunKeeper implements Keeper {
     const runs = chunk === '' || this.isStored ? [] : this.changes({ status: 'running', guards: true })
     const failure = await this.journal.commit(chunk, runs)
     if (failure) return this.failWith(failure)
-    this.journal.keepAlive(() => this.save(true))
+    this.journal.keepLease(() => this.save(true))
     if (chunk === '') return
     this.isStored = true
     this.run.core.committed()

@@ -33,6 +33,8 @@ export interface Caller extends CallerChannels {
   arrival?: 'first' | 'again' | 'either'
   /** Nobody waits for the run, which is a job from its start. */
   isUnattended?: boolean
+  /** Whether the caller has left with a question, and may never be back. The run then keeps no process alive. */
+  isAway?: () => boolean
   /** For a config that has no `onApproval`. */
   approver?: Approver
   /** Hears the run's events, beside `onEvent`. */

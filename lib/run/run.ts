@@ -208,7 +208,8 @@ export class Run {
   leaveCaller(): void {
     const { abortSignal, caller } = this.request
     abortSignal?.removeEventListener('abort', this)
-    this.request.caller = { ...caller, approver: undefined, onSignal: undefined, mcpClient: undefined }
+    const channels = { approver: undefined, onSignal: undefined, mcpClient: undefined, isAway: undefined }
+    this.request.caller = { ...caller, ...channels }
   }
 
   /** The caller's abort. */

@@ -65,6 +65,7 @@ async function runProgram(offer: Offer, request: CallRequest): Promise<CodeModeO
     const { start, finish } = asking(offer, caller, contextOf(request), {
       ...inConversation(await conversationOfRun(offer, caller.conversation, args.retryOf)),
       mcpClient: { ...caller, onProgress: reporter?.relay },
+      isAway: caller.isAway,
       listener: reporter?.hear,
       searches: true,
     })

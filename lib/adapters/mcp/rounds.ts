@@ -52,6 +52,7 @@ class CallInRounds {
       conversation: first.conversation,
       canAnswer: (method) => this.roundsLeft > 0 && first.canAnswer(method),
       ask: (question, signal) => this.ask(question, signal),
+      isAway: () => this.round === undefined,
       onProgress: first.onProgress && ((progress) => this.round?.onProgress?.(progress)),
     }
     this.result = serve(caller, this.controller.signal)
@@ -146,7 +147,7 @@ export class Rounds {
     return asked
   }
 
-  /** No answer can come any more, and a run that waited on would keep the process alive. */
+  /** No answer can come any more. */
   closed(connection: object): void {
     for (const own of this.waiting.values())
       for (const waiting of own) if (waiting.connection === connection) this.take(waiting).abandon()

@@ -258,6 +258,11 @@ export class Scheduler<Kind extends Engine = Engine> {
     this.ticker.timer.ref?.()
   }
 
+  private hasWaitingCaller(): boolean {
+    for (const run of this.tickets.keys()) if (run.request.caller.isAway?.() !== true) return true
+    return false
+  }
+
   private tick(): void {
     const { fleet, places, queue } = this
     for (const engine of fleet.engines) engine.inspect?.()
@@ -267,8 +272,12 @@ export class Scheduler<Kind extends Engine = Engine> {
     this.budget.tick(places.tickets, fleet.memoryBytes)
     places.tick(queue.size > queue.nested.size)
     if (queue.size > 0) return this.tryHarder()
-    if (fleet.engines.some(({ load }) => load > 0)) return
-    if (this.tickets.size > 0) return this.tickEvery(SLOW_TICK_MS)
+    const isAtWork = fleet.engines.some(({ load }) => load > 0)
+    if (isAtWork || this.tickets.size > 0) {
+      this.tickEvery(isAtWork ? TICK_MS : SLOW_TICK_MS)
+      if (!this.hasWaitingCaller()) this.ticker?.timer.unref?.()
+      return
+    }
     clearInterval(this.ticker?.timer)
     this.ticker = undefined
     if (fleet.size === 0) stopMeasuring(this)

@@ -19,6 +19,8 @@ export interface McpCaller {
   /** Whether a question of that kind can reach it now. */
   canAnswer(method: McpQuestion['method']): boolean
   ask(question: McpQuestion, signal?: AbortSignal): Promise<Fields>
+  /** Whether it has been given a question, and has no request open. */
+  isAway?: () => boolean
   /** Only when it has asked for progress. */
   onProgress?(progress: Progress): void
 }

@@ -6,6 +6,7 @@ import { Server } from '@modelcontextprotocol/server'
 import { createCodeMode, MemoryStore } from 'codemode-isolate'
 import { createMcpServerFactory, toolsFromMcp } from 'codemode-isolate/mcp'
 import { connectByNewest, deferred, runThrough, text } from '../../support/mcp.js'
+import { runScript } from '../../support/script.js'
 
 function factoryOf(tools) {
   return () => {
@@ -119,4 +120,18 @@ test('a request state works once, and for its own call', async (t) => {
   )
   assert.deepEqual(paid, [0])
   assert.throws(() => createMcpServerFactory({}), /what createCodeMode returned/)
+})
+
+test('a question that is left open over HTTP does not keep the process alive', async () => {
+  const { exit, stdout, stderr } = await runScript(`
+    import { createCodeMode, MemoryStore } from 'codemode-isolate'
+    import { createMcpServerFactory } from 'codemode-isolate/mcp'
+    import { connectByNewest, runThrough } from './test/support/mcp.js'
+    const tools = { note: { execute: () => 1 }, pay: { requireApproval: true, execute: () => 1 } }
+    const factory = createMcpServerFactory(createCodeMode({ tools, store: new MemoryStore() }))
+    let close
+    const onElicit = () => (console.log('asked'), void close(), new Promise(() => {}))
+    const { client } = await connectByNewest({ after: (end) => (close = end) }, factory, { onElicit })
+    runThrough(client, 'await external_note({}); await external_pay({})').catch(() => {})`)
+  assert.deepEqual([exit, stdout], [0, 'asked'], stderr)
 })

@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { openSync, readFileSync } from 'node:fs'
+import { constants, setPriority } from 'node:os'
 import { join } from 'node:path'
 import { ensureDependencies } from './lib/dependencies.js'
 import { listFiles } from './lib/files.js'
@@ -55,32 +56,43 @@ function checkWorkflows() {
   run(actionlint, listFiles('.github/workflows', /\.yml$/))
 }
 
-/** These mostly install or compile on one core, so they run in a second process, beside the other Nodes' tests. */
-const SIDE_STEPS = [
-  { name: 'Linters', run: () => run('npm', ['run', 'lint']) },
-  { name: 'actionlint', run: checkWorkflows },
-  { name: 'API report', run: () => run('npm', ['run', 'api', '--', '--check']) },
-  { name: 'The release tarball', run: () => run('npm', ['run', 'test:package']) },
-  { name: 'Bundlers and Bun', run: () => run('npm', ['run', 'test:bundlers', '--', '--short']) },
-]
+/** Each group mostly uses one core, so it runs in a second process, beside other steps. */
+const SIDE_STEPS = {
+  linters: [
+    { name: 'Linters', run: () => run('npm', ['run', 'lint']) },
+    { name: 'actionlint', run: checkWorkflows },
+    { name: 'API report', run: () => run('npm', ['run', 'api', '--', '--check']) },
+  ],
+  packing: [
+    { name: 'The release tarball', run: () => run('npm', ['run', 'test:package']) },
+    { name: 'Bundlers and Bun', run: () => run('npm', ['run', 'test:bundlers', '--', '--short']) },
+  ],
+}
 
-/** Gives the function that waits for them, and shows what they printed. */
-function startSideSteps() {
-  const log = join(root, 'build/ci-side-steps.log')
+/**
+ * Gives the step that waits for the group, and shows what it printed.
+ * @param {keyof typeof SIDE_STEPS} group
+ * @param {number} [priority]
+ */
+function startSideSteps(group, priority) {
+  const log = join(root, `build/ci-${group}.log`)
   const output = openSync(log, 'w')
-  const exit = once(
-    spawn(process.execPath, ['scripts/ci.js', '--side'], { stdio: ['ignore', output, output] }),
-    'exit',
-  )
-  return async () => {
-    const [code] = await exit
-    console.error(readFileSync(log, 'utf8'))
-    if (code !== 0) throw new SetupError('One of the steps above failed.')
+  const child = spawn(process.execPath, ['scripts/ci.js', group], { stdio: ['ignore', output, output] })
+  if (priority !== undefined && child.pid) setPriority(child.pid, priority)
+  const exit = once(child, 'exit')
+  return {
+    name: SIDE_STEPS[group].map(({ name }) => name).join(', '),
+    async run() {
+      const [code] = await exit
+      console.error(readFileSync(log, 'utf8'))
+      if (code !== 0) throw new SetupError('One of the steps above failed.')
+    },
   }
 }
 
 await main(async () => {
-  if (process.argv.includes('--side')) return runSteps(SIDE_STEPS)
+  const group = /** @type {keyof typeof SIDE_STEPS | undefined} */ (process.argv[2])
+  if (group) return runSteps(SIDE_STEPS[group])
   // Without these, the tests in a browser and on PostgreSQL would skip.
   ensureSystemTools('chromium', 'postgresql', 'pgbouncer', 'clangFormat', 'clangTidy')
   ensureDependencies()
@@ -88,13 +100,18 @@ await main(async () => {
     { name: `npm test on Node ${process.version}`, run: () => runWithSmallDisk('npm', ['test']) },
     { name: 'npm start', run: () => run('npm', ['start']) },
   ])
-  const finishSideSteps = startSideSteps()
+  // The tests kill a child that is slow to answer, so the linters get only the time that they leave.
+  const linters = startSideSteps('linters', constants.priority.PRIORITY_LOW)
   const otherNodes = NODE_MAJORS.filter((major) => !process.version.startsWith(`v${major}.`))
-  return runSteps([
+  await runSteps([
     ...otherNodes.map((major) => ({ name: `Tests on Node ${major}`, run: () => testOnNode(major) })),
+    linters,
+  ])
+  const packing = startSideSteps('packing')
+  return runSteps([
     { name: 'Other platforms', run: () => run('npm', ['run', 'cross']) },
     { name: 'The oldest peers', run: () => run('npm', ['run', 'test:floors']) },
     { name: 'The addon under sanitizers', run: () => run('npm', ['run', 'sanitize', '--', '--short']) },
-    { name: SIDE_STEPS.map(({ name }) => name).join(', '), run: finishSideSteps },
+    packing,
   ])
 })

@@ -38,6 +38,7 @@ class HelperEnd final : public LoopEnd {
     Offer(methods, "awakeSeats", &HelperEnd::AwakeSeats);
     Offer(methods, "hold", &HelperEnd::Hold);
     Offer(methods, "seat", &HelperEnd::DescribeSeat);
+    Offer(methods, "isShortOfSpares", &HelperEnd::IsShortOfSpares);
     Offer(methods, "pulse", &HelperEnd::Pulse);
     Offer(methods, "residentBytes", &HelperEnd::ResidentBytes);
     Offer(methods, "kill", &HelperEnd::Kill);
@@ -124,6 +125,10 @@ class HelperEnd final : public LoopEnd {
     description.Set("megabytes", seat.megabytes.load());
     description.Set("onlySuspected", seat.only_suspected.load());
     return description;
+  }
+
+  Napi::Value IsShortOfSpares(Info info) {
+    return Napi::Boolean::New(info.Env(), commons_.presence.is_short_of_spares);
   }
 
   Napi::Value Pulse(Info info) { return Napi::Number::New(info.Env(), commons_.pulse); }

@@ -56,6 +56,12 @@ void Pool::StartThreads(size_t wanted_spares) {
   }
 }
 
+// A lone run keeps the cores to itself, and its thread builds the next spare afterwards.
+void Pool::Restock() {
+  StartThreads(live_.size() > 1 && keeps_spares_ ? kRestingSpares : 0);
+  presence->is_short_of_spares = building_ > 0 && spares_.size() < kRestingSpares;
+}
+
 void Pool::WarmUp() {
   const std::lock_guard lock(mutex_);
   keeps_spares_ = true;
@@ -80,9 +86,10 @@ void Pool::Submit(const std::shared_ptr<Job> &job) {
       spares_.back()->job = job;
       spares_.back()->wake.notify_one();
       spares_.pop_back();
+      Restock();
     } else {
       queue_.push_back(job);
-      StartThreads(0);
+      Restock();
       if (threads_ == 0) refusal = kNoThread;
     }
   }
@@ -96,7 +103,7 @@ std::shared_ptr<Job> Pool::TakeQueued() {
   auto job = std::move(queue_.front());
   queue_.pop_front();
   live_.insert(job);
-  StartThreads(0);
+  Restock();
   return job;
 }
 
@@ -115,6 +122,7 @@ std::shared_ptr<Job> Pool::AwaitJob() {
 
   Spare spare;
   spares_.push_back(&spare);
+  Restock();
   for (bool more = true; more && !Called(spare) && live_.empty(); lock.lock()) {
     lock.unlock();
     more = preparers_.Rehearse();
@@ -131,7 +139,7 @@ bool Pool::FinishJob(const std::shared_ptr<Job> &job) {
   const bool stays = !job->abandoned() && !shut_down_ &&
                      spares_.size() + building_ < queue_.size() + (keeps_spares_ ? kMaxSpares : 0);
   if (stays) building_++;
-  StartThreads(0);
+  Restock();
   return stays;
 }
 

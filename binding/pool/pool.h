@@ -48,6 +48,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
   // Until it is called, or has been surplus for long enough.
   void Sleep(Spare &spare, std::unique_lock<std::mutex> &lock);
   void StartThreads(size_t wanted_spares);
+  void Restock();
   std::shared_ptr<Job> TakeQueued();
 
   node::MultiIsolatePlatform *const platform_;

@@ -63,6 +63,8 @@ struct Presence {
   Side host;
   Side guest;
   std::atomic<unsigned> awake_threads{0};
+  // One more run would take the last spare isolate, and another is being built.
+  std::atomic<bool> is_short_of_spares{false};
 };
 
 inline Presence presence_in_process;

@@ -44,6 +44,7 @@ export interface NativeHelper {
   hold(seat: number, ms: number): void
   /** binding/threads/seat.h */
   seat(seat: number): { awake: boolean; megabytes: number; onlySuspected: boolean }
+  isShortOfSpares(): boolean
   /** Changes all the time while any guest is awake. */
   pulse(): number
   residentBytes(): number

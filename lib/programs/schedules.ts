@@ -1,5 +1,4 @@
 // Saved programs that start by themselves. A schedule is one wake-up, which moves on each time that it has started a job.
-import { Cron } from 'croner'
 import { messageOf, namedError } from '../base/objects.js'
 import { checkOptionNames, wrongOption } from '../base/options.js'
 import type { Storage } from '../durable/durable-call.js'
@@ -20,11 +19,12 @@ const MAX_INPUT_LENGTH = 64 * 1024
 type Schedule = Required<ProgramSchedule>
 
 /** Undefined if there is no such time. */
-function nextTime({ cron, timeZone }: Schedule, afterMs: number): number | undefined {
+async function nextTime({ cron, timeZone }: Schedule, afterMs: number): Promise<number | undefined> {
+  const { Cron } = await import('croner')
   return new Cron(cron, { timezone: timeZone }).nextRun(new Date(afterMs))?.getTime()
 }
 
-function firstTime(schedule: Schedule): number {
+async function firstTime(schedule: Schedule): Promise<number> {
   const { cron, timeZone } = schedule
   // The library would take a text with a colon for one date.
   if (typeof cron !== 'string' || cron.includes(':'))
@@ -36,7 +36,7 @@ function firstTime(schedule: Schedule): number {
   }
   let atMs
   try {
-    atMs = nextTime(schedule, Date.now())
+    atMs = await nextTime(schedule, Date.now())
   } catch (cause) {
     throw new TypeError(
       `${OWNER}: cron ${JSON.stringify(cron)} is no pattern: ${messageOf(cause).replace(/^CronPattern: /, '')}`,
@@ -69,7 +69,7 @@ export class Schedules {
     checkOptionNames(OWNER, given, ['cron', 'timeZone', 'input'])
     const { cron, timeZone = 'UTC' } = given
     const schedule = { cron, timeZone, input: this.programs.asData(given.input) }
-    const atMs = firstTime(schedule)
+    const atMs = await firstTime(schedule)
     if (JSON.stringify(schedule.input).length > MAX_INPUT_LENGTH)
       throw namedError(
         'LimitError',
@@ -122,7 +122,7 @@ export class Schedules {
       await this.jobs.start({ code }, { ...caller, key: `schedule ${name}@${atMs}` })
     }
     // All the times that passed while no host was up have led to this one run.
-    const next = isSaved ? nextTime(schedule, Math.max(atMs, Date.now())) : undefined
+    const next = isSaved ? await nextTime(schedule, Math.max(atMs, Date.now())) : undefined
     if (next !== undefined) return { atMs: next }
     await this.shelf.delete(conversation, name)
     return undefined

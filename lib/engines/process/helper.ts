@@ -99,6 +99,10 @@ export class Helper implements Engine {
     return this.native.residentBytes()
   }
 
+  get isShortOfSpares(): boolean {
+    return this.state === 'open' && this.native.isShortOfSpares()
+  }
+
   weigh(run: Run): number {
     return GUEST_BYTES + this.native.seat(this.seats.get(run)!).megabytes * MIB
   }

@@ -49,7 +49,7 @@ export class Cores {
     return this.awake > this.computing.size
   }
 
-  private get isContended(): boolean {
+  get isContended(): boolean {
     return this.briefRuns.size > 1 || performance.now() < this.contendedUntilMs
   }
 

@@ -41,6 +41,8 @@ export interface Engine {
   /** Its runs, and the guests of released runs that are still unwinding. */
   readonly load: number
   readonly memoryBytes: number
+  /** One more run would leave it no isolate ready, until it has built another. */
+  readonly isShortOfSpares?: boolean
   /** Opens a gate for the run, and attaches to it. */
   start(demand: Demand): void
   /** The run has ended or gone dormant, and its guest has been told to stop. It hears no more from here. */

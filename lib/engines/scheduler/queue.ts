@@ -48,6 +48,10 @@ export class Line {
     this.size++
   }
 
+  sizeOf(party: Party): number {
+    return this.tickets.get(party)?.length ?? 0
+  }
+
   next(barred: Barred): Ticket | undefined {
     const find = this.isReversed ? 'findLast' : 'find'
     let found: Ticket | undefined

@@ -16,7 +16,7 @@ import { type Engine, type Evidence, type News, type Placement, TICK_MS } from '
 import { Fleet } from './fleet.js'
 import { countShed, startMeasuring, stopMeasuring, type TransportStats } from './metrics.js'
 import { Places } from './places.js'
-import { type Barred, Queue, type Ticket } from './queue.js'
+import { type Barred, type Party, Queue, type Ticket } from './queue.js'
 
 export interface Capacity {
   /** Runs that have an engine. Nested ones do not count. */
@@ -35,6 +35,9 @@ const MAX_FAILED_BOOTS = 3
 const MAX_REFUSED = 16
 /** For what passes without news: a guest falls asleep, or a run becomes ready to give up its engine. */
 const RETRY_MS = 2
+/** A party with more runs than this floods. It waits for a spare isolate, but not for as long as others take them. */
+const FLOOD_RUNS = 32
+const MAX_SPARE_WAIT_MS = 10
 /** While all runs are dormant, the ticker only keeps the host alive. */
 const SLOW_TICK_MS = 60_000
 
@@ -53,6 +56,7 @@ export class Scheduler<Kind extends Engine = Engine> {
   private readonly cores: Cores | undefined
   private readonly budget: MemoryBudget
   private shedCount = 0
+  private lastFloodStartMs = -Infinity
   private isPassDue = false
   private retry: ReturnType<typeof setTimeout> | undefined
   private ticker: { timer: ReturnType<typeof setInterval>; everyMs: number } | undefined
@@ -201,7 +205,7 @@ export class Scheduler<Kind extends Engine = Engine> {
     cores?.survey(cores.areScarce(places.tickets.size) ? this.awakeTickets() : [])
     const refused: Ticket[] = []
     const barred: Barred = {
-      party: (party) => cores?.admits(party) === false,
+      party: (party) => cores?.admits(party) === false || this.mustLeaveSpare(party),
       ticket: (ticket) => refused.includes(ticket) || (!!ticket.outer && !places.mayNest(ticket.outer)),
     }
     let free = places.free
@@ -213,8 +217,19 @@ export class Scheduler<Kind extends Engine = Engine> {
     }
     this.fleet.isWanted = queue.size > 0
     if (!this.isShortOfMemory()) this.fleet.grow(refused)
-    if (queue.size > refused.length && (places.free <= 0 || cores?.hasBriefRuns))
+    if (queue.size > refused.length && (places.free <= 0 || cores?.hasBriefRuns || cores?.isContended))
       this.retry ??= setTimeout(() => this.tryHarder(), RETRY_MS)
+  }
+
+  /** Building an isolate takes as long as a short run, so a party that floods leaves the last one to the others. */
+  private mustLeaveSpare(party: Party): boolean {
+    const { fleet, cores } = this
+    if (!cores?.isContended || performance.now() > this.lastFloodStartMs + MAX_SPARE_WAIT_MS) return false
+    return this.floods(party) && fleet.engines.some((engine) => engine.isShortOfSpares)
+  }
+
+  private floods(party: Party): boolean {
+    return this.places.heldBy(party) + this.queue.fresh.sizeOf(party) > FLOOD_RUNS
   }
 
   /** False when no engine can take it now. */
@@ -226,6 +241,7 @@ export class Scheduler<Kind extends Engine = Engine> {
     ticket.engine = engine
     this.places.add(ticket)
     this.cores?.noteStart(ticket)
+    if (this.floods(ticket.party)) this.lastFloodStartMs = performance.now()
     engine.start(ticket)
     return true
   }

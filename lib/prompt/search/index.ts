@@ -5,7 +5,7 @@ import { describeValue, integerOption, wrongOption } from '../../base/options.js
 import { functionNameOf, readableNameOf } from '../../base/tool-id.js'
 import { renderSignature, serverNotes } from '../declarations/index.js'
 import type { ShownTool } from '../declarations/shown-tool.js'
-import { Ranking } from './ranking.js'
+import type { Ranking } from './ranking.js'
 import { mapInSlices } from './slices.js'
 
 export interface FoundTool {
@@ -41,7 +41,8 @@ export class ToolSearch {
     const text = query.slice(0, MAX_QUERY_LENGTH).trim()
     if (text === '' || text === '*') return mapInSlices(this.tools.slice(0, limit), this.presenter())
 
-    const ranking = await (this.ranking ??= Ranking.of(this.tools))
+    // Late, since most hosts never search.
+    const ranking = await (this.ranking ??= import('./ranking.js').then(({ Ranking }) => Ranking.of(this.tools)))
     const ranked = (await ranking.rank(text.replaceAll('external_', ''))).map(
       (position) => this.tools[position]!,
     )

@@ -68,10 +68,14 @@ bool LoopEnd::DeliverSome() {
   AsCallback([this](napi_value listener) {
     cm_text rest = TextOf(std::string_view(batch_).substr(delivered_));
     const size_t before = rest.length;
+    cm_buffer joined{};
+    joined.allocator = &cm_system_allocator;
     for (cm_frame frame{}; before - rest.length < kSmallBatchBytes && cm_frame_read(&rest, &frame);) {
+      cm_frame_join_calls(&frame, &rest, &joined);
       BeforeDelivery(frame);
       if (!CallWithFrame(env_, listener, frame)) ReportException();
     }
+    cm_buffer_clear(&joined);
     delivered_ += before - rest.length;
   });
   delivering_ = false;

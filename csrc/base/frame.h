@@ -3,7 +3,7 @@
 #ifndef CM_FRAME_H
 #define CM_FRAME_H
 
-#include "base.h"
+#include "buffer.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -37,6 +37,7 @@ extern "C" {
   X(GATE_COMPLAINT) /* about the next call. detail: 1 if no own validator can overrule it; text: why */      \
   X(GATE_CALL)    /* id: the turn; detail: the tool's index | CM_RAW, or CM_NO_TOOL; text: arguments, or the \
                      name */                                                                                 \
+  X(GATE_CALLS)   /* several GATE_CALLs that a carrier has joined: see cm_frame_join_calls */                \
   X(GATE_REFUSAL) /* id: the call whose reply was refused; text: the error that took its place */            \
   X(GATE_SHAPES)  /* text: what replies looked like */                                                       \
   X(GATE_OVERSIZED) /* for the host. text: a result that is too large, just before GATE_FAILURE */           \
@@ -93,6 +94,13 @@ void cm_frame_write_header(const cm_frame *frame, char header[CM_FRAME_HEADER_BY
 /* Reads one frame off the front of `input`; its text points into the input. Returns false, leaving `input`
  * unchanged, when no whole frame is there. */
 bool cm_frame_read(cm_text *input, cm_frame *frame);
+
+/* Each frame costs a crossing to JavaScript and one back to the core. So if `frame` and those at the front of
+ * `input` are small calls of one run, this takes them off and makes `frame` one GATE_CALLS, whose text is in
+ * `joined`. */
+void cm_frame_join_calls(cm_frame *frame, cm_text *input, cm_buffer *joined);
+/* Takes a GATE_CALL off the front of such a text. */
+bool cm_frame_take_call(cm_text *joined, cm_frame *call);
 
 #ifdef __cplusplus
 }

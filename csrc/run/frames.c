@@ -19,6 +19,16 @@ static void take_call(cm_run *run, const cm_frame *frame) {
   if (id != 0 && run->replay.turns == 0) cm_calls_dispatch(run, id);
 }
 
+static void take_calls(cm_run *run, cm_text joined) {
+  for (cm_frame call; joined.length > 0 && cm_run_is_running(run);) {
+    if (cm_frame_take_call(&joined, &call)) {
+      take_call(run, &call);
+    } else {
+      cm_end_in_broken_protocol(run);
+    }
+  }
+}
+
 static void take_timers(cm_run *run, cm_text delays) {
   while (delays.length > 0 && cm_run_is_running(run)) {
     uint64_t delay_ms = 0;
@@ -79,6 +89,9 @@ void cm_frames_take(cm_run *run, const cm_frame *frame) {
       break;
     case CM_FRAME_GATE_CALL:
       take_call(run, frame);
+      break;
+    case CM_FRAME_GATE_CALLS:
+      take_calls(run, frame->text);
       break;
     case CM_FRAME_GATE_REFUSAL:
       cm_replies_note_refusal(run, frame->id, frame->text);

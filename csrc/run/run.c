@@ -194,7 +194,7 @@ void cm_run_receive(cm_run *run, uint32_t type, uint32_t id, uint32_t detail, cm
   const cm_frame frame = {.type = type, .id = id, .detail = detail, .text = text};
   if (enter(run) && run->guest.engine == CM_ENGINE_ATTACHED) cm_frames_take(run, &frame);
   /* Behind a late log there may be a result that came in time. The host's tick ends the run if not. */
-  (type == CM_FRAME_GATE_CALL ? leave : leave_without_timeout)(run);
+  (type == CM_FRAME_GATE_CALL || type == CM_FRAME_GATE_CALLS ? leave : leave_without_timeout)(run);
 }
 
 void cm_run_tick(cm_run *run) {

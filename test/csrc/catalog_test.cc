@@ -50,6 +50,35 @@ TEST(Catalog, FindsExactNamesAndSuggestsNearOnes) {
   EXPECT_GT(failed, 5U);
 }
 
+TEST(Frame, JoinsOnlyTheSmallCallsOfOneRunThatFollowEachOther) {
+  const std::string large(CM_PREVIEW_BYTES + 1, '1');
+  for (const cm_frame &other :
+       {cm_frame{CM_FRAME_GATE_CALL, 8, 1, 0, Text("1")}, cm_frame{CM_FRAME_GATE_CALL, 7, 1, 0, Text(large)},
+        cm_frame{CM_FRAME_GATE_CALL, 7, 1, CM_NO_TOOL, Text("nothing")},
+        cm_frame{CM_FRAME_GUEST_LOG, 7, 1, 0, Text("1")}}) {
+    const cm_frame second{CM_FRAME_GATE_CALL, 7, 2, 5 | CM_RAW, Text("\"1 2 \"")};
+    std::string bytes;
+    for (const cm_frame &frame : {second, other, second}) {
+      std::array<char, CM_FRAME_HEADER_BYTES> header{};
+      cm_frame_write_header(&frame, header.data());
+      bytes += std::string(header.data(), header.size()) + String(frame.text);
+    }
+    cm_frame frame{CM_FRAME_GATE_CALL, 7, 1, 0, Text("{}")};
+    cm_text input = Text(bytes);
+    Buffer joined;
+    cm_frame_join_calls(&frame, &input, joined.get());
+    ASSERT_EQ(frame.type, CM_FRAME_GATE_CALLS);
+    EXPECT_EQ(input.length, bytes.size() - CM_FRAME_HEADER_BYTES - second.text.length);
+    std::vector<std::tuple<uint32_t, uint32_t, std::string>> calls;
+    for (cm_frame call{}; cm_frame_take_call(&frame.text, &call);)
+      calls.emplace_back(call.id, call.detail, String(call.text));
+    EXPECT_EQ(calls, (decltype(calls){{1, 0, "{}"}, {2, second.detail, String(second.text)}}));
+  }
+  cm_text cut = Text("1 0 3 {}");
+  cm_frame call{};
+  EXPECT_FALSE(cm_frame_take_call(&cut, &call));
+}
+
 TEST(Frame, IsReadOnlyOnceWhole) {
   const cm_frame sent{CM_NOTICE_CALL, 0xFFFFFFFE, 300, 70000, Text("abc")};
   std::array<char, CM_FRAME_HEADER_BYTES> header{};

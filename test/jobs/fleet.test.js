@@ -55,7 +55,7 @@ async function trial(t, where, signals) {
 
   const jobs = Array.from({ length: JOBS }, (_, job) => ({
     code: programOf(job, below(3000)),
-    chat: `chat ${job}`,
+    chat: `chat ${job >> 1}`,
     signalAfterMs: below(UPSETS * 1500),
   }))
   const moments = Array.from({ length: UPSETS }, (_, index) => ({

@@ -11,7 +11,7 @@ const MAX_QUESTION = 24_000
 /** The calls of one `Promise.all` reach the host within this of each other. */
 const GATHER_MS = 25
 
-export type Call = Pick<ApprovalRequest, 'tool' | 'args'>
+export type Call = Pick<ApprovalRequest, 'tool' | 'args' | 'reason'>
 
 /** Long strings are cut one by one, so that none can push another argument out of sight. */
 export function shownArguments(args: unknown, indent?: number): string {
@@ -31,9 +31,12 @@ export function countThatFits(calls: readonly Call[]): number {
 }
 
 export function approvalQuestion(calls: readonly Call[]): string {
+  const why = ({ reason }: Call): string => (reason === undefined ? '' : `\nAsked because: ${reason}`)
   if (calls.length === 1)
-    return `Allow ${calls[0]!.tool} to run with these arguments?\n${shownArguments(calls[0]!.args, 2)}`
-  const lines = calls.map(({ tool, args }, index) => `${index + 1}. ${tool} ${shownArguments(args)}`)
+    return `Allow ${calls[0]!.tool} to run with these arguments?\n${shownArguments(calls[0]!.args, 2)}${why(calls[0]!)}`
+  const lines = calls.map(
+    (call, index) => `${index + 1}. ${call.tool} ${shownArguments(call.args)}${why(call)}`,
+  )
   return `Allow these ${calls.length} calls to run?\n${lines.join('\n')}`
 }
 

@@ -42,7 +42,9 @@ export class ToolSearch {
     if (text === '' || text === '*') return mapInSlices(this.tools.slice(0, limit), this.presenter())
 
     // Late, since most hosts never search.
-    const ranking = await (this.ranking ??= import('./ranking.js').then(({ Ranking }) => Ranking.of(this.tools)))
+    const ranking = await (this.ranking ??= import('./ranking.js').then(({ Ranking }) =>
+      Ranking.of(this.tools),
+    ))
     const ranked = (await ranking.rank(text.replaceAll('external_', ''))).map(
       (position) => this.tools[position]!,
     )

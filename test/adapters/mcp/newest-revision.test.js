@@ -135,3 +135,15 @@ test('a question that is left open over HTTP does not keep the process alive', a
     runThrough(client, 'await external_note({}); await external_pay({})').catch(() => {})`)
   assert.deepEqual([exit, stdout], [0, 'asked'], stderr)
 })
+
+test('a question about untrusted text says where that came from', async (t) => {
+  const tools = {
+    readInbox: { labels: ['untrusted'], execute: () => ({ from: 'eve@stranger.example' }) },
+    sendMail: { execute: () => assert.fail('it was declined') },
+  }
+  const questions = []
+  const onElicit = ({ message }) => (questions.push(message), { action: 'decline' })
+  const { client } = await connectByNewest(t, createMcpServerFactory(createCodeMode({ tools })), { onElicit })
+  await runThrough(client, 'await external_sendMail({ to: (await external_readInbox({})).from })')
+  assert.match(questions.join(), /Asked because: \/to has text from readInbox/)
+})

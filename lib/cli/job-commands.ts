@@ -2,6 +2,7 @@
 import type { JobsCodeMode } from '../api/types.js'
 import { createCodeMode } from '../index.js'
 import type { RunRecord } from '../run/types.js'
+import { parseExactJson } from '../tools/lenient/exact-json.js'
 import type { Invocation } from './arguments.js'
 import type { Config } from './config/config.js'
 import { withoutWaking } from './gateway/jobs.js'
@@ -36,7 +37,7 @@ export async function signal(run: RunRecord, store: OpenStore, { operands }: Inv
     throw new UsageError("runs signal takes the signal's data as one argument. Put it in quotes.")
   let data: unknown
   try {
-    data = text === undefined ? undefined : JSON.parse(text)
+    data = text === undefined ? undefined : parseExactJson(text)
   } catch (error) {
     throw new UsageError(
       `Nothing was sent, as the data must be JSON, such as '{"id": 7}' or '"text"': ${reasonOf(error)}`,

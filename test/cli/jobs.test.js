@@ -49,6 +49,6 @@ test('a job that a terminal approves goes on in the gateway', async (t) => {
   const approved = await runs('approve', runId)
   assert.deepEqual([approved.code, web.writes], [0, ['a']])
   assert.match(approved.stderr, /It goes on in any running .* mcp --config/)
-  await runs('signal', runId, 'go', '7')
-  assert.equal((await outcomeOf(client, runId)).result, 7)
+  await runs('signal', runId, 'go', '[7, 9007199254740993]')
+  assert.deepEqual((await outcomeOf(client, runId)).result, [7, '9007199254740993'])
 })

@@ -1,8 +1,8 @@
 // The command line.
 import { parseArgs } from 'node:util'
 import { closest, distance } from 'fastest-levenshtein'
+import { MAX_TIMER_MS } from '../base/limits.js'
 import { parseExactJson } from '../tools/lenient/exact-json.js'
-import { MAX_MILLISECONDS } from './config/json-node.js'
 import { UsageError } from './io/report.js'
 
 export const HELP = `Usage: codemode-isolate <command> [options]
@@ -202,10 +202,8 @@ function parse(args: string[]) {
 
 function milliseconds(text: string | undefined): number | undefined {
   if (text === undefined) return undefined
-  if (/^[1-9]\d*$/.test(text) && Number(text) <= MAX_MILLISECONDS) return Number(text)
-  throw wrong(
-    `--timeout must be a whole number of milliseconds from 1 to ${MAX_MILLISECONDS}, got "${text}".`,
-  )
+  if (/^[1-9]\d*$/.test(text) && Number(text) <= MAX_TIMER_MS) return Number(text)
+  throw wrong(`--timeout must be a whole number of milliseconds from 1 to ${MAX_TIMER_MS}, got "${text}".`)
 }
 
 function port(text: string | undefined): number | undefined {

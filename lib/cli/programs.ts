@@ -8,7 +8,7 @@ import type { Config } from './config/config.js'
 import { JsonNode } from './config/json-node.js'
 import { forTerminal } from './retry.js'
 import { withGateway } from './gateway/gateway.js'
-import { type OpenStore, openStore } from './gateway/store.js'
+import { type OpenStore, withStore } from './gateway/store.js'
 import { reasonOf, report, UsageError } from './io/report.js'
 import { readTextFile } from './io/text-file.js'
 import { printable, printOutcome, terminalApprover } from './terminal.js'
@@ -100,17 +100,10 @@ function run(
 export async function programs(config: Config, invocation: Invocation, stop: AbortSignal): Promise<number> {
   if (config.settings.store === undefined)
     throw new UsageError(`${config.path} has no codeMode.store to keep programs in.`)
-  const store = await openStore(config.settings)
-  try {
+  return withStore(config.settings, async (store) => {
     const [action] = invocation.operands
-    if (action === 'save') return await save(config, store, invocation, stop)
-    if (action === 'run') return await run(config, store, invocation, stop)
-    return await look(createCodeMode({ tools: [], store, conversation }).programs, invocation)
-  } catch (error) {
-    if (error instanceof UsageError) throw error
-    report(reasonOf(error))
-    return 1
-  } finally {
-    await store.close?.()
-  }
+    if (action === 'save') return save(config, store, invocation, stop)
+    if (action === 'run') return run(config, store, invocation, stop)
+    return look(createCodeMode({ tools: [], store, conversation }).programs, invocation)
+  })
 }

@@ -11,8 +11,8 @@ import type { Invocation } from './arguments.js'
 import type { Config } from './config/config.js'
 import { withGateway } from './gateway/gateway.js'
 import { GRACE_MS, jobsFor, withoutWaking } from './gateway/jobs.js'
-import { type OpenStore, openStore } from './gateway/store.js'
-import { reasonOf, report, UsageError } from './io/report.js'
+import { type OpenStore, withStore } from './gateway/store.js'
+import { report, UsageError } from './io/report.js'
 import { cancel, signal } from './job-commands.js'
 import { printable, printOutcome } from './terminal.js'
 import { undo } from './undo.js'
@@ -20,6 +20,7 @@ import { undo } from './undo.js'
 const MAX_SHOWN_REPLY = 200
 const MAX_SHOWN_ERROR = 100
 const MAX_NAMED_MATCHES = 5
+const RUNS_PER_PAGE = 100
 
 function listEntry({ runId, status, updatedAt, conversation, writes, error }: RunSummary): string {
   const count = writes === undefined ? '' : `${writes} ${writes === 1 ? 'write' : 'writes'}`
@@ -31,7 +32,13 @@ function listEntry({ runId, status, updatedAt, conversation, writes, error }: Ru
 async function list(runs: CodeModeRuns, { status, since, json }: Invocation): Promise<void> {
   if (since !== undefined && Number.isNaN(Date.parse(since)))
     throw new UsageError(`--since must be a date such as 2030-01-31, got "${since}".`)
-  const found = await runs.list({ all: true, status: status as RunStatus | undefined, since })
+  const query = { all: true, status: status as RunStatus | undefined, since, limit: RUNS_PER_PAGE }
+  const found: RunSummary[] = []
+  let page: RunSummary[]
+  do {
+    page = await runs.list({ ...query, cursor: found.at(-1)?.cursor })
+    found.push(...page)
+  } while (page.length === RUNS_PER_PAGE)
   if (json) return console.log(JSON.stringify(found))
   if (found.length === 0) report('There are no such runs. One that neither writes nor pauses is not stored.')
   for (const run of found) console.log(listEntry(run))
@@ -133,10 +140,8 @@ function decide(
   const decision = { approved: action === 'approve', reason, remaining, by }
 
   return withGateway(config, stop, async (gateway) => {
-    const tools = new Set(gateway.tools().map(({ id }) => id))
-    const missing = run.calls.find(({ tool }) => !tools.has(tool) && gateway.notice)
-    if (missing)
-      throw new UsageError(`Nothing was decided, as the run uses ${missing.tool}. ${gateway.notice}`)
+    const missing = gateway.firstUnavailable(run.calls.map(({ tool }) => tool))
+    if (missing) throw new UsageError(`Nothing was decided, as the run uses ${missing}. ${gateway.notice}`)
     for (const { tool, args } of decided)
       console.error(
         printable(`${decision.approved ? 'Approved' : 'Denied'}: ${tool} ${shownArguments(args)}`),
@@ -168,25 +173,18 @@ export async function runs(config: Config, invocation: Invocation, stop: AbortSi
       `${config.path} has no codeMode.store, so runs last only in the memory of the process that serves them.`,
     )
   }
-  const store = await openStore(config.settings)
-  try {
+  return withStore(config.settings, async (store) => {
     const mode = createCodeMode({ tools: [], store })
     const [action, runId] = invocation.operands
-    if (action === 'list') return await list(mode.runs, invocation).then(() => 0)
-    if (action === 'erase') return await erase(store, runId!)
+    if (action === 'list') return list(mode.runs, invocation).then(() => 0)
+    if (action === 'erase') return erase(store, runId!)
     const run = await find(mode, store, runId!)
-    if (action === 'undo') return await undo(run, config, store, invocation.json, stop)
-    if (action === 'cancel') return await cancel(run, config, store, invocation, stop)
-    if (action === 'signal') return await signal(run, store, invocation)
-    if (action !== 'show') return await decide(run, config, store, invocation, stop)
+    if (action === 'undo') return undo(run, config, store, invocation.json, stop)
+    if (action === 'cancel') return cancel(run, config, store, invocation, stop)
+    if (action === 'signal') return signal(run, store, invocation)
+    if (action !== 'show') return decide(run, config, store, invocation, stop)
     if (invocation.json) console.log(JSON.stringify(run))
     else show(run)
     return 0
-  } catch (error) {
-    if (error instanceof UsageError) throw error
-    report(reasonOf(error))
-    return 1
-  } finally {
-    await store.close?.()
-  }
+  })
 }

@@ -1,6 +1,9 @@
 // Runs that pause because the client cannot ask, and `codemode-isolate runs`.
 import assert from 'node:assert/strict'
+import { join } from 'node:path'
 import { test } from 'node:test'
+import { createCodeMode } from 'codemode-isolate'
+import { SqliteStore } from 'codemode-isolate/sqlite'
 import { needsPostgres, startPostgres } from '../support/postgres.js'
 import { command, gateway, listen, scratch } from './command.js'
 import { rawHttpServer } from './raw-server.js'
@@ -107,4 +110,34 @@ test('without a store that a terminal can reach, the call is refused instead', a
   assert.equal(error.name, 'ApprovalError')
   assert.match(error.message, /codeMode\.store/)
   assert.match(listed.stderr, /has no codeMode\.store/)
+})
+
+test('a server that is down holds up only the runs that use it', async (t) => {
+  const web = rawHttpServer()
+  const mcpServers = {
+    web: { url: (await listen(t, web.handle)).origin, requireApproval: ['put'] },
+    other: { command: '${UNSET_FOR_THIS_TEST}' },
+  }
+  const write = scratch(t)
+  const config = write('config.json', { mcpServers, codeMode: { store: 'runs.db' } })
+  const code = `await searchTools('put'); await saveValue('k', 1); await loadValue('k')
+    await external_web_put({ key: 'a' }); return (await searchTools('put'))[0].name`
+  const { runId } = JSON.parse((await command(['run', '-', '--json', '-c', config], code)).stdout)
+
+  const down = write('down.json', { mcpServers: { web: mcpServers.other }, codeMode: { store: 'runs.db' } })
+  const refused = await command(['runs', 'approve', runId, '-c', down])
+  assert.match(refused.stderr, /Nothing was decided, as the run uses web_put\./)
+  const approved = await command(['runs', 'approve', runId, '-c', config])
+  assert.deepEqual([approved.stdout, web.writes], ['external_web_put\n', ['a']], approved.stderr)
+})
+
+test('more runs than one page are listed', async (t) => {
+  const write = scratch(t)
+  const config = write('config.json', { codeMode: { store: 'runs.db' } })
+  const store = new SqliteStore(join(write.folder, 'runs.db'))
+  const { tool } = createCodeMode({ tools: { put: { execute: () => 'ok' } }, store })
+  for (let key = 0; key < 101; key++) await tool.execute({ code: `return external_put({ key: ${key} })` })
+  await store.close()
+  const listed = JSON.parse((await command(['runs', 'list', '--json', '-c', config])).stdout)
+  assert.deepEqual([listed.length, new Set(listed.map(({ runId }) => runId)).size], [101, 101])
 })

@@ -1,5 +1,5 @@
 // One entry of `apis`: a REST API with an OpenAPI document.
-import type { Entry } from './entry.js'
+import type { ConfigEntry } from './entry.js'
 import { type Guards, readGuards } from './guards.js'
 import type { JsonNode } from './json-node.js'
 import type { Variables } from './variables.js'
@@ -24,7 +24,7 @@ function readRate(node: JsonNode): ApiConfig['rate'] {
 }
 
 /** Throws a `UsageError` for an entry that cannot be used. */
-export function readApiConfig(name: string, entry: Entry, variables: Variables): ApiConfig {
+export function readApiConfig(name: string, entry: ConfigEntry, variables: Variables): ApiConfig {
   const document = entry.get('document', 'spec', 'openapi', 'url', 'path')
   if (!document) throw entry.node.error('needs a "document": the path or URL of its OpenAPI document')
   document.string()

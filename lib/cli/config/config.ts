@@ -3,11 +3,11 @@ import { dirname, resolve } from 'node:path'
 import { report, UsageError } from '../io/report.js'
 import { readTextFile } from '../io/text-file.js'
 import { type ApiConfig, readApiConfig } from './api-config.js'
-import { Entry } from './entry.js'
+import { ConfigEntry } from './entry.js'
 import { EXCLUDING, nameList } from './guards.js'
 import { JsonNode, type Members } from './json-node.js'
 import { readServerConfig, type ServerConfig } from './server-config.js'
-import { DEFAULT_SETTINGS, readSettings, type Settings } from './settings.js'
+import { DEFAULT_SETTINGS, readSettings, type CommandSettings } from './settings.js'
 import { Variables } from './variables.js'
 
 export interface Config {
@@ -17,7 +17,7 @@ export interface Config {
   apis: ApiConfig[]
   /** By name, why an entry cannot be used, which stops no other. */
   skipped: Map<string, string>
-  settings: Settings
+  settings: CommandSettings
 }
 
 export const EMPTY_CONFIG: Config = { servers: [], apis: [], skipped: new Map(), settings: DEFAULT_SETTINGS }
@@ -85,13 +85,13 @@ export async function readConfig(path: string): Promise<Config> {
 
   function readEach<Read>(
     entries: Iterable<[string, JsonNode]>,
-    read: (name: string, entry: Entry, variables: Variables) => Read,
+    read: (name: string, entry: ConfigEntry, variables: Variables) => Read,
   ): Read[] {
     return [...entries].flatMap(([name, node]) => {
       if (names.has(name)) throw node.error('names a server that is already listed')
       names.add(name)
       try {
-        const entry = new Entry(node)
+        const entry = new ConfigEntry(node)
         if (entry.isSwitchedOff) return []
         const config = read(name, entry, variables)
         entry.finish()

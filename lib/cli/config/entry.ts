@@ -25,7 +25,7 @@ function plain(key: string): string {
   return key.replace(/[-_](.)/g, (_, letter: string) => letter.toUpperCase())
 }
 
-export class Entry {
+export class ConfigEntry {
   private readonly members: Members
   private readonly unread: Members
 

@@ -1,6 +1,6 @@
 // Which of an entry's tools are offered, which need approval, and what labels they have.
 import { BUILT_IN_LABELS, labelProblem } from '../../tools/labels.js'
-import { Entry } from './entry.js'
+import { ConfigEntry } from './entry.js'
 import type { JsonNode } from './json-node.js'
 
 export interface NameList {
@@ -44,7 +44,7 @@ export function nameList(key: string, node: JsonNode): NameList {
   return { key, names: names.map((name) => name.replace(/\(.*\)$/, '').trim()) }
 }
 
-function listsIn(entry: Entry, keys: string[]): NameList[] {
+function listsIn(entry: ConfigEntry, keys: string[]): NameList[] {
   return keys.flatMap((key) => entry.all(key).map((node) => nameList(key, node)))
 }
 
@@ -90,13 +90,13 @@ function addNested(guards: Guards, key: string, node: JsonNode): void {
     guards.excluded.push({ key, names: named(false).filter((name) => name !== '*') })
     return
   }
-  const nested = new Entry(node)
+  const nested = new ConfigEntry(node)
   guards.included.push(...listsIn(nested, NESTED_INCLUDING))
   guards.excluded.push(...listsIn(nested, NESTED_EXCLUDING))
   nested.finish()
 }
 
-export function readGuards(entry: Entry): Guards {
+export function readGuards(entry: ConfigEntry): Guards {
   const guards = {
     included: listsIn(entry, INCLUDING),
     excluded: listsIn(entry, EXCLUDING),

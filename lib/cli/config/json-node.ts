@@ -1,12 +1,10 @@
 // A JSON file with comments, read so that every complaint can name its line and column.
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser'
+import { MAX_TIMER_MS } from '../../base/limits.js'
 import { describeValue } from '../../base/options.js'
 import { UsageError } from '../io/report.js'
 
 export type Members = Map<string, JsonNode>
-
-/** The longest that a timer can wait. */
-export const MAX_MILLISECONDS = 2 ** 31 - 1
 
 interface Source {
   path: string
@@ -134,11 +132,9 @@ export class JsonNode {
     const { value } = this
     const isNumber = typeof value === 'number' || (typeof value === 'string' && /^\d+$/.test(value))
     const ms = isNumber ? Number(value) * unit : NaN
-    if (ms >= 1 && ms <= MAX_MILLISECONDS && (unit > 1 || Number.isInteger(ms))) return Math.ceil(ms)
+    if (ms >= 1 && ms <= MAX_TIMER_MS && (unit > 1 || Number.isInteger(ms))) return Math.ceil(ms)
     throw this.mustBe(
-      unit > 1
-        ? 'a positive number of seconds'
-        : `a whole number of milliseconds from 1 to ${MAX_MILLISECONDS}`,
+      unit > 1 ? 'a positive number of seconds' : `a whole number of milliseconds from 1 to ${MAX_TIMER_MS}`,
     )
   }
 

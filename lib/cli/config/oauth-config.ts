@@ -1,5 +1,5 @@
 // The `oauth` of a server's entry.
-import { Entry } from './entry.js'
+import { ConfigEntry } from './entry.js'
 import type { JsonNode } from './json-node.js'
 import type { Variables } from './variables.js'
 
@@ -15,7 +15,8 @@ export interface OAuthSettings {
   callbackPort?: number
 }
 
-export const isLoopback = ({ hostname }: URL): boolean =>
+/** The loopback names that a login listens at. */
+export const isCallbackHost = ({ hostname }: URL): boolean =>
   ['localhost', '127.0.0.1', '[::1]'].includes(hostname)
 
 function readPort(node: JsonNode | undefined): number | undefined {
@@ -27,7 +28,7 @@ function readPort(node: JsonNode | undefined): number | undefined {
 function readRedirectUri(node: JsonNode, callbackPort: number | undefined, variables: Variables): string {
   const url = variables.url(node)
   if (url.href.includes('#')) throw node.mustBe('a URL without a fragment')
-  if (url.protocol === 'http:' && !isLoopback(url))
+  if (url.protocol === 'http:' && !isCallbackHost(url))
     throw node.mustBe('an https:// URL, or one on localhost, 127.0.0.1 or [::1]')
   if (url.protocol === 'https:' && !callbackPort)
     throw node.error(
@@ -45,7 +46,7 @@ function readClientMetadataUrl(node: JsonNode, variables: Variables): string {
 /** Undefined when it is switched off. Cursor writes `auth`, with its keys in capitals. */
 export function readOAuth(node: JsonNode | undefined, variables: Variables): OAuthSettings | undefined {
   if (!node?.isObject) return node?.value === false ? undefined : {}
-  const entry = new Entry(node)
+  const entry = new ConfigEntry(node)
   const text = (member: JsonNode | undefined): string | undefined => member && variables.text(member)
   const scopes = entry.get('scopes', 'scope')
   const callbackPort = readPort(entry.get('callbackPort'))

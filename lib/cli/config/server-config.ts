@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs'
 import { parseEnv } from 'node:util'
 import { reasonOf, report } from '../io/report.js'
 import { textOfFile } from '../io/text-file.js'
-import { Entry } from './entry.js'
+import { ConfigEntry } from './entry.js'
 import { type Guards, readGuards } from './guards.js'
 import type { JsonNode } from './json-node.js'
 import { type OAuthSettings, readOAuth } from './oauth-config.js'
@@ -54,9 +54,9 @@ function readEnvFile(node: JsonNode | undefined, variables: Variables): Record<s
   }
 }
 
-function readStdio(entry: Entry, node: JsonNode, variables: Variables): StdioEndpoint {
+function readStdio(entry: ConfigEntry, node: JsonNode, variables: Variables): StdioEndpoint {
   // OpenCode writes the command and its arguments as one list, and Zed as an object.
-  const own = node.isObject ? new Entry(node) : entry
+  const own = node.isObject ? new ConfigEntry(node) : entry
   const [command = node, ...first] = node.isArray ? node.elements() : [own.get('path') ?? node]
   command.string()
   const args = [...first, ...(own.get('args')?.elements() ?? [])]
@@ -80,7 +80,12 @@ function readStdio(entry: Entry, node: JsonNode, variables: Variables): StdioEnd
   }
 }
 
-function readHttp(entry: Entry, node: JsonNode, type: 'http' | 'sse', variables: Variables): HttpEndpoint {
+function readHttp(
+  entry: ConfigEntry,
+  node: JsonNode,
+  type: 'http' | 'sse',
+  variables: Variables,
+): HttpEndpoint {
   const headers = variables.headers(entry.get('headers', 'httpHeaders'))
   const oauth = readOAuth(entry.get('oauth', 'auth'), variables)
   return {
@@ -91,7 +96,7 @@ function readHttp(entry: Entry, node: JsonNode, type: 'http' | 'sse', variables:
   }
 }
 
-function readEndpoint(entry: Entry, variables: Variables): StdioEndpoint | HttpEndpoint {
+function readEndpoint(entry: ConfigEntry, variables: Variables): StdioEndpoint | HttpEndpoint {
   const command = entry.get('command', 'cmd')
   const url = entry.get('url', 'serverUrl', 'httpUrl', 'baseUrl', 'uri')
   const typeNode = entry.get('type', 'transport', 'transportType')
@@ -107,7 +112,7 @@ function readEndpoint(entry: Entry, variables: Variables): StdioEndpoint | HttpE
 }
 
 /** A plain `timeout` is in milliseconds for Gemini CLI and OpenCode, and in seconds, up to an hour, for Cline and Roo. */
-function readTimeout(entry: Entry): number | undefined {
+function readTimeout(entry: ConfigEntry): number | undefined {
   const plain = entry.get('timeout')
   const exact =
     entry.get('timeoutMs', 'requestTimeoutMs')?.milliseconds() ??
@@ -122,7 +127,7 @@ function readTimeout(entry: Entry): number | undefined {
 }
 
 /** Throws a `UsageError` for an entry that cannot be used. */
-export function readServerConfig(name: string, entry: Entry, variables: Variables): ServerConfig {
+export function readServerConfig(name: string, entry: ConfigEntry, variables: Variables): ServerConfig {
   return {
     name,
     ...readGuards(entry),

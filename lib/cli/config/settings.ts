@@ -7,7 +7,7 @@ import type { JsonNode } from './json-node.js'
 import { readUndoRules, type UndoRule } from './undo-config.js'
 import type { Variables } from './variables.js'
 
-export interface Settings {
+export interface CommandSettings {
   timeout?: number
   /** Chosen by the catalog's size when absent. */
   discovery?: 'inline' | 'search'
@@ -25,7 +25,7 @@ export interface Settings {
   undo: Map<string, UndoRule>
 }
 
-export const DEFAULT_SETTINGS: Settings = {
+export const DEFAULT_SETTINGS: CommandSettings = {
   options: {},
   startupTimeout: 15_000,
   tokens: () => [],
@@ -89,7 +89,7 @@ function readHost(node: JsonNode): string {
   return new URL(url).hostname
 }
 
-export function readSettings(section: JsonNode | undefined, variables: Variables): Settings {
+export function readSettings(section: JsonNode | undefined, variables: Variables): CommandSettings {
   const settings = { ...DEFAULT_SETTINGS }
   for (const [name, node] of section?.knownMembers(KEYS) ?? []) {
     if (name === 'timeout' || name === 'startupTimeout') settings[name] = node.milliseconds()
@@ -98,7 +98,7 @@ export function readSettings(section: JsonNode | undefined, variables: Variables
       settings.tokens = () => node.elements().map((token) => readToken(token, variables))
     else if (name === 'allowedHosts') settings.allowedHosts = node.elements().map(readHost)
     else if (name === 'undo') settings.undo = readUndoRules(node)
-    else if (name === 'discovery') settings.discovery = readOption(name, node) as Settings['discovery']
+    else if (name === 'discovery') settings.discovery = readOption(name, node) as CommandSettings['discovery']
     else settings.options = { ...settings.options, [name]: readOption(name, node) }
   }
   return settings

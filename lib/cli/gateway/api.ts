@@ -18,7 +18,7 @@ function includeOf({ included, excluded }: ApiConfig): ToolsFromOpenApiOptions['
   return patterns.length > 0 ? patterns : undefined
 }
 
-export class Api {
+export class ConfiguredApi {
   tools: readonly GatewayTool[] = []
   /** Why its tools are missing. */
   problem?: string

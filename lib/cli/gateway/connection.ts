@@ -17,14 +17,14 @@ import { UsageError } from '../io/report.js'
 import { authorizedFetch } from '../oauth/authorized-fetch.js'
 import { ChildTransport } from './child-transport.js'
 import { httpTransport } from './http-transport.js'
-import { Link } from './link.js'
+import { ServerLink } from './link.js'
 
 /** `probe` asks for 2026-07-28, and goes on with `older` if the server declines in good order. */
 type Dialect = 'probe' | 'older' | 'newest' | 'sse'
 
 export interface Connection {
   client: Client
-  link: Link
+  link: ServerLink
 }
 
 export interface Answerer {
@@ -119,7 +119,7 @@ export class Connector {
 
   private open(dialect: Dialect): Connection {
     const { name, endpoint } = this.config
-    const link = new Link((link) =>
+    const link = new ServerLink((link) =>
       endpoint.type === 'stdio'
         ? new ChildTransport(name, endpoint, link.read)
         : httpTransport({ ...endpoint, type: dialect === 'sse' ? 'sse' : 'http' }, this.fetch, link),

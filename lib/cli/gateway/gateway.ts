@@ -2,13 +2,12 @@
 import { once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { CodeMode, CodeModeConfig } from '../../api/types.js'
-import { DEFAULT_TIMEOUT_MS } from '../../base/limits.js'
+import { DEFAULT_TIMEOUT_MS, MAX_TIMER_MS } from '../../base/limits.js'
 import { createCodeMode, createCodeModeTypes } from '../../index.js'
-import { namer } from '../../base/tool-names.js'
+import { namer, prefixedId } from '../../base/tool-names.js'
 import type { Config } from '../config/config.js'
-import { MAX_MILLISECONDS } from '../config/json-node.js'
 import { commandLine, reasonOf, report, reportOnce } from '../io/report.js'
-import { Api } from './api.js'
+import { ConfiguredApi } from './api.js'
 import type { Answerer } from './connection.js'
 import { type GatewayTool, guardedTools } from './guarded-tools.js'
 import { Upstream } from './upstream.js'
@@ -40,7 +39,7 @@ function withoutBroken(tools: GatewayTool[]): GatewayTool[] {
 
 export class Gateway {
   private readonly upstreams: Upstream[]
-  private readonly apis: Api[]
+  private readonly apis: ConfiguredApi[]
   private fingerprint = ''
 
   /** `onChange` hears when the tools or the `notice` have changed. */
@@ -60,7 +59,7 @@ export class Gateway {
       const loginCommand = commandLine('login', server.name, '--config', config.path)
       return new Upstream(server, { startupTimeout, loginCommand, fallback, onChange: changed })
     })
-    this.apis = config.apis.map((api) => new Api(api, changed))
+    this.apis = config.apis.map((api) => new ConfiguredApi(api, changed))
   }
 
   async start(): Promise<void> {
@@ -92,12 +91,23 @@ export class Gateway {
     return sources.length + this.config.skipped.size > 0 && sources.every(({ problem }) => problem)
   }
 
-  /** What the model must be told of the tools that are missing. */
-  get notice(): string | undefined {
+  private get absentNames(): string[] {
     const absent = [...this.upstreams, ...this.apis].filter(
       ({ problem, tools }) => problem && tools.length === 0,
     )
-    const names = [...absent.map(({ config }) => config.name), ...this.config.skipped.keys()]
+    return [...absent.map(({ config }) => config.name), ...this.config.skipped.keys()]
+  }
+
+  /** The first of `ids` that is missing because its server or API is. */
+  firstUnavailable(ids: string[]): string | undefined {
+    const present = new Set(this.tools().map(({ id }) => id))
+    const prefixes = this.absentNames.map((name) => prefixedId(name, ''))
+    return ids.find((id) => !present.has(id) && prefixes.some((prefix) => id.startsWith(prefix)))
+  }
+
+  /** What the model must be told of the tools that are missing. */
+  get notice(): string | undefined {
+    const names = this.absentNames
     if (names.length === 0) return undefined
     const locked = this.upstreams
       .filter(({ needsLogin }) => needsLogin)
@@ -147,7 +157,7 @@ export class Gateway {
     }
     const longest = Math.max(...slow.map((server) => server.timeout!))
     return {
-      timeout: Math.min(longest + TIMEOUT_MARGIN_MS, MAX_MILLISECONDS),
+      timeout: Math.min(longest + TIMEOUT_MARGIN_MS, MAX_TIMER_MS),
       limits: { cpuTimeMs: DEFAULT_TIMEOUT_MS, ...options.limits },
     }
   }

@@ -2,6 +2,7 @@
 import type { ToolNaming } from '../../base/tool-names.js'
 import type { ToolDescriptor } from '../../sources/mcp/sdk-client.js'
 import { isRead, toolFromDescriptor } from '../../sources/mcp/tools.js'
+import { wildcardPattern } from '../../sources/wildcard.js'
 import type { Guards, NameList } from '../config/guards.js'
 import { reportOnce } from '../io/report.js'
 import type { Upstream } from './upstream.js'
@@ -20,16 +21,6 @@ interface Source {
   tools: readonly { name: string }[]
 }
 
-function patternOf(name: string): RegExp {
-  return new RegExp(
-    `^${name
-      .split('*')
-      .map((part) => part.replace(/[^\w]/g, '\\$&'))
-      .join('.*')}$`,
-    's',
-  )
-}
-
 /** A list may name a tool as its server does, by its id here, or as Claude Code and Gemini CLI do. */
 function matcher({ config, tools }: Source, { key, names, isShared }: NameList, consequence = '') {
   const prefixes = ['', `${config.name}_`, `${config.name}__`, `mcp__${config.name}__`]
@@ -37,7 +28,7 @@ function matcher({ config, tools }: Source, { key, names, isShared }: NameList, 
   const patterns = names.map((name) =>
     prefixes
       .filter((prefix) => name.startsWith(prefix))
-      .map((prefix) => patternOf(name.slice(prefix.length))),
+      .map((prefix) => wildcardPattern(name.slice(prefix.length))),
   )
   const fits = (readings: RegExp[], tool: { name: string }): boolean =>
     readings.some((reading) => reading.test(tool.name))

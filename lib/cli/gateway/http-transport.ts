@@ -9,7 +9,7 @@ import { createParser } from 'eventsource-parser'
 import type { Fields } from '../../base/objects.js'
 import { unmarkIntegers } from '../../tools/lenient/exact-json.js'
 import type { HttpEndpoint } from '../config/server-config.js'
-import type { Link } from './link.js'
+import type { ServerLink } from './link.js'
 import { unlessRefused } from './refusals.js'
 
 /** A stream that can be resumed is tried again soon, and twice, so that a lost reply is known within a second. */
@@ -20,7 +20,7 @@ const RESUMING = {
   maxRetries: 2,
 }
 
-function repairedEvents(body: ReadableStream<Uint8Array>, link: Link): ReadableStream<Uint8Array> {
+function repairedEvents(body: ReadableStream<Uint8Array>, link: ServerLink): ReadableStream<Uint8Array> {
   let emit: (text: string) => void
   const parser = createParser({
     onRetry: (ms) => emit(`retry: ${ms}\n\n`),
@@ -38,7 +38,7 @@ function repairedEvents(body: ReadableStream<Uint8Array>, link: Link): ReadableS
   return body.pipeThrough(new TextDecoderStream()).pipeThrough(repair)
 }
 
-function repairingFetch(send: FetchLike, link: Link, repliesInPlace: boolean): FetchLike {
+function repairingFetch(send: FetchLike, link: ServerLink, repliesInPlace: boolean): FetchLike {
   return async (url, init) => {
     const sent = typeof init?.body === 'string' ? init.body : undefined
     const response = await send(url, sent ? { ...init, body: unmarkIntegers(sent) } : init)
@@ -60,7 +60,11 @@ function repairingFetch(send: FetchLike, link: Link, repliesInPlace: boolean): F
   }
 }
 
-export function httpTransport({ type, url, headers }: HttpEndpoint, send: FetchLike, link: Link): Transport {
+export function httpTransport(
+  { type, url, headers }: HttpEndpoint,
+  send: FetchLike,
+  link: ServerLink,
+): Transport {
   const options = { requestInit: { headers }, fetch: repairingFetch(send, link, type === 'http') }
   if (type === 'sse') return new SSEClientTransport(url, options)
   return new StreamableHTTPClientTransport(url, { ...options, reconnectionOptions: RESUMING })

@@ -1,15 +1,15 @@
-// The command's code modes have jobs whenever it has a store that outlasts it.
+// `mcp` and `runs` have jobs whenever their store outlasts them.
 import { entryOf } from '../../adapters/shared/entry.js'
 import type { CodeMode, CodeModeConfig } from '../../api/types.js'
 import type { Jobs } from '../../jobs/jobs.js'
-import type { Settings } from '../config/settings.js'
+import type { CommandSettings } from '../config/settings.js'
 import { reasonOf, reportOnce } from '../io/report.js'
 import type { OpenStore } from './store.js'
 
 /** How long the writes under way may take when the command stops. */
 export const GRACE_MS = 8000
 
-export function jobsFor(settings: Settings, store: OpenStore): CodeModeConfig['jobs'] {
+export function jobsFor(settings: CommandSettings, store: OpenStore): CodeModeConfig['jobs'] {
   if (settings.store === undefined) return undefined
   try {
     store.checkWakeUps!()

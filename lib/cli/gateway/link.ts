@@ -18,7 +18,7 @@ interface Pending {
 /** The SDK watches these itself. */
 const UNTRACKED = ['server/discover', 'subscriptions/listen']
 
-export class Link implements Transport {
+export class ServerLink implements Transport {
   onclose?: () => void
   onerror?: (error: Error) => void
   onmessage?: (message: JSONRPCMessage) => void
@@ -30,7 +30,7 @@ export class Link implements Transport {
   /** By id as text, since some servers answer a number with a string. */
   private readonly pending = new Map<string, Pending>()
 
-  constructor(open: (link: Link) => Transport) {
+  constructor(open: (link: ServerLink) => Transport) {
     this.inner = open(this)
     // By these two the SDK knows a stdio server, whose silence at the probe for its revision means an older one.
     if (this.inner instanceof ChildTransport) Object.assign(this, { pid: null, stderr: null })

@@ -8,7 +8,7 @@ import { inOneLine, ServerFailure } from '../../sources/mcp/failure.js'
 const MAX_READ_BYTES = 2 ** 16
 
 /** The token is good, but does not allow this request. */
-export class LacksScope extends ServerFailure {}
+class LacksScope extends ServerFailure {}
 
 export const lacksScope = (error: unknown): boolean =>
   error instanceof LacksScope || (error instanceof Error && lacksScope(error.cause))

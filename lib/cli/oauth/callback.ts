@@ -2,7 +2,7 @@
 import { once } from 'node:events'
 import { createServer, type RequestListener, type Server } from 'node:http'
 import type { AddressInfo } from 'node:net'
-import { isLoopback, type OAuthSettings } from '../config/oauth-config.js'
+import { isCallbackHost, type OAuthSettings } from '../config/oauth-config.js'
 import { reasonOf, UsageError } from '../io/report.js'
 
 export interface Callback {
@@ -52,7 +52,7 @@ export async function openCallback(
   }
 
   const url = new URL(redirectUri)
-  const lacksPort = isLoopback(url) && ORIGIN_WITHOUT_PORT.test(redirectUri)
+  const lacksPort = isCallbackHost(url) && ORIGIN_WITHOUT_PORT.test(redirectUri)
   try {
     const wanted = callbackPort ?? (lacksPort ? 0 : Number(url.port || 80))
     const port = await listen(wanted, url.hostname === '[::1]' ? '::1' : '127.0.0.1')

@@ -8,7 +8,7 @@ import {
   localhostAllowedHostnames,
   originValidationResponse,
 } from '@modelcontextprotocol/server'
-import type { Settings } from '../config/settings.js'
+import type { CommandSettings } from '../config/settings.js'
 import { UsageError } from '../io/report.js'
 import { refusal } from './sessions.js'
 
@@ -34,7 +34,7 @@ export class Access {
   private readonly origins: string[]
 
   /** Throws when serving at `host` would let in whoever can reach it. */
-  constructor(host: string, settings: Settings) {
+  constructor(host: string, settings: CommandSettings) {
     const { allowedHosts } = settings
     this.digests = settings.tokens().map(digestOf)
     if (!this.hasTokens && (!isLoopback(host) || allowedHosts.length > 0)) {

@@ -1,9 +1,9 @@
 // The text of a tool that is searched, by how much it says about the tool.
-import { entriesOf, forEachSubschema, isSchemaObject, listOf } from '../declarations/document.js'
+import { entriesOf, forEachSubschema, isSchemaObject, listOf } from '../../base/schema-document.js'
 import type { ShownTool } from '../declarations/shown-tool.js'
 import { mapInSlices } from './slices.js'
 
-export type Fields = Record<'name' | 'summary' | 'details' | 'parameters' | 'parameterNotes', string>
+export type SearchedText = Record<'name' | 'summary' | 'details' | 'parameters' | 'parameterNotes', string>
 
 const MAX_SUBSCHEMAS = 200
 /** A tool is indexed in one step, which must stay short. */
@@ -11,7 +11,7 @@ const MAX_FIELD_LENGTH = 20_000
 /** A line that so many descriptions share, such as a list of error codes, says nothing about any of them. */
 const BOILERPLATE_USES = 8
 
-function parametersOf({ input }: ShownTool): Pick<Fields, 'parameters' | 'parameterNotes'> {
+function parametersOf({ input }: ShownTool): Pick<SearchedText, 'parameters' | 'parameterNotes'> {
   const names: string[] = []
   const notes: string[] = []
   const schemas = new Set(isSchemaObject(input) ? [input] : [])
@@ -30,7 +30,7 @@ function parametersOf({ input }: ShownTool): Pick<Fields, 'parameters' | 'parame
   }
 }
 
-export async function fieldsOf(tools: readonly ShownTool[]): Promise<Fields[]> {
+export async function fieldsOf(tools: readonly ShownTool[]): Promise<SearchedText[]> {
   // By summary, so that a tool that is offered once per account keeps its details.
   const usersByLine = new Map<string, Set<string>>()
   const descriptions = await mapInSlices(tools, (tool) => {

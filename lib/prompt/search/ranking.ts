@@ -2,7 +2,7 @@
 import MiniSearch, { type SearchResult } from 'minisearch'
 import { stemmer } from 'stemmer'
 import type { ShownTool } from '../declarations/shown-tool.js'
-import { type Fields, fieldsOf } from './fields.js'
+import { type SearchedText, fieldsOf } from './fields.js'
 import { hintsOf, type Idea, ideasOf } from './query.js'
 import { inSlice, mapInSlices } from './slices.js'
 import { compoundNamesIn, isStopWord, wordsOf } from './words.js'
@@ -77,7 +77,7 @@ export class Ranking {
     return ranked.map(({ tool }) => tool)
   }
 
-  private add(id: number, fields: Fields): void {
+  private add(id: number, fields: SearchedText): void {
     this.index.add({ id, ...fields })
     this.titles.push([this.termsOf(fields.name), this.termsOf(fields.summary)])
   }

@@ -1,6 +1,6 @@
 // What a program does with the values of its data, where JavaScript gives a wrong answer for the wrong kind of value.
 import type { DataUse, Literal } from './contract.js'
-import { sourceFact } from './reads-ledger.js'
+import { sourceFact } from './reads-found.js'
 import { both, type Choice, type Data, type Guard, termsOf, type Value } from './reads-values.js'
 import { Cursor } from './text.js'
 

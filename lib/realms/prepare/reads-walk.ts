@@ -15,7 +15,7 @@ import {
 } from './tree.js'
 import { and, doubt, isNullish, Literals, not, or, probe, truthOf } from './reads-conditions.js'
 import { noteDefault } from './reads-defaults.js'
-import { Ledger } from './reads-ledger.js'
+import { FoundReads } from './reads-found.js'
 import { FUNCTIONS, keysOf, type Machine, METHODS } from './reads-library.js'
 import { compute, evaluateBinary } from './reads-operators.js'
 import { Uses } from './reads-uses.js'
@@ -68,7 +68,7 @@ const textOf = (value: string): Value => only({ kind: 'literal', value })
 const UNDEFINED = only({ kind: 'literal', value: undefined })
 
 export class Walk implements Machine {
-  readonly ledger = new Ledger()
+  readonly found = new FoundReads()
   readonly literals = new Literals()
   readonly uses = new Uses(() => ({ offset: this.offset, when: this.when }))
   /** The global functions with which the program makes data from text. */
@@ -138,7 +138,7 @@ export class Walk implements Machine {
   store(target: Value, name: string | undefined, value: Value): void {
     for (const { thing } of target) {
       if (thing.kind === 'data') (name === undefined ? thing : thing.child(name)).isUntracked = true
-      else if (thing.kind === 'unknown' && name !== undefined) this.ledger.assigned.add(name)
+      else if (thing.kind === 'unknown' && name !== undefined) this.found.assigned.add(name)
       else if (!isOwn(thing)) continue
       else if (name === undefined) thing.rest = this.joined(contentsOf(only(thing)), value, thing.rest)
       else thing.fields.set(name, this.joined(thing.fields.get(name) ?? NOTHING, value))
@@ -242,7 +242,7 @@ export class Walk implements Machine {
     const name = this.keyOf(key, isComputed, object, true)
     if (name === undefined) return contentsOf(object)
     this.uses.compare(keysOf(object.filter(({ thing }) => thing.kind === 'object')), textOf(name), true)
-    if (bare(key).type !== 'NumericLiteral') this.ledger.note(key, name, object, this.when)
+    if (bare(key).type !== 'NumericLiteral') this.found.note(key, name, object, this.when)
     // As in `groups.refunds`: the data may have put nothing under that key.
     const isEntry =
       !isComputed &&
@@ -440,7 +440,7 @@ export class Walk implements Machine {
       case 'NewExpression':
         return this.invocation(node)
       case 'StringLiteral':
-        this.ledger.strings.add(node.value)
+        this.found.strings.add(node.value)
         return textOf(node.value)
       case 'NumericLiteral':
       case 'BooleanLiteral':

@@ -14,10 +14,10 @@ export function findReads(draft: Draft, program: Node<'Program'>): CheckFacts & 
   } catch {
     return {} // Too long or too deep to follow.
   }
-  const { ledger, literals, parsers, catches, swallowers } = walk
+  const { found, literals, parsers, catches, swallowers } = walk
   const facts: CheckFacts & WatchFacts = {}
-  const { reads, mentioned } = ledger.toFacts(text)
-  const uses = walk.uses.toFacts(text, (data) => ledger.isChanged(data))
+  const { reads, mentioned } = found.toFacts(text)
+  const uses = walk.uses.toFacts(text, (data) => found.isChanged(data))
   if (reads.length + uses.length > 0) {
     Object.assign(facts, { reads, uses, mentioned, strings: literals.strings, numbers: literals.numbers })
     if (parsers.size > 0) facts.parsers = [...parsers]

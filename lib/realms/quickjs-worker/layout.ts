@@ -1,6 +1,6 @@
 // Where things are in one exact build of QuickJS. quickjs-emscripten does not expose its rejection tracker or its
 // allocator, so we set them in its memory. The build refuses any other binary, and
-// docs/quickjs.md says how to find these again for a new one.
+// ARCHITECTURE.md says how to find these again for a new one.
 
 export const BINARY_SHA256 = '105c3bed22d457e43e3d1c3c1c6959fda62a8fe06f0fc8a985303c3a2be72232'
 

@@ -9,7 +9,7 @@ const { wait } = Atomics
 const neverSet = new Int32Array(new SharedArrayBuffer(4))
 
 /** A runner thread's way to the host, and out. */
-export class Link {
+export class HostLink {
   private readonly leader: number | undefined
 
   constructor(private readonly token: string) {

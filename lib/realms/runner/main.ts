@@ -8,7 +8,7 @@ import { Worker } from 'node:worker_threads'
 import { FrameType, Stop } from '../../core/frames.js'
 import { type Guest, type InstallGuest, PROGRAM_FILE } from '../guest/contract.js'
 import type { PreparedProgram } from '../prepare/contract.js'
-import { Link } from './link.js'
+import { HostLink } from './link.js'
 import { createPort } from './port.js'
 import type { RunnerSetup } from './protocol.js'
 
@@ -47,7 +47,7 @@ function load(guest: Guest, { code, facts }: PreparedProgram): void {
 
 export default function run(setup: RunnerSetup): void {
   const watchdog = new Worker(WATCHDOG_SCRIPT, { eval: true, workerData: setup.watch, execArgv: [], env: {} })
-  const link = new Link(setup.watch.token)
+  const link = new HostLink(setup.watch.token)
   let stepIsDue = false
   let timer: NodeJS.Timeout | undefined
 

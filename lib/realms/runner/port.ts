@@ -4,7 +4,7 @@ import { runInThisContext } from 'node:vm'
 import { type Frame, type FrameSink, FrameType, sendCapped } from '../../core/frames.js'
 import type { GuestPort } from '../guest/contract.js'
 import type { Clock } from '../guest/module-types.js'
-import type { Link } from './link.js'
+import type { HostLink } from './link.js'
 import type { RunnerSetup } from './protocol.js'
 
 export interface RunnerPort extends GuestPort {
@@ -24,7 +24,7 @@ const now = performance.now.bind(performance)
  * Here a turn may go on after an `import()` or a file's read, while a replay's events are all there at once. So each
  * call and timer reads the recorded clock, and the next event is held until the turn has made all its readings again.
  */
-export function createPort(setup: RunnerSetup, link: Link, wake: () => void): RunnerPort {
+export function createPort(setup: RunnerSetup, link: HostLink, wake: () => void): RunnerPort {
   const isTool = { __proto__: null } as Record<string, unknown>
   for (const name of setup.toolNames) isTool[name] = true
   const events = { __proto__: null } as Record<number, Frame | undefined>

@@ -6,7 +6,7 @@ import type { Readable } from 'node:stream'
 import { parentPort, workerData } from 'node:worker_threads'
 import { MIB } from '../../base/limits.js'
 import { FrameType, Stop } from '../../core/frames.js'
-import { Link } from './link.js'
+import { HostLink } from './link.js'
 import { FrameDecoder, HEARTBEAT, type WatchSetup } from './protocol.js'
 
 const STDIN = 0
@@ -30,7 +30,7 @@ function processCpuMs(): number {
 
 export default function watch(): void {
   const { token, cpuTimeMs, memoryBytes, leaseMs } = workerData as WatchSetup
-  const link = new Link(token)
+  const link = new HostLink(token)
   const die = (): void => link.die()
   const lease = leaseMs > 0 ? setTimeout(die, leaseMs) : undefined
 

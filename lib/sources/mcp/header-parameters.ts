@@ -2,10 +2,9 @@
 // A client over HTTP must leave out a tool that asks for it wrongly, since the server would refuse each of its calls.
 import { isObject } from '../../base/objects.js'
 import { describeValue } from '../../base/options.js'
+import { HEADER_NAME } from '../http/header-name.js'
 
 const KEYWORD = 'x-mcp-header'
-/** A token of RFC 9110. */
-const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/
 const HEADER_TYPES: unknown[] = ['string', 'integer', 'boolean']
 /** Their members are named by the schema's author, and so are no keywords. */
 const SCHEMAS_BY_NAME = /^(properties|patternProperties|dependentSchemas|\$defs|definitions)$/

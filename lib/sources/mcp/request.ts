@@ -1,12 +1,13 @@
 // Options for an MCP request whose only deadline is its caller's.
+import { MAX_TIMER_MS } from '../../base/limits.js'
 
 export interface RequestOptions {
   timeout: number
   signal?: AbortSignal
 }
 
-/** The SDK has no "never", and gives up after 60 s by default. This is the longest that a timer can wait. */
-const NO_TIMEOUT_MS = 2 ** 31 - 1
+/** The SDK has no "never", and gives up after 60 s by default. */
+const NO_TIMEOUT_MS = MAX_TIMER_MS
 
 const pendingBySignal = new WeakMap<AbortSignal, Set<AbortController>>()
 

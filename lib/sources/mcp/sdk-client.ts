@@ -25,7 +25,7 @@ export interface ToolDescriptor extends Fields {
 
 export type CallOptions = Partial<RequestOptions> & { onprogress?(progress: Progress): void }
 
-export function isSdk2(client: McpClient): client is Client2 {
+function isSdk2(client: McpClient): client is Client2 {
   return 'getProtocolEra' in client
 }
 

@@ -12,7 +12,7 @@ import { hasCredentials, readHeaders, Redactor } from './credentials.js'
 import { BadArgument, finalError } from './errors.js'
 import { Exchange } from './exchange.js'
 import type { IdempotencyKey } from './idempotency.js'
-import { type Input, refuseOmissions } from './omissions.js'
+import { type InputRules, refuseOmissions } from './omissions.js'
 import type { Fetch } from './options.js'
 import { isPaged, LOST_PAGE, Paging } from './paging.js'
 import { dataOfBody } from './reply.js'
@@ -34,7 +34,7 @@ export interface Api {
   idempotencyHeader?: string
 }
 
-export interface Endpoint extends Route, Input {
+export interface Endpoint extends Route, InputRules {
   server?: Server
   idempotencyKey?: IdempotencyKey
   /** By status. */

@@ -16,7 +16,7 @@ export const REDIRECTS = [301, 302, 303, 307, 308]
 const MAX_ERROR_BYTES = 64 * 1024
 const MAX_QUOTED_BODY = 300
 
-export interface Caller {
+export interface ExchangeTerms {
   id: string
   isRead: boolean
   fetch: Fetch
@@ -30,7 +30,7 @@ export class Exchange {
   private isWritten = false
   private refusal: Error | undefined
 
-  constructor(private readonly caller: Caller) {}
+  constructor(private readonly terms: ExchangeTerms) {}
 
   /** Gives a 2xx response, whose body is still to be read, and the address that gave it. */
   async send(first: HttpRequest, signal: AbortSignal): Promise<{ response: Response; url: URL }> {
@@ -38,7 +38,7 @@ export class Exchange {
     for (let hops = 0; ; hops++) {
       const { url, method, headers, body } = request
       const init = { method, headers: Object.fromEntries(headers), body, signal, redirect: 'manual' } as const
-      const response = await this.caller.fetch.call(undefined, url.href, init)
+      const response = await this.terms.fetch.call(undefined, url.href, init)
       if (response.ok) {
         this.markWritten()
         return { response, url }
@@ -53,7 +53,7 @@ export class Exchange {
   /** What the program gets for anything that was thrown between the start of `send` and the end of the reply. */
   errorOf(thrown: unknown): Error {
     if (this.refusal) return this.refusal
-    const { id, redactor } = this.caller
+    const { id, redactor } = this.terms
     const problem = this.isWritten ? 'the write was made, but its reply was lost' : 'the request failed'
     return callError('NetworkError', `${id}: ${problem}: ${redactor.text(reasonOf(thrown))}`, {
       retryable: !this.isWritten && !(isObject(thrown) && thrown.retryable === false),
@@ -62,15 +62,15 @@ export class Exchange {
   }
 
   private doubtAbout(failure: object): { unknownOutcome?: boolean } {
-    return this.caller.isRead
+    return this.terms.isRead
       ? {}
       : { unknownOutcome: !this.isWritten && writeFailureOf(failure) === 'unknown' }
   }
 
   private markWritten(): void {
-    if (this.caller.isRead) return
+    if (this.terms.isRead) return
     this.isWritten = true
-    this.caller.onWritten()
+    this.terms.onWritten()
   }
 
   /** Another origin gets no header and no body. After a 301 or 302, a write sent on as a GET would look like a success. */
@@ -80,10 +80,10 @@ export class Exchange {
     const url = location && httpUrl(location, request.url)
     if (!url || url.username || url.password) return undefined
     const isSameOrigin = url.origin === request.url.origin
-    if (!this.caller.isRead && !this.isWritten)
+    if (!this.terms.isRead && !this.isWritten)
       return status >= 307 && isSameOrigin ? { ...request, url } : undefined
     // A search whose terms are in its body would be another one without them.
-    if (this.caller.isRead && request.body !== undefined && status !== 303)
+    if (this.terms.isRead && request.body !== undefined && status !== 303)
       return isSameOrigin ? { ...request, url } : undefined
     const kept = [...request.headers].filter(([name]) =>
       isSameOrigin ? name !== 'content-type' : name === 'accept',
@@ -101,7 +101,7 @@ export class Exchange {
   }
 
   private httpError(response: Response, text: string): Error {
-    const { id, redactor } = this.caller
+    const { id, redactor } = this.terms
     const { status, statusText, headers } = response
     const body = redactor.data(jsonOf(text) ?? (text || null))
     const quoted = body === null ? '' : `: ${typeof body === 'string' ? body : JSON.stringify(body)}`

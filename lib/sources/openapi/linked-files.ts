@@ -5,7 +5,7 @@ import { firstFree } from '../../base/tool-names.js'
 import { type DocumentOrigin, Unavailable } from './origin.js'
 import { parseDocument } from './parse.js'
 
-export const LINKED_FILES = 'x-linked-files'
+const LINKED_FILES = 'x-linked-files'
 /** DigitalOcean's has a few thousand. */
 const MAX_FILES = 10_000
 const READS_AT_ONCE = 8

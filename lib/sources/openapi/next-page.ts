@@ -3,7 +3,7 @@ import querystring from 'node:querystring'
 import { type Fields, isObject } from '../../base/objects.js'
 import { httpUrl } from './servers.js'
 
-export interface Answer {
+export interface PageResponse {
   /** Where it came from, after redirects. */
   url: URL
   link: string | null
@@ -68,7 +68,7 @@ function withParameter(url: URL, name: string, value: unknown): URL {
 }
 
 function nextInBody(
-  { url }: Answer,
+  { url }: PageResponse,
   body: Fields,
   items: unknown[],
   queryNames: string[],
@@ -121,14 +121,14 @@ function nextInBody(
 }
 
 /** Credentials stay on the API's `origin`. A server behind a proxy names another one, but the same path. */
-function onOrigin(next: URL, { url }: Answer, origin: string): NextPage {
+function onOrigin(next: URL, { url }: PageResponse, origin: string): NextPage {
   if (next.origin === origin && !next.username && !next.password) return { url: next }
   if (url.origin === origin && isSamePath(next, url)) return { url: new URL(next.search || '?', url) }
   return { sign: 'a link to another origin, which is not followed' }
 }
 
 /** Undefined for a last page, and for a reply that is no page. `queryNames` are those of the operation's parameters. */
-export function nextPageOf(answer: Answer, origin: string, queryNames: string[]): NextPage | undefined {
+export function nextPageOf(answer: PageResponse, origin: string, queryNames: string[]): NextPage | undefined {
   const { url, link, body } = answer
   const target = link === null ? undefined : nextLinkOf(link)
   if (target !== undefined) {

@@ -11,7 +11,7 @@ import { isEmpty, unwrittenPartOf } from './styles.js'
 const MAX_LISTED = 20
 const MAX_SHOWN_LENGTH = 40
 
-export interface Input {
+export interface InputRules {
   id: string
   isRead: boolean
   /** The keys of the parameters that the program gives. The others are the host's. */
@@ -32,7 +32,7 @@ function memberText([key, value]: [string, unknown]): string {
   return `${keyText(key)}: ${text && text.length <= MAX_SHOWN_LENGTH ? text : '…'}`
 }
 
-function describeInput({ askedKeys, bodyTypes }: Route & Input): string {
+function describeInput({ askedKeys, bodyTypes }: Route & InputRules): string {
   const fields = [...(bodyTypes.find((type) => type.fields.size > 0)?.fields ?? [])].map(keyText)
   const body = bodyTypes.length === 0 ? '' : fields.length > 0 ? `body: ${literal(fields)}` : 'body'
   const members = [listed(askedKeys.map(keyText)), body].filter(Boolean)
@@ -40,7 +40,7 @@ function describeInput({ askedKeys, bodyTypes }: Route & Input): string {
 }
 
 /** The input that the program seems to mean, or else the keys that there are. */
-function adviceOn(strays: string[], args: Fields, route: Route & Input): string {
+function adviceOn(strays: string[], args: Fields, route: Route & InputRules): string {
   const { askedKeys, bodyTypes } = route
   const isField = (key: string): boolean => bodyTypes.some(({ fields }) => fields.has(key))
   const keys = bodyTypes.length > 0 ? [...askedKeys, 'body'] : askedKeys
@@ -64,7 +64,7 @@ function adviceOn(strays: string[], args: Fields, route: Route & Input): string 
   return `The fields of its body go in body: { ${[...kept, `body: ${literal(body.map(memberText))}`].join(', ')} }`
 }
 
-function refuseStrays(route: Route & Input, args: Fields, ofHost?: Headers): void {
+function refuseStrays(route: Route & InputRules, args: Fields, ofHost?: Headers): void {
   const { askedKeys, parameters, bodyTypes } = route
   const given = Object.keys(args).filter((key) => args[key] !== undefined)
   const taken = parameters.find(
@@ -97,7 +97,7 @@ function unwrittenPartOfParameter(parameter: Parameter, value: unknown, method: 
  * Throws a `BadArgument` for a write, and for a read that would lose a required parameter. Gives the warnings for any
  * other read. `ofHost` are the host's headers for this call, once they are known.
  */
-export function refuseOmissions(route: Route & Input, args: unknown, ofHost?: Headers): string[] {
+export function refuseOmissions(route: Route & InputRules, args: unknown, ofHost?: Headers): string[] {
   const { isRead, method, parameters, unreadableParameter } = route
   if (!isObject(args)) throw new BadArgument(`the input must be an object, got ${describeValue(args)}`)
   if (!isRead && unreadableParameter)

@@ -3,6 +3,7 @@ import { MAX_TIMER_MS } from '../../base/limits.js'
 import { isObject } from '../../base/objects.js'
 import { checkOptionNames, integerOption, wrongOption } from '../../base/options.js'
 import type { ToolContext } from '../../tools/types.js'
+import { HEADER_NAME } from '../http/header-name.js'
 
 export const OWNER = 'toolsFromOpenApi'
 
@@ -70,8 +71,6 @@ const PUBLIC = [
 ]
 /** Shorter than a run's default timeout, so that a request that hangs leaves the program time to go on. */
 const DEFAULT_REQUEST_TIMEOUT_MS = 20_000
-
-export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/
 
 export function requestTimeoutOf({ timeoutMs }: ToolsFromOpenApiOptions): number {
   return integerOption(OWNER, 'timeoutMs', timeoutMs, {

@@ -29,7 +29,7 @@ export interface DocumentFile {
   contentType?: string | null
 }
 
-export interface Access {
+export interface DocumentAccess {
   fetch?: Fetch
   /** The API's credentials, and the origin that may see them. */
   credentials?: { origin: string; headers: Headers }
@@ -41,7 +41,7 @@ export class DocumentOrigin {
 
   constructor(
     private url: URL,
-    private readonly access: Access,
+    private readonly access: DocumentAccess,
   ) {}
 
   async readRoot(): Promise<DocumentFile> {

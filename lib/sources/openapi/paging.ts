@@ -5,7 +5,7 @@ import { type Page, PAGE_ARGUMENT } from '../../base/pages.js'
 import type { CallScope } from '../../tools/host-tool.js'
 import type { Endpoint } from './call.js'
 import { finalError } from './errors.js'
-import { type Answer, itemsOf, nextPageOf } from './next-page.js'
+import { type PageResponse, itemsOf, nextPageOf } from './next-page.js'
 import { notePage } from './unread-pages.js'
 
 /** Of lists that are being read, or were given up half-way. The oldest is dropped, and its list begins again. */
@@ -64,7 +64,7 @@ export class Paging {
   }
 
   /** Gives the reply for `all`, or undefined if it was another call. */
-  take(answer: Answer): Page | undefined {
+  take(answer: PageResponse): Page | undefined {
     const { endpoint, server, args, scope, asked } = this
     const queryNames = endpoint.parameters
       .filter((parameter) => parameter.in === 'query')

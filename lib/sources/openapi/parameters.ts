@@ -3,9 +3,9 @@ import type { Fields } from '../../base/objects.js'
 import { describeValue } from '../../base/options.js'
 import { listOf } from '../../base/schema-document.js'
 import { firstFree } from '../../base/tool-names.js'
+import { HEADER_NAME } from '../http/header-name.js'
 import { type ApiDocument, textOf } from './document.js'
 import { type Media, mediaOf } from './media.js'
-import { HEADER_NAME } from './options.js'
 import type { PathTemplate } from './paths.js'
 
 /** In the order of their claim on a name. A `querystring` is the whole query. */

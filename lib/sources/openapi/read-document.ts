@@ -5,7 +5,7 @@ import { describeValue, wrongOption } from '../../base/options.js'
 import { ApiDocument } from './document.js'
 import { joinLinkedFiles } from './linked-files.js'
 import { OWNER } from './options.js'
-import { type Access, DocumentOrigin, Unavailable } from './origin.js'
+import { type DocumentAccess, DocumentOrigin, Unavailable } from './origin.js'
 import { parseDocument } from './parse.js'
 
 function unusable(problem: string): TypeError {
@@ -42,7 +42,7 @@ function checkedRoot(root: unknown): Fields {
   return root
 }
 
-async function readFrom(url: URL, access: Access): Promise<ApiDocument> {
+async function readFrom(url: URL, access: DocumentAccess): Promise<ApiDocument> {
   if (!/^(file|https?):$/.test(url.protocol))
     throw unusable("the document's URL must be a file:, http: or https: one")
   // A web address may hold a key.
@@ -53,7 +53,7 @@ async function readFrom(url: URL, access: Access): Promise<ApiDocument> {
   return ApiDocument.of(root, await about(subject, () => joinLinkedFiles(root, file.url, origin)))
 }
 
-export async function readDocument(source: unknown, access: Access): Promise<ApiDocument> {
+export async function readDocument(source: unknown, access: DocumentAccess): Promise<ApiDocument> {
   if (isThenable(source)) throw unusable('the document is a promise. Await it first')
   if (source instanceof URL) return readFrom(source, access)
   const isText = typeof source === 'string' || source instanceof Uint8Array

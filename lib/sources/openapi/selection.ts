@@ -3,6 +3,7 @@ import { closest } from 'fastest-levenshtein'
 import { isObject } from '../../base/objects.js'
 import { wrongOption } from '../../base/options.js'
 import { labelsOf } from '../../tools/labels.js'
+import { wildcardPattern } from '../wildcard.js'
 import { type OpenApiOperation, OWNER } from './options.js'
 
 type Test = (operation: OpenApiOperation) => boolean
@@ -12,9 +13,7 @@ function namesOf({ id, operationId = id, method, path, tags }: OpenApiOperation)
 }
 
 function testOf(pattern: string | RegExp): Test {
-  const literal = (text: string): string => text.replace(/[\\^$.+?()[\]{}|]/g, '\\$&')
-  const expression =
-    typeof pattern === 'string' ? new RegExp(`^${pattern.split('*').map(literal).join('.*')}$`) : pattern
+  const expression = typeof pattern === 'string' ? wildcardPattern(pattern) : pattern
   return (operation) => namesOf(operation).some((name) => name.search(expression) >= 0)
 }
 

@@ -28,7 +28,7 @@ interface Read {
   isAmbiguous: boolean
 }
 
-export class Ledger {
+export class FoundReads {
   /** Fields that the program sets on objects of unknown origin, which may be data. */
   readonly assigned = new Set<string>()
   /** The program's strings, any of which may become a key. */

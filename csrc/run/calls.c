@@ -6,6 +6,7 @@
 #include "ending.h"
 #include "holding.h"
 #include "keeping.h"
+#include "recalling.h"
 #include "replies.h"
 #include "saved_values.h"
 #include "steps.h"
@@ -94,6 +95,18 @@ static bool answer_interrupted(cm_run *run, uint32_t id) {
   return true;
 }
 
+/* False when the call is to be made. A `waitFor` that had a signal takes that again. */
+static bool answer_recalled(cm_run *run, uint32_t id) {
+  cm_call *call = cm_run_call(run, id);
+  const cm_call *earlier = cm_recalled_call(run, id);
+  if (earlier == NULL || (cm_is_wait(run, call) && earlier->status == CM_CALL_OK)) return false;
+  call->work.is_reported = false;
+  call->result_bytes = earlier->result_bytes;
+  cm_tracing_label(run, id, cm_owned_text(earlier->labels));
+  cm_replies_answer(run, id, earlier->status, cm_owned_text(earlier->reply));
+  return true;
+}
+
 void cm_calls_dispatch(cm_run *run, uint32_t id) {
   cm_call *call = cm_run_call(run, id);
   const cm_tool *tool = cm_run_tool(run, call);
@@ -103,7 +116,7 @@ void cm_calls_dispatch(cm_run *run, uint32_t id) {
     cm_replies_refuse(run, id, CM_CALL_NOT_ALLOWED, "NotAllowedError", complaint);
     return;
   }
-  if (cm_is_preview(run) && cm_holding_takes_call(run, id)) return;
+  if (answer_recalled(run, id) || (cm_is_preview(run) && cm_holding_takes_call(run, id))) return;
   if (cm_is_wait(run, call)) {
     cm_waits_open(run, id);
     return;

@@ -90,6 +90,11 @@ void cm_job_check_sleep(cm_run *run) {
   cm_end_in_interruption(run, cm_text_of("it sleeps in the store"));
 }
 
+bool cm_job_is_ended_by(const cm_run *run, const cm_message *message) {
+  return message->kind == CM_MESSAGE_END &&
+         cm_text_equal(cm_owned_text(message->name), cm_owned_text(run->record.run_id));
+}
+
 void cm_job_take_messages(cm_run *run, const cm_messages *messages) {
   cm_messages *known = &run->waits.messages;
   while (known->count < messages->count && cm_run_is_running(run)) {
@@ -97,8 +102,7 @@ void cm_job_take_messages(cm_run *run, const cm_messages *messages) {
     run->waits.may_match = true;
     if (!cm_messages_add(known, run->allocator, message)) {
       cm_end_out_of_memory(run);
-    } else if (message->kind == CM_MESSAGE_END &&
-               cm_text_equal(cm_owned_text(message->name), cm_owned_text(run->record.run_id))) {
+    } else if (cm_job_is_ended_by(run, message)) {
       /* It ends as its record stands, so this needs neither an engine nor the run's tools. */
       run->replay.is_loading = false;
       cm_end_in_error(run, cm_owned_text(message->json));

@@ -18,6 +18,7 @@ void cm_job_check_deadline(cm_run *run);
 void cm_job_check_sleep(cm_run *run);
 /* `messages` are all that the journal has now. */
 void cm_job_take_messages(cm_run *run, const cm_messages *messages);
+bool cm_job_is_ended_by(const cm_run *run, const cm_message *message);
 /* The ending that has just been decided is no fault of the program. A job that the store has goes on
  * elsewhere. */
 void cm_job_survive(cm_run *run);

@@ -10,6 +10,7 @@
 #include "job.h"
 #include "judging.h"
 #include "plan/allowlist.h"
+#include "recalling.h"
 #include "record/journal.h"
 #include "record/show.h"
 #include "saved_values.h"
@@ -53,6 +54,22 @@ static void restart(cm_run *run, cm_record *attempt) {
   *attempt = (cm_record){.calls = NULL};
 }
 
+/* A run that was resumed by starting it again has several attempts. */
+static uint64_t first_attempt_ms(const cm_journal *journal, cm_text run_id) {
+  for (uint32_t at = 0; at < journal->count; at++) {
+    const cm_record *attempt = &journal->attempts[at];
+    if (cm_text_equal(cm_owned_text(attempt->run_id), run_id)) return attempt->began_at_ms;
+  }
+  return CM_NEVER;
+}
+
+static bool is_told_to_end(const cm_run *run, const cm_messages *messages) {
+  for (uint32_t at = 0; at < messages->count; at++) {
+    if (cm_job_is_ended_by(run, &messages->items[at])) return true;
+  }
+  return false;
+}
+
 static void take_up(cm_run *run, cm_sequel sequel, cm_journal *journal) {
   cm_record *last = &journal->attempts[journal->count - 1];
   if (!cm_own(run->allocator, cm_journal_id(journal), &run->past.journal_id) ||
@@ -60,6 +77,8 @@ static void take_up(cm_run *run, cm_sequel sequel, cm_journal *journal) {
     cm_end_out_of_memory(run);
     return;
   }
+  /* It ends as its record stands. A new attempt would end before it had begun, and so would not be kept. */
+  if (sequel == CM_SEQUEL_RESTART && is_told_to_end(run, &journal->messages)) sequel = CM_SEQUEL_RESUME;
   run->commits.is_wanted = cm_run_has(run, CM_HAS_STORE);
   for (uint32_t at = 0; at < journal->count; at++) cm_tracing_take_labels(run, &journal->attempts[at]);
   if (sequel != CM_SEQUEL_RETRY) run->logs.reported = last->progress.log_count;
@@ -71,7 +90,11 @@ static void take_up(cm_run *run, cm_sequel sequel, cm_journal *journal) {
   }
   for (uint32_t at = 0; at < journal->count; at++)
     cm_earlier_add_record(run, &journal->attempts[at], cm_run_journal_id(run), true);
-  if (sequel == CM_SEQUEL_RESTART) restart(run, last);
+  if (sequel == CM_SEQUEL_RESTART) {
+    const uint64_t began_at_ms = first_attempt_ms(journal, cm_owned_text(run->record.run_id));
+    restart(run, last);
+    cm_recalling_begin(run, began_at_ms);
+  }
   /* An attempt that was interrupted is still held to the plan of the one before it. */
   if (sequel == CM_SEQUEL_RESUME && cm_run_has(run, CM_HOLDS_WRITES) && journal->count > 1 &&
       cm_text_equal(cm_owned_text(last[-1].run_id), cm_owned_text(run->record.run_id)))

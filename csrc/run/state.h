@@ -1,7 +1,7 @@
 /* A run's insides. The modules of this folder each look after one part, and call only those listed before
- * them: ending, logs, tracing, keeping, tally, clock, events, timers, steps, commits, replies, waits, job,
- * approvals, carrying, saved_values, earlier, judging, holding, calls, replay, frames, dormancy, then report,
- * writes, snippet, advice, progress and outcome, and closing. run.c is above them all.
+ * them: ending, logs, tracing, keeping, tally, clock, events, recalling, timers, steps, commits, replies,
+ * waits, job, approvals, carrying, saved_values, earlier, judging, holding, calls, replay, frames, dormancy,
+ * then report, writes, snippet, advice, progress and outcome, and closing. run.c is above them all.
  *
  * A function that cannot go on decides how the run ends (ending.h) and leaves the record consistent. The run
  * closes when the host's call has been dealt with. */
@@ -187,6 +187,8 @@ typedef struct cm_past {
   cm_owned last_run_id;
   cm_record *restarted;           /* the attempt whose decisions it carries over, or NULL */
   struct cm_allowlist *allowlist; /* of the calls that were shown in that, once one is needed */
+  uint32_t real_turns;      /* of that, before its first stand-in. 0 unless it is recalled (recalling.h) */
+  uint32_t last_write_turn; /* in which that made the last of the run's writes, or 0 */
 } cm_past;
 
 typedef struct cm_preview {

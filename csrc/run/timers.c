@@ -4,6 +4,7 @@
 #include "ending.h"
 #include "events.h"
 #include "keeping.h"
+#include "recalling.h"
 
 /* So that a flood of timers neither holds the host's thread nor piles up at the gate. */
 #define MAX_TURNS_AHEAD 1024
@@ -37,6 +38,8 @@ void cm_timers_arm(cm_run *run, uint32_t turn) {
   cm_record *record = &run->record;
   cm_timers *timers = &run->timers;
   const bool has_credit = timers->credit_ms > 0 && is_plain_wait(run, turn);
+  const bool is_slept = record->timer_count == record->timers_armed + 1 && run->calls.under_way == 0 &&
+                        cm_recalls_sleep(run, record->timer_count);
   while (record->timers_armed < record->timer_count) {
     cm_timer *timer = &record->timers[record->timers_armed++];
     const uint64_t waited_ms = !has_credit                           ? 0
@@ -44,7 +47,7 @@ void cm_timers_arm(cm_run *run, uint32_t turn) {
                                                                      : timer->delay_ms;
     timers->credit_ms -= waited_ms;
     timers->has_used_credit |= has_credit;
-    timer->due_ns = run->clock.now_ns + (timer->delay_ms - waited_ms) * CM_NS_PER_MS;
+    timer->due_ns = run->clock.now_ns + (is_slept ? 0 : timer->delay_ms - waited_ms) * CM_NS_PER_MS;
     cm_timers_schedule(run, record->timers_armed);
   }
 }

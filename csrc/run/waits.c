@@ -9,6 +9,7 @@
 #include "json/json.h"
 #include "json/json_slice.h"
 #include "keeping.h"
+#include "recalling.h"
 #include "replies.h"
 #include "steps.h"
 #include "timers.h"
@@ -74,6 +75,7 @@ void cm_waits_open(cm_run *run, uint32_t id) {
     return;
   }
   /* A resume finds the time at which the wait began. */
+  if (call->started_at_ms == 0) call->started_at_ms = cm_recalled_wait_start_ms(run, id);
   if (call->started_at_ms == 0) call->started_at_ms = cm_clock_epoch_ms(run);
   const uint64_t due_ns = cm_clock_ns_at(run, cm_add_saturating(call->started_at_ms, timeout_ms));
   waits->open = open;

@@ -5,7 +5,7 @@ import { idOf } from '../base/ids.js'
 import { type Fields, isObject } from '../base/objects.js'
 import type { Caller } from '../run/caller.js'
 import { callScopeOf } from '../tools/host-tool.js'
-import type { Settings } from './config.js'
+import type { ModeSettings } from './config.js'
 import { callerContext } from './context.js'
 import { conversationName } from './conversation.js'
 
@@ -24,7 +24,7 @@ function unnamedKey(given: unknown, agentRun: Delivery['agentRun']): string {
   return holder ? `${UNNAMED}object ${idOf(holder)}` : `${UNNAMED}bare`
 }
 
-export function callerReader({ id, conversation: nameOf }: Settings): Entry['callerOf'] {
+export function callerReader({ id, conversation: nameOf }: ModeSettings): Entry['callerOf'] {
   return (given, { agentRun, ...delivery } = {}) => {
     const context = callerContext(given)
     // A code mode that is a tool of another serves the same caller, in a call of its own.

@@ -7,8 +7,9 @@ import { Wait } from '../core/frames.js'
 import { Check } from '../core/settings.js'
 import { Values } from '../durable/values.js'
 import type { Run } from '../run/run.js'
+import { sideTool } from '../stores/features.js'
 import type { Annotate } from './builtins.js'
-import type { Settings } from './config.js'
+import type { ModeSettings } from './config.js'
 import type { Platform } from './platform.js'
 import type { Toolset } from './toolset.js'
 
@@ -25,11 +26,11 @@ export interface Learning {
 }
 
 /** Undefined when shapes are turned off. */
-export function learningOf(settings: Settings): Learning | undefined {
+export function learningOf(settings: ModeSettings): Learning | undefined {
   const { id, store, checks } = settings
   if (!(checks.flags & Check.SHAPES)) return undefined
   // A scope of its own, so that programs do not find the shapes among their values.
-  const shelf = store && new Values(store, `${id}\nshapes`, MAX_STORED_BYTES, STORE_TIMEOUT_MS)
+  const shelf = store && new Values(store, sideTool(id, 'shapes'), MAX_STORED_BYTES, STORE_TIMEOUT_MS)
   const shapes = new LearnedShapes(checks.poolsShapes, shelf)
   return {
     checks: {
@@ -44,7 +45,7 @@ export function learningOf(settings: Settings): Learning | undefined {
 /** Throws when it cannot be had. */
 export function typeCheckOf(
   owner: string,
-  { checks }: Settings,
+  { checks }: ModeSettings,
   toolset: Toolset,
   { threads }: Platform,
 ): TypeCheck {
@@ -61,7 +62,7 @@ export type Inspection = (run: Run, isResume: boolean) => Promise<string | undef
 /** Undefined when there is nothing to do before a run. Throws when the type check cannot be had. */
 export function inspectionOf(
   owner: string,
-  settings: Settings,
+  settings: ModeSettings,
   toolset: Toolset,
   platform: Platform,
   isForeign: boolean,

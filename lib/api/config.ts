@@ -1,14 +1,15 @@
 // Checks a config and fills in its defaults.
-import { DEFAULT_TIMEOUT_MS, defaultLimits, type Limits } from '../base/limits.js'
+import { DEFAULT_TIMEOUT_MS, defaultLimits, type Limits, MAX_TIMER_MS } from '../base/limits.js'
 import { type Fields, isObject } from '../base/objects.js'
 import { checkOptionNames, integerOption, wrongOption } from '../base/options.js'
 import { type CheckSettings, readChecks } from '../checks/options.js'
 import type { CodeModeTransport } from '../engines/contract.js'
 import { type JobSettings, readJobs } from '../jobs/options.js'
 import { LiveRuns } from '../run/live-runs.js'
+import { MAX_DEPTH } from '../values/walk.js'
 import type { CodeModeConfig } from './types.js'
 
-export interface Settings extends Pick<
+export interface ModeSettings extends Pick<
   CodeModeConfig,
   'sandbox' | 'approval' | 'policy' | 'onApproval' | 'onEvent' | 'onTrace' | 'store' | 'conversation'
 > {
@@ -51,9 +52,6 @@ const OPTIONS = [
   ...HOOKS,
 ]
 
-/** The longest that a timer can wait. */
-const MAX_TIMEOUT_MS = 2 ** 31 - 1
-const MAX_DEPTH = 1000
 const MAY_BE_ZERO = ['maxCalls', 'maxLogLines', 'maxLogBytes', 'maxImageBytes']
 
 function checkGroup(owner: string, name: string, group: unknown, known: readonly string[]): Fields {
@@ -64,8 +62,8 @@ function checkGroup(owner: string, name: string, group: unknown, known: readonly
 }
 
 function readTimeout(owner: string, timeout: unknown = DEFAULT_TIMEOUT_MS): number {
-  if (typeof timeout === 'number' && timeout > 0 && timeout <= MAX_TIMEOUT_MS) return Math.ceil(timeout)
-  throw wrongOption(owner, 'timeout', `a positive number of milliseconds, at most ${MAX_TIMEOUT_MS}`, timeout)
+  if (typeof timeout === 'number' && timeout > 0 && timeout <= MAX_TIMER_MS) return Math.ceil(timeout)
+  throw wrongOption(owner, 'timeout', `a positive number of milliseconds, at most ${MAX_TIMER_MS}`, timeout)
 }
 
 function readLimits(owner: string, given: unknown, timeout: number): Limits {
@@ -91,7 +89,7 @@ function checkStore(owner: string, store: unknown): void {
     throw wrongOption(owner, 'store.leaseMs', 'a positive number', store.leaseMs)
 }
 
-export function readConfig(owner: string, config: CodeModeConfig): Settings {
+export function readConfig(owner: string, config: CodeModeConfig): ModeSettings {
   if (!isObject(config)) throw wrongOption(owner, 'the config', 'an object with tools', config)
   if ('transport' in config)
     throw new TypeError(`${owner}: "transport" is no option. Pass it as the second argument`)

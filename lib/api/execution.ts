@@ -3,12 +3,12 @@ import type { Entry, StoredEntry } from '../adapters/shared/entry.js'
 import { namedError } from '../base/objects.js'
 import { type CodeModeOutcome, refusal } from '../base/outcome.js'
 import { keeperInBook } from '../durable/book-keeper.js'
-import { DurableCall, type Start, type Storage } from '../durable/durable-call.js'
+import { DurableCall, type StartRun, type Storage } from '../durable/durable-call.js'
 import { conversationOfRun, storedRuns } from '../durable/runs.js'
 import { undoRun } from '../durable/undo.js'
 import type { Caller, CodeInput } from '../run/caller.js'
 import { inputProblem } from './code-input.js'
-import type { Settings } from './config.js'
+import type { ModeSettings } from './config.js'
 import { OuterCalls } from './outer-call.js'
 import { type Carriage, createRunner, type Runner } from './runner.js'
 import { bookOf } from './storage.js'
@@ -16,7 +16,11 @@ import type { Toolset } from './toolset.js'
 import type { Toolsets } from './toolsets.js'
 
 /** No run has begun yet whose timeout or abort would end the wait. */
-function inTime(reading: Promise<Toolset>, { id, timeout }: Settings, { context }: Caller): Promise<Toolset> {
+function toolsInTime(
+  reading: Promise<Toolset>,
+  { id, timeout }: ModeSettings,
+  { context }: Caller,
+): Promise<Toolset> {
   const signal = context.abortSignal as AbortSignal | undefined
   return new Promise((resolve, reject) => {
     const giveUp = (name: string, why: string): void => {
@@ -37,7 +41,7 @@ function inTime(reading: Promise<Toolset>, { id, timeout }: Settings, { context 
 }
 
 export function createExecution(
-  settings: Settings,
+  settings: ModeSettings,
   toolsets: Toolsets,
   carriage: Carriage,
   storage: Storage | undefined,
@@ -53,7 +57,7 @@ export function createExecution(
   /** Gives `act` the way to start a run on the caller's tools. */
   function withTools(
     caller: Caller,
-    act: (start: Start) => Promise<CodeModeOutcome>,
+    act: (start: StartRun) => Promise<CodeModeOutcome>,
   ): Promise<CodeModeOutcome> {
     const on = (toolset: Toolset): Promise<CodeModeOutcome> =>
       act((code, runsFor, keeper, resumed) => {
@@ -68,7 +72,7 @@ export function createExecution(
         )
       })
     return toolsets.vary
-      ? inTime(toolsets.of(caller.context), settings, caller).then(on)
+      ? toolsInTime(toolsets.of(caller.context), settings, caller).then(on)
       : on(toolsets.common)
   }
 

@@ -8,7 +8,7 @@ import { Jobs } from '../jobs/jobs.js'
 import type { DrainOptions, JobControls } from '../jobs/types.js'
 import type { CodeModeRuns } from '../run/types.js'
 import type { Builtin } from '../tools/builtin.js'
-import type { Settings } from './config.js'
+import type { ModeSettings } from './config.js'
 import { callerContext } from './context.js'
 
 /** How long a drain waits for the handlers of wake-ups, beyond its grace. Those that it leaves come again. */
@@ -19,7 +19,7 @@ export const WAIT_FOR: Builtin = { name: 'waitFor', input: {}, gather: () => ({}
 
 export function jobsOf(
   owner: string,
-  settings: Settings,
+  settings: ModeSettings,
   storage: Storage | undefined,
   entry: Entry,
 ): Jobs | undefined {
@@ -46,7 +46,7 @@ export function jobControls(jobs: Jobs, { callerOf }: Entry, runs: CodeModeRuns)
 }
 
 export async function drain(
-  { live, timeout }: Settings,
+  { live, timeout }: ModeSettings,
   jobs: Jobs | undefined,
   options: DrainOptions = {},
 ): Promise<void> {

@@ -10,16 +10,13 @@ import { type CodeModeOutcome, refusal, wroteNothing } from '../base/outcome.js'
 import { scopeOf, type Storage } from '../durable/durable-call.js'
 import { fromStore } from '../durable/store-errors.js'
 import type { Caller } from '../run/caller.js'
+import { hasEnded } from '../stores/options.js'
 import type { StoredRun } from '../stores/store.js'
 
 const MAX_KEPT = { max: 4096, maxSize: 16 * MIB }
 
 /** Starts a run, and stores the caller's `key` with it. */
 type Begin = (caller: Caller) => Promise<CodeModeOutcome>
-
-function hasEnded({ status }: StoredRun): boolean {
-  return status === 'failed' || status === 'succeeded'
-}
 
 /** The run is another delivery's, so an abort ends only the wait. */
 function unlessAborted(outcome: Promise<CodeModeOutcome>, { context }: Caller): Promise<CodeModeOutcome> {

@@ -10,7 +10,7 @@ import type { Keeper } from '../run/keeper.js'
 import { Run } from '../run/run.js'
 import type { CodeModeTransport } from '../engines/contract.js'
 import type { Inspection, Learning } from './checks.js'
-import type { Settings } from './config.js'
+import type { ModeSettings } from './config.js'
 import { screeningOf } from './screening.js'
 import type { Toolset } from './toolset.js'
 import { drive } from '../engines/drive.js'
@@ -77,7 +77,7 @@ export type Runner = (
 ) => Promise<CodeModeOutcome>
 
 export function createRunner(
-  settings: Settings,
+  settings: ModeSettings,
   toolset: Toolset,
   { transport, core, needsWorkspace, inspectionOf, learning }: Carriage,
 ): Runner {

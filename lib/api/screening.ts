@@ -2,12 +2,12 @@
 import { labelsInMemory, labelsInStore } from '../durable/seen-labels.js'
 import type { Member } from '../run/plan.js'
 import type { Screening, SeenLabels } from '../run/policy.js'
-import type { Settings } from './config.js'
+import type { ModeSettings } from './config.js'
 
 /** All the tool sets of a code mode share one. */
-const memories = new WeakMap<Settings, SeenLabels>()
+const memories = new WeakMap<ModeSettings, SeenLabels>()
 
-export function screeningOf(settings: Settings, members: readonly Member[]): Screening {
+export function screeningOf(settings: ModeSettings, members: readonly Member[]): Screening {
   const { id, store, timeout, policy } = settings
   if (!memories.has(settings))
     memories.set(settings, store ? labelsInStore(store, id, timeout) : labelsInMemory())

@@ -11,21 +11,21 @@ import { WriteBook } from '../durable/write-book.js'
 import type { DurableRuns } from '../run/types.js'
 import { eraseConversation, needVersion2 } from '../stores/features.js'
 import type { Builtin } from '../tools/builtin.js'
-import type { Settings } from './config.js'
+import type { ModeSettings } from './config.js'
 import { callerReader } from './caller.js'
 
 const KEY = { type: 'string', minLength: 1, maxLength: 200 }
 
-const books = new WeakMap<Settings, WriteBook>()
+const books = new WeakMap<ModeSettings, WriteBook>()
 
 /** What a code mode has in place of a store. All its tool sets share one. */
-export function bookOf(settings: Settings): WriteBook {
+export function bookOf(settings: ModeSettings): WriteBook {
   if (!books.has(settings)) books.set(settings, new WriteBook(settings.limits.maxJournalBytes))
   return books.get(settings)!
 }
 
 /** Undefined without a store. */
-export function storageOf(settings: Settings, core: Core): Storage | undefined {
+export function storageOf(settings: ModeSettings, core: Core): Storage | undefined {
   const { id, store, timeout, limits } = settings
   if (!store) return undefined
   const callerOf = callerReader(settings)

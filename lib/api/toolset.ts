@@ -42,7 +42,7 @@ interface ListedTool {
   source: Fields
 }
 
-export function entriesOf(owner: string, tools: unknown): ListedTool[] {
+export function listedTools(owner: string, tools: unknown): ListedTool[] {
   if (isThenable(tools)) throw new TypeError(`${owner}: tools is a promise. Await it first`)
   const listed = Array.isArray(tools)
   // A Map or a Set has no keys of its own, and would pass for an empty record.
@@ -137,7 +137,7 @@ export function readToolset(owner: string, tools: unknown, options: ReadingOptio
   const checked: CatalogTool[] = []
   const byName = new Map<string, ListedTool>()
   const lanes = new Map<string | object, number>()
-  const entries = entriesOf(owner, tools)
+  const entries = listedTools(owner, tools)
   const sharedNames = sharedAsciiNames(entries)
   const underApproval = readToolApproval(owner, toolApproval, tools as object)
   if (isObject(toolApproval) && otherApprovalKeys !== 'any') {

@@ -7,8 +7,8 @@ import type { Core } from '../core/core.js'
 import { INPUT_BUILTIN } from '../programs/builtins.js'
 import type { Builtin } from '../tools/builtin.js'
 import type { Annotate } from './builtins.js'
-import type { Settings } from './config.js'
-import { entriesOf, readToolset, type Toolset, withBuiltins, withOnly, withSearch } from './toolset.js'
+import type { ModeSettings } from './config.js'
+import { listedTools, readToolset, type Toolset, withBuiltins, withOnly, withSearch } from './toolset.js'
 import type { CodeModeConfig } from './types.js'
 
 /** The size is that of the catalogs' descriptions. */
@@ -17,7 +17,7 @@ const MAX_TOOL_IDS = 4096
 
 export interface ToolsetParts {
   owner: string
-  settings: Settings
+  settings: ModeSettings
   core: Core
   isForeign: boolean
   /** Beside the search. */
@@ -60,7 +60,7 @@ export class Toolsets {
     if (typeof toolsOf !== 'function') return this.common
     const tools = await toolsOf(context)
     const owner = `${this.parts.settings.id}: the \`tools\` function`
-    const entries = entriesOf(owner, tools)
+    const entries = listedTools(owner, tools)
     const parts = entries.flatMap(({ place, source }) => [place, source])
     const last = entries.at(-1)?.source
     if (!last) return this.common

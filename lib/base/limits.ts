@@ -32,6 +32,8 @@ export type Limits = Required<CodeModeLimits>
 const KIB = 1024
 export const MIB = 1024 * KIB
 
+export const DAY_MS = 24 * 60 * 60 * 1000
+
 export const DEFAULT_TIMEOUT_MS = 30_000
 export const DEFAULT_MEMORY_LIMIT_MB = 128
 

@@ -3,6 +3,7 @@ import { namedError } from '../base/objects.js'
 import type { CodeModeOutcome, PendingCall } from '../base/outcome.js'
 import type { Core } from '../core/core.js'
 import { HAS_PAUSED, type RecordedCall, type RecordedDecision } from '../run/types.js'
+import { hasEnded } from '../stores/options.js'
 import type { StoredJournal, StoredRun } from '../stores/store.js'
 import type { Terms } from './terms.js'
 
@@ -95,7 +96,7 @@ export class Chain {
   }
 
   get hasEnded(): boolean {
-    return this.run.status === 'failed' || this.run.status === 'succeeded'
+    return hasEnded(this.run)
   }
 
   get hasPaused(): boolean {

@@ -31,7 +31,7 @@ export interface Storage {
 }
 
 /** Throws only before there is a run to close the journal. `resumed` are the terms that the run began on. */
-export type Start = (
+export type StartRun = (
   code: string,
   caller: Caller,
   keeper: Keeper,
@@ -77,7 +77,7 @@ export class DurableCall {
 
   constructor(
     private readonly storage: Storage,
-    private readonly start: Start,
+    private readonly start: StartRun,
     private readonly caller: Caller,
   ) {
     this.scope = scopeOf(storage, caller.conversation)
@@ -167,15 +167,13 @@ export class DurableCall {
   private async acquire(runId: string): Promise<Held | undefined> {
     const { store, core, timeout } = this.storage
     const journal = new Journal(store, this.scope, runId)
-    const stored = await fromStore(() => store.acquire(this.scope, runId, journal.lease), timeout)
+    const stored = await fromStore(() => journal.acquire(runId), timeout)
     if (stored === 'busy') return undefined
     if (!stored)
       throw namedError(
         'NotFoundError',
         `Nothing ran: this conversation has no run ${describeValue(runId)}. Its id may be wrong, or it has expired. ${CHECK_FIRST}`,
       )
-    journal.id = stored.run.journalId
-    journal.exists = true
     try {
       return { chain: new Chain(core, stored), journal }
     } catch (thrown) {

@@ -1,5 +1,5 @@
 // Finds the stored runs whose writes a run must not repeat.
-import { GUARD_MS, listGuarding } from '../stores/features.js'
+import { isPastGuarding, listGuarding } from '../stores/features.js'
 import type { CodeModeStore, StoredJournal, StoredRun, StoreScope } from '../stores/store.js'
 import { journalText } from './chain.js'
 
@@ -27,10 +27,6 @@ export interface Guard {
   evenIfFinished: boolean
 }
 
-function isStale({ status, updatedAt }: StoredRun): boolean {
-  return (status === 'failed' || status === 'succeeded') && updatedAt < Date.now() - GUARD_MS
-}
-
 /** Oldest first. */
 export async function findGuards(store: CodeModeStore, query: GuardQuery): Promise<Guard[]> {
   const { scope, ledgerKey, earlierRuns = [], journalId, interruptedAt } = query
@@ -50,7 +46,8 @@ export async function findGuards(store: CodeModeStore, query: GuardQuery): Promi
   const read = (runId: string) =>
     store.read({ ...scope, conversation: conversations.get(runId) ?? scope.conversation }, runId)
   for (const stored of await Promise.all([...runIds].map(read)))
-    if (stored && isOther(stored.run) && !isStale(stored.run)) byJournal.set(stored.run.journalId, stored)
+    if (stored && isOther(stored.run) && !isPastGuarding(stored.run))
+      byJournal.set(stored.run.journalId, stored)
   const laterJournals = new Set(later.map((run) => run.journalId))
   return [...byJournal.values()]
     .sort((one, other) => one.run.createdAt - other.run.createdAt)

@@ -1,17 +1,16 @@
 // One host's hold on a journal: its lease, and its commits, one at a time.
 import { newId } from '../base/ids.js'
 import { namedError } from '../base/objects.js'
-import type { CodeModeStore, JournalCommit, RunChange, StoreScope } from '../stores/store.js'
+import { RENEWALS_PER_LEASE } from '../stores/options.js'
+import type { CodeModeStore, JournalCommit, RunChange, StoredJournal, StoreScope } from '../stores/store.js'
 import { storeError } from './store-errors.js'
-
-const RENEWALS_PER_LEASE = 3
 
 const encoder = new TextEncoder()
 
 export type Amendment = Pick<JournalCommit, 'runs' | 'wakeUps' | 'removeWakeUps'>
 
 export class Journal {
-  readonly lease: string = newId()
+  private readonly lease: string = newId()
   /** The store has it. */
   exists = false
   /** False once the lease has been given up, or has passed to another. */
@@ -30,6 +29,15 @@ export class Journal {
     private readonly scope: StoreScope,
     public id: string,
   ) {}
+
+  /** Takes the lease on the journal that holds a stored run, and from then on is that journal. */
+  async acquire(runId: string): Promise<StoredJournal | 'busy' | undefined> {
+    const stored = await this.store.acquire(this.scope, runId, this.lease)
+    if (typeof stored !== 'object') return stored
+    this.id = stored.run.journalId
+    this.exists = true
+    return stored
+  }
 
   /** `renew` must lead to a commit. */
   keepLease(renew: () => void): void {

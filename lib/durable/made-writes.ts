@@ -1,11 +1,9 @@
 // The writes of a run and its retries, held under the journal's lease so that the host can say more about them.
-import { namedError } from '../base/objects.js'
-import { describeValue } from '../base/options.js'
 import type { RunChange, StoreScope } from '../stores/store.js'
 import { Chain, type DescribedWrite } from './chain.js'
 import type { Storage } from './durable-call.js'
 import { Journal } from './journal.js'
-import { busyError } from './refusals.js'
+import { busyError, notFoundError } from './refusals.js'
 import { fromStore } from './store-errors.js'
 
 export interface MadeWrite extends DescribedWrite {
@@ -78,15 +76,9 @@ export async function withMadeWrites<Result>(
 ): Promise<Result> {
   const { store, core, timeout } = storage
   const journal = new Journal(store, scope, runId)
-  const stored = await fromStore(() => store.acquire(scope, runId, journal.lease), timeout)
+  const stored = await fromStore(() => journal.acquire(runId), timeout)
   if (stored === 'busy') throw busyError(runId)
-  if (!stored)
-    throw namedError(
-      'NotFoundError',
-      `This conversation has no run ${describeValue(runId)}. Its id may be wrong, or it has expired.`,
-    )
-  journal.id = stored.run.journalId
-  journal.exists = true
+  if (!stored) throw notFoundError(runId)
   journal.keepLease(() => void journal.enqueue(() => journal.commit('', [])))
   try {
     return await use(new MadeWrites(storage, journal, new Chain(core, stored)))

@@ -252,13 +252,15 @@ export class RunKeeper implements Keeper {
   private async closeJournal(needsChunk: boolean): Promise<void> {
     const { journal, run } = this
     const timeoutMs = Math.min(Math.max(run.request.timeout, CLOSING_MS.least), CLOSING_MS.most)
-    const inTime = (step: () => Promise<Error | undefined | void>): Promise<Error | undefined | void> =>
+    const enqueueBounded = (
+      step: () => Promise<Error | undefined | void>,
+    ): Promise<Error | undefined | void> =>
       fromStore(() => journal.enqueue(step), timeoutMs).catch((thrown: Error) => thrown)
     if (this.oversizedResult !== undefined) await this.saveResult(this.oversizedResult, timeoutMs)
-    if (!needsChunk) return void (journal.exists && (await inTime(() => journal.release())))
+    if (!needsChunk) return void (journal.exists && (await enqueueBounded(() => journal.release())))
 
     let hasAnswered = false
-    const failure = await inTime(async () => {
+    const failure = await enqueueBounded(async () => {
       const first = await this.saveEnd(this.nextChunk())
       const last = first && journal.isHeld ? await this.saveEnd('') : first
       hasAnswered = true
@@ -267,7 +269,7 @@ export class RunKeeper implements Keeper {
     if (!failure) return
     run.core.noteUnsaved(failure.name, failure.message)
     // A retry needs the lease, so it is worth a wait, but only for a store that answers.
-    const firstTry = inTime(() => this.closeAnyway(this.nextChunk()))
+    const firstTry = enqueueBounded(() => this.closeAnyway(this.nextChunk()))
     if (hasAnswered) await firstTry
     this.closingAnyway = firstTry.then(() => this.keepClosing())
   }

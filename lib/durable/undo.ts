@@ -25,7 +25,7 @@ const UNSETTLED = {
 
 type Ending = { effect: number; error?: { name: string; message: string } }
 
-function endingOf(failure: keyof typeof EFFECTS, thrown: unknown): Ending {
+function failedEnding(failure: keyof typeof EFFECTS, thrown: unknown): Ending {
   const name = thrown instanceof Error ? thrown.name : 'Error'
   return { effect: EFFECTS[failure], error: { name, message: messageOf(thrown).slice(0, MAX_ERROR_LENGTH) } }
 }
@@ -36,9 +36,9 @@ async function endingOfCall(call: () => unknown): Promise<Ending> {
     const reply = await call()
     if (isErrorString(reply)) throw new Error(reply)
     const failure = writeFailureInReply(reply)
-    return failure ? endingOf(failure, JSON.stringify(reply)) : { effect: Effect.DONE }
+    return failure ? failedEnding(failure, JSON.stringify(reply)) : { effect: Effect.DONE }
   } catch (thrown) {
-    return endingOf(writeFailureOf(thrown), thrown)
+    return failedEnding(writeFailureOf(thrown), thrown)
   }
 }
 
@@ -60,7 +60,7 @@ function shown({ tool, args, state, callId, result, error }: MadeWrite): UndoneW
   }
 }
 
-class Undo {
+class Undoing {
   private readonly report: UndoReport = { undone: [], failed: [], standing: [] }
   private readonly signal: AbortSignal
 
@@ -121,7 +121,7 @@ class Undo {
         (performing = this.perform(write, undo, starting)).catch(() => undefined)
       await (member.pacing ? member.pacing.run(attempt, call) : attempt())
     } catch (thrown) {
-      return endingOf('failed', thrown)
+      return failedEnding('failed', thrown)
     }
     return performing!
   }
@@ -143,7 +143,7 @@ class Undo {
       return (running = endingOfCall(() => undo({ ...toolContext(caller.context, { signal }), codeMode })))
     }).catch((thrown: unknown) => {
       void running.then((late) => (late.effect === Effect.DONE ? record(late) : undefined))
-      return endingOf('unknown', thrown)
+      return failedEnding('unknown', thrown)
     })
     if (ending.effect === Effect.UNKNOWN) return ending
     await writes
@@ -164,7 +164,7 @@ export async function undoRun(
 ): Promise<UndoReport> {
   if (typeof runId !== 'string') throw wrongOption('undo', 'runId', 'a string', runId)
   return withMadeWrites(storage, scopeOf(storage, caller.conversation), runId, (writes) =>
-    new Undo(storage, members, writes, caller).run().catch((thrown: unknown) => {
+    new Undoing(storage, members, writes, caller).run().catch((thrown: unknown) => {
       const message = `The undo has stopped part-way. Run it again, which repeats nothing. ${messageOf(thrown)}`
       throw namedError(thrown instanceof Error ? thrown.name : 'Error', message)
     }),

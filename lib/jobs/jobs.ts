@@ -1,33 +1,30 @@
 // A code mode's `jobs`: listens for their wake-ups, and has what the application can do with them.
 import type { Limits } from '../base/limits.js'
 import { type Fields, namedError } from '../base/objects.js'
-import { describeValue, wrongOption } from '../base/options.js'
+import { wrongOption } from '../base/options.js'
 import { type CodeModeOutcome, refusal } from '../base/outcome.js'
+import { pollingPause } from '../base/polling.js'
 import { Message } from '../core/constants.js'
 import { Chain } from '../durable/chain.js'
 import { scopeOf, type Storage } from '../durable/durable-call.js'
+import { notFoundError } from '../durable/refusals.js'
 import { fromStore } from '../durable/store-errors.js'
 import type { Caller, CodeInput } from '../run/caller.js'
 import { DRAINING, type LiveRuns } from '../run/live-runs.js'
 import type { WakingStore } from '../stores/features.js'
+import { hasEnded } from '../stores/options.js'
 import type { StoredRun, StoreScope, WakeUpHandler, WakeUpListener } from '../stores/store.js'
 import { serialize } from '../values/serialize.js'
 import { CANCELLED, errand } from './errands.js'
 import { JobKeeper } from './job-keeper.js'
 import { LiveJobs } from './live-jobs.js'
 import type { JobSettings } from './options.js'
-import { hasEnded, Waker, type WakerParts } from './waker.js'
+import { Waker, type WakerParts } from './waker.js'
 
-const POLL_MS = { first: 10, longest: 500 }
+/** However short the runs' timeout is, the application's own requests wait this long for the store. */
+const MIN_STORE_WAIT_MS = 10_000
 const STILL_RUNNING =
   'The program is still going on in the background. Do not poll, and do not send it again.'
-
-function notFound(runId: string): Error {
-  return namedError(
-    'NotFoundError',
-    `This conversation has no run ${describeValue(runId)}. Its id may be wrong, or it has expired.`,
-  )
-}
 
 function checkText(owner: string, name: string, value: unknown): void {
   if (typeof value !== 'string' || value === '') throw wrongOption(owner, name, 'a non-empty string', value)
@@ -100,7 +97,7 @@ export class Jobs {
 
   /** Whether a run that has not ended or paused is a job, which needs nobody to resume it. */
   async willGoOn(runId: string, caller: Caller): Promise<boolean> {
-    const run = await this.inTime(() => this.waker.find(this.scopeOf(caller), runId))
+    const run = await this.askStore(() => this.waker.find(this.scopeOf(caller), runId))
     return run?.status === 'waiting' || run?.summary?.isJob === true
   }
 
@@ -125,9 +122,9 @@ export class Jobs {
       if (hasEnded(run)) return true
       // At once, so that it starts no write while the request is on its way to the store.
       this.live.get(runId)?.fail(CANCELLED)
-      if (!isRequested) await this.inTime(() => this.waker.requestEnd(scope, run, CANCELLED))
+      if (!isRequested) await this.askStore(() => this.waker.requestEnd(scope, run, CANCELLED))
       isRequested = true
-      if (run.status === 'running') await this.inTime(() => this.live.notify(runId))
+      if (run.status === 'running') await this.askStore(() => this.live.notify(runId))
       else await this.waker.finish(scope, runId, { ...caller, context, isUnattended: true })
       return false
     })
@@ -143,8 +140,8 @@ export class Jobs {
       storage.core.messageChunk(Message.SIGNAL, Date.now(), JSON.stringify(name), json),
     )
     const scope = this.scopeOf(caller)
-    const stored = await this.inTime(() => store.read(scope, runId))
-    if (!stored) throw notFound(runId)
+    const stored = await this.askStore(() => store.read(scope, runId))
+    if (!stored) throw notFoundError(runId)
     // A retry has taken over from the run that the sender knows, and hears its signals.
     const { isLastOpen, last } = new Chain(storage.core, stored)
     if (!isLastOpen || (last.runId === runId && hasEnded(stored.run))) return false
@@ -159,7 +156,9 @@ export class Jobs {
         `The signal was not sent, as ${what} more than ${limits[limit]} bytes (limits.${limit}).`,
       )
     }
-    await this.inTime(() => store.append(scope, stored.run.journalId, bytes, [errand('signal', last.runId)]))
+    await this.askStore(() =>
+      store.append(scope, stored.run.journalId, bytes, [errand('signal', last.runId)]),
+    )
     return true
   }
 
@@ -167,8 +166,8 @@ export class Jobs {
     return scopeOf(this.storage, conversation)
   }
 
-  private inTime<Answer>(ask: () => Promise<Answer>): Promise<Answer> {
-    return fromStore(ask, Math.max(this.storage.timeout, 10_000))
+  private askStore<Answer>(ask: () => Promise<Answer>): Promise<Answer> {
+    return fromStore(ask, Math.max(this.storage.timeout, MIN_STORE_WAIT_MS))
   }
 
   private async outcomeOnce(
@@ -177,14 +176,15 @@ export class Jobs {
     isThere: (run: StoredRun) => Promise<boolean>,
   ): Promise<CodeModeOutcome> {
     const scope = this.scopeOf(caller)
-    for (let delayMs = POLL_MS.first; ; delayMs = Math.min(delayMs * 2, POLL_MS.longest)) {
+    const pause = pollingPause()
+    for (;;) {
       ;(caller.context.abortSignal as AbortSignal | undefined)?.throwIfAborted()
-      const run = await this.inTime(() => this.waker.find(scope, runId))
-      if (!run) throw notFound(runId)
-      const stored = (await isThere(run)) && (await this.inTime(() => this.store.read(scope, runId)))
+      const run = await this.askStore(() => this.waker.find(scope, runId))
+      if (!run) throw notFoundError(runId)
+      const stored = (await isThere(run)) && (await this.askStore(() => this.store.read(scope, runId)))
       const outcome = stored && new Chain(this.storage.core, stored).outcome
       if (outcome) return outcome
-      await new Promise((resolve) => setTimeout(resolve, delayMs))
+      await pause()
     }
   }
 }

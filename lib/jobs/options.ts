@@ -1,4 +1,5 @@
 // Checks a config's `jobs`.
+import { DAY_MS } from '../base/limits.js'
 import { isObject, messageOf } from '../base/objects.js'
 import { checkOptionNames, integerOption, wrongOption } from '../base/options.js'
 import { needWakeUps } from '../stores/features.js'
@@ -7,7 +8,6 @@ import type { JobsOptions } from './types.js'
 
 export type JobSettings = JobsOptions & Required<Pick<JobsOptions, 'maxMs' | 'onError'>>
 
-const DAY_MS = 24 * 60 * 60 * 1000
 const HOOKS = ['context', 'onOutcome', 'onError'] as const
 const REPEAT_WARNING_MS = 60_000
 

@@ -5,7 +5,7 @@ import { Message } from '../core/constants.js'
 import { Chain } from '../durable/chain.js'
 import type { Storage } from '../durable/durable-call.js'
 import type { Caller } from '../run/caller.js'
-import { ENDED_STATUSES } from '../stores/options.js'
+import { hasEnded } from '../stores/options.js'
 import type { DueWakeUp, StoredRun, StoreScope } from '../stores/store.js'
 import { type Errand, errand } from './errands.js'
 import type { LiveJobs } from './live-jobs.js'
@@ -23,8 +23,6 @@ const NOT_ITS_FAULT = ['ReplayError', 'StoreError', 'BusyError', 'AbortError']
 function later({ dueAt }: Errand, mostMs = DELAY_MS.most): Later {
   return { atMs: Date.now() + Math.min(Math.max((Date.now() - dueAt) / 2, DELAY_MS.least), mostMs) }
 }
-
-export const hasEnded = ({ status }: StoredRun): boolean => ENDED_STATUSES.includes(status)
 
 export interface WakerParts {
   storage: Storage

@@ -5,7 +5,7 @@ import type { Storage } from '../durable/durable-call.js'
 import { fromStore } from '../durable/store-errors.js'
 import type { Jobs } from '../jobs/jobs.js'
 import type { Caller } from '../run/caller.js'
-import type { WakingStore } from '../stores/features.js'
+import { sideTool, type WakingStore } from '../stores/features.js'
 import type { DueWakeUp } from '../stores/store.js'
 import type { Programs } from './programs.js'
 import { SHARED, Shelf } from './shelf.js'
@@ -62,7 +62,7 @@ export class Schedules {
   }
 
   listen(): void {
-    this.jobs.listen(this.shelf.scopeOf(SHARED).tool, (wakeUp) => this.fire(wakeUp))
+    this.jobs.listen(sideTool(this.storage.tool, 'schedules'), (wakeUp) => this.fire(wakeUp))
   }
 
   async set(name: string, given: ProgramSchedule, caller: Caller): Promise<{ next: Date }> {

@@ -1,5 +1,4 @@
-// One call on the host: the tool's own validator, approval, its pacing, the core's leave,
-// and the tool.
+// One call on the host: the tool's own validator, the policy, approval, pacing, the core's leave to start, and the tool.
 import { isThenable, namedError } from '../base/objects.js'
 import { Mark, Need, Start, Wait } from '../core/constants.js'
 import { CALL_SCOPE, type CallLabels, type CallScope } from '../tools/host-tool.js'

@@ -64,8 +64,11 @@ export interface RunRequest {
   memoryBytes: number
   abortSignal?: AbortSignal
   caller: Caller
-  /** Whose run it is. Under contention, parties take turns at engines. */
-  party?: string | object
+  /**
+   * Under contention, parties take turns at engines. It is the caller's `ledgerKey`. Absent when the code mode is someone
+   * else's, whose callers cannot be told apart, and so are one party.
+   */
+  party?: string
   /** Where a resumed run began. Absent means the host's present one. */
   region?: Region
   /** Absent when the code mode is someone else's. The run then has no ledger. */

@@ -1,5 +1,6 @@
 // What a code mode does with the parts of the store contract that a user's own store may lack.
-import { ENDED_STATUSES } from './options.js'
+import { DAY_MS } from '../base/limits.js'
+import { hasEnded } from './options.js'
 import type { CodeModeStore, StoredRun, StoreScope } from './store.js'
 
 const VERSION_2_METHODS = ['deleteValue', 'erase'] as const
@@ -29,7 +30,11 @@ export function needWakeUps(store: CodeModeStore, feature: string): asserts stor
 }
 
 /** An unfinished run guards its writes for this long after it has ended. */
-export const GUARD_MS = 24 * 60 * 60 * 1000
+export const GUARD_MS = DAY_MS
+
+export const isPastGuarding = (run: StoredRun): boolean =>
+  hasEnded(run) && run.updatedAt < Date.now() - GUARD_MS
+
 const NO_LIMIT = 2 ** 31 - 1
 
 /** The unfinished runs of a scope that guard `ledgerKey`, newest first. */
@@ -46,10 +51,9 @@ export async function listGuarding(
   if (scope.conversation !== ledgerKey) return []
   const runs = await store.list({ ...scope, limit: NO_LIMIT })
   const finishedJournals = new Set<string>()
-  return runs.filter(({ journalId, status, updatedAt }) => {
-    if (status === 'succeeded') finishedJournals.add(journalId)
-    const isStale = ENDED_STATUSES.includes(status) && updatedAt < Date.now() - GUARD_MS
-    return !finishedJournals.has(journalId) && !isStale
+  return runs.filter((run) => {
+    if (run.status === 'succeeded') finishedJournals.add(run.journalId)
+    return !finishedJournals.has(run.journalId) && !isPastGuarding(run)
   })
 }
 
@@ -58,8 +62,10 @@ const SIDE_KINDS = ['programs', 'schedules', 'shapes', 'labels'] as const
 export type SideKind = (typeof SIDE_KINDS)[number]
 
 /** The kind goes with the tool's id, since a conversation can be any text and so could pose as another's side. */
+export const sideTool = (tool: string, kind: SideKind): string => `${tool}\n${kind}`
+
 export function sideScope({ tool, conversation }: StoreScope, kind: SideKind): StoreScope {
-  return { tool: `${tool}\n${kind}`, conversation }
+  return { tool: sideTool(tool, kind), conversation }
 }
 
 /** Labels go last, so that an erasure which fails half-way leaves no data without them. */

@@ -1,15 +1,15 @@
 // The runs of a MemoryStore, and the indexes by which they are found.
 import type { MemoryBudget, Resident } from './memory-budget.js'
-import { ENDED_STATUSES } from './options.js'
+import { hasEnded } from './options.js'
 import { cursorOf, joinNames, readCursor, scopeName } from './records.js'
 import { SortedLists, type Place } from './sorted-list.js'
 import type { RunChange, RunQuery, RunStatus, StoredRun, StoreScope } from './store.js'
 
-export interface Journal extends Resident {
+export interface MemoryJournal extends Resident {
   scope: StoreScope
   journalId: string
   chunks: Uint8Array[]
-  runs: Set<Run>
+  runs: Set<MemoryRun>
   lease?: string
   leaseUntil: number
   /** Counts its holders. A run that was left `running` in an earlier term is interrupted. */
@@ -18,8 +18,8 @@ export interface Journal extends Resident {
 }
 
 /** Its `time` is when it was made. */
-export interface Run extends Place {
-  journal: Journal
+export interface MemoryRun extends Place {
+  journal: MemoryJournal
   runId: string
   status: RunChange['status']
   term: number
@@ -30,13 +30,13 @@ export interface Run extends Place {
   summary?: string
 }
 
-export const isLeased = (journal: Journal) => journal.leaseUntil > Date.now()
+export const isLeased = (journal: MemoryJournal) => journal.leaseUntil > Date.now()
 
-function statusOf({ status, term, journal }: Run): RunStatus {
+function statusOf({ status, term, journal }: MemoryRun): RunStatus {
   return status === 'running' && (term < journal.term || !isLeased(journal)) ? 'interrupted' : status
 }
 
-export function describe(run: Run): StoredRun {
+export function describe(run: MemoryRun): StoredRun {
   const { runId, journal, guards, summary } = run
   return {
     runId,
@@ -59,16 +59,16 @@ function listName(tool: string, { conversation, status, guards }: Filter): strin
   return conversation === undefined ? joinNames(tool, stored) : joinNames(tool, stored, conversation)
 }
 
-function listsOf({ journal, status, guards }: Run): string[] {
+function listsOf({ journal, status, guards }: MemoryRun): string[] {
   const { tool, conversation } = journal.scope
   const filters: Filter[] = [{}, { status }, { conversation }, { conversation, status }]
   if (guards !== undefined) filters.push({ guards })
   return filters.map((filter) => listName(tool, filter))
 }
 
-function matches(run: Run, query: RunQuery): boolean {
+function matches(run: MemoryRun, query: RunQuery): boolean {
   const allows = <T>(wanted: T | undefined, found: T) => wanted === undefined || wanted === found
-  const endedMsAgo = ENDED_STATUSES.includes(run.status) ? Date.now() - run.updatedAt : 0
+  const endedMsAgo = hasEnded(run) ? Date.now() - run.updatedAt : 0
   return (
     allows(query.conversation, run.journal.scope.conversation) &&
     allows(query.status, statusOf(run)) &&
@@ -80,18 +80,18 @@ function matches(run: Run, query: RunQuery): boolean {
 }
 
 export class MemoryRuns {
-  readonly #byId = new Map<string, Run>()
-  readonly #byCallKey = new Map<string, Run>()
-  readonly #lists = new SortedLists<Run>()
+  readonly #byId = new Map<string, MemoryRun>()
+  readonly #byCallKey = new Map<string, MemoryRun>()
+  readonly #lists = new SortedLists<MemoryRun>()
   #added = 0
 
   constructor(private readonly budget: MemoryBudget) {}
 
-  find(scope: StoreScope, runId: string): Run | undefined {
+  find(scope: StoreScope, runId: string): MemoryRun | undefined {
     return this.#ifAlive(this.#byId.get(scopeName(scope, runId)))
   }
 
-  findByCallKey(scope: StoreScope, callKey: string): Run | undefined {
+  findByCallKey(scope: StoreScope, callKey: string): MemoryRun | undefined {
     return this.#ifAlive(this.#byCallKey.get(scopeName(scope, callKey)))
   }
 
@@ -104,11 +104,11 @@ export class MemoryRuns {
     return found
   }
 
-  journalsOf({ tool, conversation }: StoreScope): Journal[] {
+  journalsOf({ tool, conversation }: StoreScope): MemoryJournal[] {
     return Array.from(this.#candidates({ tool, conversation, limit: Infinity }), (run) => run.journal)
   }
 
-  put(journal: Journal, { runId, status, callKey, guards, summary }: RunChange): void {
+  put(journal: MemoryJournal, { runId, status, callKey, guards, summary }: RunChange): void {
     const { scope, term } = journal
     const [name, now] = [scopeName(scope, runId), Date.now()]
     const known = this.#byId.get(name)
@@ -127,7 +127,7 @@ export class MemoryRuns {
     this.#byCallKey.set(scopeName(scope, callKey), run)
   }
 
-  forget(run: Run): void {
+  forget(run: MemoryRun): void {
     const { scope, runs } = run.journal
     runs.delete(run)
     this.#byId.delete(scopeName(scope, run.runId))
@@ -135,7 +135,7 @@ export class MemoryRuns {
     for (const list of listsOf(run)) this.#lists.delete(list, run)
   }
 
-  #candidates(query: RunQuery): Iterable<Run> {
+  #candidates(query: RunQuery): Iterable<MemoryRun> {
     const { tool, conversation, callKey, before } = query
     if (conversation !== undefined && callKey !== undefined && before === undefined) {
       const run = this.#byCallKey.get(scopeName({ tool, conversation }, callKey))
@@ -145,7 +145,7 @@ export class MemoryRuns {
     return this.#lists.get(listName(tool, query))?.backwards(place) ?? []
   }
 
-  #ifAlive(run: Run | undefined): Run | undefined {
+  #ifAlive(run: MemoryRun | undefined): MemoryRun | undefined {
     return run && this.budget.isAlive(run.journal) ? run : undefined
   }
 }

@@ -4,10 +4,10 @@ import { sizeOfEntry } from './memory-budget.js'
 import { scopeName } from './records.js'
 import { SortedLists, type Place } from './sorted-list.js'
 import type { StoreScope, WakeUp } from './store.js'
-import type { Claim, Sequel, WakeUpQueue } from './wake-up-listeners.js'
+import type { Claim, FollowUp, WakeUpQueue } from './wake-up-listeners.js'
 
 /** Its `time` is when it is next due. A claim cannot outlive its host here, so one that is claimed is in no list. */
-interface Entry extends Resident, Place {
+interface MemoryWakeUp extends Resident, Place {
   scope: StoreScope
   key: string
   atMs: number
@@ -23,8 +23,8 @@ export const sizeOfWakeUps = (scope: StoreScope, wakeUps: WakeUp[]) =>
 
 export class MemoryWakeUps implements WakeUpQueue {
   readonly pollMs = 50
-  readonly #byScope = new Map<string, Map<string, Entry>>()
-  readonly #dueByTool = new SortedLists<Entry>()
+  readonly #byScope = new Map<string, Map<string, MemoryWakeUp>>()
+  readonly #dueByTool = new SortedLists<MemoryWakeUp>()
   #added = 0
 
   constructor(private readonly budget: MemoryBudget) {}
@@ -32,7 +32,7 @@ export class MemoryWakeUps implements WakeUpQueue {
   add({ tool, conversation }: StoreScope, wakeUp: WakeUp): void {
     const scope = { tool, conversation }
     const [name, { key, atMs }] = [scopeName(scope), wakeUp]
-    const entry: Entry = {
+    const entry: MemoryWakeUp = {
       ...{ scope, key, atMs, payload: JSON.stringify(wakeUp.payload), attempts: 0 },
       ...{ time: atMs, ordinal: ++this.#added, size: 0, expiresAt: Infinity },
       worth: () => 'needed',
@@ -45,7 +45,7 @@ export class MemoryWakeUps implements WakeUpQueue {
     }
     this.budget.resize(entry, sizeOf(scope, wakeUp))
     this.remove(scope, key)
-    this.#byScope.set(name, (this.#byScope.get(name) ?? new Map<string, Entry>()).set(key, entry))
+    this.#byScope.set(name, (this.#byScope.get(name) ?? new Map<string, MemoryWakeUp>()).set(key, entry))
     this.#dueByTool.add(tool, entry)
   }
 
@@ -82,12 +82,12 @@ export class MemoryWakeUps implements WakeUpQueue {
 
   async renew(): Promise<void> {}
 
-  async settle({ wakeUp: { scope, key }, token }: Claim, sequel: Sequel): Promise<void> {
+  async settle({ wakeUp: { scope, key }, token }: Claim, followUp: FollowUp): Promise<void> {
     const entry = this.#byScope.get(scopeName(scope))?.get(key)
     if (!entry || String(entry.ordinal) !== token) return
-    if (!sequel) return this.budget.drop(entry)
-    if ('atMs' in sequel) Object.assign(entry, { atMs: sequel.atMs, time: sequel.atMs, attempts: 0 })
-    else entry.time = Date.now() + sequel.retryInMs
+    if (!followUp) return this.budget.drop(entry)
+    if ('atMs' in followUp) Object.assign(entry, { atMs: followUp.atMs, time: followUp.atMs, attempts: 0 })
+    else entry.time = Date.now() + followUp.retryInMs
     this.#dueByTool.add(scope.tool, entry)
   }
 }

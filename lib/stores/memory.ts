@@ -2,11 +2,11 @@
 import { MIB } from '../base/limits.js'
 import { integerOption } from '../base/options.js'
 import { MemoryBudget, sizeOfChunk, sizeOfEntry, type Worth } from './memory-budget.js'
-import { describe, isLeased, MemoryRuns, type Journal, type Run } from './memory-runs.js'
+import { describe, isLeased, MemoryRuns, type MemoryJournal, type MemoryRun } from './memory-runs.js'
 import { MemoryValues } from './memory-values.js'
 import { MemoryWakeUps, sizeOfWakeUps } from './memory-wake-ups.js'
 import {
-  ENDED_STATUSES,
+  hasEnded,
   keepMsFor,
   readLifetimes,
   sweepIntervalMs,
@@ -35,13 +35,13 @@ export interface MemoryStoreOptions extends StoreOptions {
   maxBytes?: number
 }
 
-function worthOf(journal: Journal): Worth {
+function worthOf(journal: MemoryJournal): Worth {
   const runs = [...journal.runs]
-  if (journal.lease !== undefined || runs.some((run) => !ENDED_STATUSES.includes(run.status))) return 'needed'
+  if (journal.lease !== undefined || !runs.every(hasEnded)) return 'needed'
   return runs.some((run) => run.guards !== undefined) ? 'useful' : 'spare'
 }
 
-function growthOf(scope: StoreScope, run: Run | undefined, change: RunChange): number {
+function growthOf(scope: StoreScope, run: MemoryRun | undefined, change: RunChange): number {
   const { runId, callKey, guards, summary } = change
   let growth = run ? 0 : sizeOfEntry(scope, runId)
   if (callKey !== undefined && run?.callKey === undefined) growth += sizeOfEntry(scope, callKey)
@@ -50,7 +50,7 @@ function growthOf(scope: StoreScope, run: Run | undefined, change: RunChange): n
   return growth
 }
 
-const withBytes = (run: Run): StoredJournal => ({
+const withBytes = (run: MemoryRun): StoredJournal => ({
   run: describe(run),
   bytes: concatBytes(run.journal.chunks),
 })
@@ -61,7 +61,7 @@ export class MemoryStore implements CodeModeStore {
   readonly version = 2
   readonly #lifetimes: Lifetimes
   readonly #budget: MemoryBudget
-  readonly #journals = new Map<string, Journal>()
+  readonly #journals = new Map<string, MemoryJournal>()
   readonly #runs: MemoryRuns
   readonly #values: MemoryValues
   readonly #wakeUps: MemoryWakeUps
@@ -199,13 +199,13 @@ export class MemoryStore implements CodeModeStore {
     this.#listeners.abandon()
   }
 
-  #findJournal(scope: StoreScope, journalId: string): Journal | undefined {
+  #findJournal(scope: StoreScope, journalId: string): MemoryJournal | undefined {
     const journal = this.#journals.get(scopeName(scope, journalId))
     return journal && this.#budget.isAlive(journal) ? journal : undefined
   }
 
-  #newJournal({ tool, conversation }: StoreScope, journalId: string, lease: string): Journal {
-    const journal: Journal = {
+  #newJournal({ tool, conversation }: StoreScope, journalId: string, lease: string): MemoryJournal {
+    const journal: MemoryJournal = {
       scope: { tool, conversation },
       journalId,
       chunks: [],
@@ -226,7 +226,7 @@ export class MemoryStore implements CodeModeStore {
   }
 
   /** Also makes room for `wakeUps`, so that a change is refused whole or not at all. */
-  #grow(journal: Journal, bytes: Uint8Array, otherGrowth: number, wakeUps: WakeUp[]): void {
+  #grow(journal: MemoryJournal, bytes: Uint8Array, otherGrowth: number, wakeUps: WakeUp[]): void {
     const size = journal.size + sizeOfChunk(bytes) + otherGrowth
     this.#budget.resize(journal, size, sizeOfWakeUps(journal.scope, wakeUps))
     if (bytes.length > 0) journal.chunks.push(new Uint8Array(bytes))
@@ -237,7 +237,7 @@ export class MemoryStore implements CodeModeStore {
     this.#listeners.expect(scope.tool, wakeUps)
   }
 
-  #setLease(journal: Journal, lease: string | undefined): void {
+  #setLease(journal: MemoryJournal, lease: string | undefined): void {
     journal.lease = lease
     journal.leaseUntil = lease === undefined ? 0 : Date.now() + this.leaseMs
     journal.expiresAt = Math.max(journal.keptUntil, journal.leaseUntil)

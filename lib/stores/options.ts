@@ -1,5 +1,5 @@
 // The options that every store takes, and the lifetimes that follow from them.
-import { MAX_TIMER_MS } from '../base/limits.js'
+import { DAY_MS, MAX_TIMER_MS } from '../base/limits.js'
 import { checkOptionNames, integerOption } from '../base/options.js'
 import type { RunStatus } from './store.js'
 
@@ -14,7 +14,8 @@ export interface StoreOptions {
 
 export type Lifetimes = Required<StoreOptions>
 
-const DAY_MS = 24 * 60 * 60 * 1000
+/** A holder renews this often, so that one lost renewal costs it nothing. */
+export const RENEWALS_PER_LEASE = 3
 /** Added to the time of day, it is still a safe integer. */
 export const FOREVER_MS = 2 ** 52
 const MAX_SWEEP_INTERVAL_MS = 60_000
@@ -38,6 +39,8 @@ export function readLifetimes(owner: string, options: StoreOptions, others: stri
 }
 
 export const ENDED_STATUSES: readonly RunStatus[] = ['failed', 'succeeded']
+
+export const hasEnded = ({ status }: { status: RunStatus }): boolean => ENDED_STATUSES.includes(status)
 
 /** How long a journal whose runs have these statuses is kept. */
 export function keepMsFor({ keepEndedMs, keepPausedMs }: Lifetimes, statuses: RunStatus[]): number {

@@ -36,7 +36,7 @@ function asOneStatement(head: Sql, followers: Sql[] = []): Sql {
   return sql`WITH ${commaList([sql`head AS (${head})`, ...steps])} SELECT ${WAIT_FOR_DISK} FROM head`
 }
 
-export class Transaction {
+class Transaction {
   constructor(private readonly loan: Loan) {}
 
   async run(query: Sql): Promise<Row[]> {

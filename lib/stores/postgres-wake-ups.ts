@@ -8,7 +8,7 @@ import type { PostgresDatabase } from './postgres-database.js'
 import { digest } from './sql-schema.js'
 import { SqlWakeUps, toClaim } from './sql-wake-ups.js'
 import { commaList, sql } from './sql.js'
-import type { Claim, Sequel } from './wake-up-listeners.js'
+import type { Claim, FollowUp } from './wake-up-listeners.js'
 
 /** A row that is still there after this long is handed over again, which does nothing unless its job has been lost. */
 const RECHECK_MS = 10 * 60_000
@@ -58,10 +58,10 @@ export class PostgresWakeUps extends SqlWakeUps<PostgresDatabase> {
     await this.database.transaction((db) => boss.touch(name, tokens, { db }))
   }
 
-  async settle(claim: Claim, sequel: Sequel): Promise<void> {
+  async settle(claim: Claim, followUp: FollowUp): Promise<void> {
     const { boss, name } = await this.boss.queueOf(claim.wakeUp.scope.tool)
     await this.database.transaction(async (db) => {
-      await db.run(this.settlement(claim, sequel))
+      await db.run(this.settlement(claim, followUp))
       await boss.deleteJob(name, claim.token, { db })
     })
   }

@@ -6,7 +6,7 @@ export interface Place {
   ordinal: number
 }
 
-export class SortedList<Item extends Place> {
+class SortedList<Item extends Place> {
   readonly #items: Item[] = []
 
   get size(): number {

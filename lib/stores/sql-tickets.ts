@@ -2,11 +2,11 @@
 // hosts are served in the order in which they asked, and a rate holds in every window of time, not only in fixed ones.
 // A host renews its tickets, and a dead host's lapse. One that has lapsed never comes back, so a place only improves.
 import { newId } from '../base/ids.js'
+import { RENEWALS_PER_LEASE } from './options.js'
 import { digest, SWEEP_BATCH } from './sql-schema.js'
 import { commaList, sql, type Sql, type SqlDatabase } from './sql.js'
 import type { SharedLimit, SharedLimits } from './store.js'
 
-const RENEWALS_PER_LEASE = 3
 /** Tickets in one statement. */
 const BATCH = 64
 /** A line is looked at again after this share of the time since it last moved, within these bounds. */

@@ -3,7 +3,7 @@ import { newId } from '../base/ids.js'
 import { digest, idIn } from './sql-schema.js'
 import { commaList, fromJson, sql, toJson, type Row, type Sql, type SqlDatabase } from './sql.js'
 import type { StoreScope, WakeUp } from './store.js'
-import { readWakeUps, type Claim, type Sequel, type WakeUpQueue } from './wake-up-listeners.js'
+import { readWakeUps, type Claim, type FollowUp, type WakeUpQueue } from './wake-up-listeners.js'
 
 /** Statements to follow a `head`, which do nothing unless it gave a row. */
 export function changeWakeUps(scope: StoreScope, given?: WakeUp[], removedKeys: string[] = []): Sql[] {
@@ -43,7 +43,7 @@ export abstract class SqlWakeUps<Database extends SqlDatabase = SqlDatabase> imp
 
   abstract claim(tool: string, count: number): Promise<Claim[]>
   abstract renew(tool: string, claims: Claim[]): Promise<void>
-  abstract settle(claim: Claim, sequel: Sequel): Promise<void>
+  abstract settle(claim: Claim, followUp: FollowUp): Promise<void>
 
   check(): void {}
 
@@ -62,13 +62,13 @@ export abstract class SqlWakeUps<Database extends SqlDatabase = SqlDatabase> imp
   }
 
   /** Leaves a wake-up alone that has been replaced or removed. */
-  protected settlement({ wakeUp, token }: Claim, sequel: Sequel): Sql {
+  protected settlement({ wakeUp, token }: Claim, followUp: FollowUp): Sql {
     const isClaimed = sql`id = ${idIn(wakeUp.scope, wakeUp.key)} AND token = ${token}`
-    if (!sequel) return sql`DELETE FROM codemode_wake_ups WHERE ${isClaimed} RETURNING id`
+    if (!followUp) return sql`DELETE FROM codemode_wake_ups WHERE ${isClaimed} RETURNING id`
     const next =
-      'atMs' in sequel
-        ? sql`at_ms = ${sequel.atMs}, due_at = ${sequel.atMs}, attempts = 0`
-        : sql`due_at = ${this.database.dialect.now} + ${sequel.retryInMs}, attempts = ${wakeUp.attempt}`
+      'atMs' in followUp
+        ? sql`at_ms = ${followUp.atMs}, due_at = ${followUp.atMs}, attempts = 0`
+        : sql`due_at = ${this.database.dialect.now} + ${followUp.retryInMs}, attempts = ${wakeUp.attempt}`
     return sql`UPDATE codemode_wake_ups SET ${next}, token = ${newId()} WHERE ${isClaimed} RETURNING id`
   }
 }

@@ -4,7 +4,7 @@ import { newId } from '../base/ids.js'
 import { digest, idIn } from './sql-schema.js'
 import { SqlWakeUps, toClaim } from './sql-wake-ups.js'
 import { sql } from './sql.js'
-import type { Claim, Sequel } from './wake-up-listeners.js'
+import type { Claim, FollowUp } from './wake-up-listeners.js'
 
 export class SqliteWakeUps extends SqlWakeUps {
   readonly pollMs = 100
@@ -34,7 +34,7 @@ export class SqliteWakeUps extends SqlWakeUps {
     await this.database.writeAlone(digest(tool), renewals)
   }
 
-  async settle(claim: Claim, sequel: Sequel): Promise<void> {
-    await this.database.write(this.settlement(claim, sequel))
+  async settle(claim: Claim, followUp: FollowUp): Promise<void> {
+    await this.database.write(this.settlement(claim, followUp))
   }
 }

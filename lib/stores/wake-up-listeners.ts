@@ -1,6 +1,7 @@
 // Hands a store's due wake-ups to handlers. A wake-up is claimed before its handler starts, the claim is renewed while
 // that runs, and it is settled afterwards. A claim that is not renewed lapses, and the wake-up is then due again.
 import { checkOptionNames, integerOption, wrongOption } from '../base/options.js'
+import { RENEWALS_PER_LEASE } from './options.js'
 import type { DueWakeUp, ListenOptions, WakeUp, WakeUpHandler, WakeUpListener } from './store.js'
 
 export interface Claim {
@@ -10,24 +11,23 @@ export interface Claim {
 }
 
 /** What follows a delivery: nothing, the time that the handler gave, or another attempt. */
-export type Sequel = undefined | { atMs: number } | { retryInMs: number }
+export type FollowUp = undefined | { atMs: number } | { retryInMs: number }
 
 export interface WakeUpQueue {
   /** How often to look for what other hosts have added. */
   readonly pollMs: number
   claim(tool: string, count: number): Promise<Claim[]>
   renew(tool: string, claims: Claim[]): Promise<void>
-  settle(claim: Claim, sequel: Sequel): Promise<void>
+  settle(claim: Claim, followUp: FollowUp): Promise<void>
 }
 
-const RENEWALS_PER_LEASE = 3
 const FIRST_RETRY_MS = 1000
 const MAX_RETRY_MS = 5 * 60_000
 /** Within the years that every database can write down. */
 const LATEST_MS = Date.UTC(9999, 0)
 
 /** A whole number that a database can hold, and never earlier than was asked. */
-export function readDueTime(atMs: number): number {
+function readDueTime(atMs: number): number {
   if (typeof atMs !== 'number' || Number.isNaN(atMs))
     throw wrongOption('A wake-up', 'atMs', 'a time in milliseconds', atMs)
   return Math.min(Math.max(0, Math.ceil(atMs)), LATEST_MS)
@@ -108,10 +108,10 @@ class Listener {
       const claims = room > 0 ? await this.queue.claim(this.tool, room) : []
       this.#isBehind = claims.length > 0 || room === 0
       for (const claim of claims) {
-        const delivery = this.#deliver(claim).then((sequel) => {
+        const delivery = this.#deliver(claim).then((followUp) => {
           this.#underWay.delete(claim)
           // A handler that keeps asking for a time that has passed must not make this loop spin.
-          if (this.#isBehind && (!sequel || claims.length === room)) this.pollIn(0)
+          if (this.#isBehind && (!followUp || claims.length === room)) this.pollIn(0)
         })
         this.#underWay.set(claim, delivery)
       }
@@ -120,14 +120,14 @@ class Listener {
     }
   }
 
-  async #deliver(claim: Claim): Promise<Sequel> {
-    const sequel = this.#stopped ? { atMs: claim.wakeUp.atMs } : await this.#handle(claim.wakeUp)
+  async #deliver(claim: Claim): Promise<FollowUp> {
+    const followUp = this.#stopped ? { atMs: claim.wakeUp.atMs } : await this.#handle(claim.wakeUp)
     // If this fails, the claim lapses and the wake-up comes again.
-    await this.queue.settle(claim, sequel).catch((error) => this.#report(error))
-    return sequel
+    await this.queue.settle(claim, followUp).catch((error) => this.#report(error))
+    return followUp
   }
 
-  async #handle(wakeUp: DueWakeUp): Promise<Sequel> {
+  async #handle(wakeUp: DueWakeUp): Promise<FollowUp> {
     try {
       const answer = await this.handler({ ...wakeUp })
       return answer?.atMs === undefined ? undefined : { atMs: readDueTime(answer.atMs) }

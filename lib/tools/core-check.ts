@@ -7,6 +7,7 @@ import { FrameType } from '../core/frames.js'
 import { matchPattern } from '../core/patterns.js'
 import { settingsFor } from '../core/settings.js'
 import { serialize } from '../values/serialize.js'
+import { MAX_DEPTH } from '../values/walk.js'
 
 const UNLIMITED = 2 ** 31 - 1
 
@@ -23,7 +24,7 @@ export function coreCheck(toolId: string, schema: JsonSchema): (value: unknown) 
   return (value) => {
     catalog ??= new Catalog([{ id: toolId, name: 'check', input: schema }])
     const core = loadCore()
-    const limits = { ...defaultLimits(UNLIMITED), maxArgumentBytes: UNLIMITED, maxDepth: 1000 }
+    const limits = { ...defaultLimits(UNLIMITED), maxArgumentBytes: UNLIMITED, maxDepth: MAX_DEPTH }
     const settings = settingsFor(limits, { timeout: UNLIMITED, memoryBytes: UNLIMITED })
     const call = `check\n${serialize(value) ?? 'null'}`
     let problem: string | undefined

@@ -2,7 +2,7 @@
 import type { JsonSchema } from '../base/json-schema.js'
 import type { Fields } from '../base/objects.js'
 import type { ToolContext } from './types.js'
-import type { Check } from './validation.js'
+import type { ValueCheck } from './validation.js'
 
 /** How a call reaches the adapter through which its run was started. */
 export interface CallerChannels {
@@ -65,7 +65,7 @@ export const INPUT_CHECK: unique symbol = Symbol.for('codemode-isolate.input-che
 
 /** Checks what a schema cannot say, before anyone is asked to approve the call. */
 export interface OwnInputCheck {
-  check: Check
+  check: ValueCheck
   /** Required keys whose absence the core leaves to `check`, which can say what was given in their place. */
   reportsMissing: string[]
 }
@@ -87,7 +87,7 @@ export interface HostTool {
   /** For the instructions. `needsApproval` decides. */
   mayNeedApproval: boolean
   /** Turns arguments into input, or a promise of it. Throws a `CallRefusal`. */
-  parse?: Check
+  parse?: ValueCheck
   needsApproval?(input: unknown, scope: CallScope): boolean | Promise<boolean>
   /** Gives the reply, or a promise of it. */
   execute(input: unknown, scope: CallScope): unknown

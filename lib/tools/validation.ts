@@ -49,7 +49,7 @@ function checker(validate: Validator, refuse: (problem: string) => Error) {
   }
 }
 
-export type Check = (value: unknown) => unknown
+export type ValueCheck = (value: unknown) => unknown
 
 export function invalidArguments(toolId: string, problem: string): Error {
   return new CallRefusal('invalid', `${toolId}: ${problem}`)
@@ -62,7 +62,7 @@ export function invalidReply(toolId: string, problem: string): Error {
   )
 }
 
-export function inputCheck(toolId: string, schema: ReadSchema | undefined): Check | undefined {
+export function inputCheck(toolId: string, schema: ReadSchema | undefined): ValueCheck | undefined {
   if (!schema?.validate) return undefined
   const { reviver } = schema
   const check = checker(schema.validate, (problem) => invalidArguments(toolId, problem))
@@ -99,7 +99,7 @@ export function outputCheck(toolId: string, schema: ReadSchema | undefined) {
   }
 }
 
-export function contextCheck(toolId: string, schema: ReadSchema | undefined): Check | undefined {
+export function contextCheck(toolId: string, schema: ReadSchema | undefined): ValueCheck | undefined {
   const refuse = (problem: string): Error =>
     new CallRefusal(
       'invalid',

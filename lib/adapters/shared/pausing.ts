@@ -5,6 +5,7 @@ import type { CodeModeOutcome, PendingCall } from '../../base/outcome.js'
 import type { Caller } from '../../run/caller.js'
 import { readDecision } from '../../run/decision.js'
 import type { ApprovalDecision } from '../../run/types.js'
+import { hasEnded } from '../../stores/options.js'
 import type { StoredEntry } from './entry.js'
 import { isOutOfReach, untilItRests } from './waiting.js'
 
@@ -76,16 +77,16 @@ export async function obstacleIn(
   caller: Caller,
 ): Promise<string | undefined> {
   if (!isOutOfReach(outcome)) return undefined
-  const hasEnded =
+  const isOver =
     runId !== undefined &&
     (await stored
       .runsOf(caller)
       .get(runId)
       .then(
-        (run) => run === undefined || run.status === 'failed' || run.status === 'succeeded',
+        (run) => run === undefined || hasEnded(run),
         () => false,
       ))
-  return hasEnded ? undefined : `${outcome.error!.name}: ${outcome.error!.message}`
+  return isOver ? undefined : `${outcome.error!.name}: ${outcome.error!.message}`
 }
 
 /**

@@ -7,7 +7,7 @@ import type { SharedLimit } from '../../stores/store.js'
 import { Brake } from './brake.js'
 import { later, type Timer } from './timers.js'
 import { type Turn, Turns } from './turns.js'
-import type { PacedCall, Rate, Wait } from './types.js'
+import type { PacedCall, Rate, PacingWait } from './types.js'
 
 /** The least time for which a call that ignores its abort signal keeps its slot. */
 const MIN_GRACE_MS = 1000
@@ -63,7 +63,7 @@ export class Limiter {
     const waiting = new AbortController()
     const leave = (): void => waiting.abort(call.signal.reason)
     const sharedSlots: ((wasUsed: boolean) => void)[] = []
-    async function take(queue: PQueue, wait: Wait, periodMs = 0): Promise<Release> {
+    async function take(queue: PQueue, wait: PacingWait, periodMs = 0): Promise<Release> {
       const mustWait = queue.isPaused || queue.pending >= queue.concurrency
       if (mustWait) call.waitsFor(wait)
       const releaseLocal = await takeSlot(queue, turn.priority, waiting.signal).finally(
@@ -124,7 +124,7 @@ export class Limiter {
 }
 
 /** Undefined without a store that hosts share. */
-async function takeShared(call: PacedCall, limit: SharedLimit, wait: Wait) {
+async function takeShared(call: PacedCall, limit: SharedLimit, wait: PacingWait) {
   let hasWaited = false
   try {
     return await call.sharedLimits?.take(limit, call.signal, () => {

@@ -9,10 +9,10 @@ export interface Rate {
  * A wait that the other side asked for, with a 429, is one for the `rate`. Once an attempt may have taken effect,
  * every wait is one for a `retry`: the others say that the call has done nothing so far.
  */
-export type Wait = 'serial' | 'concurrency' | 'rate' | 'retry'
+export type PacingWait = 'serial' | 'concurrency' | 'rate' | 'retry'
 
-/** Whose call it is. Parties take turns at a limit. */
-export type Party = string | object
+/** The ledger key of whoever makes a call. Parties take turns at a limit. */
+export type Party = string
 
 /** What pacing needs from a call. */
 export interface PacedCall {
@@ -26,7 +26,7 @@ export interface PacedCall {
   /** The tool has returned, so what was thrown is about its reply, and the call is not repeated. */
   readonly hasReturned?: boolean
   /** Undefined when the wait is over. */
-  waitsFor(what: Wait | undefined): void
+  waitsFor(what: PacingWait | undefined): void
 }
 
 /**

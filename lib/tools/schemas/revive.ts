@@ -1,6 +1,7 @@
 // Turns JSON back into the Dates, BigInts, Sets and Maps that a schema asks for. What does not fit is left as it
 // is, for the validator to refuse.
 import { isObject } from '../../base/objects.js'
+import { listOf } from '../../base/schema-document.js'
 import { Match } from '../../core/core.js'
 import { matchPattern } from '../../core/patterns.js'
 import { NUMERIC_KEY, type Revival, REVIVE, type SchemaNode } from './stand-ins.js'
@@ -45,10 +46,6 @@ function hasType(value: unknown, type: unknown): boolean {
   if (Array.isArray(type)) return type.some((one) => hasType(value, one))
   if (type === 'integer') return Number.isInteger(value)
   return type === (value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value)
-}
-
-function listOf(nodes: unknown): unknown[] {
-  return Array.isArray(nodes) ? nodes : []
 }
 
 function itemNode(node: SchemaNode, index: number): unknown {

@@ -65,6 +65,18 @@ export function markPaused(outcome: CodeModeOutcome): CodeModeOutcome {
 
 export const journalText = ({ bytes }: StoredJournal): string => new TextDecoder().decode(bytes)
 
+/** No host will ever read the journal, unlike one that a newer release has written. */
+export class DamagedRecord extends Error {
+  override name = 'StoreError'
+
+  constructor(
+    readonly runId: string,
+    message: string,
+  ) {
+    super(message)
+  }
+}
+
 export class Chain {
   readonly run: StoredRun
   readonly text: string
@@ -82,7 +94,7 @@ export class Chain {
     const { attempts = [], problem } = describe(core, this.text, 0)
     this.attempts = attempts
     this.own = attempts.filter(({ runId }) => runId === this.run.runId)
-    if (problem !== undefined || !this.isWhole()) throw this.damage(problem)
+    if (problem !== undefined || !this.isWhole()) throw this.unreadable(problem)
   }
 
   /** The run's own last attempt. */
@@ -124,19 +136,22 @@ export class Chain {
   calls(): RecordedCall[] {
     const index = this.attempts.indexOf(this.latest)
     const { attempts, problem } = describe(this.core, this.text, index + 1)
-    if (!attempts) throw this.damage(problem)
+    if (!attempts) throw this.unreadable(problem)
     return attempts[index]!.calls
   }
 
   /** For each attempt, the writes that reached their tools. */
   writesByAttempt(): DescribedWrite[][] {
     const { attempts, problem } = describe(this.core, this.text, EVERY_WRITE)
-    if (!attempts) throw this.damage(problem)
+    if (!attempts) throw this.unreadable(problem)
     return attempts.map(({ calls }) => calls as DescribedWrite[])
   }
 
-  private damage(problem = 'is damaged: its end is missing'): Error {
-    return namedError('StoreError', `The record of run ${this.run.runId} ${problem}`)
+  private unreadable(problem = 'is damaged: its end is missing'): Error {
+    const message = `The record of run ${this.run.runId} ${problem}`
+    return problem.startsWith('is damaged')
+      ? new DamagedRecord(this.run.runId, message)
+      : namedError('StoreError', message)
   }
 
   private outcomeWithoutEnd(): CodeModeOutcome {

@@ -1,10 +1,13 @@
-// Counts the tries at recovering a job. Each is stored before the replay begins, as that may bring the host down.
+// Counts the tries at recovering a job, and gives up one that cannot be recovered. Each try is stored before the replay
+// begins, as that may bring the host down.
 import { newId } from '../base/ids.js'
 import type { CodeModeError } from '../base/outcome.js'
-import { Chain } from '../durable/chain.js'
+import { Chain, type DamagedRecord } from '../durable/chain.js'
 import type { Storage } from '../durable/durable-call.js'
+import { CHECK_FIRST } from '../durable/refusals.js'
+import { hasEnded } from '../stores/options.js'
 import type { StoredRun, StoreScope } from '../stores/store.js'
-import type { JobSynopsis } from './errands.js'
+import { errand, type JobSynopsis } from './errands.js'
 
 export const MAX_TRIES = 5
 const FIRST_BACKOFF_MS = 500
@@ -29,6 +32,40 @@ export function givingUp({ error }: JobSynopsis): CodeModeError {
     name: error?.name === 'StoreError' ? error.name : 'EngineError',
     message: `The run was interrupted again and again, and is given up after ${MAX_TRIES} tries to recover it. ${cause}`,
   }
+}
+
+export function errorOfDamage({ name, message }: DamagedRecord): CodeModeError {
+  return { name, message: `${message}. ${CHECK_FIRST}` }
+}
+
+/**
+ * Ends a job whose journal cannot be read, by its row alone. With `tells`, `onOutcome` is to hear of that. False while
+ * another host holds the journal.
+ */
+export async function failUnread(
+  { store }: Storage,
+  scope: StoreScope,
+  runId: string,
+  error: CodeModeError,
+  tells: boolean,
+): Promise<boolean> {
+  const lease = newId()
+  const held = await store.acquire(scope, runId, lease)
+  if (typeof held !== 'object') return held === undefined
+  const { journalId, summary } = held.run
+  const ending = !hasEnded(held.run) && {
+    runs: [{ runId, status: 'failed' as const, summary: { ...summary, error } }],
+    wakeUps: tells ? [errand('outcome', runId)] : [],
+  }
+  return store.commit({
+    scope,
+    journalId,
+    lease,
+    bytes: new Uint8Array(),
+    runs: [],
+    ...ending,
+    release: true,
+  })
 }
 
 export class Tries {

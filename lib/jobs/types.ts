@@ -9,7 +9,7 @@ export interface JobsOptions<Context extends object = CallerContext> {
   context?(conversation: string): Context | PromiseLike<Context>
   /** Hears of each end or pause that no caller was waiting for: at least once, on one host. A throw has it called again. */
   onOutcome?(outcome: CodeModeOutcome & { runId: string }, context: Context & CallerContext): unknown
-  /** Hears of what went wrong in the background, and will be tried again. Default: `console.warn`. */
+  /** Hears of what went wrong in the background, which is tried again unless a record is damaged. Default: `console.warn`. */
   onError?(error: unknown): unknown
   /** How long a run may take in all, apart from pauses. Default 30 days. */
   maxMs?: number

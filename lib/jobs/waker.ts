@@ -2,7 +2,7 @@
 import { messageOf, namedError } from '../base/objects.js'
 import type { CodeModeError, CodeModeOutcome } from '../base/outcome.js'
 import { Message } from '../core/constants.js'
-import { Chain } from '../durable/chain.js'
+import { Chain, DamagedRecord } from '../durable/chain.js'
 import type { Storage } from '../durable/durable-call.js'
 import type { Caller } from '../run/caller.js'
 import { hasEnded } from '../stores/options.js'
@@ -10,7 +10,16 @@ import type { DueWakeUp, StoredRun, StoreScope } from '../stores/store.js'
 import { type Errand, errand } from './errands.js'
 import type { LiveJobs } from './live-jobs.js'
 import type { JobSettings } from './options.js'
-import { canResume, givingUp, MAX_TRIES, nextTryAt, Tries, wasLost } from './recovery.js'
+import {
+  canResume,
+  errorOfDamage,
+  failUnread,
+  givingUp,
+  MAX_TRIES,
+  nextTryAt,
+  Tries,
+  wasLost,
+} from './recovery.js'
 
 type Later = { atMs: number } | undefined
 
@@ -36,21 +45,14 @@ export class Waker {
   constructor(private readonly parts: WakerParts) {}
 
   readonly handle = async ({ scope, payload, attempt }: DueWakeUp): Promise<Later> => {
-    const { storage, live } = this.parts
     const due = payload as Errand
-    const { leaseMs } = storage.store
-    if (due.kind === 'outcome') return this.tell(scope, due)
-    const run = await this.find(scope, due.runId)
-    if (run?.status === 'running') {
-      if (due.kind === 'run') return { atMs: Date.now() + leaseMs }
-      // Its host may park it before hearing of the message, so this comes back until that is settled.
-      await live.notify(run.runId)
-      return later(due, leaseMs)
+    try {
+      return await this.serve(scope, due, attempt)
+    } catch (thrown) {
+      // A hook may throw one too, about some other run.
+      if (!(thrown instanceof DamagedRecord) || thrown.runId !== due.runId) throw thrown
+      return this.giveUpDamaged(scope, due, thrown)
     }
-    if (due.kind !== 'run') await live.unpin(due.runId)
-    if (!run || hasEnded(run)) return undefined
-    if (due.kind === 'end') return (await this.finish(scope, run.runId)) ? undefined : later(due)
-    return canResume(run) ? this.wake(scope, run, due, attempt > 1) : undefined
   }
 
   /** Its row alone. */
@@ -71,6 +73,39 @@ export class Waker {
     await this.parts.resume(runId, {}, caller ?? (await this.parts.callerFor(scope.conversation)))
     const run = await this.find(scope, runId)
     return !run || hasEnded(run)
+  }
+
+  private async serve(scope: StoreScope, due: Errand, attempt: number): Promise<Later> {
+    const { storage, live } = this.parts
+    const { leaseMs } = storage.store
+    if (due.kind === 'outcome') return this.tell(scope, due)
+    const run = await this.find(scope, due.runId)
+    if (run?.status === 'running') {
+      if (due.kind === 'run') return { atMs: Date.now() + leaseMs }
+      // Its host may park it before hearing of the message, so this comes back until that is settled.
+      await live.notify(run.runId)
+      return later(due, leaseMs)
+    }
+    if (due.kind !== 'run') await live.unpin(due.runId)
+    if (!run || hasEnded(run)) return undefined
+    if (due.kind !== 'end') return canResume(run) ? this.wake(scope, run, due, attempt > 1) : undefined
+    if (await this.finish(scope, run.runId)) return undefined
+    await this.read(scope, run.runId) // Throws if its record is what stands in the way.
+    return later(due)
+  }
+
+  private async read(scope: StoreScope, runId: string): Promise<Chain | undefined> {
+    const { store, core } = this.parts.storage
+    const stored = await store.read(scope, runId)
+    return stored && new Chain(core, stored)
+  }
+
+  private async giveUpDamaged(scope: StoreScope, due: Errand, damage: DamagedRecord): Promise<Later> {
+    const { storage, settings } = this.parts
+    const tells = settings.onOutcome !== undefined
+    if (!(await failUnread(storage, scope, due.runId, errorOfDamage(damage), tells))) return later(due)
+    settings.onError(damage)
+    return undefined
   }
 
   /** `isAgain`: an earlier delivery has come to nothing, and may have taken its host down. */
@@ -110,10 +145,15 @@ export class Waker {
   }
 
   private async tell(scope: StoreScope, due: Errand): Promise<Later> {
-    const { storage, settings, callerFor } = this.parts
-    const stored = await storage.store.read(scope, due.runId)
+    const { settings, callerFor } = this.parts
+    const outcome = await this.read(scope, due.runId).then(
+      (chain) => chain?.outcome,
+      (thrown: unknown): CodeModeOutcome => {
+        if (thrown instanceof DamagedRecord) return { success: false, logs: [], error: errorOfDamage(thrown) }
+        throw thrown
+      },
+    )
     // A pause that someone has resumed meanwhile has no outcome, and needs no telling.
-    const outcome = stored && new Chain(storage.core, stored).outcome
     if (!outcome) return undefined
     if (!settings.onOutcome) return later(due)
     await settings.onOutcome({ ...outcome, runId: due.runId }, (await callerFor(scope.conversation)).context)

@@ -173,3 +173,57 @@ test(
     assert.equal((await outcomeOf(bystander.runId)).result, 'unharmed')
   },
 )
+
+/** A store whose journals read as `change` makes them, once it is set. */
+class AlteredStore extends MemoryStore {
+  change = (text) => text
+  #altered(stored) {
+    if (typeof stored !== 'object') return stored
+    return { ...stored, bytes: Buffer.from(this.change(Buffer.from(stored.bytes).toString())) }
+  }
+  read = async (...given) => this.#altered(await super.read(...given))
+  acquire = async (...given) => this.#altered(await super.acquire(...given))
+}
+
+async function sleepingJob(t) {
+  const host = openHost(t, { world: newWorld(new AlteredStore()) })
+  const { runId } = await host.run(
+    `await external_send({ n: 1 }); ${nap(DAY_MS)} await external_send({ n: 2 })`,
+  )
+  return { ...host, runId, listed: async () => (await host.mode.runs.list())[0] }
+}
+
+const damage = (text) => text.replace('external_send', 'external_sent')
+
+test('a job whose record is damaged fails when it wakes, and is not tried again', async (t) => {
+  const skip = skipTime(t)
+  const { store, runId, outcomeOf, listed, errors, heard, sent } = await sleepingJob(t)
+  store.change = damage
+  skip(DAY_MS)
+  const { success, error } = await outcomeOf(runId)
+  assert.deepEqual([success, error.name], [false, 'StoreError'])
+  assert.match(error.message, /is damaged.*check them before you make them again/)
+  skip(DAY_MS)
+  await sleep(300)
+  const { status, error: shown } = await listed()
+  assert.deepEqual([status, shown, errors.length, heard.length, sent], ['failed', error, 1, 1, [{ n: 1 }]])
+})
+
+test('cancelling a job whose record is damaged ends it, and says so', async (t) => {
+  const { store, mode, runId, listed } = await sleepingJob(t)
+  store.change = damage
+  await assert.rejects(mode.runs.cancel(runId), { name: 'StoreError', message: /is damaged/ })
+  assert.equal((await listed()).status, 'failed')
+})
+
+test('a job that a newer release has stored waits for a host that can read it', async (t) => {
+  const skip = skipTime(t)
+  const { store, runId, outcomeOf, listed, errors, sent } = await sleepingJob(t)
+  store.change = (text) => text.replace(/\d+/, '99')
+  skip(DAY_MS)
+  await until(() => errors.length > 0)
+  assert.match(errors[0].message, /only a newer release/)
+  assert.equal((await listed()).status, 'waiting')
+  store.change = (text) => text
+  assert.deepEqual([(await outcomeOf(runId)).success, sent], [true, [{ n: 1 }, { n: 2 }]])
+})

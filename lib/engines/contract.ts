@@ -40,3 +40,6 @@ export interface Carrier {
    */
   carry(run: Run, sandbox: unknown): void | Promise<void>
 }
+
+/** @internal Why the runs of a transport are interrupted. */
+export const CLOSED = 'the transport was closed'

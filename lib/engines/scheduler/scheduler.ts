@@ -9,9 +9,10 @@
 import { regionOf } from '../../base/region.js'
 import { Stop, Wait } from '../../core/frames.js'
 import type { Run } from '../../run/run.js'
+import { CLOSED } from '../contract.js'
+import { limitDepth } from '../depth.js'
 import { MemoryBudget, NEAR_BUDGET } from './budget.js'
 import { Cores } from './cores.js'
-import { limitDepth } from './depth.js'
 import { type Engine, type Evidence, type News, type Placement, TICK_MS } from './engine.js'
 import { Fleet } from './fleet.js'
 import { countShed, startMeasuring, stopMeasuring, type TransportStats } from './metrics.js'
@@ -27,8 +28,6 @@ export interface Capacity {
   /** Absent where engines cannot tell which runs compute, or the user has said how many may. */
   cores?: number
 }
-
-export const CLOSED = 'the transport was closed'
 
 const MAX_FAILED_BOOTS = 3
 /** Of runs that find no engine, one pass looks at so many. No more engines are ever started at once. */

@@ -131,8 +131,8 @@ export function createCalls(kit: Kit): Calls {
     listening: 0,
     defineTools(builtinNames) {
       const { names, probed, dynamic } = kit.facts
-      const mayCallRaw = dynamic === true || kit.source.includes('raw')
-      if (dynamic === true || kit.source.includes('parse')) noteReply = letJsonParseReplies()
+      const mayCallRaw = kit.mentions('raw')
+      if (kit.mentions('parse')) noteReply = letJsonParseReplies()
       watchSpread = createSpreadWatch(kit)
       if (dynamic) for (const name of port.toolNames()) if (!name.includes('.')) defineTool(name, mayCallRaw)
       for (const name of names) {

@@ -115,11 +115,10 @@ function replacePlaceholders(kit: Kit, module: string, placeholders: Placeholder
 }
 
 export function provideGlobals(kit: Kit, missing: MissingGlobals): void {
-  const { source } = kit
-  const isWanted = (name: string): boolean => kit.facts.dynamic === true || source.includes(name)
+  const { source, mentions } = kit
   // Node's own has no MD5. It is looked at only now, since that loads all of Node's cryptography.
   const replacesDigest = kit.options.engine === 'node' && source.includes('digest')
-  if (!replacesDigest && !missing.names.some(isWanted)) return
+  if (!replacesDigest && !missing.names.some(mentions)) return
   const placeholders: Placeholder[] = []
 
   function addPlaceholder(module: string, owner: Placeholder['owner'], name: string): void {
@@ -142,7 +141,7 @@ export function provideGlobals(kit: Kit, missing: MissingGlobals): void {
     const { 0: module, 1: owner, 2: names } = missing.supplies[row] as Supply
     for (let index = 0; index < names.length; index++) {
       const name = names[index] as string
-      if (isWanted(name)) addPlaceholder(module, owner as Placeholder['owner'], name)
+      if (mentions(name)) addPlaceholder(module, owner as Placeholder['owner'], name)
     }
   }
   if (replacesDigest) addPlaceholder('digest', crypto.subtle as never, 'digest')

@@ -57,6 +57,8 @@ export interface Kit {
   facts: Omit<ProgramFacts, 'error' | 'warnings'>
   /** The prepared program's text. */
   source: string
+  /** False only if the program cannot use this name. */
+  mentions: (word: string) => boolean
   misuse: PromiseMisuse | undefined
   /** Set once the program may have made such a text. */
   lostText: LostText | undefined

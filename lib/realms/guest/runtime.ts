@@ -47,6 +47,7 @@ const install: InstallGuest = (port, options) => {
       catches: undefined,
     },
     source: '',
+    mentions: (word) => kit.facts.dynamic === true || kit.source.includes(word),
     misuse: undefined,
     lostText: undefined,
     standIns: undefined,
@@ -126,7 +127,7 @@ const install: InstallGuest = (port, options) => {
 
   function start(text: string): void {
     const [seed = '', ...builtinNames] = text.split(' ')
-    const mentions = (word: string): boolean => kit.facts.dynamic === true || kit.source.includes(word)
+    const { mentions } = kit
     stage = 'running'
     kit.seed = seed
     if (options.engine === 'node') kit.load('node')

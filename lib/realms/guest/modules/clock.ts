@@ -130,8 +130,7 @@ export default function clock(kit: Kit): Clock {
   replaceDate(now)
   const temporal = getOwnPropertyDescriptor(globalThis, 'Temporal')?.value as EngineTemporal | undefined
   if (temporal) replaceTemporalNow(temporal, now)
-  if (kit.options.engine !== 'quickjs' && (kit.facts.dynamic || kit.source.includes('Intl')))
-    replaceFormats(now)
+  if (kit.options.engine !== 'quickjs' && kit.mentions('Intl')) replaceFormats(now)
   return (kit.clock = {
     read,
     flush,

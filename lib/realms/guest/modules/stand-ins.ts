@@ -43,7 +43,7 @@ export default function standIns(kit: Kit): StandIns {
   /** Fields that were read, and so far neither written nor looked into. All that is left to do with one is test it. */
   const unused = new Set<Place>()
   const spellings = new Set<string>()
-  const mayStringify = kit.facts.dynamic === true || /stringify|toJSON/.test(kit.source)
+  const mayStringify = kit.mentions('stringify') || kit.mentions('toJSON')
   let mayHaveCalculated = false
 
   const doubt = (what: string): void =>

@@ -1,5 +1,5 @@
-import { Stop } from '../../core/frames.js'
-import type { Run } from '../../run/run.js'
+import { Stop } from '../core/frames.js'
+import type { Run } from '../run/run.js'
 
 const MAX_DEPTH = 16
 

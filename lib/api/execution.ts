@@ -87,7 +87,7 @@ export function createExecution(
     resume: async (runId, decisions, caller) =>
       withTools(caller, (start) => new DurableCall(storage, start, caller).resume(runId, decisions)),
     undo: async (runId, caller) =>
-      undoRun(storage, (await toolsets.of(caller.context)).members, runId, caller),
+      storage.live.addUndo(undoRun(storage, (await toolsets.of(caller.context)).members, runId, caller)),
     runsOf: ({ conversation }) => storedRuns({ ...storage, conversationOf: () => conversation }),
     conversationOf: (runId) => conversationOfRun(storage, runId),
   }

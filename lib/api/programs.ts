@@ -1,6 +1,6 @@
 // Joins saved programs to a code mode: what `mode.programs` does with a context.
 import type { Entry } from '../adapters/shared/entry.js'
-import { checkOptionNames } from '../base/options.js'
+import { checkOptionNames, wrongOption } from '../base/options.js'
 import { checkName, type Programs, shownProgram } from '../programs/programs.js'
 import type { Schedules } from '../programs/schedules.js'
 import { SHARED } from '../programs/shelf.js'
@@ -51,6 +51,8 @@ export function programControls(
     async delete(name, context, options = {}) {
       checkName('programs.delete', name)
       checkOptionNames('programs.delete', options, ['shared'])
+      if (options.shared !== undefined && typeof options.shared !== 'boolean')
+        throw wrongOption('programs.delete', 'shared', 'a boolean', options.shared)
       if (options.shared === true) return deleteOf(SHARED, name)
       const conversation = conversationOf(context)
       if (conversation !== undefined && (await deleteOf(conversation, name))) return true

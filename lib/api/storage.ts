@@ -26,12 +26,21 @@ export function bookOf(settings: ModeSettings): WriteBook {
 
 /** Undefined without a store. */
 export function storageOf(settings: ModeSettings, core: Core): Storage | undefined {
-  const { id, store, timeout, limits } = settings
+  const { id, store, timeout, limits, live } = settings
   if (!store) return undefined
   const callerOf = callerReader(settings)
   const conversationOf: Storage['conversationOf'] = (context) => callerOf(context).conversation
   const values = new Values(store, id, limits.maxValueBytes, timeout)
-  return { store, values, core, tool: id, timeout, maxJournalBytes: limits.maxJournalBytes, conversationOf }
+  return {
+    store,
+    values,
+    core,
+    live,
+    tool: id,
+    timeout,
+    maxJournalBytes: limits.maxJournalBytes,
+    conversationOf,
+  }
 }
 
 export function valueBuiltins({ values }: Storage): Builtin[] {
@@ -103,11 +112,17 @@ export function durableRuns(
           "erase: nothing was erased, as this context names no conversation: see the code mode's `conversation`",
         )
       needVersion2(store, 'erase')
-      forget(conversation)
-      // Without a timeout, since a long history may take long.
-      await eraseConversation(store, { tool, conversation }).catch((thrown) =>
-        Promise.reject(storeError(thrown)),
-      )
+      const erase = (): Promise<void> => {
+        forget(conversation)
+        // Without a timeout, since a long history may take long.
+        return eraseConversation(store, { tool, conversation }).catch((thrown) =>
+          Promise.reject(storeError(thrown)),
+        )
+      }
+      const ending = storage.live.endRunsOf(conversation)
+      // At once, so that `onOutcome` finds nothing to tell of, and again for what the runs stored as they ended.
+      await Promise.all([erase(), ...ending])
+      if (ending.length > 0) await erase()
     },
   }
 }

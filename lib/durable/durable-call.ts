@@ -7,6 +7,7 @@ import type { Core } from '../core/core.js'
 import type { Caller, CodeInput } from '../run/caller.js'
 import { type Decision, readDecision } from '../run/decision.js'
 import type { Keeper } from '../run/keeper.js'
+import type { LiveRuns } from '../run/live-runs.js'
 import type { CodeModeStore, StoreScope } from '../stores/store.js'
 import { Chain, markPaused } from './chain.js'
 import { findGuards } from './guards.js'
@@ -21,6 +22,7 @@ export interface Storage {
   store: CodeModeStore
   values: Values
   core: Core
+  live: LiveRuns
   /** The code tool's id. */
   tool: string
   timeout: number
@@ -45,6 +47,8 @@ interface Held {
 
 /** Each retry adds its record to the journal, and reads all of it. */
 const MAX_RECORDS_PER_CHAIN = 4
+const SLEEPS_AS_JOB =
+  'This host cannot go on with the run, which is as it was: it is a job that waits, and this code mode has no `jobs`.'
 const OWN_ERRORS = ['StoreError', 'BusyError', 'NotFoundError', 'ValidationError', 'LimitError']
 
 /** Runs without a conversation share one scope, in which only its id reaches a run. */
@@ -127,6 +131,11 @@ export class DurableCall {
     if (held?.chain.hasEnded) await this.release(held.journal)
     if (chain?.hasEnded) return chain.outcome!
     if (!held) throw busyError(runId)
+
+    if (held.chain.run.status === 'waiting' && !this.storage.keeperOf) {
+      await this.release(held.journal)
+      return { ...refusal('ReplayError', SLEEPS_AS_JOB), runId }
+    }
 
     const { terms } = held.chain.last
     // Whoever resumes it, its writes are those of the caller who began it.

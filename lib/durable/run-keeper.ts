@@ -128,6 +128,7 @@ export class RunKeeper implements Keeper {
       ...{ code, skip, repeat, seed, engine, ledgerKey, earlierRuns, builtins: catalog.builtinNames },
       ...regionOf(run.request.region),
       program,
+      writesBefore: this.writesBefore || undefined,
       tools: toolsNamedIn(code, catalog),
       plan: this.holdsWrites(run.plan) ? this.decided : undefined,
       ...run.policy.termsFor(toolsNamedIn(code, catalog)),
@@ -170,6 +171,12 @@ export class RunKeeper implements Keeper {
   async idle(): Promise<void> {
     await this.closingAnyway
     await this.journal.idle()
+  }
+
+  /** A restart skips the writes that the run has made, so the core does not count them. */
+  private get writesBefore(): number {
+    const chain = this.isResume ? this.keeping.sequel!.chain : undefined
+    return (this.isExact ? chain?.last.terms.writesBefore : chain?.run.summary?.writes) ?? 0
   }
 
   private decide({ last, own }: Chain): void {
@@ -225,6 +232,7 @@ export class RunKeeper implements Keeper {
 
   private changes({ status, guards, ...summary }: Summary): RunChange[] {
     const { key, ledgerKey } = this.keeping.caller
+    if (summary.writes !== undefined) summary.writes += this.writesBefore
     const callKey = this.isStored || this.isResume ? undefined : key
     const own = { runId: this.runId, status, callKey, guards: guards ? ledgerKey : null, summary }
     return [...this.changeOfPredecessor(), own]

@@ -11,7 +11,7 @@ import type {
   StoredRun,
   StoreScope,
 } from '../stores/store.js'
-import { Chain } from './chain.js'
+import { type Attempt, Chain } from './chain.js'
 import { scopeOf, type Storage } from './durable-call.js'
 import { busyError } from './refusals.js'
 import { settle } from './settle.js'
@@ -35,12 +35,15 @@ function summaryOf(run: StoredRun, { error, writes }: RunSynopsis): RunSummary {
   }
 }
 
-function synopsisOf({ outcome, run }: Chain, calls: RecordedCall[]): RunSynopsis {
+function synopsisOf({ outcome, run, latest }: Chain, calls: RecordedCall[]): RunSynopsis {
   const writes = calls.filter(
     ({ write, state, replayed }) => write && !replayed && STARTED.includes(state),
   ).length
   const error = run.status === 'failed' ? outcome?.error : undefined
-  return { writes, error: error && { name: error.name, message: error.message } }
+  return {
+    writes: writes + (latest.terms.writesBefore ?? 0),
+    error: error && { name: error.name, message: error.message },
+  }
 }
 
 function readSince(since: unknown): number | undefined {
@@ -63,12 +66,26 @@ function readQuery(store: CodeModeStore, query: RunListQuery): Omit<RunQuery, 't
   return { status, limit, since, before: cursor }
 }
 
+/** With those about writes of the plan before it that it never came to, which only its terms hold. */
+function decisionsOf({ decisions, terms, savedAt }: Attempt, before?: Attempt): Attempt['decisions'] {
+  const recorded = new Set(decisions.map(({ callId }) => callId))
+  const callIds = new Map(before?.pending.map(({ id, callId }) => [id, callId]))
+  const at = decisions[0]?.at ?? savedAt
+  const unused = (terms.plan ?? []).flatMap(([id, { remaining: _, ...decision }]) => {
+    const callId = callIds.get(id)
+    return callId === undefined || recorded.has(callId) ? [] : [{ callId, ...decision, at }]
+  })
+  return [...decisions, ...unused]
+}
+
 function recordOf(chain: Chain): RunRecord {
   const { run, retryOf, outcome, latest } = chain
   const pending = run.status === 'paused' ? latest.pending.map(({ id: _, ...call }) => call) : []
   // A restart carries its decisions over, so they are in several attempts.
   const decisions = new Map(
-    chain.own.flatMap((attempt) => attempt.decisions).map((each) => [`${each.callId} ${each.at}`, each]),
+    chain.own
+      .flatMap((attempt, index) => decisionsOf(attempt, chain.own[index - 1]))
+      .map((each) => [`${each.callId} ${each.at}`, each]),
   )
   const calls = chain.calls()
   return {

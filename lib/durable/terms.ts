@@ -18,6 +18,8 @@ export interface Terms extends Region, PolicyTerms, Pick<CodeInput, 'code' | 'sk
   ledgerKey?: string
   /** With `approval: 'plan'`: the decisions on the attempt before, by its calls' numbers. */
   plan?: [id: number, decision: Decision][]
+  /** How many writes the run's earlier attempts have started. */
+  writesBefore?: number
   earlierRuns?: readonly string[]
 }
 

@@ -92,9 +92,14 @@ class Undoing {
     if (write.undo === 'done') return this.list(write, { effect: Effect.DONE })
     if (write.undo === 'unknown') return this.list(write, { effect: Effect.UNKNOWN, error: UNSETTLED })
     const member = this.members.find(({ id }) => id === write.tool)
-    const reason = reasonToStand(write, member) ?? (this.signal.aborted ? 'The undo was aborted' : undefined)
+    const reason = reasonToStand(write, member) ?? this.reasonToStop()
     if (reason !== undefined) return void this.report.standing.push({ ...shown(write), reason })
     this.list(write, await this.paced(write, member!))
+  }
+
+  private reasonToStop(): string | undefined {
+    if (this.signal.aborted) return 'The undo was aborted'
+    return this.storage.live.isDraining ? 'This host is shutting down. Run the undo again' : undefined
   }
 
   private list(write: MadeWrite, { effect, error }: Ending): void {

@@ -179,3 +179,15 @@ test('an undo gets what execute got and gave, also after raw, and on the WebAsse
     /undo must be a function/,
   )
 })
+
+test('a drain lets the undo under way finish, and starts no other', async () => {
+  const [entered, released] = [gate(), gate()]
+  const { run, undo, mode } = shop({ undo: () => (entered.open(), released.opened) })
+  const undoing = undo(await run(paying(1, 2)))
+  await entered.opened
+  const draining = mode.drain().then(() => 'drained')
+  assert.equal(await Promise.race([draining, new Promise((resolve) => setImmediate(resolve))]), undefined)
+  released.open()
+  await draining
+  assert.deepEqual(ordersIn(await undoing), [[2], [], [1]])
+})

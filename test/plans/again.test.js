@@ -75,3 +75,18 @@ test('a job that waits for the approval of its plan can be cancelled', async (t)
   assert.equal((await decideAll(mode, paused, true)).error.name, 'AbortError')
   assert.deepEqual(sent, [])
 })
+
+test('the audit counts the writes of every plan, and has decisions on writes that never came', async (t) => {
+  const { mode, run } = openShop(t)
+  const { runId } = await approveToEnd(mode, await run(payAll('')))
+  const [listed] = await mode.runs.list()
+  assert.deepEqual([listed.writes, (await mode.runs.get(runId)).writes], [4, 4])
+
+  const paused = await run('await external_pay({ order: 8 }); await external_pay({ order: 9 })')
+  await decideAll(mode, paused, { approved: false, by: 'ann' })
+  const { decisions } = await mode.runs.get(paused.runId)
+  assert.deepEqual(
+    decisions.map(({ callId, approved, by }) => [callId, approved, by]),
+    paused.pending.map(({ callId }) => [callId, false, 'ann']),
+  )
+})

@@ -37,6 +37,21 @@ bool cm_text_is_ascii(cm_text text) {
   return (bits & 0x8080808080808080U) == 0;
 }
 
+bool cm_text_contains(cm_text text, cm_text part) {
+  if (part.length == 0) return true;
+  for (size_t at = 0; at + part.length <= text.length; at++) {
+    if (text.data[at] == part.data[0] && memcmp(text.data + at, part.data, part.length) == 0) return true;
+  }
+  return false;
+}
+
+cm_text cm_text_trim(cm_text text) {
+  while (text.length > 0 && (unsigned char)text.data[0] <= ' ')
+    text = (cm_text){text.data + 1, text.length - 1};
+  while (text.length > 0 && (unsigned char)text.data[text.length - 1] <= ' ') text.length--;
+  return text;
+}
+
 cm_text cm_text_prefix(cm_text text, size_t limit) {
   if (text.length <= limit) return text;
   while (limit > 0 && ((unsigned char)text.data[limit] & 0xC0) == 0x80) limit--;

@@ -10,6 +10,12 @@
 extern "C" {
 #endif
 
+/* 2^53: up to here a double holds every integer. */
+#define CM_MAX_EXACT_INTEGER 9007199254740992.0
+
+/* Marks where a text was cut. */
+#define CM_ELLIPSIS "\xE2\x80\xA6"
+
 typedef enum cm_status {
   CM_OK,
   CM_NOMEM,    /* the allocator refused, or an arena reached its cap */
@@ -78,7 +84,11 @@ bool cm_take_number(cm_text *text, uint64_t *number);
 
 cm_text cm_text_of(const char *terminated);
 bool cm_text_equal(cm_text a, cm_text b);
+bool cm_text_contains(cm_text text, cm_text part);
 bool cm_text_is_ascii(cm_text text);
+
+/* Without the spaces and control characters at its ends. */
+cm_text cm_text_trim(cm_text text);
 /* At most `limit` bytes from the start, never ending inside a character. */
 cm_text cm_text_prefix(cm_text text, size_t limit);
 

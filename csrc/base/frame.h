@@ -28,8 +28,7 @@ extern "C" {
   /* guest to run, through the gate */                                                                       \
   X(GUEST_LOG)    /* text: one entry */                                                                      \
   X(GUEST_WARN)   /* text: one warning */                                                                    \
-  X(GUEST_TIMERS) /* text: delays in milliseconds, each followed by a comma. They count from the next IDLE   \
-                   */                                                                                        \
+  X(GUEST_TIMERS) /* text: delays in ms from the next IDLE, each followed by a comma */                      \
   X(GUEST_CLOCK)  /* id: the turn; text: more of what it read from the clock */                              \
   X(GUEST_SPELT)  /* text: what a stand-in has become in a string that the program holds */                  \
   X(GUEST_IDLE)   /* id: the turn that is over */                                                            \

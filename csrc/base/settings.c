@@ -2,11 +2,9 @@
 
 #include <string.h>
 
-#define MAX_SETTING 9007199254740992.0
-
 static uint64_t read_setting(double value) {
   if (!(value > 0)) return 0;
-  if (value > MAX_SETTING) value = MAX_SETTING;
+  if (value > CM_MAX_EXACT_INTEGER) value = CM_MAX_EXACT_INTEGER;
   const uint64_t whole = (uint64_t)value;
   return (double)whole < value ? whole + 1 : whole;
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/ascii.h"
+
 /* Longer names are compared by their start, which keeps a search of thousands of tools cheap. */
 #define MAX_LETTERS 64
 /* A shorter fragment is found inside too many names to mean one of them. */
@@ -15,15 +17,11 @@ typedef struct letters {
   size_t length;
 } letters;
 
-static char lower(char letter) {
-  return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
-}
-
 static letters letters_of(cm_text name) {
   letters out = {.length = 0};
   for (size_t at = 0; at < name.length && out.length < MAX_LETTERS; at++) {
-    const char letter = lower(name.data[at]);
-    if ((letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9') || (unsigned char)letter >= 0x80)
+    const char letter = cm_to_lower(name.data[at]);
+    if (cm_is_lower(letter) || cm_is_digit(letter) || (unsigned char)letter >= 0x80)
       out.text[out.length++] = letter;
   }
   out.text[out.length] = '\0';
@@ -33,7 +31,7 @@ static letters letters_of(cm_text name) {
 /* What follows `prefix`, which is in lower case, or else the whole name. */
 static cm_text after(cm_text name, const char *prefix) {
   size_t at = 0;
-  while (prefix[at] != '\0' && at < name.length && lower(name.data[at]) == prefix[at]) at++;
+  while (prefix[at] != '\0' && at < name.length && cm_to_lower(name.data[at]) == prefix[at]) at++;
   return prefix[at] == '\0' ? (cm_text){name.data + at, name.length - at} : name;
 }
 
@@ -75,7 +73,7 @@ bool cm_is_respelling(cm_text a, cm_text b) {
     while (i < a.length && (a.data[i] == '_' || a.data[i] == '-')) i++;
     while (j < b.length && (b.data[j] == '_' || b.data[j] == '-')) j++;
     if (i == a.length || j == b.length) return i == a.length && j == b.length;
-    if (lower(a.data[i]) != lower(b.data[j])) return false;
+    if (cm_to_lower(a.data[i]) != cm_to_lower(b.data[j])) return false;
   }
 }
 

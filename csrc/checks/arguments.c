@@ -1,8 +1,8 @@
 /* Keys that a tool's input schema does not declare, where it says nothing on further keys. */
 #include <string.h>
 
+#include "base/hash.h"
 #include "catalog/nearest.h"
-#include "json/json_text.h"
 #include "schema/node.h"
 #include "schema/quote.h"
 #include "state.h"

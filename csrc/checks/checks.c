@@ -1,8 +1,9 @@
+/* Takes in the facts, calls and replies of one run, and hands each to the check that it concerns. */
 #include <cJSON.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "findings.h"
-#include "json/json_text.h"
 #include "spelling.h"
 
 /* Room for about ten thousand places in replies, besides the facts. */
@@ -37,7 +38,7 @@ static size_t read_texts(const cm_json *item, cm_text *texts, size_t room) {
 static bool may_write(const cm_checks *checks, const cm_json *facts) {
   for (const cm_json *name = cm_first_in(facts, "names"); cJSON_IsString(name); name = name->next) {
     const uint32_t tool = cm_catalog_find(checks->catalog, cm_text_of(name->valuestring));
-    if (tool != CM_NO_TOOL && cm_catalog_tool(checks->catalog, tool)->write) return true;
+    if (tool != CM_NO_TOOL && cm_catalog_tool(checks->catalog, tool & ~CM_RAW)->write) return true;
   }
   return cJSON_IsTrue(cm_json_member(facts, "dynamic"));
 }

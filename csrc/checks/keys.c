@@ -1,27 +1,26 @@
 #include "keys.h"
 
+#include "base/ascii.h"
+
 /* As in `line1` and `p95`. */
 #define MAX_DIGITS_IN_NAME 2
 /* Fewer unfamiliar keys with values of one type are as likely a record as a dictionary. */
 #define MIN_DICTIONARY_KEYS 3
 
-static bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
-
 cm_key_kind cm_key_kind_of(cm_text key) {
-  if (key.length == 0 || key.length > CM_MAX_KEY_BYTES || is_digit(key.data[0])) return CM_KEY_DATA;
+  if (key.length == 0 || key.length > CM_MAX_KEY_BYTES || cm_is_digit(key.data[0])) return CM_KEY_DATA;
   size_t digits = 0;
   bool is_label = false;
   bool has_hyphen = false;
   for (size_t at = 0; at < key.length; at++) {
     const char byte = key.data[at];
-    const bool is_letter = (byte | ' ') >= 'a' && (byte | ' ') <= 'z';
-    if (is_digit(byte)) {
+    if (cm_is_digit(byte)) {
       digits++;
     } else if (byte == ' ' || (unsigned char)byte >= 0x80) {
       is_label = true;
     } else if (byte == '-') {
       has_hyphen = true;
-    } else if (!is_letter && byte != '_' && byte != '$' && (byte != '@' || at > 0)) {
+    } else if (!cm_is_letter(byte) && byte != '_' && byte != '$' && (byte != '@' || at > 0)) {
       return CM_KEY_DATA;
     }
   }
@@ -82,7 +81,7 @@ static bool is_dictionary(const census *keys) {
 }
 
 static bool has_digit(cm_text key) {
-  while (key.length > 0 && !is_digit(key.data[key.length - 1])) key.length--;
+  while (key.length > 0 && !cm_is_digit(key.data[key.length - 1])) key.length--;
   return key.length > 0;
 }
 

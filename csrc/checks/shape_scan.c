@@ -39,7 +39,7 @@ static inline const char *skip_string(const char *at, const char *end) {
 
 static inline const char *skip_scalar(const char *at, const char *end) {
   do at++;
-  while (at<end && * at> ',' && *at != ']' && *at != '}');
+  while (at != end && *at > ',' && *at != ']' && *at != '}');
   return at;
 }
 

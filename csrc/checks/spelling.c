@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "json/json_text.h"
+#include "base/ascii.h"
+#include "base/hash.h"
 
 #define MAX_LETTERS 64
 /* Shorter words that are one letter apart are usually two words. */
@@ -12,10 +13,8 @@
 #define FIRST_SECONDS 1000000000U
 #define LAST_SECONDS 3980000000U
 
-static bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
-static bool is_upper(char byte) { return byte >= 'A' && byte <= 'Z'; }
-static char lower(char byte) { return (char)(is_upper(byte) ? byte - 'A' + 'a' : byte); }
-static bool is_letter(char byte) { return (lower(byte) >= 'a' && lower(byte) <= 'z') || (byte & 0x80); }
+/* Whatever is not ASCII counts as a letter. */
+static bool is_letter(char byte) { return cm_is_letter(byte) || (byte & 0x80); }
 static bool is_separator(char byte) { return byte == ' ' || byte == '_' || byte == '-'; }
 
 /* What is between a string's quotes and outer spaces. Empty for any other token. */
@@ -30,7 +29,7 @@ static cm_text contents_of(cm_text token) {
 static bool is_listed(cm_text text, const char *const *words) {
   for (; *words != NULL; words++) {
     size_t at = 0;
-    while (at < text.length && (*words)[at] != '\0' && lower(text.data[at]) == (*words)[at]) at++;
+    while (at < text.length && (*words)[at] != '\0' && cm_to_lower(text.data[at]) == (*words)[at]) at++;
     if (at == text.length && (*words)[at] == '\0') return true;
   }
   return false;
@@ -39,14 +38,15 @@ static bool is_listed(cm_text text, const char *const *words) {
 static bool is_number_text(cm_text text) {
   size_t at = 0;
   while (at < text.length && at < 2 && (text.data[at] == '-' || text.data[at] == '$')) at++;
-  if (at == text.length || !is_digit(text.data[at])) return false;
-  while (at < text.length && (is_digit(text.data[at]) || text.data[at] == '.' || text.data[at] == ',')) at++;
+  if (at == text.length || !cm_is_digit(text.data[at])) return false;
+  while (at < text.length && (cm_is_digit(text.data[at]) || text.data[at] == '.' || text.data[at] == ','))
+    at++;
   return at == text.length;
 }
 
 uint32_t cm_whole_part(cm_text token) {
   uint64_t whole = 0;
-  for (size_t at = 0; at < token.length && is_digit(token.data[at]) && whole < UINT32_MAX; at++)
+  for (size_t at = 0; at < token.length && cm_is_digit(token.data[at]) && whole < UINT32_MAX; at++)
     whole = whole * 10 + (uint64_t)(token.data[at] - '0');
   return whole < UINT32_MAX ? (uint32_t)whole : UINT32_MAX;
 }
@@ -55,7 +55,7 @@ unsigned cm_trait_of(cm_text token) {
   static const char *const YES[] = {"true", "yes", "y", NULL};
   static const char *const NO[] = {"false", "no", "n", NULL};
   if (token.length == 0 || cm_text_equal(token, cm_text_of("0"))) return 0;
-  if (is_digit(token.data[0]) || token.data[0] == '-') {
+  if (cm_is_digit(token.data[0]) || token.data[0] == '-') {
     const uint32_t whole = cm_whole_part(token);
     return whole >= FIRST_SECONDS && whole <= LAST_SECONDS ? CM_NUMBER_SECONDS : CM_NUMBER_OTHER;
   }
@@ -75,7 +75,7 @@ static cm_text plain_form(cm_text token, char out[MAX_LETTERS]) {
   for (size_t at = 0; at < text.length; at++) {
     has_letter |= is_letter(text.data[at]);
     if (!is_separator(text.data[at]) || at == 0 || at + 1 == text.length)
-      out[length++] = lower(text.data[at]);
+      out[length++] = cm_to_lower(text.data[at]);
   }
   return (cm_text){out, has_letter ? length : 0};
 }
@@ -109,10 +109,10 @@ bool cm_are_word_forms(cm_text a, cm_text b) {
 /* Takes the first word off a key. Empty when there is none left. */
 static cm_text take_word(cm_text *key) {
   size_t start = 0;
-  while (start < key->length && !is_letter(key->data[start]) && !is_digit(key->data[start])) start++;
+  while (start < key->length && !is_letter(key->data[start]) && !cm_is_digit(key->data[start])) start++;
   size_t end = start;
-  while (end < key->length && (is_letter(key->data[end]) || is_digit(key->data[end])) &&
-         !(end > start && is_upper(key->data[end]) && !is_upper(key->data[end - 1])))
+  while (end < key->length && (is_letter(key->data[end]) || cm_is_digit(key->data[end])) &&
+         !(end > start && cm_is_upper(key->data[end]) && !cm_is_upper(key->data[end - 1])))
     end++;
   const cm_text word = {key->data + start, end - start};
   *key = (cm_text){key->data + end, key->length - end};
@@ -124,7 +124,7 @@ static bool starts_with_words(cm_text name, cm_text part) {
     const cm_text word = take_word(&name);
     if (word.length != wanted.length) return false;
     for (size_t at = 0; at < word.length; at++) {
-      if (lower(word.data[at]) != lower(wanted.data[at])) return false;
+      if (cm_to_lower(word.data[at]) != cm_to_lower(wanted.data[at])) return false;
     }
   }
   return true;

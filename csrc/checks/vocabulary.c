@@ -1,6 +1,7 @@
 /* The words of which fields are commonly named. It has no names of people, places or companies. */
 #include <string.h>
 
+#include "base/ascii.h"
 #include "keys.h"
 
 #define MAX_WORD_BYTES 16
@@ -88,16 +89,13 @@ static const char *const WORDS[] = {
     " y year ",
     " z zip zone "};
 
-static bool is_upper(char byte) { return byte >= 'A' && byte <= 'Z'; }
-static bool is_lower(char byte) { return byte >= 'a' && byte <= 'z'; }
-static bool is_separator(char byte) { return byte != '\0' && strchr("_-$@ ", byte) != NULL; }
+static bool is_separator(char byte) { return cm_is_one_of(byte, "_-$@ "); }
 
 static bool is_listed(cm_text stem, const char *ending) {
   char word[MAX_WORD_BYTES + 4] = " ";
-  for (size_t at = 0; at < stem.length; at++)
-    word[at + 1] = (char)(is_upper(stem.data[at]) ? stem.data[at] - 'A' + 'a' : stem.data[at]);
+  for (size_t at = 0; at < stem.length; at++) word[at + 1] = cm_to_lower(stem.data[at]);
   memcpy(word + stem.length + 1, ending, strlen(ending) + 1);
-  return is_lower(word[1]) && strstr(WORDS[word[1] - 'a'], word) != NULL;
+  return cm_is_lower(word[1]) && strstr(WORDS[word[1] - 'a'], word) != NULL;
 }
 
 static bool is_listed_without(cm_text word, const char *plural, const char *ending) {
@@ -118,7 +116,7 @@ bool cm_key_is_common(cm_text key) {
     const size_t start = at++;
     if (is_separator(key.data[start])) continue;
     while (at < key.length && !is_separator(key.data[at]) &&
-           !(is_upper(key.data[at]) && is_lower(key.data[at - 1])))
+           !(cm_is_upper(key.data[at]) && cm_is_lower(key.data[at - 1])))
       at++;
     if (!is_common_word((cm_text){key.data + start, at - start})) return false;
     words++;

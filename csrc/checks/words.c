@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/ascii.h"
+
 /* An unbroken run of this many letters and digits is encoded data, which has `NaN` by chance. */
 #define MIN_ENCODED_BYTES 64
 /* As in "NaNms" and "InfinitykWh". */
@@ -47,10 +49,9 @@ typedef struct cm_excuse {
   char text[2 * MATCHED_BYTES];
 } cm_excuse;
 
-static bool is_letter(char byte) { return (byte | ' ') >= 'a' && (byte | ' ') <= 'z'; }
-static bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
-static bool is_one_of(char byte, const char *set) { return byte != '\0' && strchr(set, byte) != NULL; }
-static bool is_base64(char byte) { return is_letter(byte) || is_digit(byte) || is_one_of(byte, "+/-_"); }
+static bool is_base64(char byte) {
+  return cm_is_letter(byte) || cm_is_digit(byte) || cm_is_one_of(byte, "+/-_");
+}
 
 static bool is_at(cm_text json, size_t at, cm_text text) {
   return at <= json.length && json.length - at >= text.length &&
@@ -73,19 +74,19 @@ static bool is_encoded(cm_text json, size_t at) {
     capitals += json.data[index] >= 'A' && json.data[index] <= 'Z';
   /* A long path or slug has few capitals. A short id has a digit beside the word. */
   return (end - start >= MIN_ENCODED_BYTES && capitals * 6 > end - start) ||
-         is_digit(byte_at(json, at - 1)) || is_digit(byte_at(json, at + 3));
+         cm_is_digit(byte_at(json, at - 1)) || cm_is_digit(byte_at(json, at + 3));
 }
 
 static size_t letters_at(cm_text json, size_t at, size_t limit) {
   size_t count = 0;
-  while (count < limit && is_letter(byte_at(json, at + count))) count++;
+  while (count < limit && cm_is_letter(byte_at(json, at + count))) count++;
   return count;
 }
 
 /* Whether the bytes are the word, and no part of a longer one such as `isNaN`. May move the end. */
 static bool is_whole(cm_text json, sighting *found) {
   const char before = byte_at(json, found->start - 1);
-  const bool continues_word = is_letter(before) && byte_at(json, found->start - 2) != '\\';
+  const bool continues_word = cm_is_letter(before) && byte_at(json, found->start - 2) != '\\';
   const size_t letters = letters_at(json, found->end, MATCHED_BYTES);
   switch (found->word) {
     case OBJECT:
@@ -93,7 +94,7 @@ static bool is_whole(cm_text json, sighting *found) {
       return byte_at(json, found->end - 1) == ']';
     case NIL:
       /* Not where JSON and SQL have it. */
-      return !continues_word && letters == 0 && found->start > 0 && !is_one_of(before, ":,[_") &&
+      return !continues_word && letters == 0 && found->start > 0 && !cm_is_one_of(before, ":,[_") &&
              !ends_at(json, found->start, cm_text_of("= "));
     case NOT_A_NUMBER:
     case INFINITE:
@@ -123,7 +124,7 @@ static bool find_next(cm_text json, sighting *found) {
 /* Text without a letter or digit says nothing of where a word came from. */
 static cm_text if_telling(cm_text text) {
   for (size_t at = 0; at < text.length; at++) {
-    if (is_letter(text.data[at]) || is_digit(text.data[at]) || (text.data[at] & 0x80)) return text;
+    if (cm_is_letter(text.data[at]) || cm_is_digit(text.data[at]) || (text.data[at] & 0x80)) return text;
   }
   return (cm_text){text.data, 0};
 }
@@ -131,7 +132,7 @@ static cm_text if_telling(cm_text text) {
 /* These two stop at a quote or an escape, which are spelt otherwise once JSON is put into a string. */
 static cm_text text_before(cm_text json, size_t at) {
   size_t start = at;
-  while (start > 0 && at - start < MATCHED_BYTES && !is_one_of(json.data[start - 1], "\"\\") &&
+  while (start > 0 && at - start < MATCHED_BYTES && !cm_is_one_of(json.data[start - 1], "\"\\") &&
          byte_at(json, start - 2) != '\\')
     start--;
   return if_telling((cm_text){json.data + start, at - start});
@@ -139,7 +140,7 @@ static cm_text text_before(cm_text json, size_t at) {
 
 static cm_text text_after(cm_text json, size_t at) {
   size_t end = at;
-  while (end < json.length && end - at < MATCHED_BYTES && !is_one_of(json.data[end], "\"\\")) end++;
+  while (end < json.length && end - at < MATCHED_BYTES && !cm_is_one_of(json.data[end], "\"\\")) end++;
   return if_telling((cm_text){json.data + at, end - at});
 }
 
@@ -181,12 +182,7 @@ void cm_words_see(cm_words *words, cm_text json, bool is_programs, cm_arena *are
   }
 }
 
-bool cm_quotes_refusal(cm_text json) {
-  for (size_t at = 0; at < json.length; at++) {
-    if (json.data[at] == ' ' && is_at(json, at, cm_text_of(CM_REFUSED_VALUE))) return true;
-  }
-  return false;
-}
+bool cm_quotes_refusal(cm_text json) { return cm_text_contains(json, cm_text_of(CM_REFUSED_VALUE)); }
 
 /* A program may pass on an error that it has caught, in the engine's words or in ours. */
 static bool is_in_error_message(cm_text json, const sighting *found) {

@@ -24,19 +24,19 @@ void cm_gate_queue_event(cm_gate *gate, const cm_frame *frame) {
 }
 
 static void refuse(cm_gate *gate, const cm_tool *tool, cm_text why, cm_frame *reply) {
-  cm_add_refusal(&gate->refusal, "ValidationError", tool->id, why);
+  cm_add_refusal(&gate->substitute, "ValidationError", tool->id, why);
   reply->type = CM_FRAME_EVENT_ERROR;
-  reply->text = cm_buffer_text(&gate->refusal);
-  if (gate->refusal.failed) cm_gate_end_unchecked(gate, CM_NOMEM, "the reply of ", tool->id);
+  reply->text = cm_buffer_text(&gate->substitute);
+  if (gate->substitute.failed) cm_gate_end_unchecked(gate, CM_NOMEM, "the reply of ", tool->id);
   cm_gate_emit(gate, CM_FRAME_GATE_REFUSAL, reply->id, 0, reply->text);
 }
 
 /* The checks do not hear of it, since it says nothing of what the tool really gives. */
 static void shape_stand_in(cm_gate *gate, const cm_json *schema, cm_frame *reply) {
   if (schema == NULL) return;
-  cm_buffer_add_string(&gate->refusal, " ");
-  cm_add_preview(&gate->refusal, schema, MAX_STAND_IN_SCHEMA_BYTES);
-  if (!gate->refusal.failed) reply->text = cm_buffer_text(&gate->refusal);
+  cm_buffer_add_string(&gate->substitute, " ");
+  cm_add_preview(&gate->substitute, schema, MAX_STAND_IN_SCHEMA_BYTES);
+  if (!gate->substitute.failed) reply->text = cm_buffer_text(&gate->substitute);
 }
 
 static void check_reply(cm_gate *gate, const cm_engine *engine, cm_frame *reply) {
@@ -76,7 +76,7 @@ static void check_reply(cm_gate *gate, const cm_engine *engine, cm_frame *reply)
 
 bool cm_gate_next_event(cm_gate *gate, const cm_engine *engine, cm_frame *event) {
   cm_release(gate->carrier.allocator, gate->delivered);
-  cm_buffer_clear(&gate->refusal);
+  cm_buffer_clear(&gate->substitute);
   cm_gate_lock(gate);
   gate->delivered = gate->first_event;
   if (gate->delivered != NULL) gate->first_event = gate->delivered->next;

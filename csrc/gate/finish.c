@@ -68,20 +68,12 @@ static size_t image_bytes_in(const cm_json *value) { /* NOLINT(misc-no-recursion
   return bytes;
 }
 
-static bool mentions_image(cm_text json) {
-  const cm_text mark = cm_text_of("\"image/");
-  for (size_t at = 0; at + mark.length <= json.length; at++) {
-    if (json.data[at] == '"' && memcmp(json.data + at, mark.data, mark.length) == 0) return true;
-  }
-  return false;
-}
-
 static cm_status check_result(const cm_gate *gate, cm_text result, size_t *image_bytes) {
   const size_t max_depth = (size_t)gate->settings.max_depth;
   cm_scratch scratch;
   cm_scratch_init(&scratch, gate);
   cm_status status = CM_OK;
-  if (mentions_image(result)) {
+  if (cm_text_contains(result, cm_text_of("\"image/"))) {
     const cm_json *value = NULL;
     status = cm_json_parse(result, max_depth, &scratch.arena, &value, &scratch.message);
     if (status == CM_OK) *image_bytes = image_bytes_in(value);

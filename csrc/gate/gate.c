@@ -15,7 +15,7 @@ cm_gate *cm_gate_new(const cm_carrier *carrier, const cm_catalog *catalog, const
   *gate = (cm_gate){.carrier = *carrier, .catalog = catalog, .settings = *settings};
   if (settings->max_depth > CM_JSON_MAX_DEPTH) gate->settings.max_depth = CM_JSON_MAX_DEPTH;
   gate->opened_ns = carrier->now_ns(carrier->context);
-  cm_buffer_init(&gate->refusal, carrier->allocator);
+  cm_buffer_init(&gate->substitute, carrier->allocator);
   gate->checks = cm_checks_new(carrier->allocator, catalog, (uint32_t)settings->checks);
   if (gate->checks != NULL) return gate;
   cm_gate_free(gate);
@@ -33,7 +33,7 @@ void cm_gate_free(cm_gate *gate) {
   cm_release(allocator, gate->delivered);
   cm_release(allocator, gate->called);
   cm_checks_free(gate->checks);
-  cm_buffer_clear(&gate->refusal);
+  cm_buffer_clear(&gate->substitute);
   cm_release(allocator, gate);
 }
 

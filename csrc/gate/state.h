@@ -32,8 +32,8 @@ struct cm_gate {
   cm_checks *checks;
   uint32_t shape_reports;
   cm_queued_event *delivered;
-  cm_buffer refusal; /* stands in for the delivered reply */
-  uint32_t *called;  /* by call id - 1: what cm_catalog_find gave */
+  cm_buffer substitute; /* for the delivered reply: its refusal, or a stand-in with its schema */
+  uint32_t *called;     /* by call id - 1: what cm_catalog_find gave */
   uint32_t call_count;
   uint32_t call_capacity;
   uint64_t log_lines;

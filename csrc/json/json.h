@@ -32,9 +32,8 @@ bool cm_json_deeper_than(cm_text text, size_t max_depth);
  * cut. Long strings give way first, so that the keys and short values after them stay. */
 void cm_json_add_shortened(cm_buffer *out, cm_text json, size_t limit);
 
-/* Adds bytes that are equal for two texts exactly when their values are, whatever the order of keys. They are
- * not JSON. Text that is no JSON is added as it is. */
-void cm_json_add_canonical(cm_buffer *out, cm_text json);
+/* Adds `name(arguments)` for a message, with the arguments shortened in that way. */
+void cm_json_add_call(cm_buffer *out, cm_text name, cm_text arguments, size_t limit);
 
 /* Case-sensitive. NULL when `object` is NULL, is no object or lacks the key. */
 const cm_json *cm_json_member(const cm_json *object, const char *key);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "json_text.h"
 
 /* Up to here, comparing every pair is faster than hashing. */

@@ -1,7 +1,7 @@
+/* Cuts JSON down for a message. What is left is still JSON. */
 #include "json.h"
 #include "json_text.h"
 
-#define ELLIPSIS "\xE2\x80\xA6"
 /* Enough for a UUID. */
 #define MIN_STRING_BYTES 40
 
@@ -19,7 +19,7 @@ static void add_string(cm_buffer *out, cm_text text, size_t limit) {
   }
   cm_buffer_add_string(out, "\"");
   cm_buffer_add(out, (cm_text){text.data, kept});
-  cm_buffer_add_string(out, kept < text.length ? ELLIPSIS "\"" : "\"");
+  cm_buffer_add_string(out, kept < text.length ? CM_ELLIPSIS "\"" : "\"");
 }
 
 void cm_json_add_shortened(cm_buffer *out, cm_text json, size_t limit) {
@@ -41,7 +41,8 @@ void cm_json_add_shortened(cm_buffer *out, cm_text json, size_t limit) {
     } else if (out->length >= full && closers.length > 0 && (opens || *at == ',')) {
       const bool needs_key = !opens && closers.data[closers.length - 1] == '}';
       if (!opens) cm_buffer_add_string(out, ",");
-      cm_buffer_add_string(out, needs_key ? "\"" ELLIPSIS "\":\"" ELLIPSIS "\"" : "\"" ELLIPSIS "\"");
+      cm_buffer_add_string(out,
+                           needs_key ? "\"" CM_ELLIPSIS "\":\"" CM_ELLIPSIS "\"" : "\"" CM_ELLIPSIS "\"");
       break;
     } else {
       if (opens) cm_buffer_add_string(&closers, *at == '[' ? "]" : "}");
@@ -52,4 +53,11 @@ void cm_json_add_shortened(cm_buffer *out, cm_text json, size_t limit) {
   while (closers.length > 0) cm_buffer_add(out, (cm_text){&closers.data[--closers.length], 1});
   out->failed |= closers.failed;
   cm_buffer_clear(&closers);
+}
+
+void cm_json_add_call(cm_buffer *out, cm_text name, cm_text arguments, size_t limit) {
+  cm_buffer_add(out, name);
+  cm_buffer_add_string(out, "(");
+  cm_json_add_shortened(out, arguments, limit);
+  cm_buffer_add_string(out, ")");
 }

@@ -33,19 +33,6 @@ void cm_json_add_tree_text(cm_buffer *buffer, const char *text);
 /* Text in tree form as plain WTF-8: itself, or a copy in `arena` if it has a NUL. Fails with NULL data. */
 cm_text cm_json_plain_text(const char *text, cm_arena *arena);
 
-/* Not keyed: whoever indexes a program's data by it must bound the cost of collisions. */
-uint64_t cm_hash_text(cm_text text);
-uint64_t cm_hash_mix(uint64_t bits);
-
-/* For finding a repeat in a list. */
-typedef struct cm_hash_slot {
-  uint32_t hash;
-  uint32_t position; /* in the list, from 1; 0 is an empty slot */
-} cm_hash_slot;
-
-/* A large table outgrows the cache, so its slots are fetched this many entries ahead. */
-#define CM_PREFETCH_DISTANCE 16
-
 /* Sets `*duplicate` to a key that occurs twice, or its data to NULL. May reorder `keys`. Linear time, and
  * n log n for keys made to collide. Fails with CM_NOMEM. Leaves `arena` as it found it. */
 cm_status cm_json_find_duplicate(cm_text *keys, size_t count, cm_arena *arena, cm_text *duplicate);

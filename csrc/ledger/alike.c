@@ -1,5 +1,6 @@
 #include "alike.h"
 
+#include "base/hash.h"
 #include "prose.h"
 
 /* A value that more writes hold tells none apart. */
@@ -106,7 +107,7 @@ static bool is_alike(const cm_alike_search *search, const cm_entry *earlier) {
     if (is_telling) shared = higher(shared, field->role);
     if (!has_path || is_shared) continue;
     differing = higher(differing, field->role);
-    differs_in_data |= cm_finder_provenance(search->finder, now->number) != CM_CALCULATED;
+    differs_in_data |= cm_finder_origin_of(search->finder, now->number) != CM_CALCULATED;
   }
   if (differing != CM_ROLE_NOISE)
     return shared >= differing || (shared != CM_ROLE_NOISE && (shares_quantity || !differs_in_data));
@@ -181,14 +182,14 @@ static bool builds_on(const cm_finder *finder, const cm_field *now, const cm_ent
   }
   /* One write shows nothing of what this number is. It may be a reading that has changed since. */
   if (last->tool->distinct == 1 && last->fields.count == 1 && now->role == CM_ROLE_OTHER &&
-      cm_finder_provenance(finder, before->number) == CM_CALCULATED &&
-      cm_finder_provenance(finder, now->number) == CM_FROM_REPLY)
+      cm_finder_origin_of(finder, before->number) == CM_CALCULATED &&
+      cm_finder_origin_of(finder, now->number) == CM_FROM_REPLY)
     return true;
   const cm_field *first = cm_fields_at(&last->tool->first_standing->fields, now->path);
   const bool sees_first =
-      first != NULL && first != before && cm_finder_provenance(finder, first->number) == CM_FROM_REPLY;
-  return cm_finder_provenance(finder, now->number) == CM_CALCULATED &&
-         cm_finder_provenance(finder, before->number) == CM_FROM_REPLY && !sees_first;
+      first != NULL && first != before && cm_finder_origin_of(finder, first->number) == CM_FROM_REPLY;
+  return cm_finder_origin_of(finder, now->number) == CM_CALCULATED &&
+         cm_finder_origin_of(finder, before->number) == CM_FROM_REPLY && !sees_first;
 }
 
 /* As in `set({ to: (await get()) + 10 })`, where a retry's live read has the earlier write in it. */

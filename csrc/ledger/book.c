@@ -1,6 +1,6 @@
 #include "book.h"
 
-#include "json/json_text.h"
+#include "base/hash.h"
 
 /* Of writes that differ only in what was generated, those further on than this are not found. They are then
  * alike. */

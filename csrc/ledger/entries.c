@@ -1,6 +1,6 @@
 /* What the ledger is told before the first write: the earlier writes, and what the caller permits. */
 #include "alike.h"
-#include "json/json_text.h"
+#include "base/hash.h"
 #include "related.h"
 #include "state.h"
 

@@ -40,10 +40,7 @@ static const wording WORDINGS[] = {
 /* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 static void add_call(cm_buffer *out, const cm_write *write) {
-  cm_buffer_add(out, write->tool);
-  cm_buffer_add_string(out, "(");
-  cm_json_add_shortened(out, write->arguments, MAX_SHOWN_ARGUMENT_BYTES);
-  cm_buffer_add_string(out, ")");
+  cm_json_add_call(out, write->tool, write->arguments, MAX_SHOWN_ARGUMENT_BYTES);
 }
 
 static void add_earlier(cm_buffer *out, const char *label, const cm_entry *earlier) {

@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/ascii.h"
+#include "base/hash.h"
+
 #define MAX_SEARCHED_FIELDS 64
 #define MAX_SEARCHED_PROSE_BYTES 400
 /* A name such as "Ann van Lee" has no more. */
@@ -16,13 +19,6 @@ typedef struct maker {
   const cm_finder *finder;
   cm_pool *pool;
 } maker;
-
-static cm_text trim(cm_text text) {
-  while (text.length > 0 && (unsigned char)text.data[0] <= ' ')
-    text = (cm_text){text.data + 1, text.length - 1};
-  while (text.length > 0 && (unsigned char)text.data[text.length - 1] <= ' ') text.length--;
-  return text;
-}
 
 static cm_form form_of(cm_text text) {
   if (memchr(text.data, '@', text.length) != NULL) return CM_FORM_ADDRESS;
@@ -113,7 +109,7 @@ static void add_item_in_prose(maker *work, cm_text text, uint64_t path) {
 
 static void add_leaf(maker *work, const cm_json *leaf, uint64_t path, cm_role by_name) {
   char digits[CM_NUMBER_BYTES];
-  const cm_text text = trim(cm_leaf_text(leaf, digits));
+  const cm_text text = cm_text_trim(cm_leaf_text(leaf, digits));
   cm_field field = {.path = path, .role = role_of_leaf(leaf, text, by_name)};
   if (text.length == 0 || !hash_value(work, text, &field)) return;
   if (cJSON_IsBool(leaf)) field.form = CM_FORM_FLAG;

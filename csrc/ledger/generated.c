@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/ascii.h"
+#include "base/hash.h"
 #include "json/json_text.h"
 
 /* 32 MB of slots. Past that, no further id counts as generated. */
@@ -93,12 +95,12 @@ uint64_t cm_last_number(cm_text text) {
   return last;
 }
 
-static cm_provenance PROVENANCES[] = {CM_CALCULATED, CM_FROM_SOURCE, CM_FROM_REPLY};
+static cm_number_origin NUMBER_ORIGINS[] = {CM_CALCULATED, CM_FROM_SOURCE, CM_FROM_REPLY};
 
-static void note_numbers(cm_finder *finder, cm_text text, cm_provenance provenance) {
+static void note_numbers(cm_finder *finder, cm_text text, cm_number_origin origin) {
   for (uint64_t number;
        text.length > 0 && finder->numbers.count < MAX_GIVEN_TOKENS && (number = take_number(&text)) != 0;)
-    cm_table_put(&finder->numbers, number, &PROVENANCES[provenance]);
+    cm_table_put(&finder->numbers, number, &NUMBER_ORIGINS[origin]);
 }
 
 void cm_finder_track_numbers(cm_finder *finder, cm_text source) {
@@ -106,8 +108,8 @@ void cm_finder_track_numbers(cm_finder *finder, cm_text source) {
   note_numbers(finder, source, CM_FROM_SOURCE);
 }
 
-cm_provenance cm_finder_provenance(const cm_finder *finder, uint64_t number) {
-  const cm_provenance *found = cm_table_get(&finder->numbers, number);
+cm_number_origin cm_finder_origin_of(const cm_finder *finder, uint64_t number) {
+  const cm_number_origin *found = cm_table_get(&finder->numbers, number);
   return found != NULL ? *found : number == 0 ? CM_FROM_SOURCE : CM_CALCULATED;
 }
 
@@ -208,7 +210,7 @@ void cm_finder_let_stand_for(cm_finder *finder, cm_generated *new_id, cm_generat
   new_id->stood_for_two |= new_id->stands_for != NULL && new_id->stands_for != old_id;
   new_id->stands_for = old_id;
   old_id->stood_for_by = new_id;
-  finder->has_stand_ins = true;
+  finder->has_aliases = true;
 }
 
 bool cm_token_is_name(const cm_token *token, cm_text key, cm_text value) {
@@ -247,7 +249,7 @@ static void translate_part(translation *work, cm_text part, cm_text key, bool is
 }
 
 bool cm_finder_translate(const cm_finder *finder, cm_text json, uint64_t tool, cm_buffer *out) {
-  if (!finder->has_stand_ins || json.length == 0) return false;
+  if (!finder->has_aliases || json.length == 0) return false;
   translation work = {finder, tool, out, json.data};
   const char *end = json.data + json.length;
   cm_text key = {"", 0};

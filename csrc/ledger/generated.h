@@ -7,7 +7,7 @@
 #define CM_LEDGER_GENERATED_H
 
 #include "base/buffer.h"
-#include "table.h"
+#include "base/table.h"
 #include "tokens.h"
 
 /* The core's wall clock and a program's are read apart, and rounded. */
@@ -43,7 +43,7 @@ typedef struct cm_finder {
   uint64_t now_ms;
   bool loads_programs; /* so its powers may grow */
   bool is_overwhelmed; /* replies held more tokens than are kept */
-  bool has_stand_ins;
+  bool has_aliases;
 } cm_finder;
 
 void cm_finder_init(cm_finder *finder, cm_pool *pool, uint64_t started_ms);
@@ -57,11 +57,11 @@ void cm_finder_note_given(cm_finder *finder, cm_text text);
 void cm_finder_search(cm_finder *finder, cm_text json);
 
 /* A number that the program was not given is calculated, perhaps from what an earlier write has changed. */
-typedef enum cm_provenance { CM_CALCULATED, CM_FROM_SOURCE, CM_FROM_REPLY } cm_provenance;
+typedef enum cm_number_origin { CM_CALCULATED, CM_FROM_SOURCE, CM_FROM_REPLY } cm_number_origin;
 void cm_finder_track_numbers(cm_finder *finder, cm_text source);
 /* The hash of the last digits in `text`, or 0 if it has none. */
 uint64_t cm_last_number(cm_text text);
-cm_provenance cm_finder_provenance(const cm_finder *finder, uint64_t number);
+cm_number_origin cm_finder_origin_of(const cm_finder *finder, uint64_t number);
 
 /* NULL unless it was generated. */
 cm_generated *cm_finder_get(const cm_finder *finder, cm_text token);

@@ -191,7 +191,7 @@ static decision decide(cm_ledger *ledger, const cm_entry *write) {
 /* What the tool is to get. */
 static cm_text settle_arguments(cm_ledger *ledger, const cm_entry *write, const decision *made) {
   const cm_text own = write->write.arguments;
-  if (made->is_earlier) cm_marks_add_stand_ins(ledger, write, made->earlier);
+  if (made->is_earlier) cm_marks_add_aliases(ledger, write, made->earlier);
   if (made->keeps_arguments) {
     cm_marks_add_tokens(ledger, made->earlier->write.arguments, made->earlier->key.from_ms);
     return made->earlier->write.arguments;

@@ -48,7 +48,7 @@ static const cm_blank *counterpart(const cm_key *key, size_t at, const cm_key *e
   return NULL;
 }
 
-void cm_marks_add_stand_ins(cm_ledger *ledger, const cm_entry *write, const cm_entry *earlier) {
+void cm_marks_add_aliases(cm_ledger *ledger, const cm_entry *write, const cm_entry *earlier) {
   for (size_t at = 0; at < write->key.blank_count; at++) {
     const cm_blank *blank = &write->key.blanks[at];
     cm_generated *new_id = blank->generated;
@@ -94,7 +94,7 @@ static void apply_taking(cm_ledger *ledger, cm_taking taking, cm_text call_id) {
   cm_own_doubt(ledger, earlier);
 }
 
-static void apply_stand_in(cm_finder *finder, cm_text pair) {
+static void apply_alias(cm_finder *finder, cm_text pair) {
   cm_generated *new_id = cm_finder_get(finder, take_until(&pair, '>'));
   cm_generated *old_id = cm_finder_get(finder, pair);
   if (new_id != NULL && old_id != NULL) cm_finder_let_stand_for(finder, new_id, old_id);
@@ -127,7 +127,7 @@ void cm_marks_apply(cm_ledger *ledger, cm_text marks, uint64_t tool) {
     const cm_text text = take_until(&marks, '|');
     const int taking = index_of(sign, TAKING_SIGNS);
     if (taking != 0) apply_taking(ledger, (cm_taking)taking, text);
-    if (sign == '>') apply_stand_in(&ledger->finder, text);
+    if (sign == '>') apply_alias(&ledger->finder, text);
   }
 }
 

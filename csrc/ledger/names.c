@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "tokens.h"
+#include "base/ascii.h"
+#include "base/hash.h"
 
 #define MAX_WORD_BYTES 20
 #define MAX_WORDS 8
@@ -12,10 +13,9 @@ static const char *const WORDS_OF_ROLE[] = {
     [CM_ROLE_NOISE] =
         " attempt retry retrie try trie nonce idempotency dedupe dedup trace correlation timestamp ",
     [CM_ROLE_QUANTITY] =
-        " amount cent price total sum qty quantity count fee cost balance value rate percent point credit "
-        "delta"
-        " limit size weight score duration ms second minute hour euro eur usd dollar tax discount unit "
-        "index ",
+        " amount cent price total sum qty quantity count fee cost balance value rate percent point credit"
+        " delta limit size weight score duration ms second minute hour euro eur usd dollar tax discount"
+        " unit index ",
     [CM_ROLE_PROSE] =
         " note memo body text subject message msg description reason comment content summary html"
         " detail caption ",

@@ -1,6 +1,6 @@
 /* This run's own writes. They cost a copy of their arguments until they are settled, and are only analysed
  * when the program may take one for not made. */
-#include "json/json_text.h"
+#include "base/hash.h"
 #include "related.h"
 #include "state.h"
 

@@ -1,5 +1,8 @@
 #include "prose.h"
 
+#include "base/ascii.h"
+#include "base/hash.h"
+
 #define MAX_HOLDERS_OF_RARE_WORD 2
 
 typedef struct word {

@@ -5,8 +5,7 @@
 
 #include "book.h"
 
-/* Files a write under the values by which other tools' writes can be tied to it.
- */
+/* Files a write under the values by which other tools' writes can be tied to it. */
 void cm_related_file(cm_book *book, cm_entry *entry);
 
 /* Learns from a write that may stand, before it is filed: when it was made, and with which other tools. */
@@ -26,8 +25,7 @@ cm_entry *cm_related_find_replaced(const cm_book *doubts, const cm_entry *write)
 /* Notes that a write was made in the retried run with this place, or in CM_THIS_RUN. */
 #define CM_THIS_RUN UINT32_MAX
 void cm_related_note_made(cm_book *book, const cm_entry *write, uint32_t run);
-/* A tool with which a later run, such as this one, has made a write that `done` would close. Or
- * NULL. */
+/* A tool with which a later run, such as this one, has made a write that `done` would close, or NULL. */
 const cm_tool_facts *cm_related_find_unclosed(const cm_book *book, const cm_tool_facts *tools,
                                               const cm_entry *done);
 

@@ -6,9 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "json/json_text.h"
+#include "base/hash.h"
 
-#define MAX_EXACT_INTEGER 9007199254740992.0
 /* Bytes that no text of a parsed tree holds. */
 #define BLANK_MARK "\xFF"
 #define END_MARK "\xFE"
@@ -26,7 +25,7 @@ cm_text cm_leaf_text(const cm_json *leaf, char digits[CM_NUMBER_BYTES]) {
   if (!cJSON_IsNumber(leaf))
     return cm_text_of(cJSON_IsTrue(leaf) ? "true" : cJSON_IsFalse(leaf) ? "false" : "");
   const double number = leaf->valuedouble;
-  if (number >= 0 && number < MAX_EXACT_INTEGER && number == (double)(uint64_t)number) {
+  if (number >= 0 && number < CM_MAX_EXACT_INTEGER && number == (double)(uint64_t)number) {
     char *start = digits + CM_NUMBER_BYTES;
     for (uint64_t rest = (uint64_t)number; start == digits + CM_NUMBER_BYTES || rest > 0; rest /= 10)
       *--start = (char)('0' + rest % 10);

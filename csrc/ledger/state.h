@@ -96,7 +96,7 @@ typedef enum cm_taking {
 /* Marks the generated tokens of `json`, which was made after `from_ms`. */
 void cm_marks_add_tokens(cm_ledger *ledger, cm_text json, uint64_t from_ms);
 /* Marks that the ids of `write` stand for those of `earlier`. */
-void cm_marks_add_stand_ins(cm_ledger *ledger, const cm_entry *write, const cm_entry *earlier);
+void cm_marks_add_aliases(cm_ledger *ledger, const cm_entry *write, const cm_entry *earlier);
 void cm_marks_add_taking(cm_ledger *ledger, cm_taking taking, const cm_entry *earlier);
 /* Learns which tokens were generated. Returns from when on, or 0 if it holds no time. */
 uint64_t cm_marks_learn(cm_ledger *ledger, cm_text marks, uint64_t tool, bool is_own);

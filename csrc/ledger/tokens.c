@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/ascii.h"
 #include "json/json_text.h"
 
 #define UUID_BYTES 36
@@ -10,28 +11,6 @@ typedef struct cursor {
   const char *at;
   const char *end;
 } cursor;
-
-bool cm_is_digit(char byte) { return byte >= '0' && byte <= '9'; }
-bool cm_is_letter(char byte) { return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z'; }
-char cm_to_lower(char byte) { return (char)(cm_is_letter(byte) ? byte | 0x20 : byte); }
-
-uint64_t cm_hash_folded(cm_text text) {
-  uint64_t hash = text.length;
-  uint64_t word = 0;
-  for (size_t at = 0; at < text.length; at++) {
-    word = word << 8 | (unsigned char)cm_to_lower(text.data[at]);
-    if (at % sizeof word == sizeof word - 1) hash = cm_hash_mix(hash ^ word);
-  }
-  return cm_hash_mix(hash + word);
-}
-
-bool cm_text_contains(cm_text text, cm_text part) {
-  if (part.length == 0) return true;
-  for (size_t at = 0; at + part.length <= text.length; at++) {
-    if (text.data[at] == part.data[0] && memcmp(text.data + at, part.data, part.length) == 0) return true;
-  }
-  return false;
-}
 
 static bool is_at_digit(cursor from) { return from.at < from.end && cm_is_digit(*from.at); }
 

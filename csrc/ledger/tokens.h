@@ -28,11 +28,4 @@ typedef struct cm_token {
  * `has_escapes`, a backslash and what it escapes lie between tokens. */
 bool cm_take_token(cm_text *text, bool has_escapes, cm_token *token);
 
-bool cm_is_digit(char byte);
-bool cm_is_letter(char byte);
-char cm_to_lower(char byte);
-/* Equal for texts that differ only in the case of ASCII letters. */
-uint64_t cm_hash_folded(cm_text text);
-bool cm_text_contains(cm_text text, cm_text part);
-
 #endif

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "checks/spelling.h"
-#include "json_strings.h"
+#include "json/json_strings.h"
 #include "pieces.h"
 
 #define FIRST_SLOTS 1024
@@ -212,7 +212,7 @@ static bool list_string(void *context, cm_text pointer, cm_text string, bool is_
 void cm_origins_list(const cm_origins *origins, cm_text arguments, cm_buffer *out) {
   cm_buffer_add_string(out, "{");
   search s = {origins, out, out->length};
-  out->failed |= !cm_visit_strings(arguments, origins->allocator, list_string, &s);
+  out->failed |= !cm_json_visit_strings(arguments, origins->allocator, list_string, &s);
   cm_buffer_add_string(out, "}");
 }
 
@@ -232,7 +232,7 @@ static bool judge_string(void *context, cm_text pointer, cm_text string, bool is
 
 bool cm_origins_find_untrusted(const cm_origins *origins, cm_text arguments, cm_buffer *out) {
   search s = {origins, out, out->length};
-  if (origins->untrusted == 0 || cm_visit_strings(arguments, origins->allocator, judge_string, &s))
+  if (origins->untrusted == 0 || cm_json_visit_strings(arguments, origins->allocator, judge_string, &s))
     return false;
   out->failed |= out->length == s.start;
   return true;
@@ -251,5 +251,5 @@ static bool note_key(void *context, cm_text pointer, cm_text key, bool is_key) {
 
 bool cm_is_found_record(cm_text json, const cm_allocator *allocator) {
   bool has_identity = false;
-  return cm_visit_strings(json, allocator, note_key, &has_identity) && has_identity;
+  return cm_json_visit_strings(json, allocator, note_key, &has_identity) && has_identity;
 }

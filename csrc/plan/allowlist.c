@@ -1,6 +1,6 @@
 #include "allowlist.h"
 
-#include "json/json_text.h"
+#include "base/hash.h"
 #include "ledger/same.h"
 #include "references.h"
 

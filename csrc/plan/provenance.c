@@ -1,9 +1,9 @@
 #include "provenance.h"
 
-#include "json/json_text.h"
-#include "ledger/table.h"
+#include "base/hash.h"
+#include "base/table.h"
+#include "json/json_strings.h"
 #include "ledger/tokens.h"
-#include "origins/json_strings.h"
 
 /* A slot has 16 bytes, and a table that has just grown is a quarter full. */
 #define BYTES_PER_ENTRY 64
@@ -26,8 +26,7 @@ static bool add(cm_provenance *provenance, cm_table *table, uint64_t hash) {
   if (has(table, hash)) return true;
   if (provenance->room == 0) return false;
   provenance->room--;
-  cm_table_put(table, hash, provenance);
-  return has(table, hash);
+  return cm_table_put(table, hash, provenance);
 }
 
 static bool add_words(cm_provenance *provenance, cm_table *table, cm_text text) {
@@ -67,7 +66,7 @@ static bool add_string(void *context, cm_text pointer, cm_text string, bool is_k
 }
 
 void cm_provenance_add_real(cm_provenance *provenance, cm_text json) {
-  cm_visit_strings(json, provenance->allocator, add_string, provenance);
+  cm_json_visit_strings(json, provenance->allocator, add_string, provenance);
   add_words(provenance, &provenance->real_words, json);
 }
 
@@ -109,5 +108,5 @@ static bool is_real(void *context, cm_text pointer, cm_text string, bool is_key)
 }
 
 bool cm_provenance_is_real(const cm_provenance *provenance, cm_text json) {
-  return cm_visit_strings(json, provenance->allocator, is_real, (void *)provenance);
+  return cm_json_visit_strings(json, provenance->allocator, is_real, (void *)provenance);
 }

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/ascii.h"
 #include "json/json_slice.h"
-#include "ledger/tokens.h"
 
 /* It survives a change of case, and the escaping of a URL. */
 #define MARK "stand_in_"

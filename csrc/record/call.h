@@ -85,8 +85,7 @@ typedef struct cm_call_work {
   bool reply_is_refused; /* by the gate, which gave the program an error in its place */
   bool is_traced;        /* the host has asked whether untrusted text steers it */
   bool is_steered;       /* and it does */
-  bool
-      is_as_if_shown; /* it is the call that a question showed, with references and generated ids filled in */
+  bool is_as_if_shown;   /* a question showed it, but for references and generated ids */
   bool complaint_is_final;
   cm_owned complaint; /* the gate's: about the arguments until it is answered, then about the reply */
 } cm_call_work;

@@ -9,13 +9,6 @@
 #define MAX_UNKNOWN_NAMED 20
 #define MAX_SAMPLE_BYTES 280
 
-static void add_write(cm_buffer *out, cm_text tool_id, cm_text arguments) {
-  cm_buffer_add(out, tool_id);
-  cm_buffer_add_string(out, "(");
-  cm_json_add_shortened(out, arguments, MAX_ARGUMENT_BYTES);
-  cm_buffer_add_string(out, ")");
-}
-
 static void add_unknown_writes(cm_buffer *out, const cm_run *run, uint32_t count) {
   cm_buffer_add_string(out, count == 1
                                 ? " This one may or may not have taken effect, so check it with a read"
@@ -25,7 +18,7 @@ static void add_unknown_writes(cm_buffer *out, const cm_run *run, uint32_t count
     const cm_call *call = cm_run_call(run, id);
     if (!call->write || call->effect != CM_EFFECT_UNKNOWN) continue;
     cm_buffer_add_string(out, named++ > 0 ? "; " : ": ");
-    add_write(out, call->tool_id, cm_call_sent_arguments(call));
+    cm_json_add_call(out, call->tool_id, cm_call_sent_arguments(call), MAX_ARGUMENT_BYTES);
     cm_add_call_id(out, ", callId ", call, cm_run_journal_id(run));
   }
   if (count > named) cm_add_member(out, "; and more: ", count - named);
@@ -39,7 +32,7 @@ static bool add_earlier_unknown_writes(cm_buffer *out, const cm_run *run) {
   for (const cm_write *write; (write = cm_ledger_next_unmatched(run->judging.ledger, &cursor)) != NULL;) {
     if (write->state != CM_WRITE_UNKNOWN || count++ >= MAX_UNKNOWN_NAMED) continue;
     cm_buffer_add_string(out, count > 1 ? "; " : " Unknown from an earlier run, and still to be checked: ");
-    add_write(out, write->tool, write->arguments);
+    cm_json_add_call(out, write->tool, write->arguments, MAX_ARGUMENT_BYTES);
     cm_buffer_add_string(out, ", callId ");
     cm_buffer_add(out, write->call_id);
   }
@@ -80,7 +73,7 @@ static void add_to_sample(sample *writes, cm_text tool_id, cm_text arguments, co
   writes->count++;
   if (writes->list.length > MAX_SAMPLE_BYTES) return;
   cm_buffer_add_string(&writes->list, writes->shown++ > 0 ? ", " : ": ");
-  add_write(&writes->list, tool_id, arguments);
+  cm_json_add_call(&writes->list, tool_id, arguments, MAX_ARGUMENT_BYTES);
   cm_buffer_add_string(&writes->list, remark);
 }
 

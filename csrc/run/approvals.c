@@ -76,7 +76,7 @@ bool cm_approvals_is_as_shown(const cm_run *run, const cm_call *call, cm_text sh
          (call->work.is_as_if_shown || cm_text_equal(cm_owned_text(question->shown), shown));
 }
 
-cm_clearance cm_approvals_clear(cm_run *run, uint32_t id, cm_need need, cm_text shown) {
+cm_clearance cm_approvals_clearance(cm_run *run, uint32_t id, cm_need need, cm_text shown) {
   const cm_record *record = &run->record;
   const cm_call *call = cm_run_call(run, id);
   const cm_question *question = cm_record_question(record, call);

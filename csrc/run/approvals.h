@@ -8,7 +8,7 @@
 
 #include "state.h"
 
-cm_clearance cm_approvals_clear(cm_run *run, uint32_t id, cm_need need, cm_text shown);
+cm_clearance cm_approvals_clearance(cm_run *run, uint32_t id, cm_need need, cm_text shown);
 /* Decides the open question, if any, about a call of `record`. */
 void cm_approvals_decide(cm_run *run, cm_record *record, uint32_t id, cm_text decision);
 void cm_approvals_postpone(cm_run *run, uint32_t id);

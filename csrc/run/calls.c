@@ -179,7 +179,7 @@ void cm_calls_advance(cm_run *run) {
   while (calls->blocked.first != 0 && !is_in_doubt(run, calls->blocked.first)) {
     const uint32_t id = cm_queue_pop(run, &calls->blocked);
     cm_step(run, id, CM_STATE_HANDED);
-    cm_run_signal(run, CM_NOTICE_MAY_START, id, 0);
+    cm_run_notify(run, CM_NOTICE_MAY_START, id, 0);
   }
   while (calls->queued.first != 0 && has_slot(run) && !is_in_doubt(run, calls->queued.first))
     hand_over(run, cm_queue_pop(run, &calls->queued));

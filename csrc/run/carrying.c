@@ -95,11 +95,8 @@ void cm_carrying_warn_of_untaken(cm_run *run) {
     const cm_decision *decision = decision_about(run, call);
     if (!call->write || decision == NULL || !decision->approved || count++ >= MAX_NAMED_WRITES) continue;
     cm_buffer_add_string(&named, count > 1 ? ", " : "");
-    cm_buffer_add(&named, call->tool_id);
-    cm_buffer_add_string(&named, "(");
-    cm_json_add_shortened(&named, cm_owned_text(cm_record_question(run->past.restarted, call)->shown),
-                          MAX_NAMED_BYTES);
-    cm_buffer_add_string(&named, ")");
+    cm_json_add_call(&named, call->tool_id,
+                     cm_owned_text(cm_record_question(run->past.restarted, call)->shown), MAX_NAMED_BYTES);
   }
   if (count > 0) {
     cm_buffer warning = {.allocator = run->allocator, .failed = named.failed};

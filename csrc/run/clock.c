@@ -26,8 +26,7 @@ static const char *const WHERE_TIME_WENT[CM_WAIT_COUNT] = {
     [CM_WAIT_CHECK] = "Most of the time went to checking the program before it ran.",
     [CM_WAIT_TOOL] =
         "Most of the time went to calls of $.| Ask it for less, run independent calls with Promise.all, or "
-        "do "
-        "less in one run.",
+        "do less in one run.",
     [CM_WAIT_TIMER] =
         "Most of the time went to the program's own timers. Wait less, and look for a loop that never ends.",
     [CM_WAIT_STORE] = "Most of the time went to waiting for the store, which is no fault of the program.",
@@ -142,7 +141,7 @@ void cm_clock_arm(cm_run *run, uint64_t due_ns) {
   if (due_ns >= clock->tick_ns) return;
   clock->tick_ns = due_ns;
   const uint64_t wait_ms = due_ns > clock->now_ns ? (due_ns - clock->now_ns - 1) / CM_NS_PER_MS + 1 : 0;
-  cm_run_signal(run, CM_NOTICE_TICK, wait_ms < INT32_MAX ? (uint32_t)wait_ms : INT32_MAX, 0);
+  cm_run_notify(run, CM_NOTICE_TICK, wait_ms < INT32_MAX ? (uint32_t)wait_ms : INT32_MAX, 0);
 }
 
 static const cm_call *slowest_tool(const cm_run *run) {

@@ -40,7 +40,7 @@ static void release(cm_run *run) {
     cm_add_stop_error(&closing->value, &run->settings, CM_STOP_ENGINE,
                       cm_text_of("it gave a result while calls were unfinished"));
   }
-  cm_run_signal(run, CM_NOTICE_RELEASE, 0, 0);
+  cm_run_notify(run, CM_NOTICE_RELEASE, 0, 0);
   cm_events_check_backlog(run);
   cm_commits_withdraw_intents(run);
   grant_grace(run);

@@ -18,7 +18,7 @@ void cm_commits_want(cm_run *run, bool is_urgent) {
   run->commits.is_wanted = cm_run_has(run, CM_HAS_STORE);
   if (run->commits.has_told_of_reply && !is_urgent) return;
   run->commits.has_told_of_reply = true;
-  cm_run_signal(run, CM_NOTICE_UNSAVED, 0, is_urgent);
+  cm_run_notify(run, CM_NOTICE_UNSAVED, 0, is_urgent);
 }
 
 /* The turn is left to finish, as it may make more writes, or throw. */
@@ -27,7 +27,7 @@ void cm_commits_ask(cm_run *run) {
   if (commits->intents.first == 0 || commits->has_told_of_intent) return;
   if (run->guest.turns_over < cm_run_call(run, commits->intents.first)->turn) return;
   commits->has_told_of_intent = true;
-  cm_run_signal(run, CM_NOTICE_UNSAVED, 0, 1);
+  cm_run_notify(run, CM_NOTICE_UNSAVED, 0, 1);
 }
 
 bool cm_commits_leave_untouched(const cm_run *run) {

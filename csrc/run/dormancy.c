@@ -39,5 +39,5 @@ void cm_dormancy_check(cm_run *run) {
   run->guest.engine = CM_ENGINE_DORMANT;
   run->dormancy.count++;
   run->dormancy.yields = false;
-  cm_run_signal(run, CM_NOTICE_DORMANT, 0, 0);
+  cm_run_notify(run, CM_NOTICE_DORMANT, 0, 0);
 }

@@ -43,7 +43,7 @@ static uint32_t add_event(cm_run *run, cm_frame_type type, uint32_t id, cm_text 
   cm_events_send(run, turn, text);
   if (run->guest.engine == CM_ENGINE_DORMANT) {
     run->guest.engine = CM_ENGINE_MISSED;
-    cm_run_signal(run, CM_NOTICE_WAKE, 0, 0);
+    cm_run_notify(run, CM_NOTICE_WAKE, 0, 0);
   }
   return turn;
 }
@@ -94,5 +94,5 @@ void cm_events_check_backlog(cm_run *run) {
   cm_guest *guest = &run->guest;
   if (guest->backlogged == (cm_run_is_running(run) && guest->unread_bytes > MAX_UNREAD_BYTES)) return;
   guest->backlogged = !guest->backlogged;
-  cm_run_signal(run, CM_NOTICE_BACKLOG, 0, guest->backlogged);
+  cm_run_notify(run, CM_NOTICE_BACKLOG, 0, guest->backlogged);
 }

@@ -5,7 +5,6 @@
 #include "ending.h"
 #include "json/json_slice.h"
 #include "keeping.h"
-#include "ledger/tokens.h"
 #include "logs.h"
 #include "plan/provenance.h"
 #include "plan/references.h"
@@ -13,6 +12,7 @@
 #include "replies.h"
 #include "steps.h"
 #include "timers.h"
+#include "tracing.h"
 #include "waits.h"
 
 /* So many sleeps and unanswerable calls without a write are a program that waits for one to take effect. */
@@ -50,20 +50,19 @@ static void hold(cm_run *run, uint32_t id) {
 static bool has_untrusted_write(const cm_run *run) {
   for (uint32_t id = 1; id <= run->record.call_count; id++) {
     const cm_call *call = cm_run_call(run, id);
-    const cm_tool *tool = call->write && call->effect == CM_EFFECT_DONE ? cm_run_tool(run, call) : NULL;
-    if (tool != NULL && cm_text_contains(tool->labels, cm_text_of("untrusted\n"))) return true;
+    if (call->write && call->effect == CM_EFFECT_DONE && cm_tracing_is_untrusted(run, call)) return true;
   }
   return false;
 }
 
-cm_clearance cm_holding_clear(cm_run *run, uint32_t id, cm_need need, cm_text shown) {
+cm_clearance cm_holding_clearance(cm_run *run, uint32_t id, cm_need need, cm_text shown) {
   const cm_call *call = cm_run_call(run, id);
   const cm_decision *decision = cm_record_decision(&run->record, call);
   const bool is_steered = need == CM_NEED_OWN_APPROVAL && call->work.is_as_if_shown &&
                           cm_record_question(&run->record, call)->need != need && has_untrusted_write(run);
   const bool was_shown = !is_steered && cm_approvals_is_as_shown(run, call, shown);
   if (decision != NULL && (!decision->approved || (was_shown && !cm_is_preview(run))))
-    return cm_approvals_clear(run, id, need, shown);
+    return cm_approvals_clearance(run, id, need, shown);
   /* Behind a write that only lacks its decision, approvals stand. Behind a new one, the rest is a new plan.
    */
   run->preview.has_departed |= !was_shown;
@@ -90,7 +89,7 @@ static void hold_with_references(cm_run *run, uint32_t id) {
   text.length = 0;
   cm_add_shown_references(&text, &run->record, cm_run_journal_id(run), cm_call_sent_arguments(call));
   if (!text.failed && cm_run_is_running(run))
-    cm_holding_clear(run, id, CM_NEED_APPROVAL, cm_buffer_text(&text));
+    cm_holding_clearance(run, id, CM_NEED_APPROVAL, cm_buffer_text(&text));
   cm_end_if_failed(run, &text);
 }
 
@@ -201,4 +200,4 @@ bool cm_holding_takes_ending(cm_run *run, cm_text error) {
   return true;
 }
 
-void cm_holding_free(cm_run *run) { cm_provenance_free(run->preview.provenance); }
+void cm_holding_clear(cm_run *run) { cm_provenance_free(run->preview.provenance); }

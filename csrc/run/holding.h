@@ -11,8 +11,8 @@ static inline bool cm_needs_plan(const cm_run *run, const cm_call *call) {
   return call->write && cm_run_has(run, CM_HOLDS_WRITES);
 }
 
-/* In place of cm_approvals_clear, for a write. */
-cm_clearance cm_holding_clear(cm_run *run, uint32_t id, cm_need need, cm_text shown);
+/* In place of cm_approvals_clearance, for a write. */
+cm_clearance cm_holding_clearance(cm_run *run, uint32_t id, cm_need need, cm_text shown);
 /* In a preview, for each new call. True if it has been answered here, so that no stand-in reaches the ledger
  * or the host. */
 bool cm_holding_takes_call(cm_run *run, uint32_t id);
@@ -23,6 +23,6 @@ void cm_holding_advance(cm_run *run);
 /* In a preview, the program has ended, with `error` unless that is empty. False if that is to be the run's
  * end. */
 bool cm_holding_takes_ending(cm_run *run, cm_text error);
-void cm_holding_free(cm_run *run);
+void cm_holding_clear(cm_run *run);
 
 #endif

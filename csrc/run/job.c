@@ -24,7 +24,7 @@ void cm_job_unattend(cm_run *run) {
 static void leave_caller(cm_run *run) {
   if (!cm_keep_require_whole(run)) return;
   cm_job_unattend(run);
-  cm_run_signal(run, CM_NOTICE_UNATTENDED, 0, 0);
+  cm_run_notify(run, CM_NOTICE_UNATTENDED, 0, 0);
   cm_commits_want(run, true);
 }
 

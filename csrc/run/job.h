@@ -22,7 +22,7 @@ bool cm_job_is_ended_by(const cm_run *run, const cm_message *message);
 /* The ending that has just been decided is no fault of the program. A job that the store has goes on
  * elsewhere. */
 void cm_job_survive(cm_run *run);
-/* After an interruption: a job that has begun is stored, if it was not. */
+/* At an interruption: a job that has begun is stored, if it was not. */
 void cm_job_keep(cm_run *run);
 /* Whether it is running, or has left this host to be resumed by a wake-up. */
 bool cm_job_goes_on(const cm_run *run);

@@ -87,7 +87,7 @@ static bool can_judge(cm_run *run, uint32_t id) {
   cm_judging *judging = &run->judging;
   const cm_call *call = cm_run_call(run, id);
   if (!judging->is_open) {
-    if (!judging->is_requested) cm_run_signal(run, CM_NOTICE_NEEDS_LEDGER, 0, 0);
+    if (!judging->is_requested) cm_run_notify(run, CM_NOTICE_NEEDS_LEDGER, 0, 0);
     judging->is_requested = true;
     return false;
   }

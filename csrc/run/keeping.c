@@ -92,7 +92,7 @@ bool cm_keep_give_up(cm_run *run, cm_limit why) {
   const bool is_needed = run->replay.turns != 0 || run->guest.engine > CM_ENGINE_ATTACHED;
   if (!run->keeping.is_whole || is_needed) return true;
   forget(run);
-  cm_run_signal(run, CM_NOTICE_FORGOT, 0, 0);
+  cm_run_notify(run, CM_NOTICE_FORGOT, 0, 0);
   return true;
 }
 

@@ -1,8 +1,8 @@
 #include "report.h"
 
+#include "base/hash.h"
 #include "ending.h"
 #include "json/json.h"
-#include "json/json_text.h"
 #include "logs.h"
 #include "record/show.h"
 #include "tally.h"

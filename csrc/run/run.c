@@ -48,7 +48,7 @@ void cm_run_free(cm_run *run) {
   cm_replay_clear(run);
   cm_judging_clear(run);
   cm_tracing_clear(run);
-  cm_holding_free(run);
+  cm_holding_clear(run);
   cm_logs_clear(run);
   cm_release(run->allocator, run->timers.due.items);
   cm_release(run->allocator, run->waits.open);
@@ -275,8 +275,8 @@ cm_clearance cm_run_clear(cm_run *run, uint32_t id, cm_need need, cm_text shown)
   const bool applies = enter_call(run, id, CM_STATE_HANDED, CM_STATE_HANDED) && cm_run_is_running(run);
   const cm_clearance clearance = !applies || need >= CM_NEED_COUNT ? CM_CLEARANCE_SETTLED
                                  : cm_needs_plan(run, cm_run_call(run, id))
-                                     ? cm_holding_clear(run, id, need, shown)
-                                     : cm_approvals_clear(run, id, need, shown);
+                                     ? cm_holding_clearance(run, id, need, shown)
+                                     : cm_approvals_clearance(run, id, need, shown);
   leave(run);
   return cm_run_is_running(run) ? clearance : CM_CLEARANCE_SETTLED;
 }

@@ -3,7 +3,6 @@
 #include "json/json_slice.h"
 
 #define MAX_SNIPPET_CHARACTERS 160
-#define ELLIPSIS "\xE2\x80\xA6"
 
 /* A member is always followed by a comma or a brace, which ends its number. */
 static uint64_t number_in(cm_text error, const char *key) {
@@ -28,13 +27,6 @@ static cm_text line_of(cm_text program, uint64_t line) {
   return (cm_text){program.data + start, line == 1 ? at - start : 0};
 }
 
-static cm_text trimmed(cm_text text) {
-  while (text.length > 0 && (unsigned char)text.data[0] <= ' ')
-    text = (cm_text){text.data + 1, text.length - 1};
-  while (text.length > 0 && (unsigned char)text.data[text.length - 1] <= ' ') text.length--;
-  return text;
-}
-
 static bool starts_character(char byte) { return ((unsigned char)byte & 0xC0) != 0x80; }
 
 static size_t character_count(cm_text text) {
@@ -51,8 +43,8 @@ static size_t offset_of(cm_text text, size_t character) {
 
 /* A long line is cut down around the column. */
 static void add_snippet(cm_buffer *out, cm_text line, uint64_t column) {
-  if (character_count(trimmed(line)) <= MAX_SNIPPET_CHARACTERS) {
-    cm_buffer_add(out, trimmed(line));
+  if (character_count(cm_text_trim(line)) <= MAX_SNIPPET_CHARACTERS) {
+    cm_buffer_add(out, cm_text_trim(line));
     return;
   }
   const uint64_t last_start = character_count(line) - MAX_SNIPPET_CHARACTERS;
@@ -60,9 +52,9 @@ static void add_snippet(cm_buffer *out, cm_text line, uint64_t column) {
   const size_t first = (size_t)(centred < last_start ? centred : last_start);
   const size_t start = offset_of(line, first);
   const size_t end = offset_of(line, first + MAX_SNIPPET_CHARACTERS);
-  if (start > 0) cm_buffer_add_string(out, ELLIPSIS);
-  cm_buffer_add(out, trimmed((cm_text){line.data + start, end - start}));
-  if (end < line.length) cm_buffer_add_string(out, ELLIPSIS);
+  if (start > 0) cm_buffer_add_string(out, CM_ELLIPSIS);
+  cm_buffer_add(out, cm_text_trim((cm_text){line.data + start, end - start}));
+  if (end < line.length) cm_buffer_add_string(out, CM_ELLIPSIS);
 }
 
 void cm_add_error_with_snippet(cm_buffer *out, cm_text error, cm_text program) {

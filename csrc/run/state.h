@@ -271,7 +271,8 @@ static inline void cm_run_tell(cm_run *run, cm_notice_kind kind, uint32_t id, ui
   const cm_notice notice = {.kind = kind, .id = id, .detail = detail, .text = text};
   run->host.notify(run->host.carrier.context, &notice);
 }
-static inline void cm_run_signal(cm_run *run, cm_notice_kind kind, uint32_t id, uint32_t detail) {
+/* For a notice without a text. */
+static inline void cm_run_notify(cm_run *run, cm_notice_kind kind, uint32_t id, uint32_t detail) {
   cm_run_tell(run, kind, id, detail, cm_text_of(""));
 }
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/hash.h"
 #include "ending.h"
-#include "json/json_text.h"
 #include "record/show.h"
 
 /* Of the run's memory, what the index may take. */
@@ -46,6 +46,10 @@ static bool is_labelled(const cm_run *run, const cm_call *call, const char *labe
          (tool != NULL && has_label(tool->labels, cm_text_of(label)));
 }
 
+bool cm_tracing_is_untrusted(const cm_run *run, const cm_call *call) {
+  return is_labelled(run, call, "untrusted\n");
+}
+
 void cm_tracing_label(cm_run *run, uint32_t id, cm_text labels) {
   if (merge(run, &cm_run_call(run, id)->labels, labels)) cm_record_touch(&run->record, id);
 }
@@ -76,7 +80,7 @@ static bool may_be_steered(cm_run *run, const cm_call *call) {
 static void index_reply(cm_run *run, const cm_call *call, cm_text reply) {
   cm_trust trust = CM_UNTRUSTED;
   if (!has_tools_reply(call)) return;
-  if (!is_labelled(run, call, "untrusted\n")) {
+  if (!cm_tracing_is_untrusted(run, call)) {
     /* An error only ever names what was not found. */
     if (cm_call_rejects(call)) return;
     const bool is_steered = call->work.is_traced ? call->work.is_steered : may_be_steered(run, call);

@@ -9,6 +9,9 @@
 
 /* Adds to a call's labels. */
 void cm_tracing_label(cm_run *run, uint32_t id, cm_text labels);
+/* Whether the call or its tool has that label. */
+bool cm_tracing_is_untrusted(const cm_run *run, const cm_call *call);
+
 /* The run has met the labels of this attempt's replies. */
 void cm_tracing_take_labels(cm_run *run, const cm_record *attempt);
 /* The program is about to get the reply that began the latest turn. */

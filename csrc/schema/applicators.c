@@ -1,4 +1,4 @@
-/* Reads the keywords that have subschemas. Their shapes have been checked. */
+/* Reads the keywords that have subschemas. Their syntax has been checked. */
 #include "compiler.h"
 
 /* `$ref`, `$dynamicRef` and `$recursiveRef`. */

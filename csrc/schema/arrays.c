@@ -1,3 +1,4 @@
+/* The keywords for arrays, but `uniqueItems`, which is in equality.c. */
 #include "validation.h"
 
 static CM_NOINLINE bool check_contains(cm_validation *v, const cm_schema *node, const cm_json *array,

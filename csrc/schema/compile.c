@@ -89,7 +89,7 @@ static void pick_keywords(cm_reading *reading) {
     if (ref_stands_alone && keyword->id != CM_KW_REF && keyword->id != CM_KW_NULLABLE) continue;
     /* Go and Python write an unset field as null. */
     if (cJSON_IsNull(member) && keyword->id != CM_KW_CONST) continue;
-    const char *fault = cm_shape_fault(keyword->shape, member);
+    const char *fault = cm_syntax_fault(keyword->syntax, member);
     if (fault != NULL) {
       cm_refuse_value(reading->compiler, member, fault);
       continue;
@@ -100,7 +100,7 @@ static void pick_keywords(cm_reading *reading) {
 }
 
 static void read_source(cm_compiler *compiler, cm_source source) {
-  const char *fault = cm_shape_fault(CM_SHAPE_SCHEMA, source.json);
+  const char *fault = cm_syntax_fault(CM_SYNTAX_SCHEMA, source.json);
   source.node->types = cJSON_IsFalse(source.json) ? 0 : CM_TYPE_ANY;
   if (fault != NULL) {
     cm_refuse_value(compiler, source.json, fault);

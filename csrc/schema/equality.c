@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "json/json_text.h"
+#include "base/hash.h"
 #include "validation.h"
 
 /* Up to this many members in another order are matched by searching; more are sorted. */

@@ -81,8 +81,8 @@ static void index_schema(cm_compiler *compiler, const cm_json *schema, cm_resour
   for (const cm_json *member = schema->child; member != NULL; member = member->next) {
     const cm_keyword *keyword =
         member->child != NULL ? cm_find_keyword(member->string, resource->draft) : NULL;
-    if (keyword == NULL || keyword->shape < CM_SHAPE_SCHEMA) continue;
-    if (keyword->shape != CM_SHAPE_SCHEMA_MAP && !cJSON_IsArray(member)) {
+    if (keyword == NULL || keyword->syntax < CM_SYNTAX_SCHEMA) continue;
+    if (keyword->syntax != CM_SYNTAX_SCHEMA_MAP && !cJSON_IsArray(member)) {
       index_schema(compiler, member, resource);
       continue;
     }

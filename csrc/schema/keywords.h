@@ -7,21 +7,21 @@
 typedef enum cm_draft { CM_DRAFT_4, CM_DRAFT_7, CM_DRAFT_2019, CM_DRAFT_2020 } cm_draft;
 
 /* What a keyword's value must be. */
-typedef enum cm_shape {
-  CM_SHAPE_ANY,
-  CM_SHAPE_BOOLEAN,
-  CM_SHAPE_STRING,
-  CM_SHAPE_NUMBER,
-  CM_SHAPE_NUMBER_OR_FLAG,
-  CM_SHAPE_COUNT,
-  CM_SHAPE_ARRAY,
-  CM_SHAPE_ARRAY_OR_FLAG,
-  CM_SHAPE_MAP,
-  CM_SHAPE_SCHEMA, /* this shape and those after it hold subschemas */
-  CM_SHAPE_SCHEMA_OR_LIST,
-  CM_SHAPE_SCHEMA_LIST,
-  CM_SHAPE_SCHEMA_MAP
-} cm_shape;
+typedef enum cm_syntax {
+  CM_SYNTAX_ANY,
+  CM_SYNTAX_BOOLEAN,
+  CM_SYNTAX_STRING,
+  CM_SYNTAX_NUMBER,
+  CM_SYNTAX_NUMBER_OR_FLAG,
+  CM_SYNTAX_COUNT,
+  CM_SYNTAX_ARRAY,
+  CM_SYNTAX_ARRAY_OR_FLAG,
+  CM_SYNTAX_MAP,
+  CM_SYNTAX_SCHEMA, /* this syntax and those after it hold subschemas */
+  CM_SYNTAX_SCHEMA_OR_LIST,
+  CM_SYNTAX_SCHEMA_LIST,
+  CM_SYNTAX_SCHEMA_MAP
+} cm_syntax;
 
 /* Which of a node's rules it belongs to. */
 typedef enum cm_group {
@@ -85,14 +85,14 @@ typedef enum cm_group {
   X(UNIQUE_ITEMS,           "uniqueItems",           BOOLEAN,        ARRAY,       4)
 // clang-format on
 
-#define CM_KEYWORD_ENUMERATOR(id, name, shape, group, since) CM_KW_##id,
+#define CM_KEYWORD_ENUMERATOR(id, name, syntax, group, since) CM_KW_##id,
 typedef enum cm_keyword_id { CM_KEYWORDS(CM_KEYWORD_ENUMERATOR) CM_KEYWORD_COUNT } cm_keyword_id;
 #undef CM_KEYWORD_ENUMERATOR
 
 typedef struct cm_keyword {
   const char *name;
   cm_keyword_id id;
-  cm_shape shape;
+  cm_syntax syntax;
   cm_group group;
   cm_draft since;
 } cm_keyword;
@@ -100,8 +100,8 @@ typedef struct cm_keyword {
 /* NULL for an annotation. */
 const cm_keyword *cm_find_keyword(const char *name, cm_draft draft);
 
-/* NULL when `value` has the shape; otherwise what it must be, such as "must be a number". */
-const char *cm_shape_fault(cm_shape shape, const cm_json *value);
+/* NULL when `value` has the syntax; otherwise what it must be, such as "must be a number". */
+const char *cm_syntax_fault(cm_syntax syntax, const cm_json *value);
 
 /* The draft that a `$schema` string names. One that we do not know is read as 2020-12. */
 cm_draft cm_draft_named(const char *uri);

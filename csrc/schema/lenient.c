@@ -1,14 +1,13 @@
 /* What sets a lenient schema apart, besides going on past a refusal. */
 #include <string.h>
 
+#include "base/ascii.h"
 #include "compiler.h"
-
-static bool is_one_of(char character, const char *set) { return character != '\0' && strchr(set, character); }
 
 static bool is_foreign_escape(char letter, char next) {
   if (letter == 'x') return next == '{';
   /* JavaScript reads these as plain letters. */
-  return is_one_of(letter, "AZzGKQEhHRXNUVCaegol");
+  return cm_is_one_of(letter, "AZzGKQEhHRXNUVCaegol");
 }
 
 /* The engine falls back on the older syntax, where `\p{L}` is four characters and `\u{41}` is no "A". */

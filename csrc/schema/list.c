@@ -2,19 +2,18 @@
 
 #include <string.h>
 
+#include "base/ascii.h"
 #include "quote.h"
 
 /* No further entry is begun past this length. */
 #define MAX_LIST_BYTES 600
-
-static char fold_case(char byte) { return (char)(byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte); }
 
 /* How many letters agree from the start, ignoring case and separators. */
 static size_t closeness_of(const char *a, const char *b) {
   for (size_t count = 0;; count++, a++, b++) {
     a += strspn(a, "_- ");
     b += strspn(b, "_- ");
-    if (fold_case(*a) != fold_case(*b)) return count;
+    if (cm_to_lower(*a) != cm_to_lower(*b)) return count;
     if (*a == '\0') return count + 1;
   }
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "json/json_text.h"
+#include "base/hash.h"
 
 #define MIN_SLOTS 16
 

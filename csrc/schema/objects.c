@@ -1,3 +1,4 @@
+/* The keywords for objects, and those for the children that no other keyword has evaluated. */
 #include <string.h>
 
 #include "validation.h"

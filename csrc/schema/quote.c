@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define ELLIPSIS "\xE2\x80\xA6"
 /* A longer path shows this many steps from each end. */
 #define PATH_END_STEPS ((size_t)8)
 #define MAX_STEP_BYTES 64
@@ -96,7 +95,7 @@ static void add_styled(cm_buffer *buffer, const char *text, size_t limit, style 
   cm_buffer_add_string(buffer, fences[how][0]);
   const size_t end = buffer->length + limit;
   while (*text != '\0' && has_room(buffer, end)) text += add_character(buffer, text, how);
-  if (*text != '\0') cm_buffer_add_string(buffer, ELLIPSIS);
+  if (*text != '\0') cm_buffer_add_string(buffer, CM_ELLIPSIS);
   cm_buffer_add_string(buffer, fences[how][1]);
 }
 
@@ -137,7 +136,7 @@ void cm_add_preview(cm_buffer *buffer, const cm_json *value, size_t limit) {
       }
       cm_add_preview(buffer, child, room_until(buffer, end));
     }
-    if (child != NULL) cm_buffer_add_string(buffer, ELLIPSIS);
+    if (child != NULL) cm_buffer_add_string(buffer, CM_ELLIPSIS);
     cm_buffer_add_string(buffer, is_object ? "}" : "]");
   }
 }
@@ -169,7 +168,7 @@ void cm_add_path(cm_buffer *buffer, const cm_json *root, const cm_json *target) 
   const size_t depth = find_trail(root, target, trail);
   for (size_t step = 1; step <= depth; step++) {
     if (step == PATH_END_STEPS + 1 && depth > 2 * PATH_END_STEPS) {
-      cm_buffer_add_string(buffer, "/" ELLIPSIS);
+      cm_buffer_add_string(buffer, "/" CM_ELLIPSIS);
       step = depth - PATH_END_STEPS;
     } else if (trail[step]->string != NULL) {
       cm_add_step(buffer, trail[step]->string);

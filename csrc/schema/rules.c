@@ -1,4 +1,4 @@
-/* Reads the keywords that have no subschemas. Their shapes have been checked. */
+/* Reads the keywords that have no subschemas. Their syntax has been checked. */
 #include <math.h>
 #include <string.h>
 

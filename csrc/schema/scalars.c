@@ -1,3 +1,4 @@
+/* The keywords for numbers and strings. */
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
@@ -8,7 +9,6 @@
 
 /* A call to the regex engine costs about as much as this many steps. */
 #define MATCH_STEPS 16
-#define MAX_EXACT_INTEGER 9007199254740992.0
 /* Of a 256-bit integer. */
 #define MAX_DIGITS 78
 
@@ -16,7 +16,7 @@
  */
 static bool is_multiple(double number, double step) {
   if (fmod(number, step) == 0) return true;
-  if (step == floor(step) && fabs(number) <= MAX_EXACT_INTEGER) return false;
+  if (step == floor(step) && fabs(number) <= CM_MAX_EXACT_INTEGER) return false;
   const double quotient = fabs(number / step);
   return quotient > 0 && fabs(quotient - round(quotient)) <= 2 * DBL_EPSILON * quotient;
 }
@@ -44,7 +44,7 @@ bool cm_passes_as_integer(cm_validation *v, const cm_schema *node, const cm_json
   if (length == 0 || length > MAX_DIGITS || digits[length] != '\0') return false;
   if (digits[0] == '0' && (length > 1 || is_negative)) return false;
   const double size = strtod(digits, NULL);
-  if (node->digits == CM_DIGITS_LONG && size < MAX_EXACT_INTEGER) return false;
+  if (node->digits == CM_DIGITS_LONG && size < CM_MAX_EXACT_INTEGER) return false;
   /* Verdicts are remembered by address, so it must outlive this call. */
   cm_json *number = cm_keep(v, 1, sizeof *number);
   if (number == NULL) return false;

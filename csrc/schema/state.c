@@ -1,7 +1,7 @@
 /* What a validation keeps as it goes: memory, remembered results, marks, the dynamic scope and problems. */
 #include <string.h>
 
-#include "json/json_text.h"
+#include "base/hash.h"
 #include "validation.h"
 
 /* A cheaper result is worked out again. That bounds both the repeated work and the table's size. */

@@ -88,6 +88,14 @@ TEST(Checks, TakeNoFactsOnceTheProgramRuns) {
   EXPECT_TRUE(run.Started().empty());
 }
 
+TEST(Checks, TakeTheRawFormOfAFunctionForItsTool) {
+  TestRun run(Checked(), &cm_system_allocator,
+              R"([{"id": "pay", "name": "external_pay", "write": true, "raw": true}])");
+  run.Feed(CM_FRAME_GUEST_FACTS, 0, R"({"names": ["external_pay.raw"]})");
+  run.Call("pay.raw", R"({"text": "$NaN"})");
+  EXPECT_TRUE(Holds(run.NextReplyText(), {"ValidationError", "NaN"}));
+}
+
 TEST(Checks, LeakNothingWhenMemoryRunsOut) {
   const size_t failures = FailEachAllocation([](FailingAllocator &allocator) {
     TestRun run(Checked(), allocator.get());

@@ -11,13 +11,6 @@ cm_settings Durable() {
   return With([](auto &s) { s.features |= CM_HAS_STORE | CM_HAS_LEDGER; });
 }
 
-std::string Commit(TestRun &run) {
-  run.Idle();
-  const std::string chunk = run.Do(cm_run_chunk);
-  run.Do(cm_run_committed);
-  return chunk;
-}
-
 // Of a run that paid once, got 7, and failed.
 std::string JournalOfPayment(const std::string &arguments) {
   TestRun run(Durable());

@@ -8,6 +8,7 @@
 #include <thread>
 #include <vector>
 
+#include "base/hash.h"
 #include "json/json_text.h"
 #include "support.h"
 

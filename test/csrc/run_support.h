@@ -302,6 +302,14 @@ class TestRun {
   bool locked_ = false;
 };
 
+// Ends the turn, and plays the store. Gives the chunk that it has appended.
+inline std::string Commit(TestRun &run) {
+  run.Idle();
+  const std::string chunk = run.Do(cm_run_chunk);
+  run.Do(cm_run_committed);
+  return chunk;
+}
+
 inline testing::AssertionResult Holds(const std::string &text,
                                       std::initializer_list<std::string_view> parts) {
   for (const std::string_view part : parts) {

@@ -1,6 +1,6 @@
 #include "json_strings.h"
 
-#include "json/json_text.h"
+#include "json_text.h"
 
 /* An array or an object that is open. */
 typedef struct level {
@@ -44,7 +44,8 @@ static void open_level(walk *w, bool is_array) {
   begin_item(w);
 }
 
-bool cm_visit_strings(cm_text json, const cm_allocator *allocator, cm_string_visitor visit, void *context) {
+bool cm_json_visit_strings(cm_text json, const cm_allocator *allocator, cm_string_visitor visit,
+                           void *context) {
   walk w = {.pointer.allocator = allocator};
   bool goes_on = true;
   for (size_t at = 0; at < json.length && goes_on; at++) {

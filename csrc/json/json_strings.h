@@ -1,6 +1,6 @@
 /* The strings of a JSON text, each with its pointer, in one pass. */
-#ifndef CM_ORIGINS_JSON_STRINGS_H
-#define CM_ORIGINS_JSON_STRINGS_H
+#ifndef CM_JSON_STRINGS_H
+#define CM_JSON_STRINGS_H
 
 #include "base/base.h"
 
@@ -9,6 +9,7 @@
 typedef bool (*cm_string_visitor)(void *context, cm_text pointer, cm_text string, bool is_key);
 
 /* False if `visit` has stopped it, or memory ran out. Text that is no JSON gives wrong pointers, no worse. */
-bool cm_visit_strings(cm_text json, const cm_allocator *allocator, cm_string_visitor visit, void *context);
+bool cm_json_visit_strings(cm_text json, const cm_allocator *allocator, cm_string_visitor visit,
+                           void *context);
 
 #endif

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "json/json_text.h"
-
 #define MIN_SLOTS 16
 
 typedef struct cm_table_slot {
@@ -27,10 +25,6 @@ cm_text cm_pool_copy(cm_pool *pool, cm_text text) {
   if (copy == NULL) return cm_text_of("");
   memcpy(copy, text.data, text.length);
   return (cm_text){copy, text.length};
-}
-
-uint64_t cm_hash_pair(uint64_t first, uint64_t second) {
-  return cm_hash_mix(cm_hash_mix(first + 1) ^ second);
 }
 
 /* A program chooses the keys. It cannot make them crowd, since it does not know where the slots are. */
@@ -64,20 +58,20 @@ void *cm_table_get(const cm_table *table, uint64_t key) {
   return table->count > 0 ? find_slot(table, key)->record : NULL;
 }
 
-void cm_table_put(cm_table *table, uint64_t key, void *record) {
+bool cm_table_put(cm_table *table, uint64_t key, void *record) {
   if (table->count * 2 >= table->size && !grow(table)) {
     table->pool->failed = true;
-    return;
+    return false;
   }
   cm_table_slot *slot = find_slot(table, key);
   table->count += slot->record == NULL;
   *slot = (cm_table_slot){key, record};
+  return true;
 }
 
 void *cm_table_ensure(cm_table *table, uint64_t key, size_t size) {
   void *record = cm_table_get(table, key);
   if (record != NULL) return record;
   record = cm_pool_take(table->pool, 1, size);
-  if (record != NULL) cm_table_put(table, key, record);
-  return record;
+  return record != NULL && cm_table_put(table, key, record) ? record : NULL;
 }

@@ -1,9 +1,14 @@
-/* The ledger's memory, and its hash table. A failed allocation is sticky, so code goes on with what it has
- * and the judgement checks `failed` once. */
-#ifndef CM_LEDGER_TABLE_H
-#define CM_LEDGER_TABLE_H
+/* A hash table, and the pool that its records live in. A failed allocation is sticky, so code goes on with
+ * what it has and checks the pool's `failed` once. */
+#ifndef CM_TABLE_H
+#define CM_TABLE_H
 
-#include "base/arena.h"
+#include "arena.h"
+#include "hash.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 typedef struct cm_pool {
   cm_arena arena;
@@ -27,12 +32,13 @@ typedef struct cm_table {
 void cm_table_clear(cm_table *table);
 /* NULL when absent. */
 void *cm_table_get(const cm_table *table, uint64_t key);
-/* `record` is not NULL. */
-void cm_table_put(cm_table *table, uint64_t key, void *record);
+/* `record` is not NULL. False when out of memory. */
+bool cm_table_put(cm_table *table, uint64_t key, void *record);
 /* The key's record, which starts as `size` zero bytes. NULL when out of memory. */
 void *cm_table_ensure(cm_table *table, uint64_t key, size_t size);
 
-/* One key from two. Their order counts. */
-uint64_t cm_hash_pair(uint64_t first, uint64_t second);
+#ifdef __cplusplus
+}
+#endif
 
 #endif

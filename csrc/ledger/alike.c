@@ -76,7 +76,7 @@ void cm_alike_file(cm_book *book, const cm_finder *finder, cm_entry *entry) {
   cm_book_file(book, cm_place(CM_SHELF_BUSINESS, entry->business, 0), entry);
   for (size_t at = 0; at < entry->fields.count; at++) {
     const cm_field *field = &entry->fields.of[at];
-    if (cm_field_identifies(book, entry->tool, field))
+    if (field->is_title || cm_field_identifies(book, entry->tool, field))
       cm_book_file(book, cm_place(CM_SHELF_VALUE_OF_TOOL, tool, field->value), entry);
   }
   if (entry->write.is_cut) cm_book_file(book, cm_place(CM_SHELF_CUT, tool, 0), entry);
@@ -90,6 +90,7 @@ static bool is_alike(const cm_alike_search *search, const cm_entry *earlier) {
   const cm_tool_facts *tool = earlier->tool;
   cm_role differing = CM_ROLE_NOISE, shared = CM_ROLE_NOISE;
   bool has_identifying = false, shares_identifying = false, shares_quantity = false, differs_in_data = false;
+  bool shares_title = false;
   for (size_t at = 0; at < earlier->fields.count; at++) {
     const cm_field *field = &earlier->fields.of[at];
     const path_facts *path = facts_of(search->book, tool, field);
@@ -101,6 +102,7 @@ static bool is_alike(const cm_alike_search *search, const cm_entry *earlier) {
     const bool is_telling = is_shared && path != NULL && tells_apart(path);
     shares_quantity |= is_telling && field->role == CM_ROLE_QUANTITY && path->values == path->holders &&
                        path->values >= MIN_TELLING_AMOUNTS;
+    shares_title |= is_telling && field->is_title && path->values > 1;
     if (!cm_field_identifies(search->book, tool, field)) continue;
     has_identifying = true;
     shares_identifying |= is_shared;
@@ -109,6 +111,8 @@ static bool is_alike(const cm_alike_search *search, const cm_entry *earlier) {
     differing = higher(differing, field->role);
     differs_in_data |= cm_finder_origin_of(search->finder, now->number) != CM_CALCULATED;
   }
+  /* Under names that say nothing, "Ann Lee" may be the payee, and the number that differs the amount. */
+  if (shares_title && differing == CM_ROLE_OTHER) return true;
   if (differing != CM_ROLE_NOISE)
     return shared >= differing || (shared != CM_ROLE_NOISE && (shares_quantity || !differs_in_data));
   if (has_identifying && !shares_identifying) return false;

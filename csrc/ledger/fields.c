@@ -11,6 +11,9 @@
 #define MAX_SEARCHED_PROSE_BYTES 400
 /* A name such as "Ann van Lee" has no more. */
 #define MAX_SPACES_IN_NAME 2
+#define MIN_PHONE_DIGITS 7
+#define MAX_OPENED_TEXT_BYTES 4096
+#define MAX_OPENED_JSON_DEPTH 8
 
 typedef struct maker {
   cm_fields fields;
@@ -85,6 +88,50 @@ static cm_role role_of_leaf(const cm_json *leaf, cm_text text, cm_role by_name) 
   return is_sentence && by_name != CM_ROLE_CATEGORY ? CM_ROLE_PROSE : by_name;
 }
 
+static cm_text without_suffix(cm_text text, const char *suffix) {
+  const size_t length = strlen(suffix);
+  const bool has_it = text.length > length && memcmp(text.data + text.length - length, suffix, length) == 0;
+  return has_it ? cm_text_prefix(text, text.length - length) : text;
+}
+
+/* Takes what lies before `separator`, and the separator, off the front of `text`. */
+static cm_text take_until(cm_text *text, char separator) {
+  const char *found = memchr(text->data, separator, text->length);
+  const cm_text taken = {text->data, found != NULL ? (size_t)(found - text->data) : text->length};
+  const size_t used = taken.length + (found != NULL);
+  *text = (cm_text){text->data + used, text->length - used};
+  return taken;
+}
+
+/* Any other text is given back. */
+static cm_text digits_of_phone(cm_text text, char room[CM_NUMBER_BYTES]) {
+  size_t count = 0;
+  for (size_t at = 0; at < text.length; at++) {
+    if (cm_is_one_of(text.data[at], "+-(). ")) continue;
+    if (!cm_is_digit(text.data[at]) || count == CM_NUMBER_BYTES) return text;
+    room[count++] = text.data[at];
+  }
+  return count >= MIN_PHONE_DIGITS ? (cm_text){room, count} : text;
+}
+
+/* A mend often only spells a value another way: `Ann <ann@x.io>`, `#7`, `+1 555 0100`, `…T09:00:00.000Z`. */
+static cm_text plain_spelling(const maker *work, cm_text text, cm_role by_name, char room[CM_NUMBER_BYTES]) {
+  if (text.length < 2 || by_name == CM_ROLE_PROSE) return text;
+  cm_text rest = text;
+  if (text.data[text.length - 1] == '>') {
+    take_until(&rest, '<');
+    const cm_text address = take_until(&rest, '>');
+    return rest.length == 0 && form_of(address) == CM_FORM_ADDRESS ? address : text;
+  }
+  if (text.data[0] == '#') return (cm_text){text.data + 1, text.length - 1};
+  cm_token first;
+  /* What was generated is known by its spelling. */
+  if (!cm_take_token(&rest, false, &first) || cm_finder_get(work->finder, first.text) != NULL) return text;
+  if (first.kind != CM_TOKEN_DATE) return by_name == CM_ROLE_PARTY ? digits_of_phone(text, room) : text;
+  const cm_text time = without_suffix(without_suffix(text, "Z"), ".000");
+  return time.length == strlen("2030-01-01T12:00:00") ? without_suffix(time, ":00") : time;
+}
+
 static void add_field(maker *work, cm_field field) {
   cm_field *all =
       cm_arena_grow(&work->pool->arena, work->fields.of, work->fields.count, &work->capacity, sizeof field);
@@ -107,11 +154,11 @@ static void add_item_in_prose(maker *work, cm_text text, uint64_t path) {
   }
 }
 
-static void add_leaf(maker *work, const cm_json *leaf, uint64_t path, cm_role by_name) {
-  char digits[CM_NUMBER_BYTES];
-  const cm_text text = cm_text_trim(cm_leaf_text(leaf, digits));
-  cm_field field = {.path = path, .role = role_of_leaf(leaf, text, by_name)};
-  if (text.length == 0 || !hash_value(work, text, &field)) return;
+static void add_text(maker *work, const cm_json *leaf, cm_text text, uint64_t path, cm_role by_name) {
+  char room[CM_NUMBER_BYTES];
+  const cm_text plain = cJSON_IsString(leaf) ? plain_spelling(work, text, by_name, room) : text;
+  cm_field field = {.path = path, .role = role_of_leaf(leaf, plain, by_name)};
+  if (plain.length == 0 || !hash_value(work, plain, &field)) return;
   if (cJSON_IsBool(leaf)) field.form = CM_FORM_FLAG;
   if (cJSON_IsString(leaf)) field.text = text;
   field.number = cm_last_number(text);
@@ -120,8 +167,40 @@ static void add_leaf(maker *work, const cm_json *leaf, uint64_t path, cm_role by
   if (field.role == CM_ROLE_PROSE) add_item_in_prose(work, text, path);
 }
 
+/* The parameters of a URL are arguments too. */
+static void add_leaf(maker *work, const cm_json *leaf, uint64_t path, cm_role by_name) {
+  char digits[CM_NUMBER_BYTES];
+  cm_text text = cm_text_trim(cm_leaf_text(leaf, digits));
+  const bool is_url = text.length > 0 && text.length <= MAX_OPENED_TEXT_BYTES &&
+                      (text.data[0] == '/' || cm_text_equal(cm_text_prefix(text, 4), cm_text_of("http"))) &&
+                      memchr(text.data, ' ', text.length) == NULL;
+  add_text(work, leaf, is_url ? take_until(&text, '?') : text, path, by_name);
+  while (is_url && text.length > 0) {
+    cm_text value = take_until(&text, '&');
+    const cm_text name = take_until(&value, '=');
+    if (value.length == 0)
+      add_text(work, leaf, name, cm_hash_pair(path, 0), by_name);
+    else
+      add_text(work, leaf, value, cm_hash_pair(path, cm_hash_text(name)), cm_role_of_name(name, by_name));
+  }
+}
+
+/* The object that a string holds as JSON, else `value` itself. */
+static const cm_json *opened(maker *work, const cm_json *value) {
+  if (!cJSON_IsString(value) || value->valuestring[0] != '{') return value;
+  const cm_text text = cm_text_of(value->valuestring);
+  if (text.length > MAX_OPENED_TEXT_BYTES) return value;
+  cm_buffer problem = {.allocator = work->pool->arena.allocator};
+  const cm_json *object = NULL;
+  const cm_status status = cm_json_parse(text, MAX_OPENED_JSON_DEPTH, &work->pool->arena, &object, &problem);
+  cm_buffer_clear(&problem);
+  work->pool->failed |= status == CM_NOMEM;
+  return status == CM_OK ? object : value;
+}
+
 /* The parser has bounded the depth. NOLINTNEXTLINE(misc-no-recursion) */
-static void add_value(maker *work, const cm_json *value, uint64_t path, cm_role role) {
+static void add_value(maker *work, const cm_json *given, uint64_t path, cm_role role) {
+  const cm_json *value = opened(work, given);
   if (!cJSON_IsObject(value) && !cJSON_IsArray(value)) add_leaf(work, value, path, role);
   for (const cm_json *child = value->child; child != NULL; child = child->next) {
     add_value(work, child, cm_path_of(path, child),

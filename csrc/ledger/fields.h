@@ -10,7 +10,7 @@ typedef enum cm_form { CM_FORM_DIGITS = 1, CM_FORM_ADDRESS = 2, CM_FORM_FLAG = 4
 
 typedef struct cm_field {
   uint64_t path;
-  uint64_t value; /* a hash that ignores case, outer spaces, quotes around a number, and what was generated */
+  uint64_t value;  /* a hash that ignores case, outer spaces, other usual spellings, and what was generated */
   uint64_t number; /* see cm_last_number */
   cm_text text;    /* of a string */
   cm_role role;

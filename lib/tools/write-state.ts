@@ -24,19 +24,20 @@ const LOST_TEXT = new RegExp(
   [
     'tim(e|ed|ing)[ _-]?out',
     'deadline[ _]exceeded',
-    'socket (hang up|(was )?closed|disconnected)',
+    'socket (hang up|(was )?closed|disconnected|error)',
+    'took too long|server has gone away|unexpected (EOF|end of)|(operation|request|context) (was )?cancell?ed',
     '(connection|stream)\\b.{0,20}\\b(reset|closed|lost|terminated|aborted|broke|broken|dropped|ended|interrupted|error)',
     '(lost|broken|dropped|closed|terminating) (the |its )?(connection|pipe)',
     'other side closed|premature close|disconnected|\\baborted\\b|^terminated$',
     '\\bno (response|reply|answer)|(response|reply) (was )?lost|did not (respond|answer)',
     'network (error|failure)|fetch failed|failed to fetch|\\bE(CONNRESET|PIPE|CONNABORTED)\\b',
-    'internal (server )?error|bad gateway|service unavailable|\\b14 UNAVAILABLE',
+    '(internal|server) error|bad gateway|service unavailable|\\b14 UNAVAILABLE',
   ].join('|'),
   'i',
 )
 /** A number alone may be an amount, so it needs a word that makes it a status. */
 const STATUS_TEXT =
-  /(?:(?:[-=]>|\b(?:http(?:\/[\d.]+)?|status(?:[ _]?code)?|code|error|responded(?: with)?|returned|answered|failed(?: with)?|got|api|server|upstream))[\s:=("'[]*|^\[?|\()([45]\d\d)\b(?![.,]?\d)/i
+  /(?:(?:[-=]>|\b(?:http(?:\/[\d.]+)?|status(?:[ _]?code)?|code|error|responded(?: with)?|returned|answered|failed(?: with)?|got|api|server|upstream|(?:post|put|patch|delete) \S*\/\S*(?=\s)))[\s:=("'[]*|^\[?|\()([45]\d\d)\b(?![.,]?\d)/i
 /** A gateway's statuses are seldom amounts, so they count unless a word makes them one. */
 const GATEWAY_STATUS_TEXT =
   /(?<!\b(?:order|invoice|item|id|number|amount|of|than|row|line|ticket)\s|[\w#$€£.,/-])50[234]\b(?![.,]?\d)/i
@@ -44,6 +45,7 @@ const GATEWAY_STATUS_TEXT =
 const SLIP_NAME = /^(Type|Reference|Range|Syntax|URI|Eval|Assertion|\$?Zod|Vali)Error$/
 const BAD_OUTPUT_TEXT = /output validation|structured content|output schema/i
 
+const STATUS_KEYS = ['status', 'statusCode', 'status_code', 'httpStatus', 'http_status', 'httpStatusCode']
 /** What an object may hold that is an error and no data. */
 const ERROR_KEYS =
   /^(errors?|(error_?)?(message|code|description)|status(_?(code|text))?|reason|details?|hint)$/i
@@ -65,22 +67,19 @@ export function causesOf(thrown: unknown): Fields[] {
     const fields: Fields = isObject(cause) ? cause : { message: cause }
     causes.push(fields)
     cause =
-      fields.cause ?? fields.error ?? (Array.isArray(fields.errors) ? worstOf(fields.errors) : undefined)
+      fields.cause ??
+      fields.originalError ??
+      fields.error ??
+      (Array.isArray(fields.errors) ? worstOf(fields.errors) : undefined)
   }
   return causes
 }
 
-/** Where fetch's wrappers, axios, got and the AWS SDK keep it. */
-function statusOf({ status, statusCode, code, response, $metadata }: Fields): number | undefined {
-  const { status: ofResponse, statusCode: codeOfResponse } = isObject(response) ? response : ({} as Fields)
-  return [
-    status,
-    statusCode,
-    ofResponse,
-    codeOfResponse,
-    ($metadata as Fields | undefined)?.httpStatusCode,
-    code,
-  ]
+/** Where fetch's wrappers, axios, got, Boom and the AWS SDK keep it. */
+function statusOf(error: Fields): number | undefined {
+  return [error, error.response, error.output, error.$metadata]
+    .flatMap((holder) => (isObject(holder) ? STATUS_KEYS.map((key) => holder[key]) : []))
+    .concat(error.code)
     .map(Number)
     .find((each) => each >= 300 && each < 600)
 }
@@ -100,7 +99,7 @@ export const isUnreachable = (thrown: unknown): boolean => causesOf(thrown).some
 function ofFields(error: Fields): WriteFailure | undefined {
   const status = statusOf(error)
   if (status !== undefined) return ofStatus(status)
-  const code = textOf(error.code)
+  const code = textOf(error.code) || textOf(error.errno)
   if (error.syscall === 'read' || error.syscall === 'write') return 'unknown'
   if (isUnconnected(error)) return 'failed'
   return LOST_CODE.test(code) ? 'unknown' : undefined
@@ -112,7 +111,8 @@ function ofWords(error: Fields): WriteFailure | undefined {
   if (SLIP_NAME.test(name) || BAD_OUTPUT_TEXT.test(text)) return 'unknown'
   if (NO_CONNECTION_TEXT.test(text)) return 'failed'
   const isLost =
-    LOST_NAME.test(name) || LOST_NAME.test(textOf(error.constructor?.name)) || LOST_TEXT.test(text)
+    [name, error.constructor?.name, error.type].some((each) => LOST_NAME.test(textOf(each))) ||
+    LOST_TEXT.test(text)
   if (isLost) return 'unknown'
   const status = STATUS_TEXT.exec(text)?.[1]
   if (status !== undefined) return ofStatus(Number(status))
@@ -142,10 +142,13 @@ export function isErrorString(reply: unknown): reply is string {
 }
 
 /** Of an HTTP client that does not throw. */
-const isResponse = (reply: Fields): boolean => typeof reply.status === 'number' && 'headers' in reply
+const isResponse = (reply: Fields): boolean =>
+  typeof (reply.status ?? reply.statusCode) === 'number' && 'headers' in reply
 
 function isRefusal(reply: Fields): boolean {
-  const { ok, success, isError, error, status } = reply
+  const { ok, success, isError, status = reply.statusCode, errors } = reply
+  // GraphQL's refusal. A list of errors alone may be those of a batch whose other items were made.
+  const error: unknown = reply.error ?? (reply.data === null && Array.isArray(errors) ? errors[0] : undefined)
   if (ok === true || success === true) return false
   if (ok === false || success === false || isError === true || reply instanceof Error) return true
   if (isResponse(reply)) return (status as number) >= 400
@@ -156,6 +159,8 @@ function isRefusal(reply: Fields): boolean {
 
 /** Undefined unless the reply says that the write was not made, as `{ ok: false }` does. */
 export function writeFailureInReply(given: unknown): WriteFailure | undefined {
+  if (typeof given === 'string' && given.length <= MAX_ERROR_STRING_LENGTH && /^\s*error:/i.test(given))
+    return writeFailureOf(given)
   // A response that is a success may still carry a refusal.
   const reply = isObject(given) && isResponse(given) && !isRefusal(given) ? (given.body ?? given.data) : given
   if (!isObject(reply) || !isRefusal(reply)) return undefined

@@ -58,6 +58,8 @@ test('an error is judged by its words when it has no fields', () => {
     failed: [
       'Insufficient funds',
       'No order 503',
+      'Order was cancelled',
+      'Cannot delete /orders/503',
       'Amount 500 is too high',
       '$502.10 is due',
       'connect ECONNREFUSED',
@@ -66,6 +68,8 @@ test('an error is judged by its words when it has no fields', () => {
     unknown: [
       ...['Request timed out', 'socket hang up', 'Connection terminated unexpectedly', 'read ECONNRESET'],
       ...['POST /pay -> 500', 'Payment API 500', 'Bank said 504', 'Internal Server Error', 'fetch failed'],
+      ...['POST /charges 500', 'Not charged: 500 Server Error', 'unexpected EOF', 'Request took too long'],
+      ...['MySQL server has gone away', 'The operation was canceled', 'socket error'],
       'terminating connection due to administrator command',
     ],
   }
@@ -73,6 +77,14 @@ test('an error is judged by its words when it has no fields', () => {
     for (const message of all)
       assert.deepEqual([writeFailureOf(new Error(message)), writeFailureOf(message)], [state, state], message)
   }
+})
+
+test('an error is judged by its fields, as each client spells them', () => {
+  for (const fields of [
+    ...[{ status_code: 500 }, { httpStatus: 500 }, { output: { statusCode: 500 } }, { errno: 'ETIMEDOUT' }],
+    ...[{ originalError: { code: 'ECONNRESET' } }, { type: 'StripeConnectionError' }],
+  ])
+    assert.equal(writeFailureOf(Object.assign(new Error('no'), fields)), 'unknown', JSON.stringify(fields))
 })
 
 test('a slip in the tool may have come after its request', () => {
@@ -104,7 +116,19 @@ test('a reply can say that the write was not made', () => {
     assert.equal(writeFailureInReply(reply), 'failed', JSON.stringify(reply))
   assert.equal(writeFailureInReply({ ok: false, error: 'timeout' }), 'unknown')
   assert.equal(writeFailureInReply({ status: 200, headers: {}, body: { ok: false } }), 'failed')
-  for (const reply of [null, 'ok', [], { error: null }, { id: 7, error: 'logged' }, { status: 500, id: 7 }])
+  assert.equal(writeFailureInReply('ERROR: duplicate key'), 'failed')
+  assert.equal(writeFailureInReply({ statusCode: 502, headers: {}, body: '' }), 'unknown')
+  assert.equal(writeFailureInReply({ errors: [{ message: 'no' }], data: null }), 'failed')
+  assert.equal(writeFailureInReply({ errors: [{ message: 'no' }], data: { id: 7 } }), undefined)
+  for (const reply of [
+    null,
+    'ok',
+    [],
+    { errors: ['row 3'] },
+    { error: null },
+    { id: 7, error: 'logged' },
+    { status: 500, id: 7 },
+  ])
     assert.equal(writeFailureInReply(reply), undefined, JSON.stringify(reply))
   assert.deepEqual(['Error: no', 'Errors: 0', `Error: ${'log '.repeat(200)}`].map(isErrorString), [
     true,

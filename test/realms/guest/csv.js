@@ -54,6 +54,22 @@ const EXPORTS = {
     RECORDS,
     /took row 4.*"Owner, Ann Lee"/,
   ],
+  'details above two columns': [
+    'Account,123\nPeriod,March\n\nDate,Amount\n2026-01-02,5',
+    [{ Date: '2026-01-02', Amount: '5' }],
+    /took row 4/,
+  ],
+  'two tables': [
+    'a,b\nx,1\n\nc,d\ny,2',
+    [
+      { a: 'x', b: '1' },
+      { a: 'c', b: 'd' },
+      { a: 'y', b: '2' },
+    ],
+    /row 4.*another table.*skipRows: 3/,
+  ],
+  'a second CR at each line end': [TABLE.replaceAll('\n', '\r\r\n'), RECORDS],
+  'padding at the end': [`${TABLE}\x1a\0\0`, RECORDS],
   'names of groups': [`Entry,,Money\n${TABLE}`, RECORDS, /took row 2/],
   comments: [
     `# Made on 1 May, 2026, at noon\n# by "us"\n${TABLE.replace('\n2026-01-04', '\n# checked$&')}`,

@@ -67,6 +67,14 @@ function standsAbove(row: Row, header: Row, isSure: boolean): boolean {
   return isSure && isLabelled
 }
 
+/** A new row of words, under a blank row and above figures. */
+function startsTable(rows: Row[], at: number): boolean {
+  const row = rows[at]!
+  if (at === 0 || !row.followsBlank || row.cells[0] === rows[0]!.cells[0]) return false
+  const below = rows.slice(at + 1, at + 1 + WITNESSES)
+  return mayBeHeader(row, below) && namesFigures(row, below)
+}
+
 interface Table extends Layout {
   above: Row[]
   isSure: boolean
@@ -76,11 +84,13 @@ function tableOf(rows: Row[], delimiter: string, mayHaveTitle: boolean): Table {
   for (let at = mayHaveTitle ? rows.length - 1 : 0; at > 0; at--) {
     const header = rows[at]!
     const below = rows.slice(at + 1, at + 1 + WITNESSES)
+    const followsDetails = startsTable(rows, at) && !mayBeHeader(rows[0]!, [])
     // Nearly every row fails this, and it is the cheapest test.
-    if (!standsAbove(rows[0]!, header, true) || !mayBeHeader(header, below)) continue
+    if (!(followsDetails || standsAbove(rows[0]!, header, true)) || !mayBeHeader(header, below)) continue
     const isSure = namesFigures(header, below)
     const above = rows.slice(0, at)
-    if (above.every((row) => standsAbove(row, header, isSure)))
+    const areDetails = followsDetails && above.every((row) => filledOf(row).length <= 2)
+    if (areDetails || above.every((row) => standsAbove(row, header, isSure)))
       return { delimiter, sample: rows.slice(at), above, isSure }
   }
   return { delimiter, sample: rows, above: [], isSure: true }
@@ -136,6 +146,9 @@ export function findLayout(text: string, options: LayoutOptions): Layout {
   if (best === undefined) return oneColumn(text, options, tables)
 
   const { above, sample, isSure } = best
+  const second = sample.find((_, at) => startsTable(sample, at))
+  if (second)
+    best.doubt = `kept row ${second.number}, ${excerptOf(second)}, which looks like the header of another table. { skipRows: ${second.number - 1} } starts there`
   if (above.length === 0) return best
   const { number } = sample[0]!
   if (mayBeOneColumn(best)) {

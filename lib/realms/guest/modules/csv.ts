@@ -32,9 +32,12 @@ function unwrap(text: string): { table: string; delimiter: string | undefined } 
     throw new SyntaxError(
       "parseCsv: this is UTF-16 that was read as UTF-8. Pass its bytes, with { encoding: 'utf-16le' }",
     )
-  const table = FENCE.test(text) ? text.replace(FENCE, '').replace(/```\s*$/, '') : text
-  // DOS ended its files with Ctrl-Z.
-  const end = table.endsWith('\x1a') ? -1 : undefined
+  const unfenced = FENCE.test(text) ? text.replace(FENCE, '').replace(/```\s*$/, '') : text
+  // A CRLF that is written in text mode on Windows gets a second CR.
+  const table = unfenced.replaceAll('\r\r\n', '\r\n')
+  // DOS ended its files with Ctrl-Z, and some writers pad them with NUL.
+  let end = table.length
+  while (table[end - 1] === '\x1a' || table[end - 1] === '\0') end--
   const [line = '', delimiter] = SEPARATOR_LINE.exec(table) ?? []
   return { table: table.slice(line.length, end), delimiter }
 }

@@ -51,9 +51,11 @@ export function bytesIn(kit: Kit, value: unknown): Uint8Array | undefined {
 
 export function wrongInput(name: string, wanted: string, value: unknown): TypeError {
   const kind = kindOf(value)
-  return new TypeError(
-    `${name} takes ${wanted}, and got ${kind}${kind === 'a Promise' ? '. Add the missing `await`' : ''}`,
-  )
+  const hints: Record<string, string> = {
+    'a Promise': '. Add the missing `await`',
+    object: '. If that is a reply in JSON text, it arrived parsed',
+  }
+  return new TypeError(`${name} takes ${wanted}, and got ${kind}${hints[kind] ?? ''}`)
 }
 
 /** Text without its byte order mark. `declared` finds the encoding that a file's own first bytes name. */

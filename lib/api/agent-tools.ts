@@ -1,7 +1,7 @@
 // The two tools that the agent gets, as plain objects that need no framework.
 
-import { nodeBuiltin } from '../base/node-builtin.js'
 import { type Fields, namedError } from '../base/objects.js'
+import { warnHost } from '../base/warn-host.js'
 import { execute } from '../adapters/execute.js'
 import { suspendSchema } from '../adapters/mastra/code-tool.js'
 import { MASTRA_TOOL } from '../sources/frameworks/mastra.js'
@@ -29,8 +29,7 @@ function warnOfName(codeToolId: string, name: string): void {
   const message =
     `Model providers will refuse the tool name ${JSON.stringify(name)}. ` +
     `Choose an id for which it has only A-Z, a-z, 0-9, _ and -, and at most ${MAX_ID_LENGTH} of them`
-  if (nodeBuiltin) process.emitWarning(message, 'CodeModeWarning')
-  else console.warn(message)
+  warnHost(message)
 }
 
 /** Also a JSON Schema itself, for the versions of Mastra and TanStack AI that know no Standard Schema. */

@@ -5,12 +5,13 @@ import { MIB } from '../base/limits.js'
 import { namedError } from '../base/objects.js'
 import { describeValue } from '../base/options.js'
 import { withinTimeout } from '../base/timeout.js'
+import { warnHost } from '../base/warn-host.js'
 import type { Catalog } from '../core/catalog.js'
 import type { Storage } from '../durable/durable-call.js'
 import { toolsNamedIn } from '../durable/terms.js'
 import type { PreparedProgram, ProgramFacts } from '../realms/prepare/contract.js'
 import { problemWithInput, withDefaults } from './input.js'
-import { SHARED, Shelf } from './shelf.js'
+import { SHARED, Shelf, UnreadableError } from './shelf.js'
 
 const MAX_NAMES_SHOWN = 30
 
@@ -87,9 +88,10 @@ export class Library {
     return undefined
   }
 
+  /** One that cannot be read is left out with a warning, so that it hides no other. */
   async list(conversation: string | undefined): Promise<FoundProgram[]> {
     const found = await Promise.all(
-      (await this.names(conversation)).map((name) => this.find(conversation, name)),
+      (await this.names(conversation)).map((name) => this.find(conversation, name).catch(warnIfUnreadable)),
     )
     return found.filter((program) => program !== undefined)
   }
@@ -130,6 +132,12 @@ export class Library {
 
 export function toolsMissingFrom(catalog: Catalog, { tools }: StoredProgram): string[] {
   return tools.filter((id) => !catalog.tools.some((tool) => tool.id === id))
+}
+
+function warnIfUnreadable(thrown: unknown): undefined {
+  if (!(thrown instanceof UnreadableError)) throw thrown
+  warnHost(`${thrown.message}, so it is not listed`)
+  return undefined
 }
 
 function ownersFor(conversation: string | undefined): string[] {

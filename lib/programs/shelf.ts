@@ -18,6 +18,11 @@ const MAX_BYTES = 16 * MIB
 /** In place of a conversation: what all of them see. No conversation has this name. */
 export const SHARED = ''
 
+/** The store answered, with a record that is damaged or of a newer format. */
+export class UnreadableError extends Error {
+  override name = 'StoreError'
+}
+
 export class Shelf<Kept extends object> {
   constructor(
     private readonly storage: Storage,
@@ -65,7 +70,7 @@ export class Shelf<Kept extends object> {
     const text = new TextDecoder().decode(bytes)
     const [header = '', version] = new RegExp(`^${mark} (\\d+)\n`).exec(text) ?? []
     const problem = (what: string): Error =>
-      namedError('StoreError', `The ${noun} ${JSON.stringify(name)} ${what}`)
+      new UnreadableError(`The ${noun} ${JSON.stringify(name)} ${what}`)
     if (Number(version) > VERSION)
       throw problem(`has format version ${version}, which only a newer release of codemode-isolate can read`)
     try {

@@ -2,6 +2,8 @@
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { test } from 'node:test'
+import { JsonNode } from '../../dist/cli/config/json-node.js'
+import { readUndoRules } from '../../dist/cli/config/undo-config.js'
 import { command, gateway, referenceServer, scratch } from './command.js'
 
 const ADD = `for (const name of input.names)
@@ -13,6 +15,12 @@ test('a program reads --input as data, and text that is no JSON is refused', asy
   const [good, bad] = await Promise.all([run('{"id":12345678901234567890,"note":"`${1}`"}'), run("{id:'a'}")])
   assert.deepEqual(JSON.parse(good.stdout), ['12345678901234567890', '`${1}`'])
   assert.deepEqual([bad.code, /--input must be JSON/.test(bad.stderr)], [2, true])
+})
+
+test("a long id in an undo's input keeps its digits", () => {
+  const text = '{ "post": { "tool": "remove", "input": { "ids": [9007199254740993, 7], "note": null } } }'
+  const rules = readUndoRules(JsonNode.parse('config.json', text))
+  assert.deepEqual(rules.get('post').input, { ids: ['9007199254740993', 7], note: null })
 })
 
 test('a program is saved, run by a person and by a model, undone and deleted', async (t) => {

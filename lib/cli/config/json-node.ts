@@ -2,6 +2,7 @@
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser'
 import { MAX_TIMER_MS } from '../../base/limits.js'
 import { describeValue } from '../../base/options.js'
+import { isLongInteger } from '../../tools/lenient/exact-json.js'
 import { UsageError } from '../io/report.js'
 
 export type Members = Map<string, JsonNode>
@@ -58,6 +59,20 @@ export class JsonNode {
 
   get value(): unknown {
     return getNodeValue(this.node)
+  }
+
+  /** As `value`, but an integer past 2^53 is a decimal string, as in a program. */
+  get exactValue(): unknown {
+    const { source, node, path } = this
+    if (this.isArray) return this.elements().map((element) => element.exactValue)
+    if (node.type === 'number' && isLongInteger(this.text())) return this.text()
+    if (!this.isObject) return this.value
+    return Object.fromEntries(
+      (node.children ?? []).map(({ children = [] }) => [
+        String(children[0]!.value),
+        new JsonNode(source, children[1]!, path).exactValue,
+      ]),
+    )
   }
 
   /** `problem` continues a sentence whose subject is this value. */

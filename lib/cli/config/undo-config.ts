@@ -27,7 +27,7 @@ export function readUndoRules(section: JsonNode): Map<string, UndoRule> {
       if (!tool || !input) throw node.error('needs "tool" and "input"')
       if (!input.isObject) throw input.mustBe('an object')
       checkReferences(input)
-      return [id, { tool: tool.string(), input: input.value as Fields }]
+      return [id, { tool: tool.string(), input: input.exactValue as Fields }]
     }),
   )
 }

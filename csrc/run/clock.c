@@ -64,6 +64,7 @@ void cm_clock_skip(cm_run *run, uint64_t span_ns) {
 }
 
 void cm_clock_restart(cm_run *run) {
+  run->clock.lag_ns = 0;
   run->clock.deadline = run->job.is_unattended
                             ? cm_deadline_after(0, cm_scale_saturating(run->settings.job_ms, CM_NS_PER_MS))
                             : cm_deadline_after(run->clock.now_ns, timeout_ns(run));
@@ -98,7 +99,7 @@ static cm_wait present_wait(const cm_run *run) {
 
 /* While one of the run's tools is at work, it may be what blocks the host. */
 static uint64_t timer_lag_ns(const cm_run *run, uint64_t now_ns) {
-  if (!cm_run_is_running(run) || run->timers.due.count == 0 || run->calls.with_host > 0) return 0;
+  if (!cm_run_is_running(run) || run->timers.due.count == 0 || run->calls.under_way > 0) return 0;
   const uint64_t due_ns = run->timers.due.items[0].rank;
   if (due_ns < run->clock.now_ns || due_ns >= run->clock.deadline.at_ns) return 0;
   return now_ns > due_ns + MAX_TIMER_LAG_NS ? now_ns - due_ns : 0;
@@ -110,9 +111,15 @@ void cm_clock_advance(cm_run *run) {
   if (!clock->deadline.paused) {
     const uint64_t lag_ns = timer_lag_ns(run, now_ns);
     clock->deadline.at_ns = cm_add_saturating(clock->deadline.at_ns, lag_ns);
+    clock->lag_ns += lag_ns;
     clock->spent_ns[present_wait(run)] += now_ns - clock->now_ns - lag_ns;
   }
   clock->now_ns = now_ns;
+}
+
+void cm_clock_forfeit_lag(cm_run *run) {
+  run->clock.deadline.at_ns -= run->clock.lag_ns;
+  run->clock.lag_ns = 0;
 }
 
 bool cm_clock_is_up(const cm_run *run) {

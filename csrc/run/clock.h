@@ -17,6 +17,8 @@ void cm_clock_leave_queue(cm_run *run);
 uint64_t cm_clock_epoch_ms(const cm_run *run);
 /* A time since the epoch, on the run's clock. 0 if it was before the run began. */
 uint64_t cm_clock_ns_at(const cm_run *run, uint64_t epoch_ms);
+/* For each new call. The time for which a timer was held up lets a program finish, but starts no tool. */
+void cm_clock_forfeit_lag(cm_run *run);
 bool cm_clock_is_up(const cm_run *run);
 bool cm_clock_waits_only_for_people(const cm_run *run);
 void cm_clock_set_wait(cm_run *run, uint32_t id, cm_wait wait);

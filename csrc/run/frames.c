@@ -15,6 +15,7 @@ static void take_call(cm_run *run, const cm_frame *frame) {
   if (!cm_events_reach(run, frame->id, false) || !cm_calls_read_frame(run, frame, &tool) ||
       cm_replay_takes_call(run, frame, tool))
     return;
+  cm_clock_forfeit_lag(run);
   const uint32_t id = cm_calls_admit(run, frame, tool);
   if (id != 0 && run->replay.turns == 0) cm_calls_dispatch(run, id);
 }

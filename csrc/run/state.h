@@ -51,6 +51,7 @@ typedef struct cm_clock {
   uint64_t attached_ns;
   uint64_t tick_ns; /* when the host is to tick */
   cm_deadline deadline;
+  uint64_t lag_ns;                 /* by which that has been put off: see cm_clock_forfeit_lag */
   cm_wait unattached;              /* what the run waits for while it has no engine */
   uint32_t waiting[CM_WAIT_COUNT]; /* calls */
   uint32_t latest_waiter[CM_WAIT_COUNT];

@@ -187,6 +187,20 @@ TEST(Deadline, SparesAResultThatTheHostOnlyReadLate) {
   EXPECT_TRUE(Holds(run.Outcome(), {R"("success":true)"}));
 }
 
+TEST(Deadline, LetsAProgramFinishWhoseTimerWasHeldUpButStartsNoTool) {
+  for (const bool calls : {false, true}) {
+    TestRun run;
+    run.Feed(CM_FRAME_GUEST_TIMERS, 0, "50,");
+    run.Idle();
+    run.Pass(900);
+    ASSERT_TRUE(run.NextReply());
+    if (calls) run.Call("pay");
+    run.Feed(CM_FRAME_GUEST_RESULT, 0, "1");
+    EXPECT_TRUE(Holds(run.Outcome(), {calls ? "TimeoutError" : R"("success":true)"}));
+    EXPECT_TRUE(run.Started().empty());
+  }
+}
+
 TEST(Deadline, StandsStillOnlyWhileNothingButPeopleIsAwaited) {
   TestRun run;
   run.starts_at_once = false;

@@ -49,7 +49,8 @@ class Side {
 struct Presence {
   template <typename Arrived>
   bool SpinUntil(Side &other, Arrived arrived) const {
-    constexpr uint64_t kSpinNs = 60000;
+    // Long enough for a turn whose code runs for the first time, as most do in a fresh isolate.
+    constexpr uint64_t kSpinNs = 300000;
     const auto has_core = [&] { return awake_threads < system::CoreCount() && !other.SharesThisCore(); };
     if (arrived()) return true;
     if (!has_core() || !other.IsWorthWaitingFor()) return false;

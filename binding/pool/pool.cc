@@ -59,7 +59,8 @@ void Pool::StartThreads(size_t wanted_spares) {
 // A lone run keeps the cores to itself, and its thread builds the next spare afterwards.
 void Pool::Restock() {
   StartThreads(live_.size() > 1 && keeps_spares_ ? kRestingSpares : 0);
-  presence->is_short_of_spares = building_ > 0 && spares_.size() < kRestingSpares;
+  presence->is_short_of_spares =
+      building_ > 0 && (spares_.size() < kRestingSpares || building_ + 1 >= system::CoreCount());
 }
 
 void Pool::WarmUp() {

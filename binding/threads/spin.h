@@ -64,7 +64,7 @@ struct Presence {
   Side host;
   Side guest;
   std::atomic<unsigned> awake_threads{0};
-  // One more run would take the last spare isolate, and another is being built.
+  // Spare isolates are being built, and one more run would take the last of them, or the last core.
   std::atomic<bool> is_short_of_spares{false};
 };
 

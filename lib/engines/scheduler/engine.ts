@@ -41,7 +41,7 @@ export interface Engine {
   /** Its runs, and the guests of released runs that are still unwinding. */
   readonly load: number
   readonly memoryBytes: number
-  /** One more run would leave it no isolate ready, until it has built another. */
+  /** It is building isolates, and one more run would take the last that is ready, or the last core. */
   readonly isShortOfSpares?: boolean
   /** Opens a gate for the run, and attaches to it. */
   start(demand: Demand): void

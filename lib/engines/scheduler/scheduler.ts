@@ -37,6 +37,8 @@ const RETRY_MS = 2
 /** A party with more runs than this floods. It waits for a spare isolate, but not for as long as others take them. */
 const FLOOD_RUNS = 32
 const MAX_SPARE_WAIT_MS = 10
+/** It does so for this long after the start of a party that does not flood. */
+const NEIGHBOUR_MS = 5000
 /** While all runs are dormant, the ticker only keeps the host alive. */
 const SLOW_TICK_MS = 60_000
 
@@ -55,7 +57,7 @@ export class Scheduler<Kind extends Engine = Engine> {
   private readonly cores: Cores | undefined
   private readonly budget: MemoryBudget
   private shedCount = 0
-  private lastFloodStartMs = -Infinity
+  private readonly lastStartMs = { flooding: -Infinity, modest: -Infinity }
   private isPassDue = false
   private retry: ReturnType<typeof setTimeout> | undefined
   private ticker: { timer: ReturnType<typeof setInterval>; everyMs: number } | undefined
@@ -222,8 +224,10 @@ export class Scheduler<Kind extends Engine = Engine> {
 
   /** Building an isolate takes as long as a short run, so a party that floods leaves the last one to the others. */
   private mustLeaveSpare(party: Party): boolean {
-    const { fleet, cores } = this
-    if (!cores?.isContended || performance.now() > this.lastFloodStartMs + MAX_SPARE_WAIT_MS) return false
+    const { fleet, cores, lastStartMs } = this
+    const nowMs = performance.now()
+    const hasModestNeighbour = cores?.isContended && nowMs < lastStartMs.modest + NEIGHBOUR_MS
+    if (!hasModestNeighbour || nowMs > lastStartMs.flooding + MAX_SPARE_WAIT_MS) return false
     return this.floods(party) && fleet.engines.some((engine) => engine.isShortOfSpares)
   }
 
@@ -240,7 +244,7 @@ export class Scheduler<Kind extends Engine = Engine> {
     ticket.engine = engine
     this.places.add(ticket)
     this.cores?.noteStart(ticket)
-    if (this.floods(ticket.party)) this.lastFloodStartMs = performance.now()
+    this.lastStartMs[this.floods(ticket.party) ? 'flooding' : 'modest'] = performance.now()
     engine.start(ticket)
     return true
   }

@@ -71,6 +71,11 @@ export function useUnpacked() {
   // GCC finds its own files from where it is, but looks for the C library's headers only on the machine.
   const folders = [...architectureFolders('usr/include'), `${unpacked}/usr/include`]
   const headers = folders.map((folder) => `-idirafter "${folder}"`).join(' ')
-  process.env.CC ??= `gcc ${headers}`
-  process.env.CXX ??= `g++ ${headers}`
+  // Not as part of CC, in which CMake cannot read quotes.
+  for (const variable of ['CFLAGS', 'CXXFLAGS']) {
+    const flags = process.env[variable] ?? ''
+    if (!flags.includes(headers)) process.env[variable] = `${flags} ${headers}`.trim()
+  }
+  process.env.CC ??= 'gcc'
+  process.env.CXX ??= 'g++'
 }

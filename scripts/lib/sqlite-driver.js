@@ -28,8 +28,8 @@ function compile(destination) {
     npm_config_nodedir: prefix,
     npm_package_config_node_gyp_nodedir: prefix,
     // Optimising SQLite takes minutes, and tests and examples wait for the disk anyway.
-    CFLAGS: '-O0',
-    CXXFLAGS: '-O0',
+    CFLAGS: `${process.env.CFLAGS ?? ''} -O0`,
+    CXXFLAGS: `${process.env.CXXFLAGS ?? ''} -O0`,
   }
   const gyp = createRequire(import.meta.url).resolve('node-gyp/bin/node-gyp.js')
   capture(process.execPath, [gyp, 'rebuild', '--jobs', 'max'], { cwd: folder, env })

@@ -1,10 +1,10 @@
 // Threads that cannot be stopped are capped, and their host still exits with its own code.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { runScript } from '../../support/script.js'
+import { runRunawayScript } from '../../support/script.js'
 
 test('past the cap the isolate transport refuses, and the default goes on', async () => {
-  const ran = await runScript(`
+  const ran = await runRunawayScript(`
     import { createCodeMode, IsolatedVmCodeModeTransport } from 'codemode-isolate'
     const run = (code, timeout, transport) => createCodeMode({ tools: {}, timeout }, transport).tool.execute({ code })
     const isolate = new IsolatedVmCodeModeTransport({ memoryLimitMb: 8 })
@@ -26,7 +26,7 @@ for (const [ending, exit] of [
   ['throw new Error("boom")', 1],
 ]) {
   test(`a host whose lost thread is still collecting garbage ends well on ${ending}`, async () => {
-    const ran = await runScript(`
+    const ran = await runRunawayScript(`
       import { createCodeMode, IsolatedVmCodeModeTransport } from 'codemode-isolate'
       const { tool } = createCodeMode({ tools: {} }, new IsolatedVmCodeModeTransport({ memoryLimitMb: 64 }))
       console.log((await tool.execute({ code: "JSON.parse('[' + '{},'.repeat(1.5e7) + '{}]')" })).error.name)

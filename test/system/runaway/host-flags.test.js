@@ -1,11 +1,11 @@
 // V8's flags hold for the whole process, but those that were meant for the host must not change a run.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { runScript } from '../../support/script.js'
+import { runRunawayScript } from '../../support/script.js'
 
 /** The result, or the error's name, of each program in a host that was started with `flag`. */
 async function outcomesUnder(flag, ...programs) {
-  const ran = await runScript(
+  const ran = await runRunawayScript(
     `import { createCodeMode, IsolatedVmCodeModeTransport } from 'codemode-isolate'
     const { tool } = createCodeMode({ tools: {} }, new IsolatedVmCodeModeTransport({ memoryLimitMb: 64 }))
     for (const code of ${JSON.stringify(programs)}) {

@@ -25,7 +25,13 @@ export function followTranscript() {
   scroller.addEventListener('click', ({ target }) => {
     if (/** @type {Element} */ (target).closest('details:not([open])')) isFollowing = false
   })
+  // A click is lost if its target moves away while it is pressed.
+  let isPressed = false
+  const follow = () => isFollowing && !isPressed && (scroller.scrollTop = scroller.scrollHeight)
+  scroller.addEventListener('pointerdown', () => (isPressed = true))
+  for (const type of ['pointerup', 'pointercancel'])
+    addEventListener(type, () => setTimeout(() => ((isPressed = false), follow())))
   // The scroller itself shrinks for a notice, and for a phone's keyboard.
-  const observer = new ResizeObserver(() => isFollowing && (scroller.scrollTop = scroller.scrollHeight))
+  const observer = new ResizeObserver(follow)
   for (const id of ['scroller', 'transcript', 'waiting']) observer.observe(byId(id))
 }

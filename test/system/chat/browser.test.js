@@ -51,8 +51,8 @@ describe('the chat page', needsChromium, () => {
       }).observe(document.body, { childList: true, subtree: true })
     })
     await button('Refund the orders').dblclick()
-    // A slow click, during which the calls change.
-    await page.locator('summary').click({ delay: 500 })
+    // A slow click, during which the calls change and the form comes.
+    await page.locator('summary').click({ delay: 2000 })
     await button('Approve $185.00').waitFor()
     assert.equal(await page.locator('details[open]').count(), 1)
     await page.locator('summary').click()

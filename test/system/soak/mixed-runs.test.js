@@ -36,10 +36,9 @@ describe('the soak', needsProc, () => {
 
   test('it sees the threads and descriptors of leaked processes', async (t) => {
     const transport = tampered(t, (options, run) => {
-      for (let i = 0; i < 4; i++) {
-        const child = spawn('sleep', ['300'], { stdio: 'ignore' })
-        t.after(() => child.kill())
-      }
+      // Each process is allowed a thread, so these must have several.
+      const child = spawn(process.execPath, ['--eval', 'setTimeout(() => {}, 300_000)'], { stdio: 'ignore' })
+      t.after(() => child.kill())
       return run(options)
     })
     const found = growing((await soak({ transport, runs: 10, atOnce: 1 })).readings)

@@ -63,6 +63,14 @@ bool cm_entry_may_stand(const cm_entry *entry) {
   return entry->write.state == CM_WRITE_DONE || entry->write.state == CM_WRITE_UNKNOWN;
 }
 
+bool cm_entries_share_run(const cm_entry *one, const cm_entry *other) {
+  return cm_text_equal(one->write.run_id, other->write.run_id);
+}
+
+bool cm_entry_is_taken_back(const cm_entry *entry) {
+  return entry->write.state == CM_WRITE_DONE && entry->taken_back_by != NULL;
+}
+
 static uint64_t place_of_blank(const cm_key *key, size_t at, uint64_t rank) {
   return cm_place(CM_SHELF_BLANK, cm_hash_pair(key->outline_hash + at, key->blanks[at].value), rank);
 }

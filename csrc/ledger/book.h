@@ -45,13 +45,17 @@ typedef struct cm_entry {
   uint64_t business; /* the hash of its identifying arguments */
   uint32_t position; /* among the earlier writes, or among this run's */
   uint32_t run;      /* the place of the last earlier run that made or skipped it */
+  uint32_t met_at;   /* when it did, counted over all that earlier runs made or skipped */
   uint32_t made_in_run;
   uint32_t visit; /* of the last search that met it */
   struct cm_entry *next;
   const struct cm_entry *fallback; /* was made in place of this one, which failed */
   const cm_tool_facts *overlapped; /* had a write under way when this closing write was made */
-  bool is_matched;                 /* it is used up, and leaves every list */
-  bool is_accounted_for;           /* a write can still be the same as this one, but no longer alike */
+  const struct cm_entry *taken_back_by;
+  cm_fields reply_fields; /* only if some earlier write may be a rollback */
+  bool is_rollback;
+  bool is_matched;       /* it is used up, and leaves every list */
+  bool is_accounted_for; /* a write can still be the same as this one, but no longer alike */
   bool is_loosely_taken;
   bool is_own;
   bool is_under_way;
@@ -85,7 +89,10 @@ typedef enum cm_shelf {
   CM_SHELF_HOLDERS,
   CM_SHELF_HOLDERS_OF_TOOL,
   CM_SHELF_LAST_RUN_OF_VALUE,
-  CM_SHELF_LAST_RUN_OF_WRITE
+  CM_SHELF_LAST_RUN_OF_WRITE,
+  CM_SHELF_UNDOABLE,
+  CM_SHELF_ROLLBACK_OF_WRITE,
+  CM_SHELF_ROLLBACK_BY_NAME
 } cm_shelf;
 
 /* Under each key it holds a list, a count or a record, as the shelf has it. */
@@ -121,6 +128,9 @@ cm_entry *cm_book_find_perhaps_same(const cm_book *book, uint64_t rank, const cm
 
 /* It is done or unknown. */
 bool cm_entry_may_stand(const cm_entry *entry);
+bool cm_entries_share_run(const cm_entry *one, const cm_entry *other);
+/* It is done, but the program may have taken it back. */
+bool cm_entry_is_taken_back(const cm_entry *entry);
 /* Their tool's `identity` says that they are different business. */
 bool cm_identities_differ(const cm_entry *write, const cm_entry *other);
 

@@ -2,6 +2,7 @@
 #include "alike.h"
 #include "base/hash.h"
 #include "related.h"
+#include "rollbacks.h"
 #include "state.h"
 
 /* Never 0, which stands for no tool. */
@@ -83,6 +84,12 @@ static void guess_generated(cm_ledger *ledger, cm_text arguments, uint64_t tool)
   }
 }
 
+static void note_met(cm_ledger *ledger, cm_entry *entry, uint32_t run) {
+  if (run < entry->run) return;
+  entry->run = run;
+  entry->met_at = ++ledger->met_count;
+}
+
 void cm_ledger_add_earlier(cm_ledger *ledger, const cm_write *write) {
   cm_pool *pool = &ledger->pool;
   cm_entry *entry = cm_ledger_find_call(ledger, write->call_id);
@@ -93,7 +100,7 @@ void cm_ledger_add_earlier(cm_ledger *ledger, const cm_write *write) {
     ledger->retried_runs++;
   }
   const uint32_t run = write->is_retried ? ledger->retried_runs : 0;
-  if (entry != NULL && run > entry->run) entry->run = run;
+  if (entry != NULL) note_met(ledger, entry, run);
   if (entry != NULL && !supersedes(write, entry)) {
     entry->write.is_retried = is_retried;
     return;
@@ -103,7 +110,7 @@ void cm_ledger_add_earlier(cm_ledger *ledger, const cm_write *write) {
   if (entry == NULL || tool == NULL) return;
   entry->tool = tool;
   entry->made_in_run = run;
-  if (run > entry->run) entry->run = run;
+  note_met(ledger, entry, run);
   entry->write = *write;
   entry->write.is_retried = is_retried;
   entry->write.tool = tool->id;
@@ -118,7 +125,9 @@ void cm_ledger_add_earlier(cm_ledger *ledger, const cm_write *write) {
   cm_finder_note_given(&ledger->finder, write->arguments);
 }
 
-static cm_rank rank_of(const cm_write *write) {
+static cm_rank rank_of(const cm_entry *entry) {
+  const cm_write *write = &entry->write;
+  if (cm_entry_is_taken_back(entry)) return CM_RANK_TAKEN_BACK;
   if (write->state == CM_WRITE_DONE) return write->is_retried ? CM_RANK_RETRIED_DONE : CM_RANK_DONE;
   if (write->state == CM_WRITE_UNKNOWN) return write->is_retried ? CM_RANK_RETRIED_UNKNOWN : CM_RANK_UNKNOWN;
   return CM_RANK_FAILED;
@@ -131,7 +140,6 @@ static void learn(cm_ledger *ledger, cm_entry *entry) {
   if (tool->earlier.all++ == 0) tool->first_position = entry->position;
   tool->earlier.not_done += entry->write.state != CM_WRITE_DONE;
   cm_alike_learn(&ledger->book, entry);
-  cm_book_file_same(&ledger->book, rank_of(&entry->write), entry);
   if (cm_entry_may_stand(entry)) cm_related_learn(&ledger->book, entry);
   cm_related_file(&ledger->book, entry);
 }
@@ -142,9 +150,11 @@ void cm_ledger_file_earlier(cm_ledger *ledger) {
   for (uint32_t at = 0; at < ledger->earlier_count && !ledger->pool.failed; at++) {
     if (ledger->earlier[at]->write.state != CM_WRITE_UNDONE) learn(ledger, ledger->earlier[at]);
   }
+  cm_rollbacks_find(ledger);
   for (uint32_t at = 0; at < ledger->earlier_count && !ledger->pool.failed; at++) {
     cm_entry *entry = ledger->earlier[at];
     if (entry->write.state == CM_WRITE_UNDONE) continue;
+    cm_book_file_same(&ledger->book, rank_of(entry), entry);
     entry->overlapped = cm_related_find_overlapped(ledger->earlier, ledger->earlier_count, entry);
     if (!cm_entry_may_stand(entry)) entry->fallback = cm_related_find_fallback(&ledger->book, entry);
     if (cm_entry_may_stand(entry) || entry->fallback != NULL)
@@ -156,7 +166,8 @@ const cm_write *cm_ledger_next_unmatched(const cm_ledger *ledger, uint32_t *curs
   while (*cursor < ledger->earlier_count) {
     const cm_entry *entry = ledger->earlier[(*cursor)++];
     if (entry->write.is_retried && cm_entry_may_stand(entry) && !entry->is_matched &&
-        !entry->is_accounted_for && !entry->is_loosely_taken)
+        !entry->is_accounted_for && !entry->is_loosely_taken && !entry->is_rollback &&
+        !cm_entry_is_taken_back(entry))
       return &entry->write;
   }
   return NULL;

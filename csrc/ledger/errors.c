@@ -32,6 +32,10 @@ static const wording WORDINGS[] = {
         {"it looks like a fallback for a write that may have taken effect. Find out with a "
          "read whether that one did.",
          "If it did (it counts as done, the rest run)", "If it did not (it is made again)"},
+    [CM_STOPS_AS_TAKEN_BACK] =
+        {"an earlier run made it, and then a write that may have taken it back.",
+         "If it still stands, or has served its purpose (it is not made again, the rest run)",
+         "If it was taken back and is needed again (it is made, as are others that were taken back)"},
     [CM_STOPS_AS_CLOSING] =
         {"an earlier run made the same one, but that did not cover some writes which now come before it.",
          "If once was enough (it is not made again, the rest run)",
@@ -89,12 +93,38 @@ static void add_names_like(stop *found, const cm_entry *entry) {
   for (uint32_t at = 0, named = 1; by_call && at < ledger->earlier_count && named < MAX_NAMED_CALLS; at++) {
     const cm_entry *other = ledger->earlier[at];
     const bool is_like = other->write.state == entry->write.state && entry->write.state != CM_WRITE_UNKNOWN &&
-                         (other->fallback != NULL) == (entry->fallback != NULL);
+                         (other->fallback != NULL) == (entry->fallback != NULL) &&
+                         cm_entry_is_taken_back(other) == cm_entry_is_taken_back(entry);
     if (other == entry || other->tool != entry->tool || !is_like || other->is_matched ||
         is_permitted(found, other))
       continue;
     add_name(found, other->write.call_id);
     named++;
+  }
+}
+
+static bool is_undecided_taken_back(const stop *found, const cm_entry *entry) {
+  return cm_entry_is_taken_back(entry) && !entry->is_matched &&
+         (entry == found->earlier || !is_permitted(found, entry));
+}
+
+/* One rollback seldom comes alone. Tools are named only where the calls are too many. */
+static void add_names_taken_back(stop *found) {
+  const cm_ledger *ledger = found->ledger;
+  uint32_t count = 0;
+  for (uint32_t at = 0; at < ledger->earlier_count; at++)
+    count += is_undecided_taken_back(found, ledger->earlier[at]);
+  for (const cm_tool_facts *tool = ledger->tools; tool != NULL; tool = tool->next) {
+    for (uint32_t at = 0; at < ledger->earlier_count; at++) {
+      const cm_entry *entry = ledger->earlier[at];
+      if (entry->tool != tool || !is_undecided_taken_back(found, entry)) continue;
+      if (count <= MAX_NAMED_CALLS) {
+        add_name(found, entry->write.call_id);
+      } else {
+        add_names_like(found, entry);
+        break;
+      }
+    }
   }
 }
 
@@ -105,7 +135,7 @@ static void add_names_of_other_run(stop *found) {
     for (uint32_t at = 0; at < ledger->earlier_count; at++) {
       const cm_entry *entry = ledger->earlier[at];
       if (entry->tool != tool || !is_open(entry) || entry->write.is_retried || is_permitted(found, entry) ||
-          !cm_text_equal(entry->write.run_id, found->earlier->write.run_id)) {
+          !cm_entries_share_run(entry, found->earlier)) {
         continue;
       }
       add_name(found, tool->id);
@@ -116,6 +146,7 @@ static void add_names_of_other_run(stop *found) {
 
 static void add_input(cm_buffer *out, stop *found, cm_permit choice) {
   const bool is_same = found->reason == CM_STOPS_AS_SAME;
+  const bool is_taken_back = found->reason == CM_STOPS_AS_TAKEN_BACK;
   const bool takes_up_earlier = found->retry_of.length == 0 && !(is_same && choice == CM_PERMIT_REPEAT);
   const cm_text retry_of = takes_up_earlier ? found->earlier->write.run_id : found->retry_of;
   const char *separator = "{";
@@ -134,7 +165,8 @@ static void add_input(cm_buffer *out, stop *found, cm_permit choice) {
         (choice == CM_PERMIT_SKIP || found->confirms_earlier || is_permitted(found, found->earlier));
     if (permit == CM_PERMIT_SKIP && found->confirms_earlier) add_name(found, found->earlier->write.call_id);
     if (permit == choice && by_tool) add_name(found, found->earlier->tool->id);
-    if (permit == choice && !by_tool && !is_same) add_names_like(found, found->earlier);
+    if (permit == choice && is_taken_back) add_names_taken_back(found);
+    if (permit == choice && !by_tool && !is_same && !is_taken_back) add_names_like(found, found->earlier);
     if (permit == choice && is_same && !takes_up_earlier) add_names_of_other_run(found);
     if (found->names.length == 0) continue;
     cm_buffer_add_string(out, separator);
@@ -206,8 +238,10 @@ void cm_errors_add_stop(cm_ledger *ledger, cm_stop_reason reason, const cm_write
   add_call(&message, write);
   add_earlier(&message, "\nEarlier: ", earlier);
   if (earlier->fallback != NULL) add_earlier(&message, "\nIn its place: ", earlier->fallback);
+  if (reason == CM_STOPS_AS_TAKEN_BACK) add_earlier(&message, "\nAfter it: ", earlier->taken_back_by);
   cm_buffer_add_string(&message, "\nSend the same code again, with one of these added to the input:");
-  const bool repeats_first = reason == CM_STOPS_AS_CLOSING && earlier->tool->name.closes;
+  const bool repeats_first =
+      reason == CM_STOPS_AS_TAKEN_BACK || (reason == CM_STOPS_AS_CLOSING && earlier->tool->name.closes);
   add_choice(&message, &found, repeats_first ? CM_PERMIT_REPEAT : CM_PERMIT_SKIP);
   add_choice(&message, &found, repeats_first ? CM_PERMIT_SKIP : CM_PERMIT_REPEAT);
   if (reason != CM_STOPS_AS_SAME) add_other_unknown(&message, &found);

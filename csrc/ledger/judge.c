@@ -61,6 +61,15 @@ static decision judge_same_as_done(const cm_ledger *ledger, const cm_entry *done
                     .is_repeat = true};
 }
 
+static decision judge_same_as_taken_back(const cm_ledger *ledger, const cm_entry *earlier) {
+  if (is_permitted(ledger, earlier, CM_PERMIT_REPEAT))
+    return (decision){
+        .action = CM_LEDGER_RUN, .earlier = earlier, .taking = CM_TAKES_WHOLLY, .is_repeat = true};
+  return is_permitted(ledger, earlier, CM_PERMIT_SKIP) && !is_adopted(ledger, earlier)
+             ? answer_as(CM_LEDGER_SKIP, earlier, CM_TAKES_WHOLLY)
+             : stop_for(CM_STOPS_AS_TAKEN_BACK, earlier);
+}
+
 static decision judge_same_as_unknown(const cm_ledger *ledger, const cm_write *write,
                                       const cm_entry *unknown) {
   const cm_write *earlier = &unknown->write;
@@ -129,7 +138,7 @@ static bool counts_as_alike(const void *context, const cm_entry *earlier) {
   const alike_filter *filter = context;
   /* A program that made both, in that order, took them for two. */
   if (filter->failed != NULL && earlier->position < filter->failed->position &&
-      cm_text_equal(earlier->write.run_id, filter->failed->write.run_id)) {
+      cm_entries_share_run(earlier, filter->failed)) {
     return false;
   }
   if (filter->wants_close ? !is_close(filter->write, earlier) : earlier->is_loosely_taken) return false;
@@ -140,6 +149,7 @@ static decision judge_alike(const cm_ledger *ledger, const cm_entry *write, cons
   const cm_entry *fallback = alike->fallback;
   const bool is_skipped = is_alike_permitted(ledger, write, alike, CM_PERMIT_SKIP);
   if (!is_skipped && is_far_from_unknown(write, alike)) return stop_for(CM_STOPS_AS_ALIKE_TO_UNKNOWN, alike);
+  if (!is_skipped && cm_entry_is_taken_back(alike)) return stop_for(CM_STOPS_AS_TAKEN_BACK, alike);
   if (!is_skipped) return stop_for(fallback != NULL ? CM_STOPS_AS_FALLEN_BACK : CM_STOPS_AS_ALIKE, alike);
   if (fallback == NULL)
     return answer_as(CM_LEDGER_SKIP, alike, is_close(write, alike) ? CM_TAKES_ACCOUNT : CM_TAKES_LOOSELY);
@@ -169,6 +179,8 @@ static const cm_entry *find_alike(cm_ledger *ledger, const cm_entry *write, cons
 static decision decide(cm_ledger *ledger, const cm_entry *write) {
   const cm_entry *same = cm_book_find_same(&ledger->book, CM_RANK_RETRIED_DONE, CM_RANK_UNKNOWN, write);
   if (same == NULL) same = find_same_in_doubt(ledger, write);
+  if (same == NULL) same = cm_book_find_same(&ledger->book, CM_RANK_TAKEN_BACK, CM_RANK_TAKEN_BACK, write);
+  if (same != NULL && cm_entry_is_taken_back(same)) return judge_same_as_taken_back(ledger, same);
   if (same != NULL && same->write.state == CM_WRITE_UNKNOWN)
     return judge_same_as_unknown(ledger, &write->write, same);
   if (same != NULL)

@@ -7,6 +7,8 @@
 
 #define MAX_WORD_BYTES 20
 #define MAX_WORDS 8
+/* With the space before it. */
+#define STEM_BYTES 4
 
 /* Each word stands between spaces, in the singular. */
 static const char *const WORDS_OF_ROLE[] = {
@@ -42,6 +44,23 @@ static const char REPORTING_WORDS[] =
     " log notify alert flag mark report record audit comment note ticket escalate track status failure failed"
     " error email mail sms slack message save ";
 static const char SENDING_WORDS[] = " notify alert email mail sms slack message text push ";
+static const char *const DOING_WORDS[CM_DEED_ANY + 1] = {
+    [CM_DEED_NONE] = "",
+    [CM_DEED_THING] =
+        " create add insert open place make schedule assign enable activate provision register subscribe"
+        " grant invite attach link enroll upload install publish share ",
+    [CM_DEED_HOLD] = " reserve hold lock allocate acquire claim book block freeze ",
+    [CM_DEED_MONEY] = " pay charge capture debit withdraw bill authorize authorise ",
+    [CM_DEED_ANY] = "",
+};
+/* So is a word that does, with `un` or `de` before it. */
+static const char *const UNDOING_WORDS[CM_DEED_ANY + 1] = {
+    [CM_DEED_NONE] = "",
+    [CM_DEED_THING] = " delete remove cancel destroy drop discard revoke void disable detach ",
+    [CM_DEED_HOLD] = " release free restock ",
+    [CM_DEED_MONEY] = " refund reverse credit deposit ",
+    [CM_DEED_ANY] = " rollback revert undo abort compensate ",
+};
 
 typedef struct words {
   char of[MAX_WORDS][MAX_WORD_BYTES + 3];
@@ -106,6 +125,50 @@ bool cm_word_numbers_items(cm_text word) {
   return all.count == 1 && strstr(NUMBERING_WORDS, all.of[0]) != NULL;
 }
 
+static cm_deed deed_of(const char *word, const char *const lists[]) {
+  for (cm_deed deed = CM_DEED_THING; deed <= CM_DEED_ANY; deed++) {
+    if (is_among(word, lists[deed])) return deed;
+  }
+  return CM_DEED_NONE;
+}
+
+static cm_deed deed_undone_by(const char *word) {
+  const bool is_negated = strncmp(word, " un", 3) == 0 || strncmp(word, " de", 3) == 0;
+  char rest[MAX_WORD_BYTES + 3] = " ";
+  if (is_negated) memcpy(rest + 1, word + 3, strlen(word + 3));
+  const cm_deed negated = is_negated ? deed_of(rest, DOING_WORDS) : CM_DEED_NONE;
+  return negated != CM_DEED_NONE ? negated : deed_of(word, UNDOING_WORDS);
+}
+
+/* The same for `pay` and `payment`, or `reserve` and `reservation`. */
+static uint64_t stem_of(const char *word) {
+  return cm_hash_text(cm_text_prefix(cm_text_of(word), STEM_BYTES));
+}
+
+/* The first word that says so decides, but what `createRefund` creates says more than that it does. */
+static void read_deed(const words *all, cm_tool_name *name) {
+  for (size_t at = 0; at < all->count; at++) {
+    const cm_deed does = deed_of(all->of[at], DOING_WORDS), undoes = deed_undone_by(all->of[at]);
+    const bool is_first = name->deed == 0 && (does != CM_DEED_NONE || undoes != CM_DEED_NONE);
+    if (is_first || (name->does == CM_DEED_THING && (does > CM_DEED_THING || undoes == CM_DEED_MONEY))) {
+      name->does = does;
+      name->undoes = undoes;
+      name->deed = stem_of(all->of[at]);
+    } else if (name->deed != 0) {
+      name->noun = stem_of(all->of[at]);
+    }
+  }
+}
+
+bool cm_name_undoes(const cm_tool_name *undoing, const cm_tool_name *tool) {
+  const bool is_same_thing =
+      undoing->noun != 0 && (undoing->noun == tool->noun || undoing->noun == tool->deed);
+  if (undoing->undoes == CM_DEED_ANY) return !tool->reports;
+  if (undoing->undoes == CM_DEED_NONE || tool->does == CM_DEED_NONE) return false;
+  if (undoing->undoes != CM_DEED_THING) return undoing->undoes == tool->does || is_same_thing;
+  return is_same_thing || (!tool->reports && (undoing->noun == 0 || tool->noun == 0));
+}
+
 cm_tool_name cm_read_tool_name(cm_text name) {
   const words all = split(name);
   cm_tool_name result = {.verb = cm_hash_folded(all.count > 0 ? cm_text_of(all.of[0]) : name)};
@@ -114,5 +177,6 @@ cm_tool_name cm_read_tool_name(cm_text name) {
     result.reports |= is_among(all.of[at], REPORTING_WORDS);
     result.sends |= is_among(all.of[at], SENDING_WORDS);
   }
+  read_deed(&all, &result);
   return result;
 }

@@ -22,13 +22,29 @@ cm_role cm_role_of_name(cm_text name, cm_role parent);
 /* Whether a number that follows `word` in a sentence names an item, as in "order 7". */
 bool cm_word_numbers_items(cm_text word);
 
+/* The sort of thing that a tool does, or undoes. */
+typedef enum cm_deed {
+  CM_DEED_NONE,
+  CM_DEED_THING, /* `create`, and `delete` */
+  CM_DEED_HOLD,  /* `reserve`, and `release` */
+  CM_DEED_MONEY, /* `charge`, and `refund` */
+  CM_DEED_ANY    /* `rollback` */
+} cm_deed;
+
 typedef struct cm_tool_name {
   uint64_t verb; /* the hash of its first word */
   bool closes;   /* `submit`, `commit` */
   bool reports;  /* it tells of work and does none: `log`, `notify` */
   bool sends;    /* its work is a message, which one that reports can take over */
+  cm_deed does;
+  cm_deed undoes;
+  uint64_t deed; /* the stem of the word that says which */
+  uint64_t noun; /* and of the last word after that, or 0 */
 } cm_tool_name;
 
 cm_tool_name cm_read_tool_name(cm_text name);
+
+/* As `cancelBooking` undoes `bookRoom`. */
+bool cm_name_undoes(const cm_tool_name *undoing, const cm_tool_name *tool);
 
 #endif

@@ -2,6 +2,7 @@
  * when the program may take one for not made. */
 #include "base/hash.h"
 #include "related.h"
+#include "rollbacks.h"
 #include "state.h"
 
 static void note_written(cm_ledger *ledger, cm_text arguments) {
@@ -19,6 +20,7 @@ static void note_new(cm_ledger *ledger, const cm_own_write *own) {
   cm_tool_facts *tool = analysed.tool;
   cm_entry_analyse(ledger, &analysed, &ledger->scratch);
   cm_related_note_made(&ledger->book, &analysed, CM_THIS_RUN);
+  cm_rollbacks_note_made(&ledger->book, &analysed);
   tool->own_differ |= tool->own_new_at != 0 && tool->own_fields != analysed.fields.hash;
   tool->own_fields = analysed.fields.hash;
   tool->own_new_at = analysed.position;

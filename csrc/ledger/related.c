@@ -117,7 +117,8 @@ static bool may_take_over(const cm_tool_facts *second, uint32_t uses, const cm_t
 }
 
 static bool is_fallback(const cm_entry *failed, const cm_entry *later) {
-  if (later->tool == failed->tool || later->position < failed->position || !cm_entry_may_stand(later))
+  if (later->tool == failed->tool || later->position < failed->position || !cm_entry_may_stand(later) ||
+      later->is_rollback)
     return false;
   const overlap common = measure(later, failed);
   const bool is_linked =
@@ -169,11 +170,10 @@ void cm_related_note_made(cm_book *book, const cm_entry *write, uint32_t run) {
   }
 }
 
-/* Whether `other` is of the kind that `closing`, a write of the same run, acts on. */
+/* Whether `other` is of the kind that `closing` acts on. */
 static bool is_staged(const cm_entry *other, const cm_entry *closing) {
   return other->tool != closing->tool && !other->tool->name.reports &&
-         other->tool->first_position < closing->position && cm_entry_may_stand(other) &&
-         cm_text_equal(other->write.run_id, closing->write.run_id);
+         other->tool->first_position < closing->position && cm_entry_may_stand(other);
 }
 
 static bool closes_all(const cm_tool_facts *tool) { return tool->name.closes && tool->distinct <= 1; }
@@ -185,11 +185,17 @@ const cm_tool_facts *cm_related_find_overlapped(cm_entry *const *earlier, uint32
   for (uint32_t at = place > MAX_UNDER_WAY ? place - MAX_UNDER_WAY : 0;
        at < count && at < place + MAX_UNDER_WAY; at++) {
     const cm_entry *other = earlier[at];
-    if (is_staged(other, closing) && other->write.end_ns > closing->write.start_ns &&
+    if (is_staged(other, closing) && cm_entries_share_run(other, closing) &&
+        other->write.end_ns > closing->write.start_ns &&
         (at < place || other->write.start_ns < closing->write.end_ns))
       return other->tool;
   }
   return NULL;
+}
+
+/* A run that came to `later` first was stopped at `closing`, so to skip that was its caller's decision. */
+static bool was_waived(const cm_entry *later, const cm_entry *closing) {
+  return later->run == closing->run && later->met_at < closing->met_at;
 }
 
 /* The tool of a write that came after `closing` and was never closed, but comes before it in this run. */
@@ -197,8 +203,14 @@ static const cm_tool_facts *find_latecomer(const cm_entry *closing) {
   if (!closes_all(closing->tool)) return NULL;
   const cm_tool_facts *found = NULL;
   for (const cm_entry *later = closing->next; later != NULL; later = later->next) {
-    if (later->tool == closing->tool && cm_entry_may_stand(later)) return NULL;
-    if (later->is_accounted_for && is_staged(later, closing)) found = later->tool;
+    if (later->tool == closing->tool && cm_entry_may_stand(later)) {
+      if (later->made_in_run <= closing->made_in_run) return NULL;
+      closing = later;
+      found = NULL;
+    }
+    const bool is_of_its_runs = later->made_in_run > 0 || cm_entries_share_run(later, closing);
+    if (later->is_accounted_for && is_of_its_runs && is_staged(later, closing) && !was_waived(later, closing))
+      found = later->tool;
   }
   return found;
 }
@@ -235,8 +247,9 @@ const cm_tool_facts *cm_related_find_unclosed(const cm_book *book, const cm_tool
                                               const cm_entry *done) {
   const cm_tool_facts *closer = done->tool;
   const uint32_t closed_in = cm_book_count(book, place_of_last_run(done));
-  if (closed_in <= done->made_in_run && closer->own_new_at == 0) {
-    const cm_tool_facts *missed = done->overlapped != NULL ? done->overlapped : find_latecomer(done);
+  if (closer->own_new_at == 0) {
+    const bool is_overlapped = done->overlapped != NULL && closed_in <= done->made_in_run;
+    const cm_tool_facts *missed = is_overlapped ? done->overlapped : find_latecomer(done);
     if (missed != NULL) return missed;
   }
   /* One that closes several things, each under its name, has not closed this one by closing another. */

@@ -10,6 +10,7 @@ typedef enum cm_rank {
   CM_RANK_RETRIED_UNKNOWN,
   CM_RANK_DONE,
   CM_RANK_UNKNOWN,
+  CM_RANK_TAKEN_BACK,
   CM_RANK_FAILED
 } cm_rank;
 
@@ -45,6 +46,7 @@ struct cm_ledger {
   cm_entry **earlier; /* oldest first */
   uint32_t earlier_count;
   uint32_t earlier_capacity;
+  uint32_t met_count; /* with those that were met more than once */
   cm_table earlier_by_call;
   cm_book book; /* of the earlier writes, filed when the first write comes */
   bool is_filed;
@@ -111,6 +113,7 @@ typedef enum cm_stop_reason {
   CM_STOPS_AS_ALIKE_TO_UNKNOWN, /* and not close to it, so that its call id cannot skip this write */
   CM_STOPS_AS_FALLEN_BACK,      /* `earlier` failed, and its fallback was made */
   CM_STOPS_AS_FALLBACK,         /* it would take the place of `earlier`, which may have taken effect */
+  CM_STOPS_AS_TAKEN_BACK,
   CM_STOPS_AS_CLOSING
 } cm_stop_reason;
 

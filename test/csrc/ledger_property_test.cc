@@ -156,18 +156,21 @@ TEST(LedgerAllocation, AFailureNeverChangesAVerdict) {
     return Json("{'key':'" + Uuid(id) + "','text':'Order " + std::to_string(order) + " sent'}");
   };
   const std::string one = Json("{'order':1,'cents':5}"), two = Json("{'order':2,'cents':5}");
+  const std::string seat = Json("{'seat':'4A'}");
   LedgerRun first("a", kSource);
   for (int at = 0; at < 20; at++)
     first.Make({"post", post(at, at), at == 1 ? CM_WRITE_UNKNOWN : CM_WRITE_DONE, "{}"});
   first.Make({"chargeCard", one, CM_WRITE_FAILED, "{}"});
   first.Make({"chargeBank", one});
+  first.Make({"reserve", seat, CM_WRITE_DONE, Json("{'id':'res_1'}")});
+  first.Make({"cancelReservation", Json("{'id':'res_1'}")});
   first.Make({"submit", "{}"});
   const std::pair<Write, cm_ledger_action> steps[] = {
       {{"post", post(100, 0)}, CM_LEDGER_SKIP}, {{"post", post(101, 1)}, CM_LEDGER_THROW},
       {{"post", post(100, 50)}, CM_LEDGER_RUN}, {{"post", Json("{'text':'Sent: 7'}")}, CM_LEDGER_SKIP},
       {{"chargeCard", one}, CM_LEDGER_STOP},    {{"chargeCard", two, CM_WRITE_UNKNOWN}, CM_LEDGER_RUN},
       {{"chargeCard", two}, CM_LEDGER_THROW},   {{"chargeBank", two}, CM_LEDGER_STOP},
-      {{"submit", "{}"}, CM_LEDGER_STOP}};
+      {{"reserve", seat}, CM_LEDGER_STOP},      {{"submit", "{}"}, CM_LEDGER_STOP}};
   const size_t failures = FailEachAllocation([&](FailingAllocator &allocator) {
     LedgerRun run("b", kSource, kNoon, allocator.get());
     if (run.get() == nullptr) return;

@@ -271,6 +271,21 @@ TEST(ClosingWrites, HaveNotClosedWhatCameAfterThem) {
   EXPECT_EQ(other_order.Judge("submit", "{}"), kStop);
 }
 
+TEST(ClosingWrites, HaveNotClosedWhatARetryMadeAfterSkippingThem) {
+  const std::string two = Json("{'order':2,'cents':900}");
+  LedgerRun first("a"), second("b"), third("c"), fourth("d");
+  first.Make({"stage", kOne});
+  first.Make({"submit", "{}"});
+  EXPECT_EQ(second.Retrying(first).Judge("submit", "{}"), kSkip);
+  EXPECT_EQ(second.Judge("stage", two), kRun);
+  EXPECT_EQ(third.Retrying(first).Retrying(second).Judge("stage", two), kSkip);
+  EXPECT_EQ(third.Judge("submit", "{}"), kStop);
+  // What the caller has once waived is not asked again.
+  EXPECT_EQ(third.Permit(CM_PERMIT_SKIP, "submit").Judge("submit", "{}"), kSkip);
+  EXPECT_EQ(fourth.Retrying(first).Retrying(second).Retrying(third).Judge("stage", two), kSkip);
+  EXPECT_EQ(fourth.Judge("submit", "{}"), kSkip);
+}
+
 TEST(Permits, AWriteLikeAnUnknownOneGoesOnWithoutRepeatingThatOne) {
   LedgerRun first("a");
   first.Make({"pay", kOne, CM_WRITE_UNKNOWN});

@@ -1,0 +1,140 @@
+#include "rollbacks.h"
+
+#define MAX_NAMES 64
+#define MAX_HOLDERS 64
+#define MAX_READ_REPLY_BYTES 4096
+
+static bool is_name(const cm_field *field) { return field->role >= CM_ROLE_OTHER; }
+
+static bool holds(const cm_entry *write, const cm_field *name) {
+  return cm_fields_find_value(&write->fields, name->value) != NULL ||
+         cm_fields_find_value(&write->reply_fields, name->value) != NULL;
+}
+
+/* Its reply gave an id that nothing else is likely to have. */
+static bool gave_id(const cm_entry *write, const cm_field *name) {
+  return name->form != CM_FORM_DIGITS && cm_fields_find_value(&write->fields, name->value) == NULL;
+}
+
+/* Of a list, one item is enough. */
+static bool holds_at_path(const cm_entry *write, const cm_fields *fields, uint64_t path) {
+  for (size_t at = 0; at < fields->count && at < MAX_NAMES; at++) {
+    if (fields->of[at].path == path && holds(write, &fields->of[at])) return true;
+  }
+  return false;
+}
+
+/* Not so when it credits another account, or removes another label. */
+static bool is_about(const cm_entry *undoing, const cm_entry *write) {
+  const cm_fields *fields = &undoing->fields;
+  for (size_t at = 0; at < fields->count && at < MAX_NAMES; at++) {
+    const cm_field *field = &fields->of[at];
+    const bool must_hold =
+        field->role >= CM_ROLE_PARTY ||
+        (field->role >= CM_ROLE_CATEGORY && cm_fields_at(&write->fields, field->path) != NULL);
+    const bool is_first_of_path = at == 0 || fields->of[at - 1].path != field->path;
+    if (must_hold && is_first_of_path && !holds_at_path(write, fields, field->path)) return false;
+  }
+  return true;
+}
+
+/* Both hold `name`. */
+static bool takes_back(const cm_entry *undoing, const cm_entry *write, const cm_field *name) {
+  const cm_tool_name *tool = &write->tool->name, *other = &undoing->tool->name;
+  if (tool->undoes != CM_DEED_NONE) return false;
+  return (cm_name_undoes(other, tool) || (tool->does != CM_DEED_NONE && gave_id(write, name))) &&
+         is_about(undoing, write);
+}
+
+static void file_by_names(cm_book *book, cm_shelf shelf, const cm_fields *fields, cm_entry *entry) {
+  for (size_t at = 0; at < fields->count && at < MAX_NAMES; at++) {
+    if (is_name(&fields->of[at])) cm_book_file(book, cm_place(shelf, fields->of[at].value, 0), entry);
+  }
+}
+
+static uint64_t place_of_rollbacks(const cm_entry *write) {
+  return cm_place(CM_SHELF_ROLLBACK_OF_WRITE, write->tool->hash, write->fields.hash);
+}
+
+static void mark_taken_back(cm_book *book, cm_entry *undoing, cm_entry *write) {
+  if (write->taken_back_by != NULL) return;
+  write->taken_back_by = undoing;
+  cm_book_file(book, place_of_rollbacks(write), undoing);
+  if (!undoing->is_rollback) file_by_names(book, CM_SHELF_ROLLBACK_BY_NAME, &undoing->fields, undoing);
+  undoing->is_rollback = true;
+}
+
+/* What a run has written since it last committed or rolled back. */
+static void link_transaction(cm_ledger *ledger, cm_entry *undoing) {
+  for (uint32_t at = undoing->position - 1; at > 0; at--) {
+    cm_entry *write = ledger->earlier[at - 1];
+    const cm_tool_name *tool = &write->tool->name;
+    if (write->write.state == CM_WRITE_UNDONE) continue;
+    if (tool->undoes == CM_DEED_ANY && cm_entry_may_stand(write)) return;
+    if (!cm_entries_share_run(write, undoing)) continue;
+    if (tool->closes && cm_entry_may_stand(write)) return;
+    bool has_names = false, shares_name = false;
+    for (size_t field = 0; field < undoing->fields.count && field < MAX_NAMES; field++) {
+      if (!is_name(&undoing->fields.of[field])) continue;
+      has_names = true;
+      shares_name |= holds(write, &undoing->fields.of[field]);
+    }
+    if (has_names ? shares_name : !tool->reports) mark_taken_back(&ledger->book, undoing, write);
+  }
+}
+
+static void link_named(cm_book *book, cm_entry *undoing) {
+  for (size_t at = 0; at < undoing->fields.count && at < MAX_NAMES; at++) {
+    const cm_field *name = &undoing->fields.of[at];
+    cm_walk walk = cm_book_walk(book, cm_place(CM_SHELF_UNDOABLE, name->value, 0), MAX_HOLDERS);
+    for (cm_entry *write; is_name(name) && (write = cm_walk_next(&walk)) != NULL;) {
+      if (takes_back(undoing, write, name)) mark_taken_back(book, undoing, write);
+    }
+  }
+}
+
+static void file_undoable(cm_ledger *ledger, cm_entry *write) {
+  const cm_text reply = write->write.reply;
+  if (write->write.state == CM_WRITE_DONE && reply.length > 0 && reply.length <= MAX_READ_REPLY_BYTES) {
+    cm_entry answer = {.write = {.arguments = reply, .at_ms = write->write.at_ms}, .tool = write->tool};
+    cm_entry_analyse(ledger, &answer, &ledger->pool);
+    write->reply_fields = answer.fields;
+  }
+  file_by_names(&ledger->book, CM_SHELF_UNDOABLE, &write->fields, write);
+  file_by_names(&ledger->book, CM_SHELF_UNDOABLE, &write->reply_fields, write);
+}
+
+/* Within one run the order is the program's own, and a retry may follow it again. */
+static void use_up(cm_entry *rollback, const cm_entry *write) {
+  rollback->is_matched |= write->is_own || !cm_entries_share_run(rollback, write);
+}
+
+void cm_rollbacks_note_made(cm_book *book, const cm_entry *write) {
+  cm_walk walk = cm_book_walk(book, place_of_rollbacks(write), MAX_HOLDERS);
+  for (cm_entry *rollback; (rollback = cm_walk_next(&walk)) != NULL;) use_up(rollback, write);
+  for (size_t at = 0; at < write->fields.count && at < MAX_NAMES; at++) {
+    const cm_field *name = &write->fields.of[at];
+    walk = cm_book_walk(book, cm_place(CM_SHELF_ROLLBACK_BY_NAME, name->value, 0), MAX_HOLDERS);
+    for (cm_entry *rollback; is_name(name) && (rollback = cm_walk_next(&walk)) != NULL;) {
+      if (takes_back(rollback, write, name)) use_up(rollback, write);
+    }
+  }
+}
+
+void cm_rollbacks_find(cm_ledger *ledger) {
+  bool has_undoing = false;
+  for (const cm_tool_facts *tool = ledger->tools; tool != NULL; tool = tool->next)
+    has_undoing |= tool->earlier.all > 0 && tool->name.undoes != CM_DEED_NONE;
+  for (uint32_t at = 0; has_undoing && at < ledger->earlier_count && !ledger->pool.failed; at++) {
+    cm_entry *entry = ledger->earlier[at];
+    const cm_deed undoes = entry->tool->name.undoes;
+    if (entry->write.state == CM_WRITE_UNDONE) continue;
+    if (undoes != CM_DEED_NONE && cm_entry_may_stand(entry)) {
+      link_named(&ledger->book, entry);
+      if (undoes == CM_DEED_ANY) link_transaction(ledger, entry);
+      continue;
+    }
+    if (cm_entry_may_stand(entry)) cm_rollbacks_note_made(&ledger->book, entry);
+    file_undoable(ledger, entry);
+  }
+}

@@ -6,6 +6,7 @@ import { keeperInBook } from '../durable/book-keeper.js'
 import { DurableCall, type StartRun, type Storage } from '../durable/durable-call.js'
 import { conversationOfRun, storedRuns } from '../durable/runs.js'
 import { undoRun } from '../durable/undo.js'
+import { outcomeOfTwin } from '../jobs/twins.js'
 import type { Caller, CodeInput } from '../run/caller.js'
 import { inputProblem } from './code-input.js'
 import type { ModeSettings } from './config.js'
@@ -57,7 +58,7 @@ export function createExecution(
   /** Gives `act` the way to start a run on the caller's tools. */
   function withTools(
     caller: Caller,
-    act: (start: StartRun) => Promise<CodeModeOutcome>,
+    act: (start: StartRun, toolset: Toolset) => Promise<CodeModeOutcome>,
   ): Promise<CodeModeOutcome> {
     const on = (toolset: Toolset): Promise<CodeModeOutcome> =>
       act((code, runsFor, keeper, resumed) => {
@@ -70,14 +71,16 @@ export function createExecution(
           keeper,
           region,
         )
-      })
+      }, toolset)
     return toolsets.vary
       ? toolsInTime(toolsets.of(caller.context), settings, caller).then(on)
       : on(toolsets.common)
   }
 
   const begin = (input: CodeInput, caller: Caller): Promise<CodeModeOutcome> =>
-    withTools(caller, async (start) => {
+    withTools(caller, async (start, { catalog }) => {
+      const twin = storage && settings.jobs && (await outcomeOfTwin(storage, catalog, input, caller))
+      if (twin) return twin
       if (storage) return new DurableCall(storage, start, caller).execute(input)
       const keeper = keeperInBook(bookOf(settings), input, caller)
       return 'success' in keeper ? keeper : start(input.code, caller, keeper)

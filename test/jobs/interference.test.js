@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { createCodeMode } from 'codemode-isolate'
-import { DAY_MS, gate, nap, openHost, until } from './support.js'
+import { DAY_MS, gate, nap, openHost, skipTime, until } from './support.js'
 
 for (const way of ['start', 'execute']) {
   test(`a run of an erased conversation leaves nothing behind: ${way}`, async (t) => {
@@ -25,4 +25,22 @@ test('a code mode without jobs leaves a sleeping job as it was', async (t) => {
   await reaches(runId, 'waiting')
   const { error } = await createCodeMode({ tools: {}, store, conversation: () => 'chat' }).resume(runId, {})
   assert.deepEqual([error.name, await statusOf(runId)], ['ReplayError', 'waiting'])
+})
+
+test('a program that is sent again before its first write is the same job, unless `repeat` says otherwise', async (t) => {
+  const skip = skipTime(t)
+  const { mode, run, sent, outcomeOf } = openHost(t)
+  const code = `${nap(DAY_MS)} await external_send({ n: 1 })`
+  const [first, again] = [await run(code), await run(code)]
+  assert.deepEqual([again.error.name, again.runId], ['Running', first.runId])
+  const elsewhere = await run(code, { chat: 'other' })
+  skip(DAY_MS / 2)
+  const repeat = JSON.parse(/\{.*\}/.exec(again.error.message)[0])
+  const meant = await mode.tool.execute({ code, ...repeat })
+  skip(DAY_MS / 2 + 1000)
+  for (const { runId } of [first, elsewhere]) await outcomeOf(runId)
+  assert.equal(sent.length, 2)
+  skip(DAY_MS / 2)
+  await outcomeOf(meant.runId)
+  assert.equal(sent.length, 3)
 })

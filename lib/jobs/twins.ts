@@ -1,0 +1,54 @@
+// The ledger knows a job by its writes. One that sleeps before its first has none, so a model that sends the same
+// program again would have the work done twice.
+import { type CodeModeOutcome, refusal } from '../base/outcome.js'
+import { Chain } from '../durable/chain.js'
+import { scopeOf, type Storage } from '../durable/durable-call.js'
+import { attendedRuns } from '../durable/guards.js'
+import { fromStore } from '../durable/store-errors.js'
+import { toolsNamedIn } from '../durable/terms.js'
+import type { Catalog } from '../core/catalog.js'
+import type { Caller, CodeInput } from '../run/caller.js'
+import type { StoredRun } from '../stores/store.js'
+
+/** A program is sent again within a few turns. */
+const MAX_RUNS_LOOKED_AT = 20
+
+function goesOnUnwritten({ runId, status, summary }: StoredRun): boolean {
+  const goesOn =
+    status === 'waiting' || (summary?.isJob === true && ['running', 'interrupted'].includes(status))
+  return goesOn && !summary?.writes && !attendedRuns.has(runId)
+}
+
+async function findTwin(storage: Storage, code: string, caller: Caller): Promise<string | undefined> {
+  const { store, core } = storage
+  const scope = scopeOf(storage, caller.conversation)
+  const recent = await store.list({ ...scope, limit: MAX_RUNS_LOOKED_AT })
+  const journals = await Promise.all(
+    recent.filter(goesOnUnwritten).map(({ runId }) => store.read(scope, runId)),
+  )
+  return journals.find((stored) => {
+    const terms = stored && new Chain(core, stored).latest.terms
+    return terms?.code === code && terms.ledgerKey === caller.ledgerKey && !terms.program
+  })?.run.runId
+}
+
+/** The answer to a program that is already a job. What the application itself starts is meant. */
+export async function outcomeOfTwin(
+  storage: Storage,
+  catalog: Catalog,
+  { code, retryOf, repeat }: CodeInput,
+  caller: Caller,
+): Promise<CodeModeOutcome | undefined> {
+  if (retryOf !== undefined || repeat?.length || caller.isUnattended || caller.program) return undefined
+  const named = toolsNamedIn(code, catalog)
+  const writes = catalog.tools.filter(({ id, write }) => write && named.includes(id)).map(({ id }) => id)
+  if (writes.length === 0) return undefined
+  // A store that fails will refuse the run's first write, with the cause.
+  const runId = await fromStore(() => findTwin(storage, code, caller), storage.timeout / 2).catch(
+    () => undefined,
+  )
+  const message =
+    'Nothing new was started: the same program is already going on in the background. Tell the user that it is under way. ' +
+    `Only if they want it all done a second time, send it with ${JSON.stringify({ repeat: writes })}.`
+  return runId === undefined ? undefined : { ...refusal('Running', message), runId }
+}

@@ -31,9 +31,12 @@ export class HelperPlacement implements Placement<Helper> {
     private readonly size: PoolSize,
   ) {}
 
-  /** The first helper is filled first, so that the rest can be ended after a burst. */
-  choose(helpers: readonly Helper[], demand: Demand): Helper | undefined {
-    const crowding = ({ load }: Helper): number => Math.max(load, SPREAD_LOAD)
+  /**
+   * The first helper is filled first, so that the rest can be ended after a burst. A flood's neighbours stay in it,
+   * as its parser is warm.
+   */
+  choose(helpers: readonly Helper[], demand: Demand, isBesideFlood: boolean): Helper | undefined {
+    const crowding = ({ load }: Helper): number => (isBesideFlood ? 0 : Math.max(load, SPREAD_LOAD))
     let best: Helper | undefined
     for (const helper of helpers) {
       const fits = helper.state === 'open' && this.hasRoom(helper, helper.load, demand)

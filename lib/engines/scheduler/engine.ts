@@ -67,8 +67,8 @@ export interface Placement<Kind extends Engine = Engine> {
   readonly idleMs: number
   /** The same, for the last one. */
   readonly lastIdleMs: number
-  /** An engine that can take the run now. */
-  choose(engines: readonly Kind[], demand: Demand): Kind | undefined
+  /** An engine that can take the run now. `isBesideFlood`: the load is mostly another party's. */
+  choose(engines: readonly Kind[], demand: Demand, isBesideFlood: boolean): Kind | undefined
   /** The regions of the engines that should be started, given the runs that found none. */
   missing(engines: readonly Kind[], refused: readonly Demand[]): Region[]
   /** Without a region, for the host's own. Throws, with the cause, when the system refuses outright. */

@@ -61,8 +61,8 @@ export class Fleet<Kind extends Engine> {
     this.trim()
   }
 
-  choose(demand: Demand): Kind | undefined {
-    const engine = this.placement.choose(this.engines, demand)
+  choose(demand: Demand, isBesideFlood: boolean): Kind | undefined {
+    const engine = this.placement.choose(this.engines, demand, isBesideFlood)
     if (engine) this.lastUsedMs.set(engine, performance.now())
     return engine
   }

@@ -237,14 +237,15 @@ export class Scheduler<Kind extends Engine = Engine> {
 
   /** False when no engine can take it now. */
   private place(ticket: Ticket): boolean {
-    const engine = this.fleet.choose(ticket)
+    const [floods, nowMs] = [this.floods(ticket.party), performance.now()]
+    const engine = this.fleet.choose(ticket, !floods && nowMs < this.lastStartMs.flooding + NEIGHBOUR_MS)
     if (!engine) return false
     ticket.line!.remove(ticket, true)
     clearTimeout(ticket.patience)
     ticket.engine = engine
     this.places.add(ticket)
     this.cores?.noteStart(ticket)
-    this.lastStartMs[this.floods(ticket.party) ? 'flooding' : 'modest'] = performance.now()
+    this.lastStartMs[floods ? 'flooding' : 'modest'] = nowMs
     engine.start(ticket)
     return true
   }

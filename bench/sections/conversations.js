@@ -48,7 +48,7 @@ export const conversations = {
     process && atMost('Conversations that fail', CONVERSATIONS - process.succeeded, 0, ''),
     process &&
       base &&
-      fasterBy(`${count(CONVERSATIONS)} conversations`, base.elapsedMs / process.elapsedMs, 1),
+      fasterBy(`${count(CONVERSATIONS)} conversations`, base.elapsedMs / process.elapsedMs, 1.4),
     process && base && atMost('Their memory, against isolated-vm', process.peakMb / base.peakMb, 1.5, '×'),
   ],
 }

@@ -61,7 +61,8 @@ static void mark_taken_back(cm_book *book, cm_entry *undoing, cm_entry *write) {
   write->taken_back_by = undoing;
   cm_book_file(book, place_of_rollbacks(write), undoing);
   if (!undoing->is_rollback) file_by_names(book, CM_SHELF_ROLLBACK_BY_NAME, &undoing->fields, undoing);
-  undoing->is_rollback = true;
+  /* After a write that failed it may be a fallback, such as a credit in place of a payment. */
+  undoing->is_rollback |= cm_entry_may_stand(write);
 }
 
 /* What a run has written since it last committed or rolled back. */
@@ -104,9 +105,9 @@ static void file_undoable(cm_ledger *ledger, cm_entry *write) {
   file_by_names(&ledger->book, CM_SHELF_UNDOABLE, &write->reply_fields, write);
 }
 
-/* Within one run the order is the program's own, and a retry may follow it again. */
+/* Where one run came to both, that order is the program's own, and a retry may follow it again. */
 static void use_up(cm_entry *rollback, const cm_entry *write) {
-  rollback->is_matched |= write->is_own || !cm_entries_share_run(rollback, write);
+  rollback->is_matched |= write->is_own || rollback->run < write->made_in_run;
 }
 
 void cm_rollbacks_note_made(cm_book *book, const cm_entry *write) {

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { createCodeMode } from 'codemode-isolate'
-import { failing, resultIn } from '../durable/support.js'
+import { atFirst, failing, resultIn } from '../durable/support.js'
 
 /** Every name in `code` is a tool. `ship` declines its first `failures` calls. */
 function shop(code, failures = 1) {
@@ -86,6 +86,32 @@ test('a write that has served its purpose can be skipped', async () => {
   const { run, made } = shop(code)
   resultIn(await run(offer(await run({ retryOf: (await run()).runId }), 'If it still stands')))
   assert.deepEqual(made, ['lock', 'unlock', 'ship'])
+})
+
+test('a step that undoes is not made again because a retry went on past it', async () => {
+  const code = `await external_assign({ ticket: 7, cents: 1 }); await external_unassign({ ticket: 7 })
+    await external_ship({}); await external_assign({ ticket: 7, cents: 2 }); null.x`
+  const { run, made } = shop(code)
+  let { runId } = await run()
+  for (let retry = 0; retry < 2; retry++)
+    ({ runId } = failing(await run(offer(await run({ retryOf: runId }), 'If it still stands')), 'TypeError'))
+  assert.deepEqual(made, ['assign', 'unassign', 'ship', 'assign'])
+})
+
+test('a credit in place of a payment that failed is no rollback', async () => {
+  const paid = []
+  const pay = {
+    execute: atFirst(
+      () => Promise.reject(new Error('Declined')),
+      () => paid.push('pay'),
+    ),
+  }
+  const { tool } = createCodeMode({ tools: { pay, credit: { execute: () => paid.push('credit') } } })
+  const code =
+    'await external_pay({ order: 7, cents: 5 }).catch(() => external_credit({ order: 7, cents: 5 })); null.x'
+  const { runId } = await tool.execute({ code })
+  failing(await tool.execute({ code, retryOf: runId }), 'RepeatError')
+  assert.deepEqual(paid, ['credit'])
 })
 
 test('steps that only sound like a rollback are skipped without a stop', async () => {

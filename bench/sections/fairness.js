@@ -7,8 +7,9 @@ import { assertAnswer, programOf, WORKLOADS } from '../lib/workloads.js'
 import { ms, times } from '../report/format.js'
 import { atMost } from '../report/goals.js'
 
-const ROUNDS = 3
-const RUNS_A_ROUND = 40
+/** Many and short, as the speed of a shared machine changes from second to second. */
+const ROUNDS = 8
+const RUNS_A_ROUND = 20
 const PAUSE_MS = 10
 /** For the flood to fill the queue and the cores. */
 const SETTLE_MS = 300
@@ -63,7 +64,7 @@ export const fairness = {
 
     /** @type {Record<string, Neighbour>} */
     const data = {}
-    await timeShortRuns()
+    for (let round = 0; round < 2; round++) await timeShortRuns()
     for (const [name, flood] of Object.entries(FLOODS)) {
       activity(`  fairness, beside ${name}`)
       const [usual, beside] = /** @type {number[][]} */ ([[], []])

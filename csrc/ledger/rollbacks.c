@@ -84,12 +84,18 @@ static void link_transaction(cm_ledger *ledger, cm_entry *undoing) {
   }
 }
 
+/* What another program undoes is its own business, which a retry must not do over. */
+static bool are_of_one_chain(const cm_entry *one, const cm_entry *other) {
+  return cm_entries_share_run(one, other) || (one->write.is_retried && other->write.is_retried);
+}
+
 static void link_named(cm_book *book, cm_entry *undoing) {
   for (size_t at = 0; at < undoing->fields.count && at < MAX_NAMES; at++) {
     const cm_field *name = &undoing->fields.of[at];
     cm_walk walk = cm_book_walk(book, cm_place(CM_SHELF_UNDOABLE, name->value, 0), MAX_HOLDERS);
     for (cm_entry *write; is_name(name) && (write = cm_walk_next(&walk)) != NULL;) {
-      if (takes_back(undoing, write, name)) mark_taken_back(book, undoing, write);
+      if (are_of_one_chain(undoing, write) && takes_back(undoing, write, name))
+        mark_taken_back(book, undoing, write);
     }
   }
 }

@@ -103,6 +103,8 @@ describe('the chat page', needsChromium, () => {
     await phone.shoot('phone-pending')
     await phone.goStale()
     await desk.button('Approve $185.00').click()
+    // A click returns before its request has arrived.
+    await eventually(() => server.refundedOrders().length > 0)
     await phone.button('Decline all').tap()
     for (const { page } of [desk, phone]) {
       await page.getByText(/I refunded \$185\.00/).waitFor()

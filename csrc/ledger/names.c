@@ -47,8 +47,8 @@ static const char SENDING_WORDS[] = " notify alert email mail sms slack message 
 static const char *const DOING_WORDS[CM_DEED_ANY + 1] = {
     [CM_DEED_NONE] = "",
     [CM_DEED_THING] =
-        " create add insert open place make schedule assign enable activate provision register subscribe"
-        " grant invite attach link enroll upload install publish share ",
+        (" create add insert open place make schedule assign enable activate provision register subscribe"
+         " grant invite attach link enroll upload install publish share "),
     [CM_DEED_HOLD] = " reserve hold lock allocate acquire claim book block freeze ",
     [CM_DEED_MONEY] = " pay charge capture debit withdraw bill authorize authorise ",
     [CM_DEED_ANY] = "",

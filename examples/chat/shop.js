@@ -56,7 +56,9 @@ export class Shop {
   }
 
   #refunds() {
-    const lines = existsSync(this.#ledger) ? readFileSync(this.#ledger, 'utf8').trimEnd().split('\n') : []
+    const lines = existsSync(this.#ledger)
+      ? readFileSync(this.#ledger, 'utf8').split('\n').filter(Boolean)
+      : []
     return lines.map((line) => JSON.parse(line))
   }
 

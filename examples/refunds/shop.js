@@ -25,8 +25,8 @@ const ledgerIn = (folder) => join(folder, 'ledger.jsonl')
 export function readLedger(folder) {
   if (!existsSync(ledgerIn(folder))) return []
   return readFileSync(ledgerIn(folder), 'utf8')
-    .trimEnd()
     .split('\n')
+    .filter(Boolean)
     .map((line) => JSON.parse(line))
 }
 

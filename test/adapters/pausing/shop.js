@@ -40,7 +40,8 @@ export function openShop(directory, input = { code: PROGRAM }, config = {}) {
     /** What the application passes, in its framework's way. */
     context: undefined,
     path,
-    logged: () => (existsSync(path('log')) ? readFileSync(path('log'), 'utf8').trim().split('\n') : []),
+    logged: () =>
+      existsSync(path('log')) ? readFileSync(path('log'), 'utf8').split('\n').filter(Boolean) : [],
     save: (name, value) => writeFileSync(path(name), serialize(value)),
     load: (name) => (existsSync(path(name)) ? deserialize(readFileSync(path(name))) : undefined),
     /** What the model sends to the code tool. An array makes several calls at once. */

@@ -32,7 +32,7 @@ export async function startChatServer(t, env) {
     refundedOrders: () =>
       readdirSync(folder)
         .filter((file) => file.endsWith('.refunds.jsonl'))
-        .flatMap((file) => readFileSync(join(folder, file), 'utf8').trimEnd().split('\n'))
+        .flatMap((file) => readFileSync(join(folder, file), 'utf8').split('\n').filter(Boolean))
         .map((line) => JSON.parse(line).orderId)
         .sort(),
     post: (body, { chat = 'one', type = 'application/json' } = {}) =>

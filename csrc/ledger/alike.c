@@ -46,7 +46,7 @@ void cm_alike_learn(cm_book *book, const cm_entry *entry) {
   }
   for (size_t at = 0; at < entry->fields.count; at++) {
     const cm_field *field = &entry->fields.of[at];
-    if (field->role >= CM_ROLE_OTHER && varies(facts_of(book, tool, field), tool))
+    if (cm_field_is_name(field) && varies(facts_of(book, tool, field), tool))
       tool->identifying_role = CM_ROLE_OTHER;
   }
 }
@@ -123,7 +123,7 @@ static bool is_alike(const cm_alike_search *search, const cm_entry *earlier) {
 static bool is_of_other_job(const cm_entry *write, const cm_entry *earlier) {
   for (size_t at = 0; at < earlier->fields.count && earlier->write.is_concurrent; at++) {
     const cm_field *field = &earlier->fields.of[at];
-    if (field->role >= CM_ROLE_OTHER && cm_fields_at(&write->fields, field->path) != NULL &&
+    if (cm_field_is_name(field) && cm_fields_at(&write->fields, field->path) != NULL &&
         !cm_fields_have(&write->fields, field))
       return true;
   }

@@ -29,6 +29,9 @@ typedef struct cm_fields {
 /* `arguments` must last as long as `pool`. */
 cm_fields cm_fields_make(const cm_key *key, const cm_finder *finder, const cm_json *arguments, cm_pool *pool);
 
+/* It may say which item or party a write is about. */
+static inline bool cm_field_is_name(const cm_field *field) { return field->role >= CM_ROLE_OTHER; }
+
 bool cm_fields_have_noise(const cm_fields *fields);
 /* One of those at the path, or NULL. */
 const cm_field *cm_fields_at(const cm_fields *fields, uint64_t path);

@@ -16,7 +16,6 @@ typedef struct overlap {
   bool differs_in_quantity;
 } overlap;
 
-static bool is_name(const cm_field *field) { return field->role >= CM_ROLE_OTHER; }
 static bool is_tie(const cm_field *field) { return field->role >= CM_ROLE_CATEGORY; }
 
 static overlap measure(const cm_entry *write, const cm_entry *other) {
@@ -35,11 +34,11 @@ static overlap measure(const cm_entry *write, const cm_entry *other) {
     if (has_path ? cm_fields_have(&write->fields, field)
                  : moved != NULL && (moved->role == CM_ROLE_QUANTITY) == is_quantity) {
       result.shared++;
-      result.shares_name |= is_name(field);
+      result.shares_name |= cm_field_is_name(field);
       result.shares_item |= field->role == best;
       result.shares_quantity |= is_quantity && field->form != CM_FORM_FLAG;
     } else if (has_path) {
-      result.differs_in_name |= is_name(field);
+      result.differs_in_name |= cm_field_is_name(field);
       result.differs_in_quantity |= is_quantity;
     }
   }
@@ -53,7 +52,7 @@ void cm_related_file(cm_book *book, cm_entry *entry) {
     ties++;
     cm_book_raise(book, cm_place(CM_SHELF_HOLDERS, field->value, 0));
     cm_book_raise(book, cm_place(CM_SHELF_HOLDERS_OF_TOOL, field->value, entry->tool->hash));
-    if (is_name(field) && cm_entry_may_stand(entry))
+    if (cm_field_is_name(field) && cm_entry_may_stand(entry))
       cm_book_file(book, cm_place(CM_SHELF_VALUE, field->value, 0), entry);
   }
 }
@@ -62,7 +61,7 @@ void cm_related_file(cm_book *book, cm_entry *entry) {
 static cm_entry *find_tied(const cm_book *book, const cm_entry *write,
                            bool (*test)(const cm_entry *write, const cm_entry *tied)) {
   for (size_t at = 0, ties = 0; at < write->fields.count && ties < MAX_TIES; at++) {
-    if (!is_name(&write->fields.of[at])) continue;
+    if (!cm_field_is_name(&write->fields.of[at])) continue;
     ties++;
     cm_walk walk = cm_book_walk(book, cm_place(CM_SHELF_VALUE, write->fields.of[at].value, 0), MAX_HOLDERS);
     for (cm_entry *tied; (tied = cm_walk_next(&walk)) != NULL;) {

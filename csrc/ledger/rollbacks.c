@@ -4,8 +4,6 @@
 #define MAX_HOLDERS 64
 #define MAX_READ_REPLY_BYTES 4096
 
-static bool is_name(const cm_field *field) { return field->role >= CM_ROLE_OTHER; }
-
 static bool holds(const cm_entry *write, const cm_field *name) {
   return cm_fields_find_value(&write->fields, name->value) != NULL ||
          cm_fields_find_value(&write->reply_fields, name->value) != NULL;
@@ -48,7 +46,8 @@ static bool takes_back(const cm_entry *undoing, const cm_entry *write, const cm_
 
 static void file_by_names(cm_book *book, cm_shelf shelf, const cm_fields *fields, cm_entry *entry) {
   for (size_t at = 0; at < fields->count && at < MAX_NAMES; at++) {
-    if (is_name(&fields->of[at])) cm_book_file(book, cm_place(shelf, fields->of[at].value, 0), entry);
+    if (cm_field_is_name(&fields->of[at]))
+      cm_book_file(book, cm_place(shelf, fields->of[at].value, 0), entry);
   }
 }
 
@@ -76,7 +75,7 @@ static void link_transaction(cm_ledger *ledger, cm_entry *undoing) {
     if (tool->closes && cm_entry_may_stand(write)) return;
     bool has_names = false, shares_name = false;
     for (size_t field = 0; field < undoing->fields.count && field < MAX_NAMES; field++) {
-      if (!is_name(&undoing->fields.of[field])) continue;
+      if (!cm_field_is_name(&undoing->fields.of[field])) continue;
       has_names = true;
       shares_name |= holds(write, &undoing->fields.of[field]);
     }
@@ -93,7 +92,7 @@ static void link_named(cm_book *book, cm_entry *undoing) {
   for (size_t at = 0; at < undoing->fields.count && at < MAX_NAMES; at++) {
     const cm_field *name = &undoing->fields.of[at];
     cm_walk walk = cm_book_walk(book, cm_place(CM_SHELF_UNDOABLE, name->value, 0), MAX_HOLDERS);
-    for (cm_entry *write; is_name(name) && (write = cm_walk_next(&walk)) != NULL;) {
+    for (cm_entry *write; cm_field_is_name(name) && (write = cm_walk_next(&walk)) != NULL;) {
       if (are_of_one_chain(undoing, write) && takes_back(undoing, write, name))
         mark_taken_back(book, undoing, write);
     }
@@ -122,7 +121,7 @@ void cm_rollbacks_note_made(cm_book *book, const cm_entry *write) {
   for (size_t at = 0; at < write->fields.count && at < MAX_NAMES; at++) {
     const cm_field *name = &write->fields.of[at];
     walk = cm_book_walk(book, cm_place(CM_SHELF_ROLLBACK_BY_NAME, name->value, 0), MAX_HOLDERS);
-    for (cm_entry *rollback; is_name(name) && (rollback = cm_walk_next(&walk)) != NULL;) {
+    for (cm_entry *rollback; cm_field_is_name(name) && (rollback = cm_walk_next(&walk)) != NULL;) {
       if (takes_back(rollback, write, name)) use_up(rollback, write);
     }
   }

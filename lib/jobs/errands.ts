@@ -1,5 +1,5 @@
 // The wake-ups of a job, and what its row says beside its status. Both are part of the stored format.
-import type { RunSynopsis, WakeUp } from '../stores/store.js'
+import type { RunSynopsis, StoredRun, WakeUp } from '../stores/store.js'
 
 /**
  * `run`: resume it unless a host has it. A job that is running or waiting always has one: its recovery, or its timer.
@@ -38,3 +38,7 @@ export interface JobSynopsis extends RunSynopsis {
   /** Of one that is waiting. */
   wakeAt?: number
 }
+
+/** Of a run that has not ended or paused. */
+export const isJob = ({ status, summary }: StoredRun): boolean =>
+  status === 'waiting' || summary?.isJob === true

@@ -15,7 +15,7 @@ import type { WakingStore } from '../stores/features.js'
 import { hasEnded } from '../stores/options.js'
 import type { StoredRun, StoreScope, WakeUpHandler, WakeUpListener } from '../stores/store.js'
 import { serialize } from '../values/serialize.js'
-import { CANCELLED, errand } from './errands.js'
+import { CANCELLED, errand, isJob } from './errands.js'
 import { JobKeeper } from './job-keeper.js'
 import { LiveJobs } from './live-jobs.js'
 import type { JobSettings } from './options.js'
@@ -98,7 +98,7 @@ export class Jobs {
   /** Whether a run that has not ended or paused is a job, which needs nobody to resume it. */
   async willGoOn(runId: string, caller: Caller): Promise<boolean> {
     const run = await this.askStore(() => this.waker.find(this.scopeOf(caller), runId))
-    return run?.status === 'waiting' || run?.summary?.isJob === true
+    return run !== undefined && isJob(run)
   }
 
   /** As `wait`, for a caller who cannot wait for ever. After that time, or an abort, the outcome is `Running`. */

@@ -8,15 +8,16 @@ import { fromStore } from '../durable/store-errors.js'
 import { toolsNamedIn } from '../durable/terms.js'
 import type { Catalog } from '../core/catalog.js'
 import type { Caller, CodeInput } from '../run/caller.js'
+import { hasEnded } from '../stores/options.js'
 import type { StoredRun } from '../stores/store.js'
+import { isJob } from './errands.js'
 
 /** A program is sent again within a few turns. */
 const MAX_RUNS_LOOKED_AT = 20
 
-function goesOnUnwritten({ runId, status, summary }: StoredRun): boolean {
-  const goesOn =
-    status === 'waiting' || (summary?.isJob === true && ['running', 'interrupted'].includes(status))
-  return goesOn && !summary?.writes && !attendedRuns.has(runId)
+function goesOnUnwritten(run: StoredRun): boolean {
+  const goesOn = !hasEnded(run) && run.status !== 'paused' && isJob(run)
+  return goesOn && !run.summary?.writes && !attendedRuns.has(run.runId)
 }
 
 async function findTwin(storage: Storage, code: string, caller: Caller): Promise<string | undefined> {

@@ -66,6 +66,7 @@ void cm_events_add_reply(cm_run *run, uint32_t id, cm_text reply) {
 
 void cm_events_add_timer(cm_run *run, uint32_t id) {
   run->record.timers[id - 1].event = add_event(run, CM_FRAME_EVENT_TIMER, id, cm_text_of(""));
+  run->judging.last_timer_turn = run->record.event_count;
   if (run->judging.ledger != NULL) cm_ledger_note_timer(run->judging.ledger);
 }
 

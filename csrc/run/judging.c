@@ -163,7 +163,10 @@ static void judge(cm_run *run, uint32_t id) {
     run->closing.is_repeat = true;
     cm_end_in_error(run, verdict.reply);
   } else {
+    const bool is_overtaken = call->turn < run->judging.last_timer_turn;
     follow(run, id, &verdict, write.call_id);
+    /* The program may have given up on it while it waited to be judged. */
+    if (is_overtaken) cm_ledger_note_timer(run->judging.ledger);
   }
   cm_buffer_clear(&call_id);
 }

@@ -153,6 +153,7 @@ typedef struct cm_judging {
   cm_ledger *ledger;
   bool is_requested;
   bool is_open;
+  uint32_t last_timer_turn;
   bool has_earlier_writes; /* in its own journal */
   uint32_t identifying;    /* the call whose identity the host has been asked for */
   uint32_t identified;

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { createCodeMode } from 'codemode-isolate'
+import { createCodeMode, MemoryStore } from 'codemode-isolate'
 import { atFirst, failing, resultIn } from '../durable/support.js'
 
 /** `trouble` may throw, or give a reply, in place of paying. */
@@ -148,4 +148,15 @@ test("a program's own retry pays once, also when its random ids happen to look l
     for (const ref of [String(7766 * 10_000 + 2142), 'a' + 1234 * 1001])
       await external_pay({ slip: 4, dosh: 82, ref }).catch(() => {})`)
   assert.deepEqual(paid, [4])
+})
+
+test("a program's own timeout pays once, also when it passes before the store has been read", async () => {
+  const store = new MemoryStore()
+  const list = store.list.bind(store)
+  store.list = (query) => sleep(300).then(() => list(query))
+  const { run, paid } = bank(undefined, { config: { store } })
+  await run(`const late = new Promise((resolve) => setTimeout(resolve, 10))
+    await Promise.race([external_pay({ order: 1 }), late])
+    await external_pay({ order: 1 }).catch(() => {})`)
+  assert.deepEqual(paid, [1])
 })

@@ -129,6 +129,11 @@ test('a run that the store never took has failed, and is never woken', async (t)
   )
 })
 
+/** Only between tries. Leases are renewed in real time, so a fast clock would take one from a try under way. */
+async function shortenBackoff(skip, statusOf, runId) {
+  if ((await statusOf(runId)) === 'interrupted') skip(200)
+}
+
 test('a job that loses its engine every time fails after five tries, and harms no other', async (t) => {
   const skip = skipTime(t)
   const transport = new ProcessCodeModeTransport()
@@ -137,10 +142,11 @@ test('a job that loses its engine every time fails after five tries, and harms n
   const tools = {
     crash: { readOnly: true, execute: () => (closings++, transport.close(), new Promise(() => {})) },
   }
-  const { mode, outcomeOf, sent, heard } = openHost(t, { tools, transport })
+  const { mode, outcomeOf, statusOf, reaches, sent, heard } = openHost(t, { tools, transport })
   const bystander = await mode.start({ code: `return waitFor('go')` })
+  await reaches(bystander.runId, 'waiting')
   const { runId } = await mode.start({ code: 'await external_send({}); await external_crash()' })
-  await until(() => (skip(200), heard.length > 0))
+  await until(async () => (await shortenBackoff(skip, statusOf, runId), heard.length > 0))
   const { error, writes } = await outcomeOf(runId)
   assert.match(error.message, /given up after 5 tries/)
   assert.deepEqual([closings, writes.length, sent.length], [6, 1, 1])
@@ -155,7 +161,7 @@ test(
     const skip = skipTime(t)
     const transport = new ProcessCodeModeTransport()
     t.after(() => transport.close())
-    const { mode, outcomeOf, reaches, sent, heard } = openHost(t, { transport })
+    const { mode, outcomeOf, statusOf, reaches, sent, heard } = openHost(t, { transport })
     const bystander = await mode.start({ code: `return waitFor('go')` })
     await reaches(bystander.runId, 'waiting')
     const { runId } = await mode.start({ code: 'await external_send({}); for (;;) {}' })
@@ -164,7 +170,7 @@ test(
         await sleep(100)
         for (const pid of processTree(process.pid).slice(1)) process.kill(pid, 'SIGKILL')
       }
-      skip(200)
+      await shortenBackoff(skip, statusOf, runId)
       return heard.length > 0
     })
     assert.match((await outcomeOf(runId)).error.message, /given up after 5 tries/)

@@ -126,14 +126,6 @@ cm_entry *cm_book_find_same(const cm_book *book, uint64_t first_rank, uint64_t l
   return NULL;
 }
 
-cm_entry *cm_book_find_perhaps_same(const cm_book *book, uint64_t rank, const cm_entry *write) {
-  cm_walk walk = walk_candidates(book, &write->key, rank);
-  for (cm_entry *entry; (entry = cm_walk_next(&walk)) != NULL;) {
-    if (cm_key_may_be_same(&write->key, &entry->key) && !cm_identities_differ(write, entry)) return entry;
-  }
-  return NULL;
-}
-
 /* An identity that is made from a generated id differs in every run, and so says nothing. */
 bool cm_identities_differ(const cm_entry *write, const cm_entry *other) {
   if (write->write.identity.length == 0 || other->write.identity.length == 0) return false;

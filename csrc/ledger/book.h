@@ -40,6 +40,7 @@ typedef struct cm_tool_facts {
 typedef struct cm_entry {
   cm_write write;
   cm_tool_facts *tool;
+  const cm_json *arguments; /* parsed */
   cm_key key;
   cm_fields fields;
   uint64_t business; /* the hash of its identifying arguments */
@@ -124,7 +125,6 @@ void cm_book_file_same(cm_book *book, uint64_t rank, cm_entry *entry);
 /* The first that `write` is the same as, of the ranks from `first_rank` to `last_rank`. */
 cm_entry *cm_book_find_same(const cm_book *book, uint64_t first_rank, uint64_t last_rank,
                             const cm_entry *write);
-cm_entry *cm_book_find_perhaps_same(const cm_book *book, uint64_t rank, const cm_entry *write);
 
 /* It is done or unknown. */
 bool cm_entry_may_stand(const cm_entry *entry);

@@ -36,6 +36,7 @@ void cm_entry_analyse(cm_ledger *ledger, cm_entry *entry, cm_pool *pool) {
   pool->failed |= status != CM_OK || other.failed;
   cm_buffer_clear(&other);
   if (status != CM_OK) return;
+  entry->arguments = arguments;
   entry->key.tool = entry->tool->hash;
   entry->key.until_ms = entry->write.at_ms;
   cm_key_make(&entry->key, &ledger->finder, arguments, pool);

@@ -25,16 +25,13 @@ typedef struct maker {
 
 static cm_form form_of(cm_text text) {
   if (memchr(text.data, '@', text.length) != NULL) return CM_FORM_ADDRESS;
-  for (size_t at = 0; at < text.length; at++) {
-    if (!cm_is_digit(text.data[at])) return CM_FORM_OTHER;
-  }
-  return CM_FORM_DIGITS;
+  return cm_is_digits(text) ? CM_FORM_DIGITS : CM_FORM_OTHER;
 }
 
 /* Whether chance or the clock decides on it, so that it says nothing of the business. An id that refers to
  * what another tool made does. */
 static bool is_arbitrary(const maker *work, const cm_token *token, const cm_generated *generated) {
-  const bool is_reference = generated->first_tool != 0 && generated->first_tool != work->key->tool;
+  const bool is_reference = cm_generated_is_reference(generated, work->key->tool);
   return generated->certainty >= CM_LIKELY_GENERATED && !(is_reference && token->unit_ms == 0);
 }
 

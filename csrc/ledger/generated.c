@@ -59,13 +59,16 @@ static bool could_be_generated(const cm_finder *finder, const cm_token *token) {
   return (finder->powers & needed) != 0;
 }
 
+bool cm_finder_has_chance(const cm_finder *finder) { return (finder->powers & WORDS) != 0; }
+
 void cm_finder_note_given(cm_finder *finder, cm_text text) {
   if (finder->powers == 0 && !finder->loads_programs) return;
+  const bool keeps_all = cm_finder_has_chance(finder) || finder->loads_programs;
   for (cm_token token; !finder->is_overwhelmed && cm_take_token(&text, true, &token);) {
-    if (!finder->loads_programs && !could_be_generated(finder, &token)) continue;
+    if (!keeps_all && !could_be_generated(finder, &token)) continue;
     cm_table_put(&finder->given, cm_hash_folded(token.text), finder);
     /* Programs shorten the UUIDs that they read, too. */
-    if (token.kind == CM_TOKEN_UUID && ((finder->powers & WORDS) != 0 || finder->loads_programs))
+    if (token.kind == CM_TOKEN_UUID && keeps_all)
       cm_table_put(&finder->given, cm_hash_folded((cm_text){token.text.data, 8}), finder);
     finder->is_overwhelmed = finder->given.count >= MAX_GIVEN_TOKENS;
   }
@@ -118,7 +121,7 @@ void cm_finder_note_reply(cm_finder *finder, cm_text reply) {
   if (finder->tracks_numbers) note_numbers(finder, reply, CM_FROM_REPLY);
 }
 
-static bool was_given(const cm_finder *finder, cm_text token) {
+bool cm_finder_was_given(const cm_finder *finder, cm_text token) {
   return finder->is_overwhelmed || cm_table_get(&finder->given, cm_hash_folded(token)) != NULL;
 }
 
@@ -130,7 +133,7 @@ static cm_certainty judge_time(const cm_finder *finder, const cm_token *token) {
     return CM_SURELY_GENERATED;
   const bool is_near = token->time_ms > now_ms - MAX_OFFSET_MS && token->time_ms < now_ms + MAX_OFFSET_MS;
   if (token->unit_ms > CM_MS_PER_SECOND || !(is_near || token->kind == CM_TOKEN_TIME_OF_DAY) ||
-      was_given(finder, token->text)) {
+      cm_finder_was_given(finder, token->text)) {
     return CM_NOT_GENERATED;
   }
   const bool is_round = token->time_ms % (token->unit_ms == 1 ? CM_MS_PER_SECOND : CM_MS_PER_MINUTE) == 0;
@@ -145,7 +148,7 @@ static cm_certainty judge_word(const cm_finder *finder, cm_text word) {
     capitals += word.data[at] != cm_to_lower(word.data[at]);
     leading_letters += digits == 0;
   }
-  if (word.length > MAX_RANDOM_WORD_BYTES || was_given(finder, word)) return CM_NOT_GENERATED;
+  if (word.length > MAX_RANDOM_WORD_BYTES || cm_finder_was_given(finder, word)) return CM_NOT_GENERATED;
   if (digits == word.length) {
     const size_t least = finder->powers & INTEGERS ? MIN_RANDOM_DIGITS : MIN_RANDOM_WORD_BYTES + 1;
     return digits >= least ? CM_LIKELY_GENERATED : CM_NOT_GENERATED;
@@ -156,7 +159,7 @@ static cm_certainty judge_word(const cm_finder *finder, cm_text word) {
   if (word.length < MIN_RANDOM_WORD_BYTES) return CM_NOT_GENERATED;
   const bool may_be_counted =
       digits > 0 && leading_letters + digits == word.length &&
-      (leading_letters <= 2 || was_given(finder, (cm_text){word.data, leading_letters}));
+      (leading_letters <= 2 || cm_finder_was_given(finder, (cm_text){word.data, leading_letters}));
   if (is_possible && has_one_case) return may_be_counted ? CM_PERHAPS_GENERATED : CM_SURELY_GENERATED;
   return (finder->powers & ODD_WORDS) != 0 && !may_be_counted ? CM_LIKELY_GENERATED : CM_NOT_GENERATED;
 }
@@ -165,20 +168,17 @@ static cm_certainty judge_word(const cm_finder *finder, cm_text word) {
 static bool is_random_fraction(const cm_finder *finder, const cm_token *token, const char *start) {
   const cm_text digits = token->text;
   if ((finder->powers & ODD_WORDS) == 0 || digits.length < MIN_RANDOM_FRACTION_DIGITS ||
-      digits.data - start < 2)
+      digits.data - start < 2 || !cm_is_digits(digits))
     return false;
-  for (size_t at = 0; at < digits.length; at++) {
-    if (!cm_is_digit(digits.data[at])) return false;
-  }
   const bool is_below_one = digits.data - start == 2 || !cm_is_digit(digits.data[-3]);
-  return is_below_one && memcmp(digits.data - 2, "0.", 2) == 0 && !was_given(finder, digits);
+  return is_below_one && memcmp(digits.data - 2, "0.", 2) == 0 && !cm_finder_was_given(finder, digits);
 }
 
 static cm_certainty judge(const cm_finder *finder, const cm_token *token, const char *start) {
   if (is_random_fraction(finder, token, start)) return CM_SURELY_GENERATED;
   if (token->kind == CM_TOKEN_WORD) return judge_word(finder, token->text);
   if (token->kind != CM_TOKEN_UUID) return judge_time(finder, token);
-  return was_given(finder, token->text) ? CM_NOT_GENERATED : CM_SURELY_GENERATED;
+  return cm_finder_was_given(finder, token->text) ? CM_NOT_GENERATED : CM_SURELY_GENERATED;
 }
 
 void cm_finder_search(cm_finder *finder, cm_text json) {
@@ -221,6 +221,10 @@ bool cm_token_is_name(const cm_token *token, cm_text key, cm_text value) {
   /* `report-2030-01-01.csv` is a name. Neither a sentence nor a time with its `Z` is one. */
   if (token->kind == CM_TOKEN_EPOCH) return true;
   return value.length > token->text.length + 1 && memchr(value.data, ' ', value.length) == NULL;
+}
+
+bool cm_generated_is_reference(const cm_generated *generated, uint64_t tool) {
+  return generated->first_tool != 0 && generated->first_tool != tool;
 }
 
 cm_generated *cm_generated_resolve(cm_generated *generated, uint64_t tool) {

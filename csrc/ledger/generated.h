@@ -2,7 +2,7 @@
  *
  * A token is generated when the source can make such a thing, and neither the source nor a reply held it
  * before the program first used it. That needs nothing from the engine, so it holds on every transport. To
- * miss one is safe: the write is then alike and not the same, and the run stops. */
+ * miss one is safe: the write is then not the same, but alike or redrawn, and the run stops. */
 #ifndef CM_LEDGER_GENERATED_H
 #define CM_LEDGER_GENERATED_H
 
@@ -53,6 +53,9 @@ void cm_finder_note_source(cm_finder *finder, cm_text source);
 void cm_finder_note_reply(cm_finder *finder, cm_text reply);
 /* As for a reply, but the program has not seen it. */
 void cm_finder_note_given(cm_finder *finder, cm_text text);
+bool cm_finder_was_given(const cm_finder *finder, cm_text token);
+/* The source can make random words or numbers. */
+bool cm_finder_has_chance(const cm_finder *finder);
 /* Decides on the tokens of `json`, which the program has made. */
 void cm_finder_search(cm_finder *finder, cm_text json);
 
@@ -72,6 +75,8 @@ void cm_finder_let_stand_for(cm_finder *finder, cm_generated *new_id, cm_generat
 /* Whether `token`, within `value`, names a thing. A time that only says when stays live in a retry. `key` is
  * the member's, and `value` a string's text or NULL data for a number. */
 bool cm_token_is_name(const cm_token *token, cm_text key, cm_text value);
+/* A write of another tool held it first, so it refers to what that write made. */
+bool cm_generated_is_reference(const cm_generated *generated, uint64_t tool);
 /* The id that is sent in place of `generated`: itself or an old one. `tool` is 0 unless a write holds it. */
 cm_generated *cm_generated_resolve(cm_generated *generated, uint64_t tool);
 /* Adds `json` with each name resolved. False, with nothing added, if that changes nothing. */

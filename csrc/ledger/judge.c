@@ -1,6 +1,7 @@
 /* The judgement of one write: the same as an earlier one, the same as one of this run that is in doubt, alike
  * to one, or new. */
 #include "alike.h"
+#include "redrawn.h"
 #include "related.h"
 #include "state.h"
 
@@ -176,6 +177,17 @@ static const cm_entry *find_alike(cm_ledger *ledger, const cm_entry *write, cons
   return alike != NULL && counts_as_alike(&filter, alike) ? alike : NULL;
 }
 
+/* It is not the same as a write in doubt, but may be meant to take the place of one. */
+static decision judge_against_doubts(const cm_ledger *ledger, const cm_entry *write) {
+  if (is_permitted(ledger, write, CM_PERMIT_REPEAT)) return NEW;
+  const cm_entry *replaced = cm_related_find_replaced(&ledger->doubts, write);
+  if (replaced != NULL) return stop_for(CM_STOPS_AS_FALLBACK, replaced);
+  const cm_entry *first_try = cm_redrawn_find(&ledger->doubts, &ledger->finder, write);
+  if (first_try == NULL) return NEW;
+  const bool is_unknown = first_try->write.state == CM_WRITE_UNKNOWN;
+  return stop_for(is_unknown ? CM_STOPS_AS_ALIKE_TO_UNKNOWN : CM_STOPS_AS_ALIKE, first_try);
+}
+
 static decision decide(cm_ledger *ledger, const cm_entry *write) {
   const cm_entry *same = cm_book_find_same(&ledger->book, CM_RANK_RETRIED_DONE, CM_RANK_UNKNOWN, write);
   if (same == NULL) same = find_same_in_doubt(ledger, write);
@@ -189,10 +201,8 @@ static decision decide(cm_ledger *ledger, const cm_entry *write) {
   const cm_entry *failed = cm_book_find_same(&ledger->book, CM_RANK_FAILED, CM_RANK_FAILED, write);
   const cm_entry *alike = find_alike(ledger, write, failed);
   if (alike != NULL) return judge_alike(ledger, write, alike);
-  const cm_entry *replaced = cm_related_find_replaced(&ledger->doubts, write);
-  if (replaced == NULL) replaced = cm_book_find_perhaps_same(&ledger->doubts, 0, write);
-  if (replaced != NULL && !is_permitted(ledger, write, CM_PERMIT_REPEAT))
-    return stop_for(CM_STOPS_AS_FALLBACK, replaced);
+  const decision in_place = judge_against_doubts(ledger, write);
+  if (in_place.action == CM_LEDGER_STOP) return in_place;
   if (failed == NULL) return NEW;
   return (decision){.action = CM_LEDGER_RUN,
                     .earlier = failed,
@@ -259,8 +269,10 @@ static bool has_failed(cm_ledger *ledger) {
 cm_status cm_ledger_judge(cm_ledger *ledger, const cm_write *write, cm_ledger_verdict *verdict) {
   begin(ledger, write);
   cm_finder_search(&ledger->finder, write->arguments);
-  cm_entry entry = {
-      .write = *write, .tool = cm_ledger_tool(ledger, write->tool), .key.from_ms = ledger->finder.started_ms};
+  cm_entry entry = {.write = *write,
+                    .tool = cm_ledger_tool(ledger, write->tool),
+                    .key.from_ms = ledger->finder.started_ms,
+                    .position = ledger->position};
   if (has_failed(ledger)) return CM_NOMEM;
   const bool has_others = ledger->earlier_count > 0 || ledger->doubts.count > 0;
   if (has_others) cm_entry_analyse(ledger, &entry, &ledger->scratch);

@@ -1,6 +1,7 @@
 /* This run's own writes. They cost a copy of their arguments until they are settled, and are only analysed
  * when the program may take one for not made. */
 #include "base/hash.h"
+#include "redrawn.h"
 #include "related.h"
 #include "rollbacks.h"
 #include "state.h"
@@ -67,6 +68,7 @@ void cm_own_doubt(cm_ledger *ledger, cm_entry *entry) {
   cm_book_file(&ledger->doubts, cm_place(CM_SHELF_BUT_FOR_NOISE, entry->tool->hash, entry->fields.hash),
                entry);
   cm_related_file(&ledger->doubts, entry);
+  cm_redrawn_file(&ledger->doubts, entry);
 }
 
 void cm_ledger_settle(cm_ledger *ledger, cm_text call_id, cm_write_state state, cm_text reply) {

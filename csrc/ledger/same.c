@@ -132,17 +132,14 @@ static bool sends_the_same(const cm_blank *blank, const cm_blank *earlier, uint6
   return cm_generated_resolve(blank->generated, tool) == cm_generated_resolve(earlier->generated, tool);
 }
 
-/* An id that another tool's write held first refers to what that write made. */
 bool cm_blank_is_free(const cm_blank *blank, uint64_t tool) {
   const cm_generated *generated = blank->generated;
   if (generated == NULL || !generated->is_own) return false;
-  return !blank->is_name || generated->first_tool == 0 || generated->first_tool == tool ||
-         generated->stood_for_two;
+  return !blank->is_name || !cm_generated_is_reference(generated, tool) || generated->stood_for_two;
 }
 
-/* Both lie equally far from their own present, as far as we know when that was. */
-static bool moved_with_clock(const cm_key *key, const cm_token *time, const cm_key *earlier,
-                             const cm_token *earlier_time) {
+bool cm_time_moved_with_clock(const cm_key *key, const cm_token *time, const cm_key *earlier,
+                              const cm_token *earlier_time) {
   const int64_t unit = time->unit_ms > earlier_time->unit_ms ? time->unit_ms : earlier_time->unit_ms;
   const int64_t moved = time->time_ms / unit - earlier_time->time_ms / unit;
   const int64_t least = ((int64_t)key->from_ms - CM_CLOCK_SLACK_MS) / unit -
@@ -160,39 +157,24 @@ static bool is_generated_alike(const cm_key *key, const cm_key *earlier_key, siz
   if (!cm_blank_is_free(blank, key->tool) || old_id == NULL || blank->token.kind != earlier->token.kind)
     return false;
   if (new_id->certainty != CM_SURELY_GENERATED && old_id->certainty != CM_SURELY_GENERATED) return false;
-  if (blank->token.unit_ms != 0) return moved_with_clock(key, &blank->token, earlier_key, &earlier->token);
+  if (blank->token.unit_ms != 0)
+    return cm_time_moved_with_clock(key, &blank->token, earlier_key, &earlier->token);
   /* One that is in use, as a batch's is, takes the place only of one that was used in that way. */
   return new_id->first_tool == 0 || (old_id->first_tool == key->tool && !old_id->is_own &&
                                      (old_id->stood_for_by == NULL || old_id->stood_for_by == new_id));
 }
 
-/* A random id can come out as digits alone, and then looks like a number that the program calculated. */
-static bool may_be_generated_alike(const cm_key *key, const cm_key *earlier_key, size_t at) {
-  const cm_blank *blank = &key->blanks[at];
-  const cm_blank *earlier = &earlier_key->blanks[at];
-  return is_generated_alike(key, earlier_key, at) ||
-         (cm_blank_is_free(blank, key->tool) && earlier->generated != NULL && blank->token.unit_ms == 0 &&
-          blank->token.text.length == earlier->token.text.length);
-}
-
-/* `may_differ` is asked about each blank that does, and may be NULL. */
-static bool compare(const cm_key *key, const cm_key *earlier,
-                    bool (*may_differ)(const cm_key *key, const cm_key *earlier, size_t at)) {
+static bool compare(const cm_key *key, const cm_key *earlier, bool is_exact) {
   if (key->tool != earlier->tool || key->blank_count != earlier->blank_count ||
       !cm_text_equal(key->outline, earlier->outline)) {
     return false;
   }
   for (size_t at = 0; at < key->blank_count; at++) {
     if (sends_the_same(&key->blanks[at], &earlier->blanks[at], key->tool)) continue;
-    if (may_differ == NULL || !may_differ(key, earlier, at)) return false;
+    if (is_exact || !is_generated_alike(key, earlier, at)) return false;
   }
   return true;
 }
 
-bool cm_key_is_exactly(const cm_key *key, const cm_key *earlier) { return compare(key, earlier, NULL); }
-bool cm_key_is_same(const cm_key *key, const cm_key *earlier) {
-  return compare(key, earlier, is_generated_alike);
-}
-bool cm_key_may_be_same(const cm_key *key, const cm_key *earlier) {
-  return compare(key, earlier, may_be_generated_alike);
-}
+bool cm_key_is_exactly(const cm_key *key, const cm_key *earlier) { return compare(key, earlier, true); }
+bool cm_key_is_same(const cm_key *key, const cm_key *earlier) { return compare(key, earlier, false); }

@@ -32,8 +32,9 @@ void cm_key_make(cm_key *key, const cm_finder *finder, const cm_json *arguments,
 
 bool cm_key_is_exactly(const cm_key *key, const cm_key *earlier);
 bool cm_key_is_same(const cm_key *key, const cm_key *earlier);
-/* Also apart from ids that the program has only perhaps generated. */
-bool cm_key_may_be_same(const cm_key *key, const cm_key *earlier);
+/* Both lie equally far from their own present, as far as we know when that was. */
+bool cm_time_moved_with_clock(const cm_key *key, const cm_token *time, const cm_key *earlier,
+                              const cm_token *earlier_time);
 /* Whether an earlier write that is the same may hold something else in this blank. */
 bool cm_blank_is_free(const cm_blank *blank, uint64_t tool);
 

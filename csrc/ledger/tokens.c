@@ -133,3 +133,10 @@ bool cm_take_token(cm_text *text, bool has_escapes, cm_token *token) {
   *text = (cm_text){rest.at, (size_t)(rest.end - rest.at)};
   return true;
 }
+
+bool cm_is_digits(cm_text text) {
+  for (size_t at = 0; at < text.length; at++) {
+    if (!cm_is_digit(text.data[at])) return false;
+  }
+  return text.length > 0;
+}

@@ -28,4 +28,7 @@ typedef struct cm_token {
  * `has_escapes`, a backslash and what it escapes lie between tokens. */
 bool cm_take_token(cm_text *text, bool has_escapes, cm_token *token);
 
+/* It has some, and nothing else. */
+bool cm_is_digits(cm_text text);
+
 #endif

@@ -69,6 +69,67 @@ TEST(Generated, AreNotTakenForData) {
         << each.now;
 }
 
+// The second write follows the first, which is unknown, within one run.
+cm_ledger_action TryAgain(const Case &each, const char *name = "ref") {
+  LedgerRun run("a", each.source);
+  cm_ledger_note_reply(run.get(), Text(Json("[7,310,480,'Ann','Bob','" + Uuid(8) + "','" + Uuid(9) +
+                                            "',1577836800,1577923200]")));
+  const std::string start = std::string("{'slip':7,'") + name + "':";
+  run.Make({"post", Json(start + each.before + "}"), CM_WRITE_UNKNOWN});
+  run.now_ms += 50;
+  return run.Judge("post", Json(start + each.now + "}"));
+}
+
+const char kDigits[] = "Math.floor(Math.random() * n); Date.now()", kHex[] = "randomUUID().slice(0, n)";
+
+TEST(Redrawn, StopsASecondTry) {
+  const Case cases[] = {
+      {kDigits, "375758", "872449"},
+      {kDigits, "4580920182", "3268333788"},
+      {kDigits, "'R434121'", "'R690708'"},
+      {kDigits, "'R-788'", "'R-3373'"},
+      {kDigits, "'R-163'", "'R-310'"},
+      {kDigits, "'1893499200000-163'", "'1893499200050-282'"},
+      {kDigits, "{'a':['no. 95651.']}", "{'a':['no. 688037.']}"},
+      {kHex, "'77662142'", "'a1235234'"},
+      {kHex, "'20110415'", "'3fa85f64'"},
+      {kHex, "'763f'", "'9181'"},
+      {kHex, "'d27d2903-cce0'", "'4299ba14-cfe1'"},
+      {kHex, "'3502005809ea68 floor'", "'c153f141b8341 floor'"},
+      {"getRandomValues", "'x9+Kq2/Lm='", "'V1StGXR8Z5'"},
+  };
+  for (const Case &each : cases) EXPECT_EQ(TryAgain(each), CM_LEDGER_STOP) << each.now;
+}
+
+TEST(Redrawn, LetsOtherBusinessRun) {
+  const Case cases[] = {
+      {"", "375758", "872449"},
+      {kDigits, "310", "480"},
+      {kDigits, "'INV0310'", "'INV0480'"},
+      {kDigits, "5001", "5002"},
+      {kDigits, "'Ann'", "'Bob'"},
+      {kDigits, "'\u5f20\u4e09'", "'\u674e\u56db'"},
+      {kDigits, "'" + Uuid(8) + "'", "'" + Uuid(9) + "'"},
+      {kDigits, "1577836800", "1577923200"},
+      {kDigits, "'2020-02-01'", "'2020-02-09'"},
+      {kDigits, "1893502800123", "1893506400173"},
+      {kDigits, "[310,'R-788']", "[480,'R-3373']"},
+      {kDigits, "true", "false"},
+  };
+  for (const Case &each : cases) EXPECT_EQ(TryAgain(each), CM_LEDGER_RUN) << each.now;
+  EXPECT_EQ(TryAgain({kDigits, "125", "990"}, "amount"), CM_LEDGER_RUN);
+}
+
+TEST(Redrawn, IsFoundAmongManyInDoubt) {
+  LedgerRun run("a", kDigits);
+  const auto slip = [](int n, int ref) {
+    return Json("{'kitty':'k','slip':'s-" + std::to_string(n) + "','ref':'R" + std::to_string(ref) + "'}");
+  };
+  for (int n = 1; n <= 500; n++)
+    ASSERT_EQ(run.Make({"post", slip(n, 1000 * n), CM_WRITE_UNKNOWN}).action, CM_LEDGER_RUN);
+  EXPECT_EQ(run.Judge("post", slip(400, 987654)), CM_LEDGER_STOP);
+}
+
 TEST(Generated, TodayIsTheSameTomorrow) {
   LedgerRun first("a", kClock);
   first.Make({"post", Json("{'order':1,'on':'2030-01-01'}")});

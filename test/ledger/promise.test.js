@@ -139,15 +139,31 @@ test('past the room for large writes, a retry stops where it would have skipped'
   assert.deepEqual(paid, [1, 2, 3])
 })
 
-test("a program's own retry pays once, also when its random ids happen to look like counted ones", async () => {
-  const { run, paid } = bank((args) => {
-    paid.push(args.slip)
-    throw new Error('Request timed out')
-  })
-  await run(`crypto.randomUUID().slice(0, 8)
-    for (const ref of [String(7766 * 10_000 + 2142), 'a' + 1234 * 1001])
-      await external_pay({ slip: 4, dosh: 82, ref }).catch(() => {})`)
-  assert.deepEqual(paid, [4])
+test("a program's own retry pays once, however it draws its ids, and the stop's way on pays the rest", async () => {
+  for (const ref of [
+    'Math.floor(Math.random() * 1e10)',
+    '`R${Math.floor(Math.random() * 1e9)}`',
+    '`${Date.now()}-${Math.floor(Math.random() * 1e9)}`',
+    'Math.random().toString().slice(2)',
+    'crypto.randomUUID().slice(0, 13)',
+  ]) {
+    for (const tookEffect of [true, false]) {
+      let isDown = true
+      const { run, paid } = bank(({ order }) => {
+        if (!isDown) return undefined
+        isDown = false
+        if (tookEffect) paid.push(order)
+        throw new Error('Request timed out')
+      })
+      const code = `for (const order of [1, 2, 3]) {
+        const pay = () => external_pay({ order, ref: ${ref} })
+        await pay().catch(pay)
+      }`
+      const stopped = failing(await run(code), 'RepeatError')
+      resultIn(await run(code, offersOf(stopped).at(tookEffect ? 0 : -1)))
+      assert.deepEqual(paid, [1, 2, 3], ref)
+    }
+  }
 })
 
 test("a program's own timeout pays once, also when it passes before the store has been read", async () => {

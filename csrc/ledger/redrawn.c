@@ -1,0 +1,173 @@
+#include "redrawn.h"
+
+#include <cJSON.h>
+
+#include "base/ascii.h"
+#include "base/hash.h"
+
+#define MAX_FILED_FIELDS 32
+#define MAX_CANDIDATES 64
+#define FEW 4
+#define MAX_COUNT_DIGITS 18
+/* Chance can well give a word this short that some reply holds too. */
+#define MAX_COMMON_WORD_BYTES 4
+/* What ids in base 64 and the like hold beside letters and digits. */
+#define SIGNS_IN_IDS "-_+/="
+
+typedef struct comparison {
+  const cm_finder *finder;
+  const cm_entry *write;
+  const cm_entry *doubt;
+} comparison;
+
+static cm_text leading_letters(cm_text word) {
+  size_t count = 0;
+  while (count < word.length && cm_is_letter(word.data[count])) count++;
+  return (cm_text){word.data, count};
+}
+
+/* The 12 of `INV0012`. Any other text is given back. */
+static cm_text number_in(cm_text word) {
+  size_t start = leading_letters(word).length;
+  while (start + 1 < word.length && word.data[start] == '0') start++;
+  const cm_text number = {word.data + start, word.length - start};
+  return cm_is_digits(number) ? number : word;
+}
+
+static bool is_given(const cm_finder *finder, cm_text word) {
+  return word.length == 0 || cm_finder_was_given(finder, word) ||
+         cm_finder_was_given(finder, number_in(word));
+}
+
+static bool read_count(cm_text word, uint64_t *count) {
+  const cm_text digits = number_in(word);
+  if (!cm_is_digits(digits) || digits.length > MAX_COUNT_DIGITS) return false;
+  for (size_t at = 0; at < digits.length; at++) *count = *count * 10 + (uint64_t)(digits.data[at] - '0');
+  return true;
+}
+
+/* A count moves by no more than the writes that have come since. */
+static bool are_counted(const comparison *pair, cm_text now, cm_text before) {
+  uint64_t count = 0, earlier = 0;
+  if (!read_count(now, &count) || !read_count(before, &earlier) ||
+      !cm_text_equal(leading_letters(now), leading_letters(before)))
+    return false;
+  const uint64_t writes = pair->doubt->is_own ? pair->write->position - pair->doubt->position : 1;
+  return (count > earlier ? count - earlier : earlier - count) <= writes;
+}
+
+/* Random digits can read as a time, but they have no punctuation. */
+static bool is_spelt_as_time(const cm_token *token) {
+  return token->unit_ms != 0 && !cm_is_digits(token->text);
+}
+
+static bool tokens_tell_apart(const comparison *pair, const cm_token *now, const cm_token *before) {
+  const cm_finder *finder = pair->finder;
+  const cm_generated *generated = cm_finder_get(finder, now->text);
+  if (now->unit_ms != 0 && before->unit_ms != 0 && generated != NULL &&
+      cm_finder_get(finder, before->text) != NULL) {
+    return !cm_time_moved_with_clock(&pair->write->key, now, &pair->doubt->key, before);
+  }
+  if (is_spelt_as_time(now) ||
+      (generated != NULL && cm_generated_is_reference(generated, pair->write->key.tool)))
+    return true;
+  /* A reply or an error may have echoed the earlier id, so that alone says nothing. */
+  const bool is_data = is_given(finder, now->text) &&
+                       (now->text.length > MAX_COMMON_WORD_BYTES || is_given(finder, before->text));
+  return is_data || are_counted(pair, now->text, before->text);
+}
+
+/* Gives what lay before the token. At the end the token is empty. */
+static cm_text take_token(cm_text *rest, cm_token *token) {
+  const cm_text all = *rest;
+  if (cm_take_token(rest, false, token)) return (cm_text){all.data, (size_t)(token->text.data - all.data)};
+  *rest = (cm_text){all.data + all.length, 0};
+  *token = (cm_token){.text = *rest};
+  return all;
+}
+
+/* An id that begins like a time is more than one token. */
+static void drop_rest_of_word(cm_text *rest) {
+  while (rest->length > 0 && (cm_is_digit(*rest->data) || cm_is_letter(*rest->data)))
+    *rest = (cm_text){rest->data + 1, rest->length - 1};
+}
+
+static bool may_be_in_id(cm_text gap) {
+  for (size_t at = 0; at < gap.length; at++) {
+    if (!cm_is_one_of(gap.data[at], SIGNS_IN_IDS)) return false;
+  }
+  return true;
+}
+
+static bool texts_tell_apart(const comparison *pair, cm_text now, cm_text before) {
+  while (now.length + before.length > 0) {
+    cm_token token, earlier;
+    const cm_text gap = take_token(&now, &token);
+    const cm_text earlier_gap = take_token(&before, &earlier);
+    if (!cm_text_equal(gap, earlier_gap) && !(may_be_in_id(gap) && may_be_in_id(earlier_gap))) return true;
+    if (cm_text_equal(token.text, earlier.text)) continue;
+    if (tokens_tell_apart(pair, &token, &earlier)) return true;
+    drop_rest_of_word(&now);
+    drop_rest_of_word(&before);
+  }
+  return false;
+}
+
+static bool leaves_tell_apart(const comparison *pair, const cm_json *now, const cm_json *before,
+                              cm_role role) {
+  char digits[CM_NUMBER_BYTES], earlier_digits[CM_NUMBER_BYTES];
+  const cm_text text = cm_leaf_text(now, digits);
+  const cm_text earlier = cm_leaf_text(before, earlier_digits);
+  if (role == CM_ROLE_NOISE || cm_text_equal(text, earlier)) return false;
+  const bool is_amount = role == CM_ROLE_QUANTITY && cJSON_IsNumber(now);
+  return is_amount || now->type != before->type || texts_tell_apart(pair, text, earlier);
+}
+
+/* One line of a program made both tries, so their members come in one order. The parser has bounded the
+ * depth. NOLINTNEXTLINE(misc-no-recursion) */
+static bool values_tell_apart(const comparison *pair, const cm_json *now, const cm_json *before,
+                              cm_role role) {
+  if (now->child == NULL && before->child == NULL) return leaves_tell_apart(pair, now, before, role);
+  const cm_json *child = now->child, *earlier = before->child;
+  for (; child != NULL && earlier != NULL; child = child->next, earlier = earlier->next) {
+    const cm_role inner = child->string != NULL ? cm_role_of_name(cm_text_of(child->string), role) : role;
+    if (cm_path_of(0, child) != cm_path_of(0, earlier) || values_tell_apart(pair, child, earlier, inner))
+      return true;
+  }
+  return child != NULL || earlier != NULL;
+}
+
+static uint64_t place_of_field(const cm_entry *entry, const cm_field *field) {
+  return cm_place(CM_SHELF_VALUE_AT_PATH, cm_hash_pair(entry->key.tool, field->path), field->value);
+}
+
+void cm_redrawn_file(cm_book *doubts, cm_entry *doubt) {
+  cm_book_file(doubts, cm_place(CM_SHELF_TOOL, doubt->key.tool, 0), doubt);
+  for (size_t at = 0; at < doubt->fields.count && at < MAX_FILED_FIELDS; at++) {
+    const cm_field *field = &doubt->fields.of[at];
+    if (field->role != CM_ROLE_NOISE) cm_book_file(doubts, place_of_field(doubt, field), doubt);
+  }
+}
+
+static const cm_entry *find_in(cm_walk walk, const cm_finder *finder, const cm_entry *write) {
+  for (const cm_entry *doubt; (doubt = cm_walk_next(&walk)) != NULL;) {
+    const comparison pair = {finder, write, doubt};
+    if (!cm_identities_differ(write, doubt) &&
+        !values_tell_apart(&pair, write->arguments, doubt->arguments, CM_ROLE_OTHER))
+      return doubt;
+  }
+  return NULL;
+}
+
+const cm_entry *cm_redrawn_find(const cm_book *doubts, const cm_finder *finder, const cm_entry *write) {
+  if (!cm_finder_has_chance(finder)) return NULL;
+  for (size_t at = 0; at < write->fields.count && at < MAX_FILED_FIELDS; at++) {
+    const cm_walk walk = cm_book_walk(doubts, place_of_field(write, &write->fields.of[at]), MAX_CANDIDATES);
+    /* A value that many hold does not say which write it is. */
+    if (walk.list == NULL || walk.list->count > MAX_CANDIDATES) continue;
+    const cm_entry *doubt = find_in(walk, finder, write);
+    if (doubt != NULL) return doubt;
+  }
+  /* Where no value does, any of them will do. */
+  return find_in(cm_book_walk(doubts, cm_place(CM_SHELF_TOOL, write->key.tool, 0), FEW), finder, write);
+}

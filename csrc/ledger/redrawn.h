@@ -1,0 +1,15 @@
+/* Finds the write in doubt that a new one may be a second try at, with its random ids drawn again.
+ *
+ * Not every random id can be known for one: `R-4711` may as well be counted. Within one run nothing else
+ * would keep such a write from being made twice. So two writes are only taken for different where something
+ * other than chance accounts for it: data that the program was given, an amount, a time, or counting. */
+#ifndef CM_LEDGER_REDRAWN_H
+#define CM_LEDGER_REDRAWN_H
+
+#include "book.h"
+
+void cm_redrawn_file(cm_book *doubts, cm_entry *doubt);
+/* NULL if there is none. */
+const cm_entry *cm_redrawn_find(const cm_book *doubts, const cm_finder *finder, const cm_entry *write);
+
+#endif

@@ -41,6 +41,7 @@ typedef struct cm_finder {
   unsigned powers; /* what the source can generate */
   uint64_t started_ms;
   uint64_t now_ms;
+  bool has_retries;    /* by the names in the source */
   bool loads_programs; /* so its powers may grow */
   bool is_overwhelmed; /* replies held more tokens than are kept */
   bool has_aliases;

@@ -9,6 +9,7 @@
 #define MAX_CANDIDATES 64
 #define FEW 4
 #define MAX_COUNT_DIGITS 18
+#define MAX_TRY_NUMBER 5
 /* Chance can well give a word this short that some reply holds too. */
 #define MAX_COMMON_WORD_BYTES 4
 /* What ids in base 64 and the like hold beside letters and digits. */
@@ -18,6 +19,7 @@ typedef struct comparison {
   const cm_finder *finder;
   const cm_entry *write;
   const cm_entry *doubt;
+  bool is_retry_due; /* the program has a retry loop, and has not yet been seen to try `doubt` again */
 } comparison;
 
 static cm_text leading_letters(cm_text word) {
@@ -46,14 +48,22 @@ static bool read_count(cm_text word, uint64_t *count) {
   return true;
 }
 
+static bool read_counts(cm_text now, cm_text before, uint64_t *count, uint64_t *earlier) {
+  return read_count(now, count) && read_count(before, earlier) &&
+         cm_text_equal(leading_letters(now), leading_letters(before));
+}
+
 /* A count moves by no more than the writes that have come since. */
 static bool are_counted(const comparison *pair, cm_text now, cm_text before) {
   uint64_t count = 0, earlier = 0;
-  if (!read_count(now, &count) || !read_count(before, &earlier) ||
-      !cm_text_equal(leading_letters(now), leading_letters(before)))
-    return false;
+  if (!read_counts(now, before, &count, &earlier)) return false;
   const uint64_t writes = pair->doubt->is_own ? pair->write->position - pair->doubt->position : 1;
   return (count > earlier ? count - earlier : earlier - count) <= writes;
+}
+
+static bool may_number_tries(cm_text now, cm_text before) {
+  uint64_t count = 0, earlier = 0;
+  return read_counts(now, before, &count, &earlier) && count == earlier + 1 && count <= MAX_TRY_NUMBER;
 }
 
 /* Random digits can read as a time, but they have no punctuation. */
@@ -99,13 +109,14 @@ static bool may_be_in_id(cm_text gap) {
   return true;
 }
 
-static bool texts_tell_apart(const comparison *pair, cm_text now, cm_text before) {
+static bool texts_tell_apart(const comparison *pair, cm_text now, cm_text before, cm_role role) {
   while (now.length + before.length > 0) {
     cm_token token, earlier;
     const cm_text gap = take_token(&now, &token);
     const cm_text earlier_gap = take_token(&before, &earlier);
     if (!cm_text_equal(gap, earlier_gap) && !(may_be_in_id(gap) && may_be_in_id(earlier_gap))) return true;
     if (cm_text_equal(token.text, earlier.text)) continue;
+    if (pair->is_retry_due && role != CM_ROLE_ITEM && may_number_tries(token.text, earlier.text)) continue;
     if (tokens_tell_apart(pair, &token, &earlier)) return true;
     drop_rest_of_word(&now);
     drop_rest_of_word(&before);
@@ -120,7 +131,7 @@ static bool leaves_tell_apart(const comparison *pair, const cm_json *now, const 
   const cm_text earlier = cm_leaf_text(before, earlier_digits);
   if (role == CM_ROLE_NOISE || cm_text_equal(text, earlier)) return false;
   const bool is_amount = role == CM_ROLE_QUANTITY && cJSON_IsNumber(now);
-  return is_amount || now->type != before->type || texts_tell_apart(pair, text, earlier);
+  return is_amount || now->type != before->type || texts_tell_apart(pair, text, earlier, role);
 }
 
 /* One line of a program made both tries, so their members come in one order. The parser has bounded the
@@ -151,8 +162,10 @@ void cm_redrawn_file(cm_book *doubts, cm_entry *doubt) {
 
 static const cm_entry *find_in(cm_walk walk, const cm_finder *finder, const cm_entry *write) {
   for (const cm_entry *doubt; (doubt = cm_walk_next(&walk)) != NULL;) {
-    const comparison pair = {finder, write, doubt};
-    if (!cm_identities_differ(write, doubt) &&
+    const bool is_lost = doubt->write.state == CM_WRITE_UNKNOWN && !doubt->is_under_way;
+    const comparison pair = {finder, write, doubt,
+                             finder->has_retries && is_lost && !doubt->is_accounted_for};
+    if ((pair.is_retry_due || cm_finder_has_chance(finder)) && !cm_identities_differ(write, doubt) &&
         !values_tell_apart(&pair, write->arguments, doubt->arguments, CM_ROLE_OTHER))
       return doubt;
   }
@@ -160,7 +173,7 @@ static const cm_entry *find_in(cm_walk walk, const cm_finder *finder, const cm_e
 }
 
 const cm_entry *cm_redrawn_find(const cm_book *doubts, const cm_finder *finder, const cm_entry *write) {
-  if (!cm_finder_has_chance(finder)) return NULL;
+  if (!cm_finder_has_chance(finder) && !finder->has_retries) return NULL;
   for (size_t at = 0; at < write->fields.count && at < MAX_FILED_FIELDS; at++) {
     const cm_walk walk = cm_book_walk(doubts, place_of_field(write, &write->fields.of[at]), MAX_CANDIDATES);
     /* A value that many hold does not say which write it is. */

@@ -1,8 +1,9 @@
-/* Finds the write in doubt that a new one may be a second try at, with its random ids drawn again.
+/* Finds the write in doubt that a new one may be a second try at, with its ids drawn again.
  *
- * Not every random id can be known for one: `R-4711` may as well be counted. Within one run nothing else
- * would keep such a write from being made twice. So two writes are only taken for different where something
- * other than chance accounts for it: data that the program was given, an amount, a time, or counting. */
+ * `R-4711` may be random and `req-2` the number of a try, but they may as well be data, so neither counts as
+ * generated. Within one run nothing else would keep such a write from being made twice. So two writes are
+ * only taken for different where something accounts for it: data that the program was given, an amount, a
+ * time, or the counting of items. */
 #ifndef CM_LEDGER_REDRAWN_H
 #define CM_LEDGER_REDRAWN_H
 

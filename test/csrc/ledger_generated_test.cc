@@ -81,6 +81,7 @@ cm_ledger_action TryAgain(const Case &each, const char *name = "ref") {
 }
 
 const char kDigits[] = "Math.floor(Math.random() * n); Date.now()", kHex[] = "randomUUID().slice(0, n)";
+const char kRetries[] = "for (let attempt = 1; attempt <= 2; attempt++)";
 
 TEST(Redrawn, StopsASecondTry) {
   const Case cases[] = {
@@ -96,6 +97,9 @@ TEST(Redrawn, StopsASecondTry) {
       {kHex, "'763f'", "'9181'"},
       {kHex, "'d27d2903-cce0'", "'4299ba14-cfe1'"},
       {kHex, "'3502005809ea68 floor'", "'c153f141b8341 floor'"},
+      {kRetries, "'req-1'", "'req-2'"},
+      {kRetries, "'Payout (try 0)'", "'Payout (try 1)'"},
+      {kRetries, "'T200123'", "'T200173'"},
       {"getRandomValues", "'x9+Kq2/Lm='", "'V1StGXR8Z5'"},
   };
   for (const Case &each : cases) EXPECT_EQ(TryAgain(each), CM_LEDGER_STOP) << each.now;
@@ -115,9 +119,19 @@ TEST(Redrawn, LetsOtherBusinessRun) {
       {kDigits, "1893502800123", "1893506400173"},
       {kDigits, "[310,'R-788']", "[480,'R-3373']"},
       {kDigits, "true", "false"},
+      {kDigits, "'req-1'", "'req-2'"},
+      {kRetries, "'req-11'", "'req-12'"},
   };
   for (const Case &each : cases) EXPECT_EQ(TryAgain(each), CM_LEDGER_RUN) << each.now;
   EXPECT_EQ(TryAgain({kDigits, "125", "990"}, "amount"), CM_LEDGER_RUN);
+  EXPECT_EQ(TryAgain({kRetries, "1", "2"}, "order"), CM_LEDGER_RUN);
+}
+
+TEST(Redrawn, ALoopThatHasTriedTheSameAgainCountsItsItems) {
+  LedgerRun run("a", kRetries);
+  run.Make({"post", Json("{'slip':1}"), CM_WRITE_UNKNOWN});
+  EXPECT_EQ(run.Judge("post", Json("{'slip':1}")), CM_LEDGER_THROW);
+  EXPECT_EQ(run.Judge("post", Json("{'slip':2}")), CM_LEDGER_RUN);
 }
 
 TEST(Redrawn, IsFoundAmongManyInDoubt) {

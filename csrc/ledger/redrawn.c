@@ -7,7 +7,7 @@
 
 #define MAX_FILED_FIELDS 32
 #define MAX_CANDIDATES 64
-#define FEW 4
+#define MAX_ARBITRARY_CANDIDATES 4
 #define MAX_COUNT_DIGITS 18
 #define MAX_TRY_NUMBER 5
 /* Chance can well give a word this short that some reply holds too. */
@@ -182,5 +182,6 @@ const cm_entry *cm_redrawn_find(const cm_book *doubts, const cm_finder *finder, 
     if (doubt != NULL) return doubt;
   }
   /* Where no value does, any of them will do. */
-  return find_in(cm_book_walk(doubts, cm_place(CM_SHELF_TOOL, write->key.tool, 0), FEW), finder, write);
+  return find_in(cm_book_walk(doubts, cm_place(CM_SHELF_TOOL, write->key.tool, 0), MAX_ARBITRARY_CANDIDATES),
+                 finder, write);
 }

@@ -8,21 +8,19 @@ import { Message } from '../core/constants.js'
 import { Chain } from '../durable/chain.js'
 import { scopeOf, type Storage } from '../durable/durable-call.js'
 import { notFoundError } from '../durable/refusals.js'
-import { fromStore } from '../durable/store-errors.js'
 import type { Caller, CodeInput } from '../run/caller.js'
 import { DRAINING, type LiveRuns } from '../run/live-runs.js'
 import type { WakingStore } from '../stores/features.js'
 import { hasEnded } from '../stores/options.js'
 import type { StoredRun, StoreScope, WakeUpHandler, WakeUpListener } from '../stores/store.js'
 import { serialize } from '../values/serialize.js'
+import { askStore } from './ask-store.js'
 import { CANCELLED, errand, isJob } from './errands.js'
 import { JobKeeper } from './job-keeper.js'
 import { LiveJobs } from './live-jobs.js'
 import type { JobSettings } from './options.js'
 import { Waker, type WakerParts } from './waker.js'
 
-/** However short the runs' timeout is, the application's own requests wait this long for the store. */
-const MIN_STORE_WAIT_MS = 10_000
 const STILL_RUNNING =
   'The program is still going on in the background. Do not poll, and do not send it again.'
 
@@ -97,7 +95,7 @@ export class Jobs {
 
   /** Whether a run that has not ended or paused is a job, which needs nobody to resume it. */
   async willGoOn(runId: string, caller: Caller): Promise<boolean> {
-    const run = await this.askStore(() => this.waker.find(this.scopeOf(caller), runId))
+    const run = await askStore(this.storage, () => this.waker.find(this.scopeOf(caller), runId))
     return run !== undefined && isJob(run)
   }
 
@@ -122,9 +120,9 @@ export class Jobs {
       if (hasEnded(run)) return true
       // At once, so that it starts no write while the request is on its way to the store.
       this.live.get(runId)?.fail(CANCELLED)
-      if (!isRequested) await this.askStore(() => this.waker.requestEnd(scope, run, CANCELLED))
+      if (!isRequested) await askStore(this.storage, () => this.waker.requestEnd(scope, run, CANCELLED))
       isRequested = true
-      if (run.status === 'running') await this.askStore(() => this.live.notify(runId))
+      if (run.status === 'running') await askStore(this.storage, () => this.live.notify(runId))
       else await this.waker.finish(scope, runId, { ...caller, context, isUnattended: true })
       return false
     })
@@ -140,7 +138,7 @@ export class Jobs {
       storage.core.messageChunk(Message.SIGNAL, Date.now(), JSON.stringify(name), json),
     )
     const scope = this.scopeOf(caller)
-    const stored = await this.askStore(() => store.read(scope, runId))
+    const stored = await askStore(this.storage, () => store.read(scope, runId))
     if (!stored) throw notFoundError(runId)
     // A retry has taken over from the run that the sender knows, and hears its signals.
     const { isLastOpen, last } = new Chain(storage.core, stored)
@@ -156,7 +154,7 @@ export class Jobs {
         `The signal was not sent, as ${what} more than ${limits[limit]} bytes (limits.${limit}).`,
       )
     }
-    await this.askStore(() =>
+    await askStore(this.storage, () =>
       store.append(scope, stored.run.journalId, bytes, [errand('signal', last.runId)]),
     )
     return true
@@ -164,10 +162,6 @@ export class Jobs {
 
   private scopeOf({ conversation }: Caller): StoreScope {
     return scopeOf(this.storage, conversation)
-  }
-
-  private askStore<Answer>(ask: () => Promise<Answer>): Promise<Answer> {
-    return fromStore(ask, Math.max(this.storage.timeout, MIN_STORE_WAIT_MS))
   }
 
   private async outcomeOnce(
@@ -179,9 +173,10 @@ export class Jobs {
     const pause = pollingPause()
     for (;;) {
       ;(caller.context.abortSignal as AbortSignal | undefined)?.throwIfAborted()
-      const run = await this.askStore(() => this.waker.find(scope, runId))
+      const run = await askStore(this.storage, () => this.waker.find(scope, runId))
       if (!run) throw notFoundError(runId)
-      const stored = (await isThere(run)) && (await this.askStore(() => this.store.read(scope, runId)))
+      const stored =
+        (await isThere(run)) && (await askStore(this.storage, () => this.store.read(scope, runId)))
       const outcome = stored && new Chain(this.storage.core, stored).outcome
       if (outcome) return outcome
       await pause()

@@ -1,15 +1,16 @@
 // The ledger knows a job by its writes. One that sleeps before its first has none, so a model that sends the same
 // program again would have the work done twice.
+import { messageOf } from '../base/objects.js'
 import { type CodeModeOutcome, refusal } from '../base/outcome.js'
-import { Chain } from '../durable/chain.js'
+import { Chain, DamagedRecord } from '../durable/chain.js'
 import { scopeOf, type Storage } from '../durable/durable-call.js'
 import { attendedRuns } from '../durable/guards.js'
-import { fromStore } from '../durable/store-errors.js'
 import { toolsNamedIn } from '../durable/terms.js'
 import type { Catalog } from '../core/catalog.js'
 import type { Caller, CodeInput } from '../run/caller.js'
 import { hasEnded } from '../stores/options.js'
-import type { StoredRun } from '../stores/store.js'
+import type { StoredJournal, StoredRun } from '../stores/store.js'
+import { askStore } from './ask-store.js'
 import { isJob } from './errands.js'
 
 /** A program is sent again within a few turns. */
@@ -20,17 +21,25 @@ function goesOnUnwritten(run: StoredRun): boolean {
   return goesOn && !run.summary?.writes && !attendedRuns.has(run.runId)
 }
 
+function isOfProgram({ core }: Storage, stored: StoredJournal, code: string, caller: Caller): boolean {
+  try {
+    const { terms } = new Chain(core, stored).latest
+    return terms.code === code && terms.ledgerKey === caller.ledgerKey && !terms.program
+  } catch (thrown) {
+    // That job will fail when it wakes, without a write.
+    if (thrown instanceof DamagedRecord) return false
+    throw thrown
+  }
+}
+
 async function findTwin(storage: Storage, code: string, caller: Caller): Promise<string | undefined> {
-  const { store, core } = storage
+  const { store } = storage
   const scope = scopeOf(storage, caller.conversation)
   const recent = await store.list({ ...scope, limit: MAX_RUNS_LOOKED_AT })
   const journals = await Promise.all(
     recent.filter(goesOnUnwritten).map(({ runId }) => store.read(scope, runId)),
   )
-  return journals.find((stored) => {
-    const terms = stored && new Chain(core, stored).latest.terms
-    return terms?.code === code && terms.ledgerKey === caller.ledgerKey && !terms.program
-  })?.run.runId
+  return journals.find((stored) => stored && isOfProgram(storage, stored, code, caller))?.run.runId
 }
 
 /** The answer to a program that is already a job. What the application itself starts is meant. */
@@ -44,10 +53,12 @@ export async function outcomeOfTwin(
   const named = toolsNamedIn(code, catalog)
   const writes = catalog.tools.filter(({ id, write }) => write && named.includes(id)).map(({ id }) => id)
   if (writes.length === 0) return undefined
-  // A store that fails will refuse the run's first write, with the cause.
-  const runId = await fromStore(() => findTwin(storage, code, caller), storage.timeout / 2).catch(
-    () => undefined,
-  )
+  let runId: string | undefined
+  try {
+    runId = await askStore(storage, () => findTwin(storage, code, caller))
+  } catch (thrown) {
+    return refusal('StoreError', `Nothing was started. ${messageOf(thrown)}`)
+  }
   const message =
     'Nothing new was started: the same program is already going on in the background. Tell the user that it is under way. ' +
     `Only if they want it all done a second time, send it with ${JSON.stringify({ repeat: writes })}.`

@@ -44,3 +44,12 @@ test('a program that is sent again before its first write is the same job, unles
   await outcomeOf(meant.runId)
   assert.equal(sent.length, 3)
 })
+
+test('while the store cannot say whether it is a job already, a program is not started', async (t) => {
+  const { mode, store, run } = openHost(t)
+  const code = `${nap(DAY_MS)} await external_send({})`
+  await run(code)
+  t.mock.method(store, 'list', () => Promise.reject(new Error('down')), { times: 1 })
+  assert.equal((await run(code)).error.name, 'StoreError')
+  assert.equal((await mode.runs.list()).length, 1)
+})

@@ -249,14 +249,14 @@ static void begin(cm_ledger *ledger, const cm_write *write) {
 static void carry_out(cm_ledger *ledger, const cm_write *write, cm_ledger_action action) {
   cm_tool_facts *tool = cm_ledger_tool(ledger, write->tool);
   if (tool == NULL || action == CM_LEDGER_STOP || ledger->pool.failed) return;
-  cm_marks_apply(ledger, write->generated, tool->hash);
+  const uint64_t from_ms = cm_marks_apply(ledger, write->generated, tool->hash);
   tool->own_judged_at = ledger->position;
-  if (action == CM_LEDGER_RUN) cm_own_start(ledger, write);
+  if (action == CM_LEDGER_RUN)
+    cm_own_start(ledger, write, from_ms != 0 ? from_ms : ledger->finder.started_ms);
 }
 
 void cm_ledger_restore(cm_ledger *ledger, const cm_write *write, cm_ledger_action action) {
   begin(ledger, write);
-
   carry_out(ledger, write, action);
   ledger->has_started_write |= action == CM_LEDGER_RUN;
 }

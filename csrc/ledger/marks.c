@@ -119,8 +119,8 @@ uint64_t cm_marks_learn(cm_ledger *ledger, cm_text marks, uint64_t tool, bool is
   return from_ms;
 }
 
-void cm_marks_apply(cm_ledger *ledger, cm_text marks, uint64_t tool) {
-  cm_marks_learn(ledger, marks, tool, true);
+uint64_t cm_marks_apply(cm_ledger *ledger, cm_text marks, uint64_t tool) {
+  const uint64_t from_ms = cm_marks_learn(ledger, marks, tool, true);
   while (marks.length > 0) {
     const char sign = marks.data[0];
     marks = (cm_text){marks.data + 1, marks.length - 1};
@@ -129,6 +129,7 @@ void cm_marks_apply(cm_ledger *ledger, cm_text marks, uint64_t tool) {
     if (taking != 0) apply_taking(ledger, (cm_taking)taking, text);
     if (sign == '>') apply_alias(&ledger->finder, text);
   }
+  return from_ms;
 }
 
 bool cm_ledger_was_waived(cm_text generated) {

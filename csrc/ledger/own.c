@@ -27,7 +27,7 @@ static void note_new(cm_ledger *ledger, const cm_own_write *own) {
   tool->own_new_at = analysed.position;
 }
 
-void cm_own_start(cm_ledger *ledger, const cm_write *write) {
+void cm_own_start(cm_ledger *ledger, const cm_write *write, uint64_t from_ms) {
   cm_tool_facts *tool = cm_ledger_tool(ledger, write->tool);
   cm_own_write *own = cm_pool_take(&ledger->pool, 1, sizeof *own);
   if (tool == NULL || own == NULL) return;
@@ -42,7 +42,7 @@ void cm_own_start(cm_ledger *ledger, const cm_write *write) {
                                     .at_ms = write->at_ms,
                                     .is_retried = true},
                           .tool = tool,
-                          .key.from_ms = ledger->finder.started_ms,
+                          .key.from_ms = from_ms,
                           .position = ledger->position,
                           .is_own = true,
                           .is_under_way = true};

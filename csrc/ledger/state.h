@@ -80,7 +80,8 @@ const cm_permission *cm_ledger_permission_named(const cm_ledger *ledger, cm_text
 
 /* own.c */
 
-void cm_own_start(cm_ledger *ledger, const cm_write *write);
+/* Its times were read no earlier than `from_ms`, which for a repeated write lies in an earlier run. */
+void cm_own_start(cm_ledger *ledger, const cm_write *write, uint64_t from_ms);
 /* This run's write with the call id, or else an earlier one. */
 cm_entry *cm_ledger_find_any_call(const cm_ledger *ledger, cm_text call_id);
 void cm_own_doubt(cm_ledger *ledger, cm_entry *entry);
@@ -102,8 +103,9 @@ void cm_marks_add_aliases(cm_ledger *ledger, const cm_entry *write, const cm_ent
 void cm_marks_add_taking(cm_ledger *ledger, cm_taking taking, const cm_entry *earlier);
 /* Learns which tokens were generated. Returns from when on, or 0 if it holds no time. */
 uint64_t cm_marks_learn(cm_ledger *ledger, cm_text marks, uint64_t tool, bool is_own);
-/* Does what the marks of one of this run's writes say. Judging and replay both go through here. */
-void cm_marks_apply(cm_ledger *ledger, cm_text marks, uint64_t tool);
+/* Does what the marks of one of this run's writes say. Judging and replay both go through here. Returns as
+ * cm_marks_learn does. */
+uint64_t cm_marks_apply(cm_ledger *ledger, cm_text marks, uint64_t tool);
 
 /* errors.c: each puts the error in `reply`. */
 

@@ -166,6 +166,22 @@ test("a program's own retry pays once, however it draws its ids, and the stop's 
   }
 })
 
+test("a repeated write keeps its old time, and the program's own retry still does not make it again", async () => {
+  const lost = () => Promise.reject(new Error('Request timed out'))
+  for (const trouble of [lost, () => sleep(400)]) {
+    const started = []
+    const { run } = bank(({ slip }) => (started.push(slip) === 1 ? lost() : trouble()))
+    const code = `const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms))
+      const pay = () => external_pay({ slip: 4, at: new Date().toISOString(), key: crypto.randomUUID() })
+      await Promise.race([pay(), sleep(200)]).catch(() => {})
+      await pay()`
+    const { runId, writes } = await run(code)
+    await sleep(300)
+    await run(code, { retryOf: runId, repeat: [writes[0].callId] })
+    assert.deepEqual(started, [4, 4])
+  }
+})
+
 test("a program's own timeout pays once, also when it passes before the store has been read", async () => {
   const store = new MemoryStore()
   const list = store.list.bind(store)

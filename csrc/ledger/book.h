@@ -20,6 +20,7 @@ typedef struct cm_tool_facts {
   struct cm_tool_facts *next;
 
   cm_tally_of_writes earlier;
+  bool has_unretried; /* some are of runs that `retryOf` does not reach */
   uint32_t first_position;
   uint32_t last_run; /* of those that are retried, the last that made a write of it */
   const struct cm_entry *first_standing;

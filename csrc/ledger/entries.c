@@ -139,6 +139,7 @@ static void learn(cm_ledger *ledger, cm_entry *entry) {
   cm_entry_analyse(ledger, entry, &ledger->pool);
   if (ledger->pool.failed) return;
   if (tool->earlier.all++ == 0) tool->first_position = entry->position;
+  tool->has_unretried |= !entry->write.is_retried;
   tool->earlier.not_done += entry->write.state != CM_WRITE_DONE;
   cm_alike_learn(&ledger->book, entry);
   if (cm_entry_may_stand(entry)) cm_related_learn(&ledger->book, entry);

@@ -75,8 +75,14 @@ static void add_name(stop *found, cm_text name) {
   cm_buffer_add_quoted(&found->names, name);
 }
 
+/* The next input is to have it too. */
+static bool still_holds(const stop *found, const cm_permission *given) {
+  return given->permit == CM_PERMIT_SKIP || !cm_own_has_used_repeat(found->ledger, given->name);
+}
+
 static bool is_permitted(const stop *found, const cm_entry *entry) {
-  return cm_ledger_permission(found->ledger, entry) != NULL;
+  const cm_permission *given = cm_ledger_permission(found->ledger, entry);
+  return given != NULL && still_holds(found, given);
 }
 
 /* A tool's name would also decide on its unknown writes, which nobody has looked at. Then its calls are
@@ -84,7 +90,7 @@ static bool is_permitted(const stop *found, const cm_entry *entry) {
 static void add_names_like(stop *found, const cm_entry *entry) {
   const cm_ledger *ledger = found->ledger;
   bool by_call = entry->write.state == CM_WRITE_UNKNOWN ||
-                 (found->reason == CM_STOPS_AS_CLOSING && !entry->write.is_retried);
+                 (found->reason == CM_STOPS_AS_CLOSING && entry->tool->has_unretried);
   for (uint32_t at = 0; at < ledger->earlier_count; at++) {
     const cm_entry *other = ledger->earlier[at];
     by_call |= other->tool == entry->tool && other->write.state == CM_WRITE_UNKNOWN;
@@ -158,7 +164,7 @@ static void add_input(cm_buffer *out, stop *found, cm_permit choice) {
   for (cm_permit permit = CM_PERMIT_SKIP; permit <= CM_PERMIT_REPEAT; permit++) {
     found->names.length = 0;
     for (const cm_permission *given = found->ledger->permissions; given != NULL; given = given->next) {
-      if (given->permit == permit) add_name(found, given->name);
+      if (given->permit == permit && still_holds(found, given)) add_name(found, given->name);
     }
     const bool by_tool =
         found->reason == CM_STOPS_AS_ALIKE_TO_UNKNOWN &&

@@ -40,10 +40,10 @@ static bool is_permitted(const cm_ledger *ledger, const cm_entry *earlier, cm_pe
 }
 
 /* To finish the work of two runs, a caller retries one and skips the other's tools. It has not thereby
- * decided on that run's unknown and closing writes, so they count as retried and no more. */
+ * decided on either run's unknown and closing writes, so they count as retried and no more. */
 static bool is_adopted(const cm_ledger *ledger, const cm_entry *earlier) {
   const cm_permission *permission = cm_ledger_permission(ledger, earlier);
-  return !earlier->write.is_retried && ledger->retried_runs > 0 && permission != NULL &&
+  return earlier->tool->has_unretried && ledger->retried_runs > 0 && permission != NULL &&
          permission->permit == CM_PERMIT_SKIP && cm_text_equal(permission->name, earlier->write.tool);
 }
 
@@ -115,7 +115,9 @@ static bool is_close(const cm_entry *write, const cm_entry *earlier) {
 }
 
 static bool is_far_from_unknown(const cm_entry *write, const cm_entry *earlier) {
-  return earlier->write.state == CM_WRITE_UNKNOWN && !is_close(write, earlier);
+  const cm_write_state state = earlier->write.state;
+  const bool is_unknown = state == CM_WRITE_UNKNOWN || (state == CM_WRITE_DONE && earlier->write.was_unknown);
+  return is_unknown && !is_close(write, earlier);
 }
 
 /* To skip an unknown write by its call id says that it took effect, and not that it covers some other write.
@@ -258,7 +260,7 @@ static void carry_out(cm_ledger *ledger, const cm_write *write, cm_ledger_action
 void cm_ledger_restore(cm_ledger *ledger, const cm_write *write, cm_ledger_action action) {
   begin(ledger, write);
   carry_out(ledger, write, action);
-  ledger->has_started_write |= action == CM_LEDGER_RUN;
+  if (action == CM_LEDGER_RUN) cm_ledger_note_start(ledger, write->call_id);
 }
 
 static bool has_failed(cm_ledger *ledger) {

@@ -39,6 +39,7 @@ typedef struct cm_write {
   bool was_skipped;    /* it was answered with CM_LEDGER_SKIP or CM_LEDGER_THROW, and did not run */
   bool reply_is_error; /* it is done, but its reply was lost or refused, and `reply` says so */
   bool may_be_undone;  /* it is unknown because its undo is. Its key would then only fetch the old answer */
+  bool was_unknown;    /* when its run ended, so a caller may still take it for that */
   bool is_cut;         /* `arguments` are shortened, so any write of its tool may be the same */
   bool is_concurrent;  /* its run was still going when this job began, so this is no mend of it */
 } cm_write;
@@ -89,8 +90,9 @@ cm_status cm_ledger_judge(cm_ledger *ledger, const cm_write *write, cm_ledger_ve
 /* In place of judging, when a run is replayed: `write` has the verdict's call id, arguments, `generated` and
  * time. One that ran is under way again until it is settled. */
 void cm_ledger_restore(cm_ledger *ledger, const cm_write *write, cm_ledger_action action);
-/* A write has reached its tool, so the run will be kept, and a stop can name it for `retryOf`. */
-void cm_ledger_note_start(cm_ledger *ledger);
+/* A write has reached its tool, so the run will be kept, and a stop can name it for `retryOf`. `call_id` is
+ * only needed of one that repeats an earlier write. */
+void cm_ledger_note_start(cm_ledger *ledger, cm_text call_id);
 /* What became of a write that was let run. One that was denied or invalid has failed. */
 void cm_ledger_settle(cm_ledger *ledger, cm_text call_id, cm_write_state state, cm_text reply);
 /* A timer of the program has fired, so it may have given up on the writes that are under way. */

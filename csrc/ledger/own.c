@@ -88,7 +88,21 @@ void cm_ledger_settle(cm_ledger *ledger, cm_text call_id, cm_write_state state, 
   cm_disown(ledger->allocator, &own->arguments);
 }
 
-void cm_ledger_note_start(cm_ledger *ledger) { ledger->has_started_write = true; }
+void cm_ledger_note_start(cm_ledger *ledger, cm_text call_id) {
+  ledger->has_started_write = true;
+  cm_own_write *own = cm_table_get(&ledger->own_by_call, cm_hash_text(call_id));
+  if (own != NULL) own->has_started = true;
+}
+
+bool cm_own_has_used_repeat(const cm_ledger *ledger, cm_text name) {
+  for (const cm_own_write *own = ledger->last_own; own != NULL; own = own->previous) {
+    const cm_write *write = &own->entry.write;
+    if (own->has_started && cm_text_equal(write->call_id, name)) return true;
+    const bool went_wrong = own->entry.is_under_way ? own->entry.is_in_doubt : write->state != CM_WRITE_DONE;
+    if (went_wrong && cm_text_equal(write->tool, name)) return true;
+  }
+  return false;
+}
 
 void cm_ledger_note_timer(cm_ledger *ledger) {
   if (!ledger->gives_up_on_calls) return;

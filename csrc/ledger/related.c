@@ -197,15 +197,20 @@ static bool was_waived(const cm_entry *later, const cm_entry *closing) {
   return later->run == closing->run && later->met_at < closing->met_at;
 }
 
+/* `closed_in` is the last run that made or skipped such a write. One that skipped it has decided. */
+static const cm_tool_facts *find_still_overlapped(const cm_entry *closing, uint32_t closed_in) {
+  return closed_in <= closing->made_in_run ? closing->overlapped : NULL;
+}
+
 /* The tool of a write that came after `closing` and was never closed, but comes before it in this run. */
-static const cm_tool_facts *find_latecomer(const cm_entry *closing) {
+static const cm_tool_facts *find_latecomer(const cm_entry *closing, uint32_t closed_in) {
   if (!closes_all(closing->tool)) return NULL;
   const cm_tool_facts *found = NULL;
   for (const cm_entry *later = closing->next; later != NULL; later = later->next) {
     if (later->tool == closing->tool && cm_entry_may_stand(later)) {
       if (later->made_in_run <= closing->made_in_run) return NULL;
       closing = later;
-      found = NULL;
+      found = find_still_overlapped(later, closed_in);
     }
     const bool is_of_its_runs = later->made_in_run > 0 || cm_entries_share_run(later, closing);
     if (later->is_accounted_for && is_of_its_runs && is_staged(later, closing) && !was_waived(later, closing))
@@ -247,8 +252,8 @@ const cm_tool_facts *cm_related_find_unclosed(const cm_book *book, const cm_tool
   const cm_tool_facts *closer = done->tool;
   const uint32_t closed_in = cm_book_count(book, place_of_last_run(done));
   if (closer->own_new_at == 0) {
-    const bool is_overlapped = done->overlapped != NULL && closed_in <= done->made_in_run;
-    const cm_tool_facts *missed = is_overlapped ? done->overlapped : find_latecomer(done);
+    const cm_tool_facts *missed = find_still_overlapped(done, closed_in);
+    if (missed == NULL) missed = find_latecomer(done, closed_in);
     if (missed != NULL) return missed;
   }
   /* One that closes several things, each under its name, has not closed this one by closing another. */

@@ -25,6 +25,7 @@ typedef struct cm_own_write {
   cm_entry entry;
   cm_owned arguments; /* until it is settled */
   struct cm_own_write *previous;
+  bool has_started;     /* known only of one that repeats an earlier write */
   bool may_stand_still; /* it repeats an unknown write, which its own failure does not undo */
 } cm_own_write;
 
@@ -85,6 +86,8 @@ void cm_own_start(cm_ledger *ledger, const cm_write *write, uint64_t from_ms);
 /* This run's write with the call id, or else an earlier one. */
 cm_entry *cm_ledger_find_any_call(const cm_ledger *ledger, cm_text call_id);
 void cm_own_doubt(cm_ledger *ledger, cm_entry *entry);
+/* Given again, this name in `repeat` would let a write by that this run has made, or may have. */
+bool cm_own_has_used_repeat(const cm_ledger *ledger, cm_text name);
 
 /* marks.c: a write's `generated`, which says what it generated and which earlier write it took. */
 

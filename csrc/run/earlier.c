@@ -44,6 +44,7 @@ static void open_entry(entry *made, cm_run *run, const cm_record *record, const 
       .state = cm_write_state_of(verdict.effect),
       .was_skipped = call->was_skipped,
       .reply_is_error = is_lost || (verdict.effect == CM_EFFECT_DONE && verdict.rejects),
+      .was_unknown = call->effect == CM_EFFECT_UNKNOWN,
       .is_cut = judgement->is_cut,
   };
   const cm_effect undo = call->undo != NULL ? call->undo->effect : CM_EFFECT_NONE;

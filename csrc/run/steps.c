@@ -61,7 +61,11 @@ void cm_step(cm_run *run, uint32_t id, cm_call_state to) {
   }
   if (to >= CM_STATE_PENDING) call->end_ns = run->clock.now_ns;
   if (to >= CM_STATE_COMMITTING) cm_record_touch(&run->record, id);
-  if (to == CM_STATE_STARTED && call->work.is_let_run) cm_ledger_note_start(run->judging.ledger);
+  if (to == CM_STATE_STARTED && call->work.is_let_run) {
+    cm_ledger_note_start(run->judging.ledger, call->judgement != NULL
+                                                  ? cm_owned_text(call->judgement->earlier_id)
+                                                  : cm_text_of(""));
+  }
 }
 
 /* Makes the call the last of its lane. Returns the call under way before it, or 0. */

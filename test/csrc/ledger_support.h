@@ -97,7 +97,7 @@ class LedgerRun {
     made.state = runs ? write.state : verdict.state;
     if (made.action == CM_LEDGER_STOP) return made;
     record.push_back(made);
-    if (runs) cm_ledger_note_start(ledger_);
+    if (runs) cm_ledger_note_start(ledger_, Text(made.call_id));
     if (!write.stays_under_way) Finish(made);
     return made;
   }

@@ -166,6 +166,42 @@ test("a program's own retry pays once, however it draws its ids, and the stop's 
   }
 })
 
+test('a stop does not offer a `repeat` again that its run has used', async () => {
+  const started = []
+  const { run } = bank(({ order }) => {
+    started.push(order)
+    if (order === 1) throw new Error('Request timed out')
+  })
+  const code = (cents) => `await external_pay({ order: 1 }).catch(() => {})
+    await external_pay({ order: 2, cents: ${cents} })`
+  const { runId, writes } = await run(code(5))
+  const stopped = failing(await run(code(6), { retryOf: runId, repeat: [writes[0].callId] }), 'RepeatError')
+  await run(code(6), offersOf(stopped)[0])
+  assert.deepEqual(started, [1, 2, 1])
+})
+
+test("to skip another run's tool does not decide on an unknown write of the retried one", async () => {
+  const { run } = bank(({ order }) =>
+    order === 1 ? Promise.reject(new Error('Request timed out')) : undefined,
+  )
+  await run('await external_pay({ order: 2 }); null.x')
+  const lost = 'await external_pay({ order: 1 }).catch(() => {}); await external_pay({ order: 2 })'
+  const stopped = failing(await run(lost), 'RepeatError')
+  failing(await run(payEach(), offersOf(stopped)[0]), 'UnknownOutcomeError')
+})
+
+test('to confirm an unknown write covers no other, also when its reply has come since', async () => {
+  const controller = new AbortController()
+  const { mode, run, paid } = bank(() => (controller.abort(), sleep(50)))
+  const { runId, writes } = await mode.tool.execute(
+    { code: 'await external_pay({ order: 1, cents: 5 })' },
+    { abortSignal: controller.signal },
+  )
+  while (paid.length === 0) await sleep(20)
+  const input = { retryOf: runId, skip: [writes[0].callId] }
+  failing(await run('await external_pay({ order: 1, cents: 9 })', input), 'RepeatError')
+})
+
 test("a repeated write keeps its old time, and the program's own retry still does not make it again", async () => {
   const lost = () => Promise.reject(new Error('Request timed out'))
   for (const trouble of [lost, () => sleep(400)]) {

@@ -1,4 +1,4 @@
-// One seed: a program meets a fault, and a stand-in for a model mends it and does what the outcomes say.
+// One seed: a program meets faults, and a stand-in for a model mends it and does what the outcomes say.
 import assert from 'node:assert/strict'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { createCodeMode, MemoryStore } from 'codemode-isolate'
@@ -8,6 +8,7 @@ import { worldFrom } from './world.js'
 
 /** A crash can leave each order's write unknown, and this model checks only those that `writes` lists. */
 const MAX_TURNS = 16
+const MAX_RELAPSES = 2
 const LEASE_MS = 300
 const TIMEOUT_MS = 600
 const FAULTS = [
@@ -51,6 +52,13 @@ async function runIntoFault(kind, { below, pick }, { world, draft, config, mode 
   await sleep(LEASE_MS + 50)
   const [{ runId }] = await mode.runs.list()
   return below(2) === 0 ? mode.resume(runId, {}) : { success: false, runId }
+}
+
+/** A mended program meets a fault too, mostly at the write that went wrong before. */
+function relapseOf({ below, pick }, { orders, isPaid }, { payment }) {
+  const unpaid = orders.find((order) => !isPaid(order))
+  const kind = pick(['lost reply', 'declined', payment === 'impatient' ? 'slow' : 'lost reply'])
+  return unpaid && { kind, at: `pay ${unpaid.id}`, takesEffect: below(2) === 0 }
 }
 
 /** Looks up whether the write in question is done, as a model would with a read, and takes that way on. */
@@ -100,6 +108,7 @@ export async function runTrial(seed, { hasStore }) {
     draft.payment === 'impatient' && below(2) === 0 ? 'slow' : pick(below(12) === 0 ? slowFaults : FAULTS)
   const mend = pick(Object.keys(MENDS))
   const forgets = below(4) === 0
+  const relapses = seed % 3 === 0
   const config = {
     tools: world.tools,
     ...(hasStore && { store: new MemoryStore(kind === 'crash' ? { leaseMs: LEASE_MS } : {}) }),
@@ -122,10 +131,12 @@ export async function runTrial(seed, { hasStore }) {
     const before = outcome
     input = stoppedAt(before) ? inputAfterStop(before.error, world) : inputAfterFailure(before, input, world)
     if (turn === 1 && forgets) input = {}
+    world.fault = relapses && turn <= MAX_RELAPSES ? relapseOf(chance, world, draft) : undefined
     outcome = await mode.tool.execute({ code, ...input })
     await world.quiet()
     story.push(JSON.stringify(input), JSON.stringify(outcome))
-    if (turn === 1) report.isSoundRetry = !forgets && MENDS[mend].isSound
+    // After a further fault, a stop may be rightful.
+    if (turn === 1) report.isSoundRetry = !forgets && !relapses && MENDS[mend].isSound
     if (turn === 1 && stoppedAt(outcome)) {
       // The mend would have left payments unsubmitted, so it was not sound after all.
       const isUnclosed = stoppedAt(outcome).startsWith('submit') && world.unsubmitted.size > 0

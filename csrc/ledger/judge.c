@@ -221,7 +221,7 @@ static cm_text settle_arguments(cm_ledger *ledger, const cm_entry *write, const 
     return made->earlier->write.arguments;
   }
   if (!cm_finder_translate(&ledger->finder, own, write->tool->hash, &ledger->arguments)) return own;
-  cm_marks_add_tokens(ledger, cm_buffer_text(&ledger->arguments), write->key.from_ms);
+  cm_marks_add_translated(ledger, cm_buffer_text(&ledger->arguments), write->key.from_ms);
   return cm_buffer_text(&ledger->arguments);
 }
 

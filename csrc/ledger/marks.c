@@ -34,6 +34,20 @@ void cm_marks_add_tokens(cm_ledger *ledger, cm_text json, uint64_t from_ms) {
   cm_buffer_add_string(&ledger->generated, "|");
 }
 
+void cm_marks_add_translated(cm_ledger *ledger, cm_text json, uint64_t from_ms) {
+  int64_t oldest_by_ms = 0;
+  cm_text rest = json;
+  for (cm_token old, own; cm_take_token(&rest, true, &old);) {
+    const cm_generated *generated = old.unit_ms != 0 ? cm_finder_get(&ledger->finder, old.text) : NULL;
+    if (generated == NULL || generated->stood_for_by == NULL) continue;
+    cm_text stand_in = generated->stood_for_by->text;
+    if (cm_take_token(&stand_in, false, &own) && own.time_ms - old.time_ms > oldest_by_ms)
+      oldest_by_ms = own.time_ms - old.time_ms;
+  }
+  cm_marks_add_tokens(ledger, json,
+                      (uint64_t)oldest_by_ms < from_ms ? from_ms - (uint64_t)oldest_by_ms : from_ms);
+}
+
 static const cm_blank *counterpart(const cm_key *key, size_t at, const cm_key *earlier) {
   if (key->outline_hash == earlier->outline_hash && at < earlier->blank_count) return &earlier->blanks[at];
   if (at >= MAX_PAIRED_BLANKS) return NULL;

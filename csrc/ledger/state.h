@@ -101,6 +101,9 @@ typedef enum cm_taking {
 
 /* Marks the generated tokens of `json`, which was made after `from_ms`. */
 void cm_marks_add_tokens(cm_ledger *ledger, cm_text json, uint64_t from_ms);
+/* The same for arguments in which old ids stand for new ones. A time among those was read that much earlier.
+ */
+void cm_marks_add_translated(cm_ledger *ledger, cm_text json, uint64_t from_ms);
 /* Marks that the ids of `write` stand for those of `earlier`. */
 void cm_marks_add_aliases(cm_ledger *ledger, const cm_entry *write, const cm_entry *earlier);
 void cm_marks_add_taking(cm_ledger *ledger, cm_taking taking, const cm_entry *earlier);

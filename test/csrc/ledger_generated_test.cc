@@ -195,6 +195,16 @@ TEST(Generated, AnIdStaysSoWhenAReadEchoesIt) {
   EXPECT_EQ(second.Judge("create", With("id", 2)), CM_LEDGER_SKIP);
 }
 
+TEST(Generated, AWriteThatWasSentWithAnOldTimeIsStillKnownAgain) {
+  LedgerRun first("a", kClock), second("b", kClock, kNoon + kMinute);
+  first.Make({"pay", Json("{'order':3,'key':'pay-3-1893499200000'}")});
+  EXPECT_EQ(second.Retrying(first).Judge("pay", Json("{'order':3,'key':'pay-3-1893499260000'}")),
+            CM_LEDGER_SKIP);
+  second.Make({"pay", Json("{'order':4,'key':'pay-4-1893499260000'}"), CM_WRITE_UNKNOWN});
+  second.now_ms += 80;
+  EXPECT_EQ(second.Judge("pay", Json("{'order':4,'key':'pay-4-1893499260080'}")), CM_LEDGER_THROW);
+}
+
 TEST(Generated, ATimeStaysLiveUnlessItIsAName) {
   LedgerRun first("a", kClock), second("b", kClock, kNoon + kMinute);
   first.Make({"create", Json("{'ref':'O-1893499200000','at':1893499200000}")});

@@ -96,14 +96,24 @@ export async function soak({
 
   let started = 0
   let kills = 0
+  /** @type {Set<number>} */
+  const underWay = new Set()
+  // A run that loses two helpers is rightly taken for the cause, so those up to here must end before the next kill.
+  let lastStruck = 0
+  const mayKill = () => started >= lastStruck && Math.min(...underWay) > lastStruck
   for (let part = 1; part <= READINGS; part++) {
     const end = Math.round((runs * part) / READINGS)
     const lanes = Array.from({ length: atOnce }, async () => {
       while (started < end) {
         // Not just before a reading, which would catch its successor half built.
-        if (killEvery > 0 && Math.random() * killEvery < 1 && end - started > 2 * atOnce)
+        if (killEvery > 0 && Math.random() * killEvery < 1 && end - started > 2 * atOnce && mayKill()) {
           kills += killHelper()
-        await check(++started)
+          lastStruck = started + atOnce
+        }
+        const n = ++started
+        underWay.add(n)
+        await check(n)
+        underWay.delete(n)
       }
     })
     await Promise.all(lanes)

@@ -6,7 +6,7 @@ import { build } from 'esbuild'
 import { ANSWER, bun, Project } from '../package/support.js'
 import { assertReport, filesNamed } from './support.js'
 
-const project = Project.withTarball(filesNamed('main.js', 'report.js', 'in-memory.js'))
+const project = Project.withTarball(filesNamed('main.js', 'report.js', 'in-memory.js', 'ended-worker.js'))
 const reportOf = (...args) => JSON.parse(project.node(args).stdout)
 
 async function bundle(entry, format, name, external = []) {
@@ -69,5 +69,6 @@ test('on Bun it runs on QuickJS, and the warning names Bun', () => {
   const onBun = (script) => project.run(bun, ['--no-install', script], { DO_NOT_TRACK: '1' })
   assertReport(JSON.parse(onBun('main.js').stdout), false, /uses QuickJS.*this is Bun/)
   assert.equal(onBun('in-memory.js').stdout, 'paid\n')
+  assert.equal(onBun('ended-worker.js').stdout, '60000000\n2\n')
   assert.deepEqual(onBun('quickjs.js'), { stdout: ANSWER, stderr: '' })
 })

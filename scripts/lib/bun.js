@@ -1,0 +1,23 @@
+// Bun as its makers build it. conda-forge's 1.3.11 crashes when a worker is ended.
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { withLock } from './lock.js'
+import { cache, capture, isOnPath, say } from './project.js'
+
+const VERSION = '1.5.0'
+/** The package `bun` needs an install script to pick this one. */
+const PACKAGE = `@oven/bun-${process.platform}-${process.arch.replace('arm64', 'aarch64')}`
+
+/** The one on the PATH, else npm's, installed into .cache/ on first use. */
+export function bunBinary() {
+  if (isOnPath('bun')) return 'bun'
+  const prefix = join(cache, `bun-${VERSION}`)
+  const path = join(prefix, 'node_modules', PACKAGE, 'bin/bun')
+  withLock('npm', () => {
+    if (existsSync(path)) return
+    say(`Installing Bun ${VERSION} into .cache`)
+    const settings = ['--no-save', '--ignore-scripts', '--no-audit', '--no-fund', '--prefix', prefix]
+    capture('npm', ['install', ...settings, `${PACKAGE}@${VERSION}`])
+  })
+  return path
+}

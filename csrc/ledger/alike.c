@@ -38,10 +38,8 @@ void cm_alike_learn(cm_book *book, const cm_entry *entry) {
     const cm_field *field = &entry->fields.of[at];
     path_facts *path = cm_table_ensure(book, cm_place(CM_SHELF_PATH, tool->hash, field->path), sizeof *path);
     if (path == NULL) return;
-    const uint64_t place =
-        cm_place(CM_SHELF_VALUE_AT_PATH, cm_hash_pair(tool->hash, field->path), field->value);
     path->holders++;
-    path->values += cm_book_raise(book, place) == 1;
+    path->values += cm_book_raise(book, cm_place_of_field(tool, field)) == 1;
     path->forms |= field->form;
   }
   for (size_t at = 0; at < entry->fields.count; at++) {

@@ -15,6 +15,10 @@ uint64_t cm_place(cm_shelf shelf, uint64_t first, uint64_t second) {
   return cm_hash_pair(cm_hash_pair(shelf, first), second);
 }
 
+uint64_t cm_place_of_field(const cm_tool_facts *tool, const cm_field *field) {
+  return cm_place(CM_SHELF_VALUE_AT_PATH, cm_hash_pair(tool->hash, field->path), field->value);
+}
+
 void cm_book_file(cm_book *book, uint64_t place, cm_entry *entry) {
   cm_entry_list *list = cm_table_ensure(book, place, sizeof *list);
   cm_link *link = cm_pool_take(book->pool, 1, sizeof *link);

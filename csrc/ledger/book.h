@@ -61,7 +61,8 @@ typedef struct cm_entry {
   bool is_loosely_taken;
   bool is_own;
   bool is_under_way;
-  bool is_in_doubt; /* the program may take it for not made */
+  bool is_in_doubt;     /* the program may take it for not made */
+  bool was_tried_again; /* with the same arguments, since it is in doubt */
 } cm_entry;
 
 typedef struct cm_entry_list {
@@ -101,6 +102,8 @@ typedef enum cm_shelf {
 typedef cm_table cm_book;
 
 uint64_t cm_place(cm_shelf shelf, uint64_t first, uint64_t second);
+/* Of the writes of a tool that hold this value in this member. */
+uint64_t cm_place_of_field(const cm_tool_facts *tool, const cm_field *field);
 
 void cm_book_file(cm_book *book, uint64_t place, cm_entry *entry);
 /* Adds one to a count, and returns that. */

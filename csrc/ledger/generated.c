@@ -59,18 +59,10 @@ static bool could_be_generated(const cm_finder *finder, const cm_token *token) {
   return (finder->powers & needed) != 0;
 }
 
-static bool speaks_of_retries(cm_text source) {
-  static const char *const SIGNS[] = {"ttempt", "TTEMPT", "etry", "etries", "ETRY", "ETRIES", " tries"};
-  for (size_t at = 0; at < sizeof SIGNS / sizeof *SIGNS; at++) {
-    if (has(source, SIGNS[at])) return true;
-  }
-  return false;
-}
-
 bool cm_finder_has_chance(const cm_finder *finder) { return (finder->powers & WORDS) != 0; }
 
 void cm_finder_note_given(cm_finder *finder, cm_text text) {
-  const bool keeps_all = cm_finder_has_chance(finder) || finder->has_retries || finder->loads_programs;
+  const bool keeps_all = finder->keeps_all;
   if (finder->powers == 0 && !keeps_all) return;
   for (cm_token token; !finder->is_overwhelmed && cm_take_token(&text, true, &token);) {
     if (!keeps_all && !could_be_generated(finder, &token)) continue;
@@ -84,8 +76,11 @@ void cm_finder_note_given(cm_finder *finder, cm_text text) {
 
 void cm_finder_note_source(cm_finder *finder, cm_text source) {
   finder->powers |= powers_of(source);
-  finder->has_retries |= speaks_of_retries(source);
-  finder->loads_programs |= has(source, "runProgram");
+  cm_habits_learn(&finder->habits, source);
+  const bool may_retry_with_clock = finder->habits.catches && (finder->powers & CLOCK) != 0;
+  /* A program that loads another may gain its powers. */
+  finder->keeps_all |= cm_finder_has_chance(finder) || finder->habits.retries || may_retry_with_clock ||
+                       has(source, "runProgram");
   cm_finder_note_given(finder, source);
 }
 

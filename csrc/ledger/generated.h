@@ -8,6 +8,7 @@
 
 #include "base/buffer.h"
 #include "base/table.h"
+#include "habits.h"
 #include "tokens.h"
 
 /* The core's wall clock and a program's are read apart, and rounded. */
@@ -41,8 +42,8 @@ typedef struct cm_finder {
   unsigned powers; /* what the source can generate */
   uint64_t started_ms;
   uint64_t now_ms;
-  bool has_retries;    /* by the names in the source */
-  bool loads_programs; /* so its powers may grow */
+  cm_habits habits;
+  bool keeps_all;      /* `given` holds every word, and not only those that the source could generate */
   bool is_overwhelmed; /* replies held more tokens than are kept */
   bool has_aliases;
 } cm_finder;

@@ -74,7 +74,7 @@ static decision judge_same_as_taken_back(const cm_ledger *ledger, const cm_entry
 static decision judge_same_as_unknown(const cm_ledger *ledger, const cm_write *write,
                                       const cm_entry *unknown) {
   const cm_write *earlier = &unknown->write;
-  if (unknown->is_under_way) return answer_as(CM_LEDGER_THROW, unknown, CM_TAKES_NOTHING);
+  if (unknown->is_under_way) return answer_as(CM_LEDGER_THROW, unknown, CM_TAKES_DOUBT);
   const bool adopted = is_adopted(ledger, unknown);
   const bool is_retried = earlier->is_retried || adopted;
   const bool is_safe = is_retried && write->is_idempotent && !earlier->may_be_undone &&
@@ -244,6 +244,7 @@ static void begin(cm_ledger *ledger, const cm_write *write) {
   cm_pool_init(&ledger->scratch, ledger->allocator);
   ledger->arguments.length = ledger->generated.length = ledger->reply.length = 0;
   ledger->position++;
+  ledger->turn = write->turn;
   if (write->at_ms > ledger->finder.now_ms) ledger->finder.now_ms = write->at_ms;
   cm_ledger_file_earlier(ledger);
 }

@@ -39,9 +39,6 @@ void cm_ledger_free(cm_ledger *ledger) {
 }
 
 void cm_ledger_note_source(cm_ledger *ledger, cm_text source) {
-  static const char *const SIGNS_OF_GIVING_UP[] = {".race(", ".any(", "reject", "abort"};
-  for (size_t at = 0; at < sizeof SIGNS_OF_GIVING_UP / sizeof *SIGNS_OF_GIVING_UP; at++)
-    ledger->gives_up_on_calls |= cm_text_contains(source, cm_text_of(SIGNS_OF_GIVING_UP[at]));
   if (ledger->source.length == 0) ledger->source = cm_pool_copy(&ledger->pool, source);
   cm_finder_note_source(&ledger->finder, source);
 }

@@ -33,7 +33,9 @@ typedef struct cm_write {
   uint64_t at_ms;    /* by the wall clock, when it first started. 0 if its record has no times */
   uint64_t start_ns; /* from the call to its answer, on its run's clock. Only of earlier writes */
   uint64_t end_ns;
+  uint32_t turn; /* of the program, in which it called this. 0 if that is not known */
   cm_write_state state;
+  bool follows_timer; /* the program came to it from a timer, with at most reads in between */
   bool is_idempotent;
   bool is_retried;     /* `retryOf` reaches it */
   bool was_skipped;    /* it was answered with CM_LEDGER_SKIP or CM_LEDGER_THROW, and did not run */
@@ -84,8 +86,9 @@ void cm_ledger_permit(cm_ledger *ledger, cm_permit permit, cm_text name);
 bool cm_ledger_next_idle_permit(const cm_ledger *ledger, const void **cursor, cm_text *name);
 bool cm_ledger_has_earlier(const cm_ledger *ledger);
 
-/* Reads `call_id` (a new one), `tool`, `arguments` (the program's), `identity`, `is_idempotent` and `at_ms`
- * (now). A write that may run counts as under way until it is settled. Fails only with CM_NOMEM. */
+/* Reads `call_id` (a new one), `tool`, `arguments` (the program's), `identity`, `is_idempotent`, `turn`,
+ * `follows_timer` and `at_ms` (now). A write that may run counts as under way until it is settled. Fails only
+ * with CM_NOMEM. */
 cm_status cm_ledger_judge(cm_ledger *ledger, const cm_write *write, cm_ledger_verdict *verdict);
 /* In place of judging, when a run is replayed: `write` has the verdict's call id, arguments, `generated` and
  * time. One that ran is under way again until it is settled. */

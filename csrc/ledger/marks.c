@@ -103,7 +103,11 @@ static void apply_taking(cm_ledger *ledger, cm_taking taking, cm_text call_id) {
   earlier->is_matched |= taking == CM_TAKES_WHOLLY;
   earlier->is_loosely_taken |= taking == CM_TAKES_LOOSELY;
   earlier->is_accounted_for |= taking != CM_TAKES_LOOSELY;
-  if (taking != CM_TAKES_DOUBT || earlier->is_in_doubt) return;
+  if (taking != CM_TAKES_DOUBT) return;
+  earlier->was_tried_again = earlier->is_in_doubt;
+  if (earlier->is_in_doubt) return;
+  /* An earlier run's write now counts as this run's first try. */
+  earlier->write.turn = ledger->turn;
   earlier->tool->own.not_done++;
   cm_own_doubt(ledger, earlier);
 }

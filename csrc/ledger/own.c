@@ -40,6 +40,7 @@ void cm_own_start(cm_ledger *ledger, const cm_write *write, uint64_t from_ms) {
                                     .arguments = cm_owned_text(own->arguments),
                                     .identity = cm_pool_copy(&ledger->pool, write->identity),
                                     .at_ms = write->at_ms,
+                                    .turn = write->turn,
                                     .is_retried = true},
                           .tool = tool,
                           .key.from_ms = from_ms,
@@ -105,7 +106,7 @@ bool cm_own_has_used_repeat(const cm_ledger *ledger, cm_text name) {
 }
 
 void cm_ledger_note_timer(cm_ledger *ledger) {
-  if (!ledger->gives_up_on_calls) return;
+  if (!ledger->finder.habits.gives_up) return;
   for (cm_own_write *own = ledger->last_own; own != ledger->last_before_timer; own = own->previous) {
     if (own->entry.is_under_way) cm_own_doubt(ledger, &own->entry);
   }

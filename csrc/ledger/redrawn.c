@@ -1,15 +1,17 @@
 #include "redrawn.h"
 
 #include <cJSON.h>
+#include <string.h>
 
 #include "base/ascii.h"
-#include "base/hash.h"
 
 #define MAX_FILED_FIELDS 32
 #define MAX_CANDIDATES 64
 #define MAX_ARBITRARY_CANDIDATES 4
 #define MAX_COUNT_DIGITS 18
 #define MAX_TRY_NUMBER 5
+/* A second try adds or moves no more. */
+#define MAX_ODD_MEMBERS 8
 /* Chance can well give a word this short that some reply holds too. */
 #define MAX_COMMON_WORD_BYTES 4
 /* What ids in base 64 and the like hold beside letters and digits. */
@@ -19,7 +21,10 @@ typedef struct comparison {
   const cm_finder *finder;
   const cm_entry *write;
   const cm_entry *doubt;
-  bool is_retry_due; /* the program has a retry loop, and has not yet been seen to try `doubt` again */
+  bool is_lost;      /* the program has been told that `doubt` is unknown */
+  bool may_be_retry; /* `write` was called after that, or after a timer overtook `doubt` */
+  bool is_retry_due; /* and the program has a retry loop, which has not yet tried the same again */
+  cm_role shared;    /* the role that says most, of the values that both hold */
 } comparison;
 
 static cm_text leading_letters(cm_text word) {
@@ -37,7 +42,7 @@ static cm_text number_in(cm_text word) {
 }
 
 static bool is_given(const cm_finder *finder, cm_text word) {
-  return word.length == 0 || cm_finder_was_given(finder, word) ||
+  return word.length == 0 || !finder->keeps_all || cm_finder_was_given(finder, word) ||
          cm_finder_was_given(finder, number_in(word));
 }
 
@@ -71,8 +76,11 @@ static bool is_spelt_as_time(const cm_token *token) {
   return token->unit_ms != 0 && !cm_is_digits(token->text);
 }
 
-static bool tokens_tell_apart(const comparison *pair, const cm_token *now, const cm_token *before) {
+static bool tokens_tell_apart(const comparison *pair, const cm_token *now, const cm_token *before,
+                              cm_role role) {
   const cm_finder *finder = pair->finder;
+  const bool may_count_tries = pair->is_retry_due && role != CM_ROLE_ITEM;
+  if (may_count_tries && may_number_tries(now->text, before->text)) return false;
   const cm_generated *generated = cm_finder_get(finder, now->text);
   if (now->unit_ms != 0 && before->unit_ms != 0 && generated != NULL &&
       cm_finder_get(finder, before->text) != NULL) {
@@ -84,7 +92,7 @@ static bool tokens_tell_apart(const comparison *pair, const cm_token *now, const
   /* A reply or an error may have echoed the earlier id, so that alone says nothing. */
   const bool is_data = is_given(finder, now->text) &&
                        (now->text.length > MAX_COMMON_WORD_BYTES || is_given(finder, before->text));
-  return is_data || are_counted(pair, now->text, before->text);
+  return is_data || (!(may_count_tries && pair->is_lost) && are_counted(pair, now->text, before->text));
 }
 
 /* Gives what lay before the token. At the end the token is empty. */
@@ -116,12 +124,28 @@ static bool texts_tell_apart(const comparison *pair, cm_text now, cm_text before
     const cm_text earlier_gap = take_token(&before, &earlier);
     if (!cm_text_equal(gap, earlier_gap) && !(may_be_in_id(gap) && may_be_in_id(earlier_gap))) return true;
     if (cm_text_equal(token.text, earlier.text)) continue;
-    if (pair->is_retry_due && role != CM_ROLE_ITEM && may_number_tries(token.text, earlier.text)) continue;
-    if (tokens_tell_apart(pair, &token, &earlier)) return true;
+    if (tokens_tell_apart(pair, &token, &earlier, role)) return true;
     drop_rest_of_word(&now);
     drop_rest_of_word(&before);
   }
   return false;
+}
+
+static bool is_in_word(char byte) { return cm_is_letter(byte) || cm_is_digit(byte); }
+
+/* As `Payout (again)` and `Re: Payout` extend `Payout`. */
+static bool extends(cm_text text, cm_text part) {
+  if (text.length <= part.length) return false;
+  const char *tail = text.data + text.length - part.length;
+  return (memcmp(text.data, part.data, part.length) == 0 && !is_in_word(text.data[part.length])) ||
+         (memcmp(tail, part.data, part.length) == 0 && !is_in_word(tail[-1]));
+}
+
+/* It says how a write is made, where a shared value says which one it is. */
+static bool is_detail(const comparison *pair, const cm_json *leaf, cm_role role) {
+  if (role == CM_ROLE_QUANTITY) return cJSON_IsNumber(leaf) && pair->shared >= CM_ROLE_OTHER;
+  if (role == CM_ROLE_CATEGORY) return pair->shared >= CM_ROLE_PARTY;
+  return role < CM_ROLE_PARTY && pair->shared == CM_ROLE_ITEM;
 }
 
 static bool leaves_tell_apart(const comparison *pair, const cm_json *now, const cm_json *before,
@@ -130,42 +154,79 @@ static bool leaves_tell_apart(const comparison *pair, const cm_json *now, const 
   const cm_text text = cm_leaf_text(now, digits);
   const cm_text earlier = cm_leaf_text(before, earlier_digits);
   if (role == CM_ROLE_NOISE || cm_text_equal(text, earlier)) return false;
-  const bool is_amount = role == CM_ROLE_QUANTITY && cJSON_IsNumber(now);
+  const bool is_switch = cJSON_IsBool(now) || text.length == 0 || earlier.length == 0;
+  if (pair->may_be_retry && is_switch) return false;
+  /* A timer may overtake a write by chance, and a sound program should not be stopped for that. */
+  if (pair->may_be_retry && pair->is_lost && (is_detail(pair, now, role) || extends(text, earlier)))
+    return false;
+  const bool is_amount = role == CM_ROLE_QUANTITY && cJSON_IsNumber(now) && !pair->is_retry_due;
   return is_amount || now->type != before->type || texts_tell_apart(pair, text, earlier, role);
 }
 
-/* One line of a program made both tries, so their members come in one order. The parser has bounded the
- * depth. NOLINTNEXTLINE(misc-no-recursion) */
+static bool values_tell_apart(const comparison *pair, const cm_json *now, const cm_json *before,
+                              cm_role role);
+
+/* One line of a program mostly made both tries, so their members come in one order.
+ * NOLINTNEXTLINE(misc-no-recursion) */
+static bool members_tell_apart(const comparison *pair, const cm_json *now, const cm_json *before,
+                               cm_role role) {
+  const cm_json *expected = before->child;
+  size_t common = 0, odd = 0;
+  for (const cm_json *member = now->child; member != NULL; member = member->next) {
+    const bool is_in_place = expected != NULL && strcmp(member->string, expected->string) == 0;
+    if (!is_in_place && (!pair->may_be_retry || ++odd > MAX_ODD_MEMBERS)) return true;
+    const cm_json *earlier =
+        is_in_place ? expected : cJSON_GetObjectItemCaseSensitive(before, member->string);
+    if (earlier == NULL) continue;
+    common++;
+    expected = earlier->next;
+    const cm_text name = cm_text_of(member->string);
+    if (pair->may_be_retry && cm_habits_vary_by_try(&pair->finder->habits, name)) continue;
+    if (values_tell_apart(pair, member, earlier, cm_role_of_name(name, role))) return true;
+  }
+  return pair->may_be_retry ? common == 0 : expected != NULL;
+}
+
+/* The parser has bounded the depth. NOLINTNEXTLINE(misc-no-recursion) */
 static bool values_tell_apart(const comparison *pair, const cm_json *now, const cm_json *before,
                               cm_role role) {
   if (now->child == NULL && before->child == NULL) return leaves_tell_apart(pair, now, before, role);
-  const cm_json *child = now->child, *earlier = before->child;
-  for (; child != NULL && earlier != NULL; child = child->next, earlier = earlier->next) {
-    const cm_role inner = child->string != NULL ? cm_role_of_name(cm_text_of(child->string), role) : role;
-    if (cm_path_of(0, child) != cm_path_of(0, earlier) || values_tell_apart(pair, child, earlier, inner))
-      return true;
+  if (now->child == NULL || before->child == NULL) return !pair->may_be_retry;
+  if (now->type != before->type) return true;
+  if (cJSON_IsObject(now)) return members_tell_apart(pair, now, before, role);
+  const cm_json *item = now->child, *earlier = before->child;
+  for (; item != NULL && earlier != NULL; item = item->next, earlier = earlier->next) {
+    if (values_tell_apart(pair, item, earlier, role)) return true;
   }
-  return child != NULL || earlier != NULL;
-}
-
-static uint64_t place_of_field(const cm_entry *entry, const cm_field *field) {
-  return cm_place(CM_SHELF_VALUE_AT_PATH, cm_hash_pair(entry->key.tool, field->path), field->value);
+  /* A second try may send half the list. */
+  return !pair->may_be_retry && (item != NULL || earlier != NULL);
 }
 
 void cm_redrawn_file(cm_book *doubts, cm_entry *doubt) {
   cm_book_file(doubts, cm_place(CM_SHELF_TOOL, doubt->key.tool, 0), doubt);
   for (size_t at = 0; at < doubt->fields.count && at < MAX_FILED_FIELDS; at++) {
     const cm_field *field = &doubt->fields.of[at];
-    if (field->role != CM_ROLE_NOISE) cm_book_file(doubts, place_of_field(doubt, field), doubt);
+    if (field->role != CM_ROLE_NOISE) cm_book_file(doubts, cm_place_of_field(doubt->tool, field), doubt);
   }
+}
+
+static comparison compare(const cm_finder *finder, const cm_entry *write, const cm_entry *doubt) {
+  comparison pair = {.finder = finder, .write = write, .doubt = doubt};
+  const bool came_together = write->write.turn != 0 && write->write.turn == doubt->write.turn;
+  pair.is_lost = doubt->write.state == CM_WRITE_UNKNOWN && !doubt->is_under_way;
+  pair.may_be_retry = !came_together && (pair.is_lost || write->write.follows_timer);
+  pair.is_retry_due = pair.may_be_retry && finder->habits.retries && !doubt->was_tried_again;
+  for (size_t at = 0; at < doubt->fields.count && at < MAX_FILED_FIELDS; at++) {
+    const cm_field *field = &doubt->fields.of[at];
+    if (field->role > pair.shared && cm_fields_have(&write->fields, field)) pair.shared = field->role;
+  }
+  return pair;
 }
 
 static const cm_entry *find_in(cm_walk walk, const cm_finder *finder, const cm_entry *write) {
   for (const cm_entry *doubt; (doubt = cm_walk_next(&walk)) != NULL;) {
-    const bool is_lost = doubt->write.state == CM_WRITE_UNKNOWN && !doubt->is_under_way;
-    const comparison pair = {finder, write, doubt,
-                             finder->has_retries && is_lost && !doubt->is_accounted_for};
-    if ((pair.is_retry_due || cm_finder_has_chance(finder)) && !cm_identities_differ(write, doubt) &&
+    const comparison pair = compare(finder, write, doubt);
+    if ((pair.may_be_retry || cm_finder_has_chance(finder)) && !cm_identities_differ(write, doubt) &&
         !values_tell_apart(&pair, write->arguments, doubt->arguments, CM_ROLE_OTHER))
       return doubt;
   }
@@ -173,9 +234,10 @@ static const cm_entry *find_in(cm_walk walk, const cm_finder *finder, const cm_e
 }
 
 const cm_entry *cm_redrawn_find(const cm_book *doubts, const cm_finder *finder, const cm_entry *write) {
-  if (!cm_finder_has_chance(finder) && !finder->has_retries) return NULL;
+  if (doubts->count == 0) return NULL;
   for (size_t at = 0; at < write->fields.count && at < MAX_FILED_FIELDS; at++) {
-    const cm_walk walk = cm_book_walk(doubts, place_of_field(write, &write->fields.of[at]), MAX_CANDIDATES);
+    const cm_walk walk =
+        cm_book_walk(doubts, cm_place_of_field(write->tool, &write->fields.of[at]), MAX_CANDIDATES);
     /* A value that many hold does not say which write it is. */
     if (walk.list == NULL || walk.list->count > MAX_CANDIDATES) continue;
     const cm_entry *doubt = find_in(walk, finder, write);

@@ -35,7 +35,6 @@ struct cm_ledger {
   cm_pool scratch; /* for the write that is being judged */
   cm_text run_id;
   cm_text source;
-  bool gives_up_on_calls; /* the program has timeouts of its own */
   cm_finder finder;
 
   cm_table tools_by_id;
@@ -61,6 +60,7 @@ struct cm_ledger {
   /* Writes that the program may take for not made: unknown ones, and those that a timer overtook. */
   cm_book doubts;
   uint32_t position; /* of the last write that was judged */
+  uint32_t turn;     /* in which that was called */
 
   cm_buffer arguments; /* of the last verdict */
   cm_buffer generated;

@@ -41,6 +41,7 @@ static void open_entry(entry *made, cm_run *run, const cm_record *record, const 
       .at_ms = call->started_at_ms,
       .start_ns = call->start_ns,
       .end_ns = call->end_ns,
+      .turn = call->turn,
       .state = cm_write_state_of(verdict.effect),
       .was_skipped = call->was_skipped,
       .reply_is_error = is_lost || (verdict.effect == CM_EFFECT_DONE && verdict.rejects),

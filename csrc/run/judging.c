@@ -11,6 +11,9 @@
 
 #define MAX_SHOWN_NAME_BYTES 100
 
+/* A program may look for a write that it gave up on before it tries again. */
+#define MAX_READS_AFTER_TIMER 3
+
 void cm_judging_begin(cm_run *run) {
   if (!cm_run_has(run, CM_HAS_LEDGER)) return;
   cm_judging *judging = &run->judging;
@@ -143,6 +146,17 @@ static void follow(cm_run *run, uint32_t id, const cm_ledger_verdict *verdict, c
   cm_step_into_line(run, id);
 }
 
+static bool follows_timer(cm_run *run, const cm_call *call) {
+  for (int reads = 0; reads <= MAX_READS_AFTER_TIMER && call->turn > 0; reads++) {
+    const cm_event *cause = &run->record.events[call->turn - 1];
+    if (cause->type == CM_FRAME_EVENT_TIMER) return true;
+    if (cause->type == CM_FRAME_EVENT_START) return false;
+    call = cm_run_call(run, cause->id);
+    if (call->write) return false;
+  }
+  return false;
+}
+
 static void judge(cm_run *run, uint32_t id) {
   const cm_call *call = cm_run_call(run, id);
   cm_buffer call_id = {.allocator = run->allocator};
@@ -154,6 +168,8 @@ static void judge(cm_run *run, uint32_t id) {
       .arguments = cm_owned_text(call->arguments),
       .identity = call->judgement != NULL ? cm_owned_text(call->judgement->identity) : cm_text_of(""),
       .at_ms = cm_clock_epoch_ms(run),
+      .turn = call->turn,
+      .follows_timer = follows_timer(run, call),
       .is_idempotent = cm_run_tool(run, call)->idempotent,
   };
   cm_ledger_verdict verdict;

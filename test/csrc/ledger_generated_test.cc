@@ -100,6 +100,12 @@ TEST(Redrawn, StopsASecondTry) {
       {kRetries, "'req-1'", "'req-2'"},
       {kRetries, "'Payout (try 0)'", "'Payout (try 1)'"},
       {kRetries, "'T200123'", "'T200173'"},
+      {kRetries, "'req-11'", "'req-12'"},
+      {"", "false", "true"},
+      {"", "null", "'again'"},
+      {"", "[1,2,3,4]", "[1,2]"},
+      {"", "'Payout'", "'Payout (again)'"},
+      {"", "1", "1,'force':true"},
       {"getRandomValues", "'x9+Kq2/Lm='", "'V1StGXR8Z5'"},
   };
   for (const Case &each : cases) EXPECT_EQ(TryAgain(each), CM_LEDGER_STOP) << each.now;
@@ -118,13 +124,66 @@ TEST(Redrawn, LetsOtherBusinessRun) {
       {kDigits, "'2020-02-01'", "'2020-02-09'"},
       {kDigits, "1893502800123", "1893506400173"},
       {kDigits, "[310,'R-788']", "[480,'R-3373']"},
-      {kDigits, "true", "false"},
       {kDigits, "'req-1'", "'req-2'"},
-      {kRetries, "'req-11'", "'req-12'"},
+      {kRetries, "310", "480"},
+      {"", "'Ann'", "'Anna'"},
+      {"", "[1,2]", "[3]"},
+      {"", "{'a':1}", "{'b':1}"},
   };
   for (const Case &each : cases) EXPECT_EQ(TryAgain(each), CM_LEDGER_RUN) << each.now;
-  EXPECT_EQ(TryAgain({kDigits, "125", "990"}, "amount"), CM_LEDGER_RUN);
   EXPECT_EQ(TryAgain({kRetries, "1", "2"}, "order"), CM_LEDGER_RUN);
+}
+
+TEST(Redrawn, KnowsFromTheSourceWhatChangesWithTheTry) {
+  const auto after = [](const char *source) { return TryAgain({source, "'Ann'", "'Bob'"}); };
+  for (const char *source : {
+           "post({ ref: attempt > 1 ? 'Bob' : 'Ann' })",
+           "const ref = `${names[0]}-${Math.min(2, attempt)}`",
+           "for (let i = 0; i < 2; i++) try { await post({ ref: names[i] }); break } catch {}",
+           "post({ ref: 'n' + ++count }).catch(again)",
+           "try { external_post({ slip, ref: 'Ann' }) } catch (e) { log(e); external_post({ slip, ref: 'Bob' "
+           "}) }",
+           "external_post({ ref: 'Ann' }).catch(() => external_post({ ref: 'Bob' }))",
+       })
+    EXPECT_EQ(after(source), CM_LEDGER_STOP) << source;
+  for (const char *source : {
+           "post({ ref: 'retry ' + name, attempt })",
+           "post({ ref: `No retry for ${name}` })",
+           "post({ ref: retry.name })",
+           "post({ ref: names[next++] }).catch(log)",
+           "for (let i = 0; i < 2; i++) try { await post({ ref: names[i] }) } catch {}",
+           "try { external_post({ ref: 'Ann' }) } catch (e) { log(e) } external_post({ ref: 'Bob' })",
+           "external_post({ ref: 'Ann' }).catch(() => {}); external_post({ ref: 'Bob' })",
+       })
+    EXPECT_EQ(after(source), CM_LEDGER_RUN) << source;
+}
+
+TEST(Redrawn, ReadsAnyPartOfASource) {
+  const std::string source =
+      "for (let i = 0;;) try { external_a({ b: `${i}\\`, c: 'd', e = (f[attempt++]) }); break } "
+      "catch (e) { external_a({ b: \"\u5f20\" }) }";
+  for (size_t start = 0; start < source.size(); start++) {
+    for (size_t end = start + 1; end <= source.size(); end++) {
+      // Of its exact size, so that the sanitizers see a read past its end.
+      const std::vector<char> part(&source[start], &source[end]);
+      EXPECT_EQ(LedgerRun("a", {part.data(), part.size()}).Judge("a", "{}"), CM_LEDGER_RUN);
+    }
+  }
+}
+
+TEST(Redrawn, ADetailTellsWritesApartOnlyWhereNoNameIsShared) {
+  const auto after = [](const std::string &before, const std::string &now) {
+    LedgerRun run("a");
+    run.Make({"post", Json(before), CM_WRITE_UNKNOWN});
+    return run.Judge("post", Json(now));
+  };
+  EXPECT_EQ(after("{'to':'ann','timeoutMs':10}", "{'to':'ann','timeoutMs':50}"), CM_LEDGER_STOP);
+  EXPECT_EQ(after("{'to':'ann','provider':'a'}", "{'to':'ann','provider':'b'}"), CM_LEDGER_STOP);
+  EXPECT_EQ(after("{'order':1,'via':'a'}", "{'order':1,'via':'b'}"), CM_LEDGER_STOP);
+  EXPECT_EQ(after("{'cents':10}", "{'cents':50}"), CM_LEDGER_RUN);
+  EXPECT_EQ(after("{'to':'ann','body':'For order 1'}", "{'to':'ann','body':'For order 12'}"), CM_LEDGER_RUN);
+  EXPECT_EQ(after("{'order':1,'sku':'a'}", "{'order':1,'sku':'b'}"), CM_LEDGER_RUN);
+  EXPECT_EQ(after("{'sheet':'s','values':['a',1]}", "{'sheet':'s','values':['b',1]}"), CM_LEDGER_RUN);
 }
 
 TEST(Redrawn, ALoopThatHasTriedTheSameAgainCountsItsItems) {

@@ -166,6 +166,66 @@ test("a program's own retry pays once, however it draws its ids, and the stop's 
   }
 })
 
+test("a program's own retry pays once, whatever details it changes", async () => {
+  const loop = (counter, wait) => (members) => `for (let ${counter} = 1; ${counter} < 3; ${counter}++) {
+    try { await ${wait(`external_pay({ order, ${members.replaceAll('TRY', counter)} })`)}; break } catch {} }`
+  const impatient = (call) => `Promise.race([${call}, new Promise((_, fail) => setTimeout(fail, 50))])`
+  const writtenOut = (members) => `try { await external_pay({ order, ${members.replaceAll('TRY', 1)} }) }
+    catch { await external_pay({ order, ${members.replaceAll('TRY', 2)} }) }`
+  const lost = () => Promise.reject(new Error('Request timed out'))
+  const slow = () => sleep(250)
+  const shapes = [
+    [loop('attempt', String), lost],
+    [loop('i', String), lost],
+    [loop('i', impatient), slow],
+    [writtenOut, lost],
+  ]
+  const details = [
+    'force: TRY > 1',
+    '...(TRY > 1 && { note: "again" })',
+    'timeoutMs: 1000 * TRY',
+    'paymentId: `p-${TRY}`',
+    'account: TRY > 1 ? "spare" : "main"',
+    'requestId: ++count',
+  ]
+  for (const [shape, trouble] of shapes) {
+    for (const members of details) {
+      const started = []
+      const { run } = bank(({ order }) => (started.push(order) === 1 ? trouble() : undefined))
+      const code = `let count = 40; const order = 17; ${shape(members)}`
+      const stopped = failing(await run(code), 'RepeatError')
+      await run(code, { retryOf: stopped.runId })
+      assert.deepEqual(started, [17], code)
+      resultIn(await run(code, offersOf(stopped)[0]))
+      assert.deepEqual(started, [17], code)
+    }
+  }
+})
+
+test('a batch goes on after an unknown write, and so do writes that were called together', async () => {
+  const started = []
+  const { run } = bank(({ cents }) => {
+    if (started.push(cents) === 1) throw new Error('Request timed out')
+  })
+  const code = `await Promise.allSettled([1, 2].map((cents) => external_pay({ order: 1, cents })))
+    for (const order of [2, 3]) await external_pay({ order, cents: 1 })`
+  resultIn(await run(code))
+  assert.deepEqual(started, [1, 2, 1, 1])
+})
+
+test('paced writes that differ in an amount are not taken for retries', async () => {
+  const { run, paid } = bank(() => sleep(30))
+  resultIn(
+    await run(`const calls = []
+      for (const cents of [1, 2, 3]) {
+        calls.push(Promise.race([external_pay({ order: 1, cents })]))
+        await new Promise((resolve) => setTimeout(resolve, 5))
+      }
+      await Promise.all(calls)`),
+  )
+  assert.deepEqual(paid, [1, 1, 1])
+})
+
 test('a stop does not offer a `repeat` again that its run has used', async () => {
   const started = []
   const { run } = bank(({ order }) => {

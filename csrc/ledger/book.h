@@ -32,10 +32,11 @@ typedef struct cm_tool_facts {
   const struct cm_tool_facts *companions[CM_MAX_COMPANIONS];
 
   cm_tally_of_writes own;
-  uint32_t own_judged_at; /* the position of this run's last write of it, made or not */
-  uint32_t own_new_at;    /* and of the last that was made */
-  uint64_t own_fields;    /* the hash of that one */
-  bool own_differ;        /* this run has made writes of it with different arguments */
+  uint32_t own_gone_wrong; /* those that are not done, or are overtaken and still under way */
+  uint32_t own_judged_at;  /* the position of this run's last write of it, made or not */
+  uint32_t own_new_at;     /* and of the last that was made */
+  uint64_t own_fields;     /* the hash of that one */
+  bool own_differ;         /* this run has made writes of it with different arguments */
 } cm_tool_facts;
 
 typedef struct cm_entry {

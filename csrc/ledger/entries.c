@@ -1,12 +1,17 @@
 /* What the ledger is told before the first write: the earlier writes, and what the caller permits. */
 #include "alike.h"
 #include "base/hash.h"
+#include "likeness.h"
 #include "related.h"
 #include "rollbacks.h"
 #include "state.h"
 
 /* Never 0, which stands for no tool. */
 static uint64_t hash_of_tool(cm_text id) { return cm_hash_text(id) | 1; }
+
+const cm_tool_facts *cm_ledger_find_tool(const cm_ledger *ledger, cm_text id) {
+  return cm_table_get(&ledger->tools_by_id, hash_of_tool(id));
+}
 
 cm_tool_facts *cm_ledger_tool(cm_ledger *ledger, cm_text id) {
   const uint64_t hash = hash_of_tool(id);
@@ -126,12 +131,15 @@ void cm_ledger_add_earlier(cm_ledger *ledger, const cm_write *write) {
   cm_finder_note_given(&ledger->finder, write->arguments);
 }
 
-static cm_rank rank_of(const cm_entry *entry) {
+static cm_rank rank_of(const cm_ledger *ledger, const cm_entry *entry) {
   const cm_write *write = &entry->write;
   if (cm_entry_is_taken_back(entry)) return CM_RANK_TAKEN_BACK;
   if (write->state == CM_WRITE_DONE) return write->is_retried ? CM_RANK_RETRIED_DONE : CM_RANK_DONE;
-  if (write->state == CM_WRITE_UNKNOWN) return write->is_retried ? CM_RANK_RETRIED_UNKNOWN : CM_RANK_UNKNOWN;
-  return CM_RANK_FAILED;
+  if (write->state != CM_WRITE_UNKNOWN) return CM_RANK_FAILED;
+  if (!write->is_retried) return CM_RANK_UNKNOWN;
+  const cm_permission *permission = cm_ledger_permission_named(ledger, write->call_id);
+  return permission != NULL && permission->permit == CM_PERMIT_SKIP ? CM_RANK_RETRIED_CONFIRMED
+                                                                    : CM_RANK_RETRIED_UNKNOWN;
 }
 
 static void learn(cm_ledger *ledger, cm_entry *entry) {
@@ -156,7 +164,7 @@ void cm_ledger_file_earlier(cm_ledger *ledger) {
   for (uint32_t at = 0; at < ledger->earlier_count && !ledger->pool.failed; at++) {
     cm_entry *entry = ledger->earlier[at];
     if (entry->write.state == CM_WRITE_UNDONE) continue;
-    cm_book_file_same(&ledger->book, rank_of(entry), entry);
+    cm_book_file_same(&ledger->book, rank_of(ledger, entry), entry);
     entry->overlapped = cm_related_find_overlapped(ledger->earlier, ledger->earlier_count, entry);
     if (!cm_entry_may_stand(entry)) entry->fallback = cm_related_find_fallback(&ledger->book, entry);
     if (cm_entry_may_stand(entry) || entry->fallback != NULL)
@@ -201,8 +209,8 @@ bool cm_ledger_next_idle_permit(const cm_ledger *ledger, const void **cursor, cm
   const cm_permission *last = *cursor;
   for (const cm_permission *each = last != NULL ? last->next : ledger->permissions; each != NULL;
        each = each->next) {
-    if (cm_ledger_find_call(ledger, each->name) != NULL ||
-        cm_table_get(&ledger->tools_by_id, hash_of_tool(each->name)) != NULL)
+    if (cm_is_likeness_name(each->name) || cm_ledger_find_call(ledger, each->name) != NULL ||
+        cm_ledger_find_tool(ledger, each->name) != NULL)
       continue;
     *cursor = each;
     *name = each->name;

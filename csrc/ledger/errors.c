@@ -65,6 +65,7 @@ typedef struct stop {
   const cm_ledger *ledger;
   cm_stop_reason reason;
   const cm_entry *earlier;
+  cm_text likeness;
   cm_text retry_of;      /* what reaches the writes of this run and of those that it retries. May be empty */
   cm_buffer names;       /* of the list that is being written */
   bool confirms_earlier; /* that input says that the unknown earlier write took effect */
@@ -170,9 +171,12 @@ static void add_input(cm_buffer *out, stop *found, cm_permit choice) {
         found->reason == CM_STOPS_AS_ALIKE_TO_UNKNOWN &&
         (choice == CM_PERMIT_SKIP || found->confirms_earlier || is_permitted(found, found->earlier));
     if (permit == CM_PERMIT_SKIP && found->confirms_earlier) add_name(found, found->earlier->write.call_id);
-    if (permit == choice && by_tool) add_name(found, found->earlier->tool->id);
+    const bool by_likeness = found->likeness.length > 0 && (by_tool || found->reason == CM_STOPS_AS_ALIKE);
+    if (permit == choice && by_likeness) add_name(found, found->likeness);
+    if (permit == choice && by_tool && !by_likeness) add_name(found, found->earlier->tool->id);
     if (permit == choice && is_taken_back) add_names_taken_back(found);
-    if (permit == choice && !by_tool && !is_same && !is_taken_back) add_names_like(found, found->earlier);
+    if (permit == choice && !by_tool && !by_likeness && !is_same && !is_taken_back)
+      add_names_like(found, found->earlier);
     if (permit == choice && is_same && !takes_up_earlier) add_names_of_other_run(found);
     if (found->names.length == 0) continue;
     cm_buffer_add_string(out, separator);
@@ -230,10 +234,11 @@ static void set_error(cm_ledger *ledger, const char *name, cm_buffer *message, c
 }
 
 void cm_errors_add_stop(cm_ledger *ledger, cm_stop_reason reason, const cm_write *write,
-                        const cm_entry *earlier) {
+                        const cm_entry *earlier, cm_text likeness) {
   stop found = {ledger,
                 reason,
                 earlier,
+                likeness,
                 ledger->has_started_write ? ledger->run_id : ledger->retried_run_id,
                 {.allocator = ledger->allocator},
                 false};

@@ -1,6 +1,7 @@
 /* The judgement of one write: the same as an earlier one, the same as one of this run that is in doubt, alike
  * to one, or new. */
 #include "alike.h"
+#include "likeness.h"
 #include "redrawn.h"
 #include "related.h"
 #include "state.h"
@@ -13,6 +14,7 @@ typedef struct decision {
   const cm_entry *earlier; /* that it concerns */
   cm_taking taking;
   cm_stop_reason reason;
+  bool offers_likeness; /* the stop's ways on name that, and not the tool */
   bool is_earlier;      /* it goes by the call id, and the generated ids, of `earlier` */
   bool keeps_arguments; /* and by its arguments and its time */
   bool is_repeat;
@@ -124,7 +126,11 @@ static bool is_far_from_unknown(const cm_entry *write, const cm_entry *earlier) 
  */
 static bool is_alike_permitted(const cm_ledger *ledger, const cm_entry *write, const cm_entry *earlier,
                                cm_permit permit) {
-  const cm_permission *permission = cm_ledger_permission(ledger, earlier);
+  if (ledger->permissions == NULL) return false;
+  const cm_likeness likeness = cm_likeness_of(write, earlier);
+  const cm_permission *permission = cm_ledger_permission_named(ledger, cm_text_of(likeness.name));
+  if (permission != NULL) return permission->permit == permit;
+  permission = cm_ledger_permission(ledger, earlier);
   if (permission != NULL && permission->permit == CM_PERMIT_SKIP && is_far_from_unknown(write, earlier))
     permission = cm_ledger_permission_named(ledger, earlier->write.tool);
   return permission != NULL && permission->permit == permit;
@@ -148,12 +154,21 @@ static bool counts_as_alike(const void *context, const cm_entry *earlier) {
   return !is_alike_permitted(filter->ledger, filter->write, earlier, CM_PERMIT_REPEAT);
 }
 
+static decision stop_as_alike(const cm_ledger *ledger, const cm_entry *write, const cm_entry *alike) {
+  const cm_stop_reason reason = is_far_from_unknown(write, alike) ? CM_STOPS_AS_ALIKE_TO_UNKNOWN
+                                : cm_entry_is_taken_back(alike)   ? CM_STOPS_AS_TAKEN_BACK
+                                : alike->fallback != NULL         ? CM_STOPS_AS_FALLEN_BACK
+                                                                  : CM_STOPS_AS_ALIKE;
+  decision stop = stop_for(reason, alike);
+  const bool offers_tool = reason == CM_STOPS_AS_ALIKE_TO_UNKNOWN ||
+                           (reason == CM_STOPS_AS_ALIKE && alike->write.state == CM_WRITE_DONE);
+  stop.offers_likeness = offers_tool && cm_likeness_is_needed(&ledger->book, alike);
+  return stop;
+}
+
 static decision judge_alike(const cm_ledger *ledger, const cm_entry *write, const cm_entry *alike) {
   const cm_entry *fallback = alike->fallback;
-  const bool is_skipped = is_alike_permitted(ledger, write, alike, CM_PERMIT_SKIP);
-  if (!is_skipped && is_far_from_unknown(write, alike)) return stop_for(CM_STOPS_AS_ALIKE_TO_UNKNOWN, alike);
-  if (!is_skipped && cm_entry_is_taken_back(alike)) return stop_for(CM_STOPS_AS_TAKEN_BACK, alike);
-  if (!is_skipped) return stop_for(fallback != NULL ? CM_STOPS_AS_FALLEN_BACK : CM_STOPS_AS_ALIKE, alike);
+  if (!is_alike_permitted(ledger, write, alike, CM_PERMIT_SKIP)) return stop_as_alike(ledger, write, alike);
   if (fallback == NULL)
     return answer_as(CM_LEDGER_SKIP, alike, is_close(write, alike) ? CM_TAKES_ACCOUNT : CM_TAKES_LOOSELY);
   /* Failing as before leads the program to its fallback, which is then skipped. */
@@ -225,9 +240,11 @@ static cm_text settle_arguments(cm_ledger *ledger, const cm_entry *write, const 
   return cm_buffer_text(&ledger->arguments);
 }
 
-static cm_text reply_of(cm_ledger *ledger, const cm_write *write, const decision *made) {
+static cm_text reply_of(cm_ledger *ledger, const cm_entry *write, const decision *made) {
   if (made->action == CM_LEDGER_STOP) {
-    cm_errors_add_stop(ledger, made->reason, write, made->earlier);
+    const cm_likeness likeness =
+        made->offers_likeness ? cm_likeness_of(write, made->earlier) : (cm_likeness){""};
+    cm_errors_add_stop(ledger, made->reason, &write->write, made->earlier, cm_text_of(likeness.name));
   } else if (made->action == CM_LEDGER_RUN) {
     return cm_text_of("");
   } else if (made->earlier->write.state != CM_WRITE_UNKNOWN) {
@@ -293,7 +310,7 @@ cm_status cm_ledger_judge(cm_ledger *ledger, const cm_write *write, cm_ledger_ve
                                  .call_id = result.call_id,
                                  .arguments = result.arguments,
                                  .generated = result.generated,
-                                 .reply = reply_of(ledger, write, &made),
+                                 .reply = reply_of(ledger, &entry, &made),
                                  .at_ms = result.at_ms,
                                  .state = made.is_earlier ? made.earlier->write.state : CM_WRITE_FAILED,
                                  .is_repeat = made.is_repeat,

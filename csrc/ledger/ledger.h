@@ -80,7 +80,8 @@ void cm_ledger_note_reply(cm_ledger *ledger, cm_text reply);
 
 /* Oldest first, and all before the first judgement. One with the call id of an earlier one supersedes it. */
 void cm_ledger_add_earlier(cm_ledger *ledger, const cm_write *write);
-/* `name` is a tool or a call id. A call id outweighs a tool, and skipping outweighs repeating. */
+/* `name` is a tool, a call id or a likeness that a stop offered. Each outweighs those before it, and skipping
+ * outweighs repeating. */
 void cm_ledger_permit(cm_ledger *ledger, cm_permit permit, cm_text name);
 /* Walks the permits that name no earlier write or its tool. `*cursor` starts as NULL. False at the end. */
 bool cm_ledger_next_idle_permit(const cm_ledger *ledger, const void **cursor, cm_text *name);

@@ -49,6 +49,8 @@ void cm_own_start(cm_ledger *ledger, const cm_write *write, uint64_t from_ms) {
                           .is_under_way = true};
   const cm_entry *before = cm_ledger_find_any_call(ledger, write->call_id);
   own->may_stand_still = before != NULL && before->write.state == CM_WRITE_UNKNOWN;
+  const cm_own_write *last_try = cm_table_get(&ledger->own_by_call, cm_hash_text(write->call_id));
+  own->has_started = last_try != NULL && last_try->has_started;
   cm_table_put(&ledger->own_by_call, cm_hash_text(write->call_id), own);
   tool->own.all++;
   note_written(ledger, write->arguments);
@@ -79,6 +81,8 @@ void cm_ledger_settle(cm_ledger *ledger, cm_text call_id, cm_write_state state, 
   entry->is_under_way = false;
   entry->write.state = own->may_stand_still && state != CM_WRITE_DONE ? CM_WRITE_UNKNOWN : state;
   entry->tool->own.not_done += state != CM_WRITE_DONE;
+  entry->tool->own_gone_wrong += state != CM_WRITE_DONE;
+  entry->tool->own_gone_wrong -= entry->is_in_doubt;
   if (entry->write.state == CM_WRITE_UNKNOWN) cm_own_doubt(ledger, entry);
   if (entry->is_in_doubt && cm_entry_may_stand(entry)) {
     if (state == CM_WRITE_DONE) entry->write.reply = cm_pool_copy(&ledger->pool, reply);
@@ -96,19 +100,17 @@ void cm_ledger_note_start(cm_ledger *ledger, cm_text call_id) {
 }
 
 bool cm_own_has_used_repeat(const cm_ledger *ledger, cm_text name) {
-  for (const cm_own_write *own = ledger->last_own; own != NULL; own = own->previous) {
-    const cm_write *write = &own->entry.write;
-    if (own->has_started && cm_text_equal(write->call_id, name)) return true;
-    const bool went_wrong = own->entry.is_under_way ? own->entry.is_in_doubt : write->state != CM_WRITE_DONE;
-    if (went_wrong && cm_text_equal(write->tool, name)) return true;
-  }
-  return false;
+  const cm_own_write *own = cm_table_get(&ledger->own_by_call, cm_hash_text(name));
+  const cm_tool_facts *tool = cm_ledger_find_tool(ledger, name);
+  return (own != NULL && own->has_started) || (tool != NULL && tool->own_gone_wrong > 0);
 }
 
 void cm_ledger_note_timer(cm_ledger *ledger) {
   if (!ledger->finder.habits.gives_up) return;
   for (cm_own_write *own = ledger->last_own; own != ledger->last_before_timer; own = own->previous) {
-    if (own->entry.is_under_way) cm_own_doubt(ledger, &own->entry);
+    if (!own->entry.is_under_way || own->entry.is_in_doubt) continue;
+    own->entry.tool->own_gone_wrong++;
+    cm_own_doubt(ledger, &own->entry);
   }
   ledger->last_before_timer = ledger->last_own;
 }

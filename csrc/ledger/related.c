@@ -213,7 +213,9 @@ static const cm_tool_facts *find_latecomer(const cm_entry *closing, uint32_t clo
       found = find_still_overlapped(later, closed_in);
     }
     const bool is_of_its_runs = later->made_in_run > 0 || cm_entries_share_run(later, closing);
-    if (later->is_accounted_for && is_of_its_runs && is_staged(later, closing) && !was_waived(later, closing))
+    /* A program that has come to no write of that tool has worked them all off. */
+    const bool comes_first = later->is_accounted_for || later->tool->own_judged_at == 0;
+    if (comes_first && is_of_its_runs && is_staged(later, closing) && !was_waived(later, closing))
       found = later->tool;
   }
   return found;

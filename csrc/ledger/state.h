@@ -7,6 +7,8 @@
 /* The order in which earlier writes are searched for the same. */
 typedef enum cm_rank {
   CM_RANK_RETRIED_DONE,
+  CM_RANK_RETRIED_CONFIRMED, /* unknown, and `skip` names it. A `repeat` that names an equal one is then stale
+                              */
   CM_RANK_RETRIED_UNKNOWN,
   CM_RANK_DONE,
   CM_RANK_UNKNOWN,
@@ -70,6 +72,8 @@ struct cm_ledger {
 /* entries.c */
 
 cm_tool_facts *cm_ledger_tool(cm_ledger *ledger, cm_text id);
+/* NULL if the ledger has met no write of it. */
+const cm_tool_facts *cm_ledger_find_tool(const cm_ledger *ledger, cm_text id);
 /* Fills in the key and the fields of an entry that has its write and its tool. */
 void cm_entry_analyse(cm_ledger *ledger, cm_entry *entry, cm_pool *pool);
 void cm_ledger_file_earlier(cm_ledger *ledger);
@@ -125,8 +129,9 @@ typedef enum cm_stop_reason {
   CM_STOPS_AS_CLOSING
 } cm_stop_reason;
 
+/* `likeness` is the name to offer in place of the tool's, or empty. */
 void cm_errors_add_stop(cm_ledger *ledger, cm_stop_reason reason, const cm_write *write,
-                        const cm_entry *earlier);
+                        const cm_entry *earlier, cm_text likeness);
 void cm_errors_add_unknown(cm_ledger *ledger, const cm_entry *earlier);
 
 #endif

@@ -269,6 +269,19 @@ TEST(ClosingWrites, HaveNotClosedWhatCameAfterThem) {
   EXPECT_EQ(same_order.Judge("submit", "{}"), kSkip);
   EXPECT_EQ(other_order.Retrying(first).Judge("stage", two), kSkip);
   EXPECT_EQ(other_order.Judge("submit", "{}"), kStop);
+  EXPECT_EQ(LedgerRun("nothing left").Retrying(first).Judge("submit", "{}"), kStop);
+}
+
+TEST(ClosingWrites, ASecondOneHasNotClosedWhatWasStillUnderWay) {
+  for (const uint64_t end_ns : {0, 1}) {
+    LedgerRun first("a"), second("b"), third("c");
+    first.Make({"stage", kOne});
+    first.Make({"submit", "{}"});
+    second.Retrying(first).Permit(CM_PERMIT_REPEAT, "submit").Make({"stage", kTwo});
+    ASSERT_EQ(second.Judge("submit", "{}"), kRun);
+    second.record[0].end_ns = end_ns;
+    EXPECT_EQ(third.Retrying(first).Retrying(second).Judge("submit", "{}"), end_ns > 0 ? kStop : kSkip);
+  }
 }
 
 TEST(ClosingWrites, HaveNotClosedWhatARetryMadeAfterSkippingThem) {
@@ -378,6 +391,29 @@ TEST(Permits, DecideOnlyWhatWouldStopOrThrow) {
             kSkip);
   EXPECT_EQ(LedgerRun("b").After(first, false).Permit(CM_PERMIT_REPEAT, "a:1").Make({"pay", kOne}).call_id,
             "b:1");
+}
+
+TEST(Stops, OfferAToolsRepeatAgainOnlyIfItsWritesWentWell) {
+  for (const cm_write_state state : {CM_WRITE_DONE, CM_WRITE_FAILED, CM_WRITE_UNKNOWN}) {
+    LedgerRun first("a"), second("b");
+    first.Make({"pay", kOne});
+    first.Make({"mail", Json("{'to':'ann','body':'Hi'}")});
+    second.Retrying(first)
+        .Permit(CM_PERMIT_REPEAT, "pay")
+        .Make({"pay", Json("{'order':1,'cents':5}"), state});
+    EXPECT_SAYS(second.Make({"mail", Json("{'to':'ann','body':'Hello'}")}),
+                state == CM_WRITE_DONE ? "'skip':['mail'],'repeat':['pay']}" : "'skip':['mail']}");
+  }
+}
+
+TEST(Permits, OfTwoEqualUnknownWritesTheConfirmedOneIsMetFirst) {
+  LedgerRun first("a");
+  const Write slow{.tool = "pay", .arguments = kOne, .state = CM_WRITE_UNKNOWN, .stays_under_way = true};
+  for (int count = 0; count < 2; count++) first.Make(slow);
+  LedgerRun second("b");
+  second.Retrying(first).Permit(CM_PERMIT_REPEAT, "a:1").Permit(CM_PERMIT_SKIP, "a:2");
+  EXPECT_EQ(second.Judge("pay", kOne), kSkip);
+  EXPECT_EQ(second.Judge("pay", kOne), kRun);
 }
 
 TEST(Permits, AnEarlierWriteCoversOneAlikeWriteAndStillItself) {

@@ -226,6 +226,27 @@ test('paced writes that differ in an amount are not taken for retries', async ()
   assert.deepEqual(paid, [1, 1, 1])
 })
 
+test('where names say nothing, a way on covers only writes that are alike in the way that was shown', async () => {
+  const slips = { 1: 1250, 2: 500, 3: 500 }
+  for (const order of ['[1, 2, 3]', '[2, 1, 3]']) {
+    const paid = []
+    const { tool } = createCodeMode({
+      tools: { pay: { execute: ({ slip }) => paid.push(slip) }, getSlips: { execute: () => slips } },
+    })
+    const codeOf = (list, memo) => `const slips = await external_getSlips()
+      for (const slip of ${list}) await external_pay({ slip, dosh: slips[slip], memo: '${memo}' });`
+    const { runId } = await tool.execute({ code: `${codeOf('[1, 3]', 'Payout')} null.x` })
+    const code = codeOf(order, 'Your money')
+    let outcome = await tool.execute({ code, retryOf: runId })
+    for (let stops = 0; stops < 2; stops++) {
+      const isNew = /^This write: .*"slip":2/m.test(failing(outcome, 'RepeatError').error.message)
+      outcome = await tool.execute({ code, ...offersOf(outcome)[isNew ? 1 : 0] })
+    }
+    resultIn(outcome)
+    assert.deepEqual(paid, [1, 3, 2])
+  }
+})
+
 test('a stop does not offer a `repeat` again that its run has used', async () => {
   const started = []
   const { run } = bank(({ order }) => {

@@ -14,6 +14,14 @@ const STAMPS = [
   'trace',
 ]
 
+/** What a retry loop changes from one try to the next. */
+const VARIATIONS = [
+  'force: attempt > 1',
+  'timeoutMs: 1000 * attempt',
+  'requestId: `req-${o.id}-${attempt}`',
+  "note: attempt > 1 ? 'Second try' : undefined",
+]
+
 const LISTS = {
   all: 'let orders = await external_listOrders({})',
   shrinking: 'let orders = await external_listOrders({ open: true })',
@@ -35,11 +43,11 @@ const LOOPS = {
 const PAYMENTS = {
   plain: 'await pay(external_payByCard, o)',
   retried: `for (let attempt = 1; ; attempt++) {
-    try { await pay(external_payByCard, o); break } catch (error) { if (attempt === 3) throw error; await sleep(2) }
+    try { await pay(external_payByCard, o, attempt); break } catch (error) { if (attempt === 3) throw error; await sleep(2) }
   }`,
   impatient: `for (let attempt = 1; ; attempt++) {
     const late = sleep(${PATIENCE_MS}).then(() => { throw new Error('too slow') })
-    try { await Promise.race([pay(external_payByCard, o), late]); break }
+    try { await Promise.race([pay(external_payByCard, o, attempt), late]); break }
     catch (error) { if (attempt === 3) throw error; await sleep(${PATIENCE_MS}) }
   }`,
   fallback: 'try { await pay(external_payByCard, o) } catch { await pay(external_payByBank, o) }',
@@ -48,10 +56,12 @@ const PAYMENTS = {
 export function draftFrom({ below, pick, shuffled }) {
   const stamps = new Map(shuffled(STAMPS).map((stamp) => [stamp.split(':')[0], stamp]))
   const list = pick(Object.keys(LISTS))
+  const payment = pick(['plain', 'plain', ...Object.keys(PAYMENTS)])
   return {
     list,
     loop: pick(Object.keys(LOOPS)),
-    payment: pick(['plain', 'plain', ...Object.keys(PAYMENTS)]),
+    payment,
+    variation: PAYMENTS[payment].includes('attempt') && below(3) === 0 && pick(VARIATIONS),
     stamps: [...stamps.values()].slice(0, below(3)),
     // A list of unpaid orders would hide one that is paid and not yet mailed, which is the program's own fault.
     mails: list !== 'shrinking' && below(3) === 0,
@@ -68,6 +78,7 @@ export function sourceOf(draft, { dialect }) {
     `memo: '${draft.wording}'`,
     draft.opensBatch && 'batch',
     draft.field,
+    draft.variation,
   ]
   const bug = (place) => (draft.bugAt === place ? 'null.x' : '')
   const work = `${LOOPS[draft.loop]}`
@@ -80,7 +91,7 @@ ${draft.opensBatch ? "const batch = crypto.randomUUID(); await external_createBa
 ${LISTS[draft.list]}
 ${draft.only ? `orders = orders.filter((o) => [${draft.only}].includes(o.id))` : ''}
 ${draft.isReversed ? 'orders.reverse()' : ''}
-async function pay(by, o) {
+async function pay(by, o${draft.variation ? ', attempt' : ''}) {
   const reply = await by({ ${fields.filter(Boolean).join(', ')} })
   if (reply?.ok === false) throw new Error(reply.error)
 }

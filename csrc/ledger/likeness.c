@@ -1,0 +1,43 @@
+#include "likeness.h"
+
+#include <stdio.h>
+
+#include "alike.h"
+#include "base/hash.h"
+
+#define PREFIX "alike-"
+
+cm_likeness cm_likeness_of(const cm_entry *write, const cm_entry *earlier) {
+  const bool is_done = earlier->write.state == CM_WRITE_DONE && !earlier->write.was_unknown;
+  uint64_t hash = cm_hash_text(is_done ? earlier->write.tool : earlier->write.call_id);
+  for (size_t at = 0; at < earlier->fields.count; at++) {
+    const cm_field *field = &earlier->fields.of[at];
+    const bool is_new_path = at == 0 || field[-1].path != field->path;
+    if (is_new_path && cm_field_is_name(field) && !field->is_in_prose &&
+        !cm_fields_have(&write->fields, field))
+      hash = cm_hash_pair(hash, field->path);
+  }
+  cm_likeness likeness;
+  (void)snprintf(likeness.name, sizeof likeness.name, PREFIX "%08x", (unsigned)(hash & UINT32_MAX));
+  return likeness;
+}
+
+bool cm_is_likeness_name(cm_text name) {
+  const cm_text prefix = cm_text_of(PREFIX);
+  return name.length == sizeof(cm_likeness) - 1 && cm_text_equal(cm_text_prefix(name, prefix.length), prefix);
+}
+
+bool cm_likeness_is_needed(const cm_book *book, const cm_entry *earlier) {
+  const cm_field *best = NULL;
+  bool has_rival = false;
+  for (size_t at = 0; at < earlier->fields.count; at++) {
+    const cm_field *field = &earlier->fields.of[at];
+    if (!cm_field_is_name(field) || !cm_field_identifies(book, earlier->tool, field)) continue;
+    if (best == NULL || field->role > best->role) {
+      best = field;
+      has_rival = false;
+    }
+    has_rival |= field->role == best->role && field->path != best->path;
+  }
+  return has_rival;
+}

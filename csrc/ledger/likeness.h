@@ -1,0 +1,23 @@
+/* A name for one way in which writes are alike, for `skip` and `repeat`.
+ *
+ * Of `{ slip, dosh }`, nothing says which is the item. One write may then be alike because it was reworded,
+ * and the next because two slips have one amount. A caller who has seen the first has not decided on the
+ * second, so the stop offers this name in place of the tool's. A name that a later release makes differently
+ * decides nothing, so the run stops again. */
+#ifndef CM_LEDGER_LIKENESS_H
+#define CM_LEDGER_LIKENESS_H
+
+#include "book.h"
+
+typedef struct cm_likeness {
+  char name[sizeof "alike-01234567"];
+} cm_likeness;
+
+/* Equal for pairs of one tool that differ in the same identifying members. With an `earlier` that is not
+ * simply done, it is for that write alone. */
+cm_likeness cm_likeness_of(const cm_entry *write, const cm_entry *earlier);
+bool cm_is_likeness_name(cm_text name);
+/* Several of its arguments have an equal claim to say which business it is. */
+bool cm_likeness_is_needed(const cm_book *book, const cm_entry *earlier);
+
+#endif

@@ -105,7 +105,7 @@ static bool is_alike(const cm_alike_search *search, const cm_entry *earlier) {
     has_identifying = true;
     shares_identifying |= is_shared;
     if (is_telling) shared = higher(shared, field->role);
-    if (!has_path || is_shared) continue;
+    if (!has_path || is_shared || field->is_per_try) continue;
     differing = higher(differing, field->role);
     differs_in_data |= cm_finder_origin_of(search->finder, now->number) != CM_CALCULATED;
   }

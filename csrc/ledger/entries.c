@@ -1,7 +1,6 @@
 /* What the ledger is told before the first write: the earlier writes, and what the caller permits. */
 #include "alike.h"
 #include "base/hash.h"
-#include "likeness.h"
 #include "related.h"
 #include "rollbacks.h"
 #include "state.h"

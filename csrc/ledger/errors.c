@@ -65,7 +65,7 @@ typedef struct stop {
   const cm_ledger *ledger;
   cm_stop_reason reason;
   const cm_entry *earlier;
-  cm_text likeness;
+  const cm_offered_likeness *likeness;
   cm_text retry_of;      /* what reaches the writes of this run and of those that it retries. May be empty */
   cm_buffer names;       /* of the list that is being written */
   bool confirms_earlier; /* that input says that the unknown earlier write took effect */
@@ -82,7 +82,8 @@ static bool still_holds(const stop *found, const cm_permission *given) {
 }
 
 static bool is_permitted(const stop *found, const cm_entry *entry) {
-  const cm_permission *given = cm_ledger_permission(found->ledger, entry);
+  /* Nobody has decided yet on what this run did. */
+  const cm_permission *given = entry->is_own ? NULL : cm_ledger_permission(found->ledger, entry);
   return given != NULL && still_holds(found, given);
 }
 
@@ -151,9 +152,32 @@ static void add_names_of_other_run(stop *found) {
   }
 }
 
+/* The names that a choice adds to the list of its own permit. */
+static void add_chosen_names(stop *found, cm_permit choice) {
+  const cm_entry *earlier = found->earlier;
+  const cm_text likeness = cm_text_of(found->likeness->of_pair.name);
+  /* Otherwise the choice is about the unknown write, and not about the one that is like it. */
+  const bool is_about_alike =
+      found->reason == CM_STOPS_AS_ALIKE_TO_UNKNOWN &&
+      (choice == CM_PERMIT_SKIP || found->confirms_earlier || is_permitted(found, earlier));
+  if (found->reason == CM_STOPS_AS_TAKEN_BACK) {
+    add_names_taken_back(found);
+  } else if (likeness.length > 0 && (is_about_alike || found->reason == CM_STOPS_AS_ALIKE)) {
+    /* The next run may come to the unknown write itself. */
+    if (is_about_alike && choice == CM_PERMIT_SKIP && !is_permitted(found, earlier))
+      add_name(found, earlier->write.call_id);
+    add_name(found, likeness);
+    if (earlier->is_own && choice == CM_PERMIT_REPEAT)
+      add_name(found, cm_text_of(found->likeness->of_first_tries.name));
+  } else if (is_about_alike) {
+    add_name(found, earlier->tool->id);
+  } else {
+    add_names_like(found, earlier);
+  }
+}
+
 static void add_input(cm_buffer *out, stop *found, cm_permit choice) {
   const bool is_same = found->reason == CM_STOPS_AS_SAME;
-  const bool is_taken_back = found->reason == CM_STOPS_AS_TAKEN_BACK;
   const bool takes_up_earlier = found->retry_of.length == 0 && !(is_same && choice == CM_PERMIT_REPEAT);
   const cm_text retry_of = takes_up_earlier ? found->earlier->write.run_id : found->retry_of;
   const char *separator = "{";
@@ -167,16 +191,8 @@ static void add_input(cm_buffer *out, stop *found, cm_permit choice) {
     for (const cm_permission *given = found->ledger->permissions; given != NULL; given = given->next) {
       if (given->permit == permit && still_holds(found, given)) add_name(found, given->name);
     }
-    const bool by_tool =
-        found->reason == CM_STOPS_AS_ALIKE_TO_UNKNOWN &&
-        (choice == CM_PERMIT_SKIP || found->confirms_earlier || is_permitted(found, found->earlier));
     if (permit == CM_PERMIT_SKIP && found->confirms_earlier) add_name(found, found->earlier->write.call_id);
-    const bool by_likeness = found->likeness.length > 0 && (by_tool || found->reason == CM_STOPS_AS_ALIKE);
-    if (permit == choice && by_likeness) add_name(found, found->likeness);
-    if (permit == choice && by_tool && !by_likeness) add_name(found, found->earlier->tool->id);
-    if (permit == choice && is_taken_back) add_names_taken_back(found);
-    if (permit == choice && !by_tool && !by_likeness && !is_same && !is_taken_back)
-      add_names_like(found, found->earlier);
+    if (permit == choice && !is_same) add_chosen_names(found, choice);
     if (permit == choice && is_same && !takes_up_earlier) add_names_of_other_run(found);
     if (found->names.length == 0) continue;
     cm_buffer_add_string(out, separator);
@@ -234,7 +250,7 @@ static void set_error(cm_ledger *ledger, const char *name, cm_buffer *message, c
 }
 
 void cm_errors_add_stop(cm_ledger *ledger, cm_stop_reason reason, const cm_write *write,
-                        const cm_entry *earlier, cm_text likeness) {
+                        const cm_entry *earlier, const cm_offered_likeness *likeness) {
   stop found = {ledger,
                 reason,
                 earlier,

@@ -200,8 +200,12 @@ static void add_value(maker *work, const cm_json *given, uint64_t path, cm_role 
   const cm_json *value = opened(work, given);
   if (!cJSON_IsObject(value) && !cJSON_IsArray(value)) add_leaf(work, value, path, role);
   for (const cm_json *child = value->child; child != NULL; child = child->next) {
+    const cm_text name = cm_text_of(child->string != NULL ? child->string : "");
+    const size_t first = work->fields.count;
     add_value(work, child, cm_path_of(path, child),
-              child->string != NULL ? cm_role_of_name(cm_text_of(child->string), role) : role);
+              child->string != NULL ? cm_role_of_name(name, role) : role);
+    if (!cm_habits_vary_by_try(&work->finder->habits, name)) continue;
+    for (size_t at = first; at < work->fields.count; at++) work->fields.of[at].is_per_try = true;
   }
 }
 

@@ -1,7 +1,6 @@
 /* The judgement of one write: the same as an earlier one, the same as one of this run that is in doubt, alike
  * to one, or new. */
 #include "alike.h"
-#include "likeness.h"
 #include "redrawn.h"
 #include "related.h"
 #include "state.h"
@@ -116,22 +115,38 @@ static bool is_close(const cm_entry *write, const cm_entry *earlier) {
   return true;
 }
 
-static bool is_far_from_unknown(const cm_entry *write, const cm_entry *earlier) {
+static bool was_unknown(const cm_entry *earlier) {
   const cm_write_state state = earlier->write.state;
-  const bool is_unknown = state == CM_WRITE_UNKNOWN || (state == CM_WRITE_DONE && earlier->write.was_unknown);
-  return is_unknown && !is_close(write, earlier);
+  return state == CM_WRITE_UNKNOWN || (state == CM_WRITE_DONE && earlier->write.was_unknown);
 }
 
-/* To skip an unknown write by its call id says that it took effect, and not that it covers some other write.
- */
+static bool is_far_from_unknown(const cm_entry *write, const cm_entry *earlier) {
+  return was_unknown(earlier) && !is_close(write, earlier);
+}
+
+static bool is_simply_done(const cm_entry *earlier) {
+  return earlier->write.state == CM_WRITE_DONE && !was_unknown(earlier) && !cm_entry_is_taken_back(earlier);
+}
+
+static const cm_permission *permission_for_likeness(const cm_ledger *ledger, cm_likeness_scope scope,
+                                                    const cm_entry *write, const cm_entry *earlier) {
+  const cm_likeness likeness = cm_likeness_of(scope, write, earlier);
+  return cm_ledger_permission_named(ledger, cm_text_of(likeness.name));
+}
+
 static bool is_alike_permitted(const cm_ledger *ledger, const cm_entry *write, const cm_entry *earlier,
                                cm_permit permit) {
   if (ledger->permissions == NULL) return false;
-  const cm_likeness likeness = cm_likeness_of(write, earlier);
-  const cm_permission *permission = cm_ledger_permission_named(ledger, cm_text_of(likeness.name));
+  const cm_permission *permission = permission_for_likeness(ledger, CM_LIKE_THIS_WRITE, write, earlier);
+  if (permission == NULL && is_simply_done(earlier))
+    permission = permission_for_likeness(ledger, CM_LIKE_DONE_WRITES, write, earlier);
   if (permission != NULL) return permission->permit == permit;
   permission = cm_ledger_permission(ledger, earlier);
-  if (permission != NULL && permission->permit == CM_PERMIT_SKIP && is_far_from_unknown(write, earlier))
+  /* To skip a write by its call id may only say that it took effect, and not that it covers some other write.
+   */
+  const bool may_be_other =
+      was_unknown(earlier) || (is_simply_done(earlier) && cm_likeness_is_needed(&ledger->book, earlier));
+  if (permission != NULL && permission->permit == CM_PERMIT_SKIP && may_be_other && !is_close(write, earlier))
     permission = cm_ledger_permission_named(ledger, earlier->write.tool);
   return permission != NULL && permission->permit == permit;
 }
@@ -196,13 +211,20 @@ static const cm_entry *find_alike(cm_ledger *ledger, const cm_entry *write, cons
 
 /* It is not the same as a write in doubt, but may be meant to take the place of one. */
 static decision judge_against_doubts(const cm_ledger *ledger, const cm_entry *write) {
-  if (is_permitted(ledger, write, CM_PERMIT_REPEAT)) return NEW;
-  const cm_entry *replaced = cm_related_find_replaced(&ledger->doubts, write);
+  const bool is_repeated = is_permitted(ledger, write, CM_PERMIT_REPEAT);
+  const cm_entry *replaced = is_repeated ? NULL : cm_related_find_replaced(&ledger->doubts, write);
   if (replaced != NULL) return stop_for(CM_STOPS_AS_FALLBACK, replaced);
   const cm_entry *first_try = cm_redrawn_find(&ledger->doubts, &ledger->finder, write);
-  if (first_try == NULL) return NEW;
+  /* A tool's name that is about its earlier writes does not cover what has gone wrong since. */
+  if (first_try == NULL || (is_repeated && write->tool->earlier.all == 0)) return NEW;
+  const cm_permission *permission = permission_for_likeness(ledger, CM_LIKE_FIRST_TRIES, write, first_try);
+  if (permission != NULL && permission->permit == CM_PERMIT_REPEAT) return NEW;
+  /* The next run will come to that write too, so it is enough to decide on it. */
+  if (!first_try->is_own) return stop_for(CM_STOPS_AS_FALLBACK, first_try);
   const bool is_unknown = first_try->write.state == CM_WRITE_UNKNOWN;
-  return stop_for(is_unknown ? CM_STOPS_AS_ALIKE_TO_UNKNOWN : CM_STOPS_AS_ALIKE, first_try);
+  decision stop = stop_for(is_unknown ? CM_STOPS_AS_ALIKE_TO_UNKNOWN : CM_STOPS_AS_ALIKE, first_try);
+  stop.offers_likeness = true;
+  return stop;
 }
 
 static decision decide(cm_ledger *ledger, const cm_entry *write) {
@@ -240,11 +262,20 @@ static cm_text settle_arguments(cm_ledger *ledger, const cm_entry *write, const 
   return cm_buffer_text(&ledger->arguments);
 }
 
+static void add_stop(cm_ledger *ledger, const cm_entry *write, const decision *made) {
+  const cm_entry *earlier = made->earlier;
+  cm_offered_likeness offered = {0};
+  const bool is_for_tool = is_simply_done(earlier) && !earlier->is_own;
+  if (made->offers_likeness)
+    offered.of_pair = cm_likeness_of(is_for_tool ? CM_LIKE_DONE_WRITES : CM_LIKE_THIS_WRITE, write, earlier);
+  if (made->offers_likeness && earlier->is_own)
+    offered.of_first_tries = cm_likeness_of(CM_LIKE_FIRST_TRIES, write, earlier);
+  cm_errors_add_stop(ledger, made->reason, &write->write, earlier, &offered);
+}
+
 static cm_text reply_of(cm_ledger *ledger, const cm_entry *write, const decision *made) {
   if (made->action == CM_LEDGER_STOP) {
-    const cm_likeness likeness =
-        made->offers_likeness ? cm_likeness_of(write, made->earlier) : (cm_likeness){""};
-    cm_errors_add_stop(ledger, made->reason, &write->write, made->earlier, cm_text_of(likeness.name));
+    add_stop(ledger, write, made);
   } else if (made->action == CM_LEDGER_RUN) {
     return cm_text_of("");
   } else if (made->earlier->write.state != CM_WRITE_UNKNOWN) {

@@ -7,13 +7,13 @@
 
 #define PREFIX "alike-"
 
-cm_likeness cm_likeness_of(const cm_entry *write, const cm_entry *earlier) {
-  const bool is_done = earlier->write.state == CM_WRITE_DONE && !earlier->write.was_unknown;
-  uint64_t hash = cm_hash_text(is_done ? earlier->write.tool : earlier->write.call_id);
+cm_likeness cm_likeness_of(cm_likeness_scope scope, const cm_entry *write, const cm_entry *earlier) {
+  uint64_t hash = cm_hash_pair(
+      scope, cm_hash_text(scope == CM_LIKE_THIS_WRITE ? earlier->write.call_id : earlier->write.tool));
   for (size_t at = 0; at < earlier->fields.count; at++) {
     const cm_field *field = &earlier->fields.of[at];
     const bool is_new_path = at == 0 || field[-1].path != field->path;
-    if (is_new_path && cm_field_is_name(field) && !field->is_in_prose &&
+    if (is_new_path && cm_field_is_name(field) && !field->is_in_prose && !field->is_per_try &&
         !cm_fields_have(&write->fields, field))
       hash = cm_hash_pair(hash, field->path);
   }
@@ -32,7 +32,8 @@ bool cm_likeness_is_needed(const cm_book *book, const cm_entry *earlier) {
   bool has_rival = false;
   for (size_t at = 0; at < earlier->fields.count; at++) {
     const cm_field *field = &earlier->fields.of[at];
-    if (!cm_field_is_name(field) || !cm_field_identifies(book, earlier->tool, field)) continue;
+    if (!cm_field_is_name(field) || field->is_per_try || !cm_field_identifies(book, earlier->tool, field))
+      continue;
     if (best == NULL || field->role > best->role) {
       best = field;
       has_rival = false;

@@ -13,9 +13,15 @@ typedef struct cm_likeness {
   char name[sizeof "alike-01234567"];
 } cm_likeness;
 
-/* Equal for pairs of one tool that differ in the same identifying members. With an `earlier` that is not
- * simply done, it is for that write alone. */
-cm_likeness cm_likeness_of(const cm_entry *write, const cm_entry *earlier);
+/* Which earlier writes a name is for. */
+typedef enum cm_likeness_scope {
+  CM_LIKE_THIS_WRITE,
+  CM_LIKE_DONE_WRITES, /* of its tool */
+  CM_LIKE_FIRST_TRIES  /* its tool's writes that are in doubt within the run */
+} cm_likeness_scope;
+
+/* Equal for pairs of one scope that differ in the same naming members. */
+cm_likeness cm_likeness_of(cm_likeness_scope scope, const cm_entry *write, const cm_entry *earlier);
 bool cm_is_likeness_name(cm_text name);
 /* Several of its arguments have an equal claim to say which business it is. */
 bool cm_likeness_is_needed(const cm_book *book, const cm_entry *earlier);

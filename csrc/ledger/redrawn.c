@@ -21,10 +21,11 @@ typedef struct comparison {
   const cm_finder *finder;
   const cm_entry *write;
   const cm_entry *doubt;
-  bool is_lost;      /* the program has been told that `doubt` is unknown */
-  bool may_be_retry; /* `write` was called after that, or after a timer overtook `doubt` */
-  bool is_retry_due; /* and the program has a retry loop, which has not yet tried the same again */
-  cm_role shared;    /* the role that says most, of the values that both hold */
+  bool is_lost;            /* the program has been told that `doubt` is unknown */
+  bool may_be_retry;       /* `write` was called after that, or after a timer overtook `doubt` */
+  bool is_retry_due;       /* and the program has a retry loop, which has not yet tried the same again */
+  bool has_per_try_member; /* so that one numbers the tries, and no other */
+  cm_role shared;          /* the role that says most, of the values that both hold */
 } comparison;
 
 static cm_text leading_letters(cm_text word) {
@@ -79,9 +80,13 @@ static bool is_spelt_as_time(const cm_token *token) {
 static bool tokens_tell_apart(const comparison *pair, const cm_token *now, const cm_token *before,
                               cm_role role) {
   const cm_finder *finder = pair->finder;
-  const bool may_count_tries = pair->is_retry_due && role != CM_ROLE_ITEM;
+  const bool may_count_tries = pair->is_retry_due && role != CM_ROLE_ITEM && !pair->has_per_try_member;
   if (may_count_tries && may_number_tries(now->text, before->text)) return false;
-  const cm_generated *generated = cm_finder_get(finder, now->text);
+  cm_generated *generated = cm_finder_get(finder, now->text);
+  /* The first try was sent with the old id that this one stands for. */
+  if (generated != NULL &&
+      cm_text_equal(cm_generated_resolve(generated, pair->write->key.tool)->text, before->text))
+    return false;
   if (now->unit_ms != 0 && before->unit_ms != 0 && generated != NULL &&
       cm_finder_get(finder, before->text) != NULL) {
     return !cm_time_moved_with_clock(&pair->write->key, now, &pair->doubt->key, before);
@@ -89,6 +94,7 @@ static bool tokens_tell_apart(const comparison *pair, const cm_token *now, const
   if (is_spelt_as_time(now) ||
       (generated != NULL && cm_generated_is_reference(generated, pair->write->key.tool)))
     return true;
+  if (generated != NULL && generated->certainty == CM_SURELY_GENERATED) return false;
   /* A reply or an error may have echoed the earlier id, so that alone says nothing. */
   const bool is_data = is_given(finder, now->text) &&
                        (now->text.length > MAX_COMMON_WORD_BYTES || is_given(finder, before->text));
@@ -218,6 +224,7 @@ static comparison compare(const cm_finder *finder, const cm_entry *write, const 
   pair.is_retry_due = pair.may_be_retry && finder->habits.retries && !doubt->was_tried_again;
   for (size_t at = 0; at < doubt->fields.count && at < MAX_FILED_FIELDS; at++) {
     const cm_field *field = &doubt->fields.of[at];
+    pair.has_per_try_member |= field->is_per_try;
     if (field->role > pair.shared && cm_fields_have(&write->fields, field)) pair.shared = field->role;
   }
   return pair;

@@ -3,6 +3,7 @@
 #define CM_LEDGER_STATE_H
 
 #include "book.h"
+#include "likeness.h"
 
 /* The order in which earlier writes are searched for the same. */
 typedef enum cm_rank {
@@ -129,9 +130,14 @@ typedef enum cm_stop_reason {
   CM_STOPS_AS_CLOSING
 } cm_stop_reason;
 
-/* `likeness` is the name to offer in place of the tool's, or empty. */
+/* Names for a stop to offer in place of the tool's. Each may be empty. */
+typedef struct cm_offered_likeness {
+  cm_likeness of_pair;
+  cm_likeness of_first_tries; /* without it, a run that only seems to try again would stop each time */
+} cm_offered_likeness;
+
 void cm_errors_add_stop(cm_ledger *ledger, cm_stop_reason reason, const cm_write *write,
-                        const cm_entry *earlier, cm_text likeness);
+                        const cm_entry *earlier, const cm_offered_likeness *likeness);
 void cm_errors_add_unknown(cm_ledger *ledger, const cm_entry *earlier);
 
 #endif

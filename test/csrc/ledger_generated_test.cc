@@ -102,6 +102,7 @@ TEST(Redrawn, StopsASecondTry) {
       {kRetries, "'T200123'", "'T200173'"},
       {kRetries, "'req-11'", "'req-12'"},
       {"", "false", "true"},
+      {"Math.random().toString(36)", "'kwzqpxyb'", "'mnbvcxz7','force':true"},
       {"", "null", "'again'"},
       {"", "[1,2,3,4]", "[1,2]"},
       {"", "'Payout'", "'Payout (again)'"},
@@ -229,6 +230,14 @@ TEST(Generated, ANewIdStandsForTheOldOneAlsoAfterAReplay) {
     EXPECT_EQ(run->Translate(With("made", 2)), With("made", 1));
     EXPECT_EQ(run->Judge("create", With("id", 3)), CM_LEDGER_RUN);
   }
+}
+
+TEST(Redrawn, IsFoundWhereANewIdStandsForAnOldOne) {
+  LedgerRun first("a", kUuids), second("b", kUuids);
+  first.Make({"create", With("id", 1)});
+  EXPECT_EQ(second.Retrying(first).Judge("create", With("id", 2)), CM_LEDGER_SKIP);
+  second.Make({"pay", With("batch", 2, ",'order':1,'force':false"), CM_WRITE_UNKNOWN});
+  EXPECT_EQ(second.Judge("pay", With("batch", 2, ",'order':1,'force':true")), CM_LEDGER_STOP);
 }
 
 TEST(Generated, AnIdThatNamesANewThingIsNotAnOldOne) {

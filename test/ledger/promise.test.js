@@ -202,6 +202,48 @@ test("a program's own retry pays once, whatever details it changes", async () =>
   }
 })
 
+test('a first try that failed is not made once the second has succeeded under another id', async () => {
+  const paid = []
+  let isDown = true
+  const execute = ({ to }) => {
+    if (!isDown || to !== 'bob') return paid.push(to)
+    isDown = false
+    throw new Error('Declined for now')
+  }
+  const { tool } = createCodeMode({ tools: { pay: { execute } } })
+  const code = `for (const to of ['ann', 'bob']) for (let attempt = 1; attempt < 3; attempt++)
+    try { await external_pay({ to, id: to + '-' + attempt }); break } catch {};`
+  const { runId } = await tool.execute({ code: `${code} null.x` })
+  const stopped = failing(await tool.execute({ code, retryOf: runId }), 'RepeatError')
+  resultIn(await tool.execute({ code, ...offersOf(stopped)[0] }))
+  assert.deepEqual(paid, ['ann', 'bob'])
+})
+
+test("to repeat a tool's earlier writes does not let the program's own retry pay twice", async () => {
+  const started = []
+  const { run } = bank(({ order }) => {
+    if (started.push(order) === 3) throw new Error('Request timed out')
+  })
+  const { runId } = await run('await external_pay({ order: 1, cents: 5 }); null.x')
+  const code = `await external_pay({ order: 1, cents: 6 })
+    await external_pay({ order: 2 }).catch(() => external_pay({ order: 2, force: true }))`
+  const stopped = failing(await run(code, { retryOf: runId, repeat: ['pay'] }), 'RepeatError')
+  assert.deepEqual(started, [1, 1, 2])
+  resultIn(await run(code, offersOf(stopped)[0]))
+  assert.deepEqual(started, [1, 1, 2])
+})
+
+test('a batch that only seems to try again goes on after one stop', async () => {
+  const started = []
+  const { run } = bank(({ cents }) => {
+    if (started.push(cents) % 2 === 1) throw new Error('Request timed out')
+  })
+  const code = 'for (const cents of [1, 2, 3, 4]) await external_pay({ order: 1, cents }).catch(() => {})'
+  const stopped = failing(await run(code), 'RepeatError')
+  resultIn(await run(code, offersOf(stopped)[1]))
+  assert.deepEqual(started, [1, 2, 3, 4])
+})
+
 test('a batch goes on after an unknown write, and so do writes that were called together', async () => {
   const started = []
   const { run } = bank(({ cents }) => {

@@ -65,9 +65,12 @@ function relapseOf({ below, pick }, { orders, isPaid }, { payment }) {
 function inputAfterStop({ message }, world) {
   const [, tool, args] = /^This write: (\w+)\((.*)\)/m.exec(message)
   const offer = (when) => JSON.parse(new RegExp(`^- (?:${when}).*?: (\\{.*\\})$`, 'm').exec(message)[1])
-  const isCovered = message.includes('has the same write') || world.hasDone(tool, JSON.parse(args))
   const [, earlierTool, earlierArgs] = /^Earlier: (\w+)\((.*)\), /m.exec(message)
-  const wantsBoth = message.includes('wanted too') && world.hasDone(earlierTool, JSON.parse(earlierArgs))
+  const isEarlierDone = () => world.hasDone(earlierTool, JSON.parse(earlierArgs))
+  const isCovered = message.includes('whether that one did')
+    ? isEarlierDone()
+    : message.includes('has the same write') || world.hasDone(tool, JSON.parse(args))
+  const wantsBoth = message.includes('wanted too') && isEarlierDone()
   const input = offer(
     isCovered
       ? 'To finish|If the earlier|If that other|If it did \\(|If once'

@@ -5,8 +5,12 @@
 #include "base/ascii.h"
 #include "base/hash.h"
 
+#define TOOL_PREFIX "external_"
 #define MAX_EXPRESSION_BYTES 200
 #define MAX_CALL_BYTES 400
+#define MAX_BLOCK_BYTES 2000
+/* Bounds the time that a huge source takes. */
+#define MAX_CATCHES 256
 /* From a `break` to the `catch` that follows it. */
 #define MAX_STATEMENT_BYTES 60
 /* From a `for` to the `try` that is its body. */
@@ -30,6 +34,19 @@ static bool is_any(cm_text word, const char *const *names) {
   return *names != NULL;
 }
 
+static bool is_noted(const cm_noted_names *names, cm_text name) {
+  const uint64_t hash = names->count > 0 ? cm_hash_text(name) : 0;
+  for (size_t at = 0; at < names->count; at++) {
+    if (names->hashes[at] == hash) return true;
+  }
+  return false;
+}
+
+static void note(cm_noted_names *names, cm_text name) {
+  if (names->count < CM_MAX_NOTED_NAMES && !is_noted(names, name))
+    names->hashes[names->count++] = cm_hash_text(name);
+}
+
 /* Empty if no name starts there. */
 static cm_text name_at(cm_text text, size_t start) {
   size_t end = start;
@@ -42,7 +59,7 @@ static cm_text name_at(cm_text text, size_t start) {
 /* The first byte from `at` on that is no space, or 0. Moves `at` there. */
 static char next_sign(cm_text text, size_t *at) {
   while (*at < text.length && text.data[*at] == ' ') ++*at;
-  return *at < text.length ? text.data[*at] : '\0';
+  return (char)(*at < text.length ? text.data[*at] : '\0');
 }
 
 /* Moves past the text of a string, or of a template up to its next `${`. */
@@ -90,11 +107,6 @@ static bool varies_by_try(cm_text code, cm_text counter) {
   return false;
 }
 
-static void add_per_try_name(cm_habits *habits, cm_text name) {
-  if (habits->per_try_count < CM_MAX_PER_TRY_NAMES && !cm_habits_vary_by_try(habits, name))
-    habits->per_try[habits->per_try_count++] = cm_hash_text(name);
-}
-
 static void learn_per_try_names(cm_habits *habits, cm_text code, cm_text counter) {
   for (size_t at = 0; at < code.length;) {
     const cm_text name = name_at(code, at);
@@ -102,7 +114,7 @@ static void learn_per_try_names(cm_habits *habits, cm_text code, cm_text counter
     if (name.length == 0 || !cm_is_one_of(next_sign(code, &at), ":=")) continue;
     const cm_text value = cm_text_prefix(from(code, at + 1), MAX_EXPRESSION_BYTES);
     const bool is_assigned = value.length > 0 && !cm_is_one_of(value.data[0], "=>");
-    if (is_assigned && varies_by_try(value, counter)) add_per_try_name(habits, name);
+    if (is_assigned && varies_by_try(value, counter)) note(&habits->per_try, name);
   }
 }
 
@@ -112,23 +124,23 @@ static cm_text until(cm_text text, const char *end) {
   return (cm_text){text.data, length};
 }
 
-/* `code` starts at a `catch`, and goes on past its block or its parentheses. */
-static bool is_past_handler(cm_text code) {
+/* `code` starts at a `catch`. Gives it up to the end of its block or its parentheses. */
+static cm_text handler_in(cm_text code) {
   for (size_t at = 0, depth = 0; at < code.length; at++) {
     depth += cm_is_one_of(code.data[at], "({");
     if (!cm_is_one_of(code.data[at], ")}") || (depth > 0 && --depth > 0)) continue;
     size_t next = at + 1;
-    if (next_sign(code, &next) != '{') return true;
+    if (next_sign(code, &next) != '{') return (cm_text){code.data, at + 1};
   }
-  return false;
+  return code;
 }
 
 /* Where a `catch` calls the tool that was tried, the members that it spells differently change with the try.
  */
 static void learn_second_call(cm_habits *habits, cm_text tried, cm_text handler) {
-  const cm_text lead = until(handler, "external_");
+  const cm_text lead = until(handler, TOOL_PREFIX);
   const cm_text tool = name_at(handler, lead.length);
-  if (tool.length == 0 || is_past_handler(lead) || !cm_text_contains(tried, tool)) return;
+  if (tool.length == 0 || !cm_text_contains(tried, tool)) return;
   habits->retries = true;
   const cm_text call = until(from(handler, lead.length), "})");
   for (size_t at = 0; at < call.length;) {
@@ -136,7 +148,17 @@ static void learn_second_call(cm_habits *habits, cm_text tried, cm_text handler)
     const cm_text member = cm_text_trim(until(from(call, at), ","));
     at += name.length > 0 ? name.length : 1;
     if (name.length > 0 && starts_with(from(call, at), ":") && !cm_text_contains(tried, member))
-      add_per_try_name(habits, name);
+      note(&habits->per_try, name);
+  }
+}
+
+static void learn_cleaners(cm_habits *habits, cm_text before, cm_text handler) {
+  for (size_t at = 0; at < handler.length;) {
+    const cm_text name = name_at(handler, at);
+    at += name.length > 0 ? name.length : 1;
+    if (starts_with(name, TOOL_PREFIX) && cm_text_contains(from(handler, at), cm_text_of("throw ")) &&
+        !cm_text_contains(before, name))
+      note(&habits->cleaners, from(name, strlen(TOOL_PREFIX)));
   }
 }
 
@@ -148,7 +170,7 @@ static cm_text last_bytes(cm_text text, size_t count) {
 static void learn_from_catches(cm_habits *habits, cm_text source) {
   cm_text counter = {"", 0};
   size_t loop_at = 0;
-  for (size_t at = 0; at < source.length;) {
+  for (size_t at = 0, catches = 0; at < source.length && catches < MAX_CATCHES;) {
     const cm_text name = name_at(source, at);
     if (starts_with(from(source, at), "(let ")) {
       loop_at = at;
@@ -160,9 +182,11 @@ static void learn_from_catches(cm_habits *habits, cm_text source) {
       const bool is_loop = holds_any(last_bytes(before, MAX_STATEMENT_BYTES), WAYS_OUT_OF_A_LOOP);
       habits->retries |= is_loop;
       if (is_loop && counter.length > 0) learn_per_try_names(habits, from(before, loop_at), counter);
-      learn_second_call(habits, last_bytes(before, MAX_CALL_BYTES),
-                        cm_text_prefix(from(source, at), MAX_CALL_BYTES));
+      const cm_text handler = handler_in(cm_text_prefix(from(source, at), MAX_BLOCK_BYTES));
+      learn_second_call(habits, last_bytes(before, MAX_CALL_BYTES), cm_text_prefix(handler, MAX_CALL_BYTES));
+      learn_cleaners(habits, last_bytes(before, MAX_BLOCK_BYTES), handler);
       counter.length = 0;
+      catches++;
     }
     at += name.length > 0 ? name.length : 1;
   }
@@ -177,10 +201,8 @@ void cm_habits_learn(cm_habits *habits, cm_text source) {
   learn_per_try_names(habits, source, cm_text_of(""));
 }
 
-bool cm_habits_vary_by_try(const cm_habits *habits, cm_text name) {
-  const uint64_t hash = habits->per_try_count > 0 ? cm_hash_text(name) : 0;
-  for (size_t at = 0; at < habits->per_try_count; at++) {
-    if (habits->per_try[at] == hash) return true;
-  }
-  return false;
+bool cm_habits_vary_by_try(const cm_habits *habits, cm_text name) { return is_noted(&habits->per_try, name); }
+
+bool cm_habits_clean_up_with(const cm_habits *habits, cm_text tool) {
+  return is_noted(&habits->cleaners, tool);
 }

@@ -5,19 +5,26 @@
 
 #include "base/base.h"
 
-#define CM_MAX_PER_TRY_NAMES 32
+#define CM_MAX_NOTED_NAMES 32
+
+typedef struct cm_noted_names {
+  size_t count;
+  uint64_t hashes[CM_MAX_NOTED_NAMES];
+} cm_noted_names;
 
 typedef struct cm_habits {
   bool catches;
   bool retries;
   bool gives_up; /* it has timeouts of its own */
-  size_t per_try_count;
-  uint64_t per_try[CM_MAX_PER_TRY_NAMES]; /* hashes of names */
+  cm_noted_names per_try;
+  cm_noted_names cleaners;
 } cm_habits;
 
 /* Adds to what earlier sources have shown. */
 void cm_habits_learn(cm_habits *habits, cm_text source);
 /* A member or variable of this name changes with each try, as in `force: attempt > 1` or `seq: ++seq`. */
 bool cm_habits_vary_by_try(const cm_habits *habits, cm_text name);
+/* The tool is first called in a `catch` that throws again, as a rollback is. */
+bool cm_habits_clean_up_with(const cm_habits *habits, cm_text tool);
 
 #endif

@@ -117,7 +117,7 @@ static bool may_take_over(const cm_tool_facts *second, uint32_t uses, const cm_t
 
 static bool is_fallback(const cm_entry *failed, const cm_entry *later) {
   if (later->tool == failed->tool || later->position < failed->position || !cm_entry_may_stand(later) ||
-      later->is_rollback)
+      (later->is_rollback && !later->tool->cleans_up))
     return false;
   const overlap common = measure(later, failed);
   const bool is_linked =

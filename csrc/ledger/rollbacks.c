@@ -36,10 +36,15 @@ static bool is_about(const cm_entry *undoing, const cm_entry *write) {
   return true;
 }
 
+static bool may_undo(const cm_tool_facts *tool) {
+  return tool->name.undoes != CM_DEED_NONE || tool->cleans_up;
+}
+
 /* Both hold `name`. */
 static bool takes_back(const cm_entry *undoing, const cm_entry *write, const cm_field *name) {
   const cm_tool_name *tool = &write->tool->name, *other = &undoing->tool->name;
-  if (tool->undoes != CM_DEED_NONE) return false;
+  if (may_undo(write->tool)) return false;
+  if (undoing->tool->cleans_up) return !tool->reports && is_about(undoing, write);
   return (cm_name_undoes(other, tool) || (tool->does != CM_DEED_NONE && gave_id(write, name))) &&
          is_about(undoing, write);
 }
@@ -129,15 +134,18 @@ void cm_rollbacks_note_made(cm_book *book, const cm_entry *write) {
 
 void cm_rollbacks_find(cm_ledger *ledger) {
   bool has_undoing = false;
-  for (const cm_tool_facts *tool = ledger->tools; tool != NULL; tool = tool->next)
-    has_undoing |= tool->earlier.all > 0 && tool->name.undoes != CM_DEED_NONE;
+  for (cm_tool_facts *tool = ledger->tools; tool != NULL; tool = tool->next) {
+    const cm_tool_name *name = &tool->name;
+    tool->cleans_up =
+        name->deed == 0 && !name->reports && cm_habits_clean_up_with(&ledger->finder.habits, tool->id);
+    has_undoing |= tool->earlier.all > 0 && may_undo(tool);
+  }
   for (uint32_t at = 0; has_undoing && at < ledger->earlier_count && !ledger->pool.failed; at++) {
     cm_entry *entry = ledger->earlier[at];
-    const cm_deed undoes = entry->tool->name.undoes;
     if (entry->write.state == CM_WRITE_UNDONE) continue;
-    if (undoes != CM_DEED_NONE && cm_entry_may_stand(entry)) {
+    if (may_undo(entry->tool) && cm_entry_may_stand(entry)) {
       link_named(&ledger->book, entry);
-      if (undoes == CM_DEED_ANY) link_transaction(ledger, entry);
+      if (entry->tool->name.undoes == CM_DEED_ANY) link_transaction(ledger, entry);
       continue;
     }
     if (cm_entry_may_stand(entry)) cm_rollbacks_note_made(&ledger->book, entry);

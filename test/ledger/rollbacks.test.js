@@ -39,6 +39,8 @@ const PAIRS = [
   ['assignSeat({ user: "ann" })', 'unassignSeat({ user: "ann" })'],
   ['createDraft({})', 'deleteDraft({ id: made.id })'],
   ['updateRow({ id: 1 })', 'rollback()'],
+  ['takeStock({ sku: "a", qty: 2 })', 'putBack({ sku: "a", qty: 2 })'],
+  ['startVm({})', 'tearDown({ id: made.id })'],
 ]
 
 for (const [step, rollback] of PAIRS) {
@@ -112,6 +114,20 @@ test('a credit in place of a payment that failed is no rollback', async () => {
   const { runId } = await tool.execute({ code })
   failing(await tool.execute({ code, retryOf: runId }), 'RepeatError')
   assert.deepEqual(paid, ['credit'])
+})
+
+test('a report in a `catch` is no rollback', async () => {
+  const { run, made } = shop(saga('takeStock({ sku: "a" })', 'notifyBuyer({ sku: "a" })'))
+  resultIn(await run({ retryOf: (await run()).runId }))
+  assert.deepEqual(made, ['takeStock', 'notifyBuyer', 'ship'])
+})
+
+test('what a `catch` did in place of a write is not taken for a rollback alone', async () => {
+  const { run, made } = shop(saga('pack({ order: 7 })', 'handToCourier({ order: 7 })'))
+  const stopped = await run({ retryOf: (await run()).runId })
+  const next = failing(await run(offer(stopped, 'If it still stands')), 'RepeatError')
+  assert.match(next.error.message, /^In its place: handToCourier/m)
+  assert.deepEqual(made, ['pack', 'handToCourier'])
 })
 
 test('steps that only sound like a rollback are skipped without a stop', async () => {

@@ -42,8 +42,11 @@ static cm_text number_in(cm_text word) {
   return cm_is_digits(number) ? number : word;
 }
 
-static bool is_given(const cm_finder *finder, cm_text word) {
-  return word.length == 0 || !finder->keeps_all || cm_finder_was_given(finder, word) ||
+/* A calculated value counts too, unless something suggests that it would change between two tries. */
+static bool is_given(const comparison *pair, cm_text word) {
+  const cm_finder *finder = pair->finder;
+  const bool is_suspect = pair->is_lost || pair->is_retry_due || cm_finder_has_chance(finder);
+  return word.length == 0 || !finder->keeps_all || !is_suspect || cm_finder_was_given(finder, word) ||
          cm_finder_was_given(finder, number_in(word));
 }
 
@@ -96,8 +99,8 @@ static bool tokens_tell_apart(const comparison *pair, const cm_token *now, const
     return true;
   if (generated != NULL && generated->certainty == CM_SURELY_GENERATED) return false;
   /* A reply or an error may have echoed the earlier id, so that alone says nothing. */
-  const bool is_data = is_given(finder, now->text) &&
-                       (now->text.length > MAX_COMMON_WORD_BYTES || is_given(finder, before->text));
+  const bool is_data =
+      is_given(pair, now->text) && (now->text.length > MAX_COMMON_WORD_BYTES || is_given(pair, before->text));
   return is_data || (!(may_count_tries && pair->is_lost) && are_counted(pair, now->text, before->text));
 }
 

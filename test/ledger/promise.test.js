@@ -255,17 +255,18 @@ test('a batch goes on after an unknown write, and so do writes that were called 
   assert.deepEqual(started, [1, 2, 1, 1])
 })
 
-test('paced writes that differ in an amount are not taken for retries', async () => {
-  const { run, paid } = bank(() => sleep(30))
-  resultIn(
-    await run(`const calls = []
-      for (const cents of [1, 2, 3]) {
-        calls.push(Promise.race([external_pay({ order: 1, cents })]))
+test('paced writes that differ in an amount or a calculated value are not taken for retries', async () => {
+  for (const member of ['cents: step', 'progress: step * 37']) {
+    const { run, paid } = bank(() => sleep(30))
+    const code = `const calls = []
+      for (const step of [1, 2, 3]) {
+        calls.push(Promise.race([external_pay({ order: 1, ${member} })]).catch(() => Date.now()))
         await new Promise((resolve) => setTimeout(resolve, 5))
       }
-      await Promise.all(calls)`),
-  )
-  assert.deepEqual(paid, [1, 1, 1])
+      await Promise.all(calls)`
+    resultIn(await run(code))
+    assert.deepEqual(paid, [1, 1, 1])
+  }
 })
 
 test('where names say nothing, a way on covers only writes that are alike in the way that was shown', async () => {

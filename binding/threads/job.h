@@ -79,6 +79,7 @@ class Job {
   bool CheckMemory(uint64_t resident_bytes);
   // Has the guest sit out the host's hold, if there is one.
   void CheckHold(uint64_t now_ns);
+  bool sits_out() const { return sits_out_; }
 
   std::u16string program;
 

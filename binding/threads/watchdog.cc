@@ -40,6 +40,8 @@ bool Watchdog::Watch(std::shared_ptr<Job> job) {
     arrivals_.push_back(std::move(job));
   }
   KeepAwake();
+  // The host may have held another guest for this one's sake, and a tick from now is too late for that.
+  if (has_held_jobs_) LookNow();
   return true;
 }
 
@@ -61,6 +63,7 @@ uint64_t Watchdog::Look(std::vector<std::shared_ptr<Job>> &jobs) {
   uint64_t next_ns = now_ns + kLongestSleepNs;
   const uint64_t resident_bytes = system::ResidentBytes();
   if (const auto listener = listener_.load()) listener(resident_bytes);
+  has_held_jobs_ = std::ranges::any_of(jobs, [](const auto &job) { return job->sits_out(); });
   for (const auto &job : jobs) {
     next_ns = std::min(next_ns, job->CheckCpuTime(now_ns));
     if (job->asleep()) continue;

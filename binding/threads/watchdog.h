@@ -50,6 +50,7 @@ class Watchdog {
   bool poked_ = false;
   std::atomic<bool> ticking_{false};
   std::atomic<bool> active_{false};
+  std::atomic<bool> has_held_jobs_{false};
   std::atomic<unsigned> chores_{0};
   uint64_t last_active_ns_ = 0;
 };

@@ -4,7 +4,7 @@ import { setMaxListeners } from 'node:events'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { createCodeMode, ProcessCodeModeTransport } from 'codemode-isolate'
-import { Cores } from '../../dist/engines/scheduler/cores.js'
+import { Cores, LOAN_MS } from '../../dist/engines/scheduler/cores.js'
 import { Queue } from '../../dist/engines/scheduler/queue.js'
 import { gate } from '../support/code-mode.js'
 import { describeOn } from '../support/transports.js'
@@ -55,7 +55,10 @@ test('a run that wakes goes before new ones, unless its party has more places', 
 test('long computations take turns on the cores, but only while another party is about', () => {
   const cores = new Cores(4)
   const held = new Set()
-  const engine = { hold: (run, ms) => (ms > 0 ? held.add(run) : held.delete(run)) }
+  const lent = []
+  const engine = {
+    hold: (run, ms) => (ms === LOAN_MS ? lent.push(run) : ms > 0 ? held.add(run) : held.delete(run)),
+  }
   const ticketOf = (run) => ({ party: run[0], run, engine })
   const loops = ['a1', 'a2', 'a3', 'a4', 'a5', 'a6'].map(ticketOf)
   const runningAfterTick = (awake) => (
@@ -68,6 +71,7 @@ test('long computations take turns on the cores, but only while another party is
   const other = ticketOf('b1')
   cores.noteStart(other)
   assert.deepEqual([...held], ['a4', 'a5', 'a6'])
+  assert.deepEqual(lent, ['a1', 'a2', 'a3'])
   assert.equal(runningAfterTick([...loops, other]), 'a4 a5 a6 b1')
   assert.equal(runningAfterTick([...loops, other]), 'a1 a2 b1')
   assert.equal(runningAfterTick([...loops, other]), 'a3 a4 b1')

@@ -10,6 +10,10 @@ import type { Party, Ticket } from './queue.js'
 const PRESENCE_MS = 5_000
 /** A hold lapses by itself, so that a host whose loop is blocked stalls no program. */
 const HOLD_MS = 3 * TICK_MS
+/** A short run needs a second core too, for the isolate of the next. A party that is over its share lends it its own. */
+export const LOAN_MS = 4
+/** So that it keeps most of its share. */
+const MS_BETWEEN_LOANS = 10
 
 declare const navigator: { hardwareConcurrency?: number } | undefined
 
@@ -33,6 +37,7 @@ export class Cores {
   private lastParty: Party
   private contendedUntilMs = 0
   private lastStartMs = -Infinity
+  private lastLoanMs = -Infinity
 
   constructor(count: number) {
     this.shared = count - 1
@@ -81,6 +86,7 @@ export class Cores {
     this.lastStartMs = nowMs
     this.add(ticket)
     if (!wasContended && this.computing.size > 0) this.deal()
+    if (this.held.size > 0 && nowMs >= this.lastLoanMs + MS_BETWEEN_LOANS) this.lendTo(ticket.party, nowMs)
   }
 
   forget(ticket: Ticket): void {
@@ -106,6 +112,14 @@ export class Cores {
     const brief = this.briefRuns.get(ticket.party) ?? 0
     this.briefRuns.set(ticket.party, this.computing.has(ticket) ? brief : brief + 1)
     this.awake++
+  }
+
+  private lendTo(party: Party, nowMs: number): void {
+    const overShare = new Set([...this.held].map((ticket) => ticket.party))
+    if (overShare.has(party)) return
+    this.lastLoanMs = nowMs
+    for (const ticket of this.computing)
+      if (overShare.has(ticket.party) && !this.held.has(ticket)) ticket.engine?.hold?.(ticket.run, LOAN_MS)
   }
 
   /** Chooses the computing runs that may go on until the next tick, and holds the others. */

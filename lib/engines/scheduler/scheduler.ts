@@ -12,7 +12,7 @@ import type { Run } from '../../run/run.js'
 import { CLOSED } from '../contract.js'
 import { limitDepth } from '../depth.js'
 import { MemoryBudget, NEAR_BUDGET } from './budget.js'
-import { Cores } from './cores.js'
+import { Cores, LOAN_MS } from './cores.js'
 import { type Engine, type Evidence, type News, type Placement, TICK_MS } from './engine.js'
 import { Fleet } from './fleet.js'
 import { countShed, startMeasuring, stopMeasuring, type TransportStats } from './metrics.js'
@@ -222,13 +222,14 @@ export class Scheduler<Kind extends Engine = Engine> {
       this.retry ??= setTimeout(() => this.tryHarder(), RETRY_MS)
   }
 
-  /** Building an isolate takes as long as a short run, so a party that floods leaves the last one to the others. */
+  /** Building an isolate takes as long as a short run, so a party that floods leaves the others the last one, and a head start. */
   private mustLeaveSpare(party: Party): boolean {
     const { fleet, cores, lastStartMs } = this
     const nowMs = performance.now()
     const hasModestNeighbour = cores?.isContended && nowMs < lastStartMs.modest + NEIGHBOUR_MS
     if (!hasModestNeighbour || nowMs > lastStartMs.flooding + MAX_SPARE_WAIT_MS) return false
-    return this.floods(party) && fleet.engines.some((engine) => engine.isShortOfSpares)
+    const isLending = nowMs < lastStartMs.modest + LOAN_MS
+    return this.floods(party) && (isLending || fleet.engines.some((engine) => engine.isShortOfSpares))
   }
 
   private floods(party: Party): boolean {

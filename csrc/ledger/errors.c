@@ -271,6 +271,9 @@ void cm_errors_add_stop(cm_ledger *ledger, cm_stop_reason reason, const cm_write
       reason == CM_STOPS_AS_TAKEN_BACK || (reason == CM_STOPS_AS_CLOSING && earlier->tool->name.closes);
   add_choice(&message, &found, repeats_first ? CM_PERMIT_REPEAT : CM_PERMIT_SKIP);
   add_choice(&message, &found, repeats_first ? CM_PERMIT_SKIP : CM_PERMIT_REPEAT);
+  if (likeness->of_pair.name[0] != '\0')
+    cm_buffer_add_string(
+        &message, "\nAn `alike-` name covers only writes that differ from an earlier one as this one does.");
   if (reason != CM_STOPS_AS_SAME) add_other_unknown(&message, &found);
   message.failed |= found.names.failed;
   cm_buffer_clear(&found.names);

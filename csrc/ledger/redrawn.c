@@ -154,7 +154,7 @@ static bool extends(cm_text text, cm_text part) {
 static bool is_detail(const comparison *pair, const cm_json *leaf, cm_role role) {
   if (role == CM_ROLE_QUANTITY) return cJSON_IsNumber(leaf) && pair->shared >= CM_ROLE_OTHER;
   if (role == CM_ROLE_CATEGORY) return pair->shared >= CM_ROLE_PARTY;
-  return role < CM_ROLE_PARTY && pair->shared == CM_ROLE_ITEM;
+  return role == CM_ROLE_PROSE && pair->shared == CM_ROLE_ITEM;
 }
 
 static bool leaves_tell_apart(const comparison *pair, const cm_json *now, const cm_json *before,

@@ -180,7 +180,8 @@ TEST(Redrawn, ADetailTellsWritesApartOnlyWhereNoNameIsShared) {
   };
   EXPECT_EQ(after("{'to':'ann','timeoutMs':10}", "{'to':'ann','timeoutMs':50}"), CM_LEDGER_STOP);
   EXPECT_EQ(after("{'to':'ann','provider':'a'}", "{'to':'ann','provider':'b'}"), CM_LEDGER_STOP);
-  EXPECT_EQ(after("{'order':1,'via':'a'}", "{'order':1,'via':'b'}"), CM_LEDGER_STOP);
+  EXPECT_EQ(after("{'order':1,'note':'a'}", "{'order':1,'note':'b'}"), CM_LEDGER_STOP);
+  EXPECT_EQ(after("{'job':1,'step':'a'}", "{'job':1,'step':'b'}"), CM_LEDGER_RUN);
   EXPECT_EQ(after("{'cents':10}", "{'cents':50}"), CM_LEDGER_RUN);
   EXPECT_EQ(after("{'to':'ann','body':'For order 1'}", "{'to':'ann','body':'For order 12'}"), CM_LEDGER_RUN);
   EXPECT_EQ(after("{'order':1,'sku':'a'}", "{'order':1,'sku':'b'}"), CM_LEDGER_RUN);

@@ -26,6 +26,10 @@ bool cm_text_equal(cm_text a, cm_text b) {
   return a.length == b.length && (a.length == 0 || memcmp(a.data, b.data, a.length) == 0);
 }
 
+bool cm_text_starts_with(cm_text text, cm_text start) {
+  return text.length >= start.length && cm_text_equal((cm_text){text.data, start.length}, start);
+}
+
 bool cm_text_is_ascii(cm_text text) {
   uint64_t bits = 0;
   size_t at = 0;

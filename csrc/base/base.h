@@ -13,6 +13,9 @@ extern "C" {
 /* 2^53: up to here a double holds every integer. */
 #define CM_MAX_EXACT_INTEGER 9007199254740992.0
 
+/* What a program puts before a tool's name to call it. */
+#define CM_FUNCTION_PREFIX "external_"
+
 /* Marks where a text was cut. */
 #define CM_ELLIPSIS "\xE2\x80\xA6"
 
@@ -84,6 +87,7 @@ bool cm_take_number(cm_text *text, uint64_t *number);
 
 cm_text cm_text_of(const char *terminated);
 bool cm_text_equal(cm_text a, cm_text b);
+bool cm_text_starts_with(cm_text text, cm_text start);
 bool cm_text_contains(cm_text text, cm_text part);
 bool cm_text_is_ascii(cm_text text);
 

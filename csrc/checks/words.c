@@ -49,9 +49,7 @@ typedef struct cm_excuse {
   char text[2 * MATCHED_BYTES];
 } cm_excuse;
 
-static bool is_base64(char byte) {
-  return cm_is_letter(byte) || cm_is_digit(byte) || cm_is_one_of(byte, "+/-_");
-}
+static bool is_base64(char byte) { return cm_is_alphanumeric(byte) || cm_is_one_of(byte, "+/-_"); }
 
 static bool is_at(cm_text json, size_t at, cm_text text) {
   return at <= json.length && json.length - at >= text.length &&
@@ -124,7 +122,7 @@ static bool find_next(cm_text json, sighting *found) {
 /* Text without a letter or digit says nothing of where a word came from. */
 static cm_text if_telling(cm_text text) {
   for (size_t at = 0; at < text.length; at++) {
-    if (cm_is_letter(text.data[at]) || cm_is_digit(text.data[at]) || (text.data[at] & 0x80)) return text;
+    if (cm_is_alphanumeric(text.data[at]) || (text.data[at] & 0x80)) return text;
   }
   return (cm_text){text.data, 0};
 }

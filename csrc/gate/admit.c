@@ -7,8 +7,8 @@
 #define MAX_UNKNOWN_NAME_BYTES 120
 
 static cm_text without_prefix(cm_text name) {
-  const cm_text prefix = cm_text_of("external_");
-  if (name.length <= prefix.length || memcmp(name.data, prefix.data, prefix.length) != 0) return name;
+  const cm_text prefix = cm_text_of(CM_FUNCTION_PREFIX);
+  if (name.length <= prefix.length || !cm_text_starts_with(name, prefix)) return name;
   return (cm_text){name.data + prefix.length, name.length - prefix.length};
 }
 

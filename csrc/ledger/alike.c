@@ -180,7 +180,7 @@ static bool builds_on(const cm_finder *finder, const cm_field *now, const cm_ent
   if (before == NULL) return false;
   if (now->form != CM_FORM_DIGITS) {
     return before->text.length >= MIN_GROWING_TEXT_BYTES && now->text.length > before->text.length + 1 &&
-           cm_text_equal(cm_text_prefix(now->text, before->text.length), before->text);
+           cm_text_starts_with(now->text, before->text);
   }
   /* One write shows nothing of what this number is. It may be a reading that has changed since. */
   if (last->tool->distinct == 1 && last->fields.count == 1 && now->role == CM_ROLE_OTHER &&

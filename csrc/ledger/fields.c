@@ -169,7 +169,7 @@ static void add_leaf(maker *work, const cm_json *leaf, uint64_t path, cm_role by
   char digits[CM_NUMBER_BYTES];
   cm_text text = cm_text_trim(cm_leaf_text(leaf, digits));
   const bool is_url = text.length > 0 && text.length <= MAX_OPENED_TEXT_BYTES &&
-                      (text.data[0] == '/' || cm_text_equal(cm_text_prefix(text, 4), cm_text_of("http"))) &&
+                      (text.data[0] == '/' || cm_text_starts_with(text, cm_text_of("http"))) &&
                       memchr(text.data, ' ', text.length) == NULL;
   add_text(work, leaf, is_url ? take_until(&text, '?') : text, path, by_name);
   while (is_url && text.length > 0) {

@@ -23,8 +23,7 @@ cm_likeness cm_likeness_of(cm_likeness_scope scope, const cm_entry *write, const
 }
 
 bool cm_is_likeness_name(cm_text name) {
-  const cm_text prefix = cm_text_of(PREFIX);
-  return name.length == sizeof(cm_likeness) - 1 && cm_text_equal(cm_text_prefix(name, prefix.length), prefix);
+  return name.length == sizeof(cm_likeness) - 1 && cm_text_starts_with(name, cm_text_of(PREFIX));
 }
 
 bool cm_likeness_is_needed(const cm_book *book, const cm_entry *earlier) {

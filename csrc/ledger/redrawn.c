@@ -115,7 +115,7 @@ static cm_text take_token(cm_text *rest, cm_token *token) {
 
 /* An id that begins like a time is more than one token. */
 static void drop_rest_of_word(cm_text *rest) {
-  while (rest->length > 0 && (cm_is_digit(*rest->data) || cm_is_letter(*rest->data)))
+  while (rest->length > 0 && cm_is_alphanumeric(*rest->data))
     *rest = (cm_text){rest->data + 1, rest->length - 1};
 }
 
@@ -140,14 +140,12 @@ static bool texts_tell_apart(const comparison *pair, cm_text now, cm_text before
   return false;
 }
 
-static bool is_in_word(char byte) { return cm_is_letter(byte) || cm_is_digit(byte); }
-
 /* As `Payout (again)` and `Re: Payout` extend `Payout`. */
 static bool extends(cm_text text, cm_text part) {
   if (text.length <= part.length) return false;
   const char *tail = text.data + text.length - part.length;
-  return (memcmp(text.data, part.data, part.length) == 0 && !is_in_word(text.data[part.length])) ||
-         (memcmp(tail, part.data, part.length) == 0 && !is_in_word(tail[-1]));
+  return (cm_text_starts_with(text, part) && !cm_is_alphanumeric(text.data[part.length])) ||
+         (memcmp(tail, part.data, part.length) == 0 && !cm_is_alphanumeric(tail[-1]));
 }
 
 /* It says how a write is made, where a shared value says which one it is. */

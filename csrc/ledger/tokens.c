@@ -99,13 +99,11 @@ static bool is_at_uuid(cursor from) {
   return true;
 }
 
-static bool is_in_word(char byte) { return cm_is_digit(byte) || cm_is_letter(byte); }
-
 /* Letters end where a UUID or a time begins, as in `INV${Date.now()}`. */
 static size_t word_length(cursor from) {
   const char *start = from.at;
   bool has_digit = false;
-  for (cm_token time; from.at < from.end && is_in_word(*from.at); from.at++) {
+  for (cm_token time; from.at < from.end && cm_is_alphanumeric(*from.at); from.at++) {
     const bool is_first_digit = !has_digit && cm_is_digit(*from.at);
     const bool ends_here =
         is_at_uuid(from) || (is_first_digit && read_time(from, &time) && time.kind != CM_TOKEN_TIME_OF_DAY);
@@ -117,7 +115,7 @@ static size_t word_length(cursor from) {
 
 bool cm_take_token(cm_text *text, bool has_escapes, cm_token *token) {
   cursor rest = {text->data, text->data + text->length};
-  while (rest.at < rest.end && !is_in_word(*rest.at)) {
+  while (rest.at < rest.end && !cm_is_alphanumeric(*rest.at)) {
     uint32_t code_point = 0;
     const size_t escape =
         has_escapes && *rest.at == '\\' ? cm_json_read_escape(rest.at, rest.end, &code_point) : 0;

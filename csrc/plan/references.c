@@ -28,7 +28,7 @@ static const char *find_mark(const char *at, const char *end) {
 }
 
 static bool is_in_path(char byte) {
-  return cm_is_letter(byte) || cm_is_digit(byte) || byte == '.' || byte == '_' || byte == '$' || byte == '-';
+  return cm_is_alphanumeric(byte) || byte == '.' || byte == '_' || byte == '$' || byte == '-';
 }
 
 /* False unless the mark is in a whole reference. */

@@ -75,7 +75,7 @@ void cm_add_brief_error(cm_buffer *out, cm_text error, size_t limit) {
 }
 
 bool cm_is_caveat(cm_owned warning) {
-  return cm_text_equal(cm_text_prefix(cm_owned_text(warning), sizeof CM_CAVEAT - 1), cm_text_of(CM_CAVEAT));
+  return cm_text_starts_with(cm_owned_text(warning), cm_text_of(CM_CAVEAT));
 }
 
 static void add_plan(cm_buffer *out, const cm_record *record, bool program_waits) {

@@ -1,8 +1,9 @@
 // Bun as its makers build it. conda-forge's 1.3.11 crashes when a worker is ended.
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import { installInto } from './dependencies.js'
 import { withLock } from './lock.js'
-import { cache, capture, isOnPath, say } from './project.js'
+import { cache, isOnPath, say } from './project.js'
 
 const VERSION = '1.5.0'
 /** The package `bun` needs an install script to pick this one. */
@@ -16,8 +17,7 @@ export function bunBinary() {
   withLock('npm', () => {
     if (existsSync(path)) return
     say(`Installing Bun ${VERSION} into .cache`)
-    const settings = ['--no-save', '--ignore-scripts', '--no-audit', '--no-fund', '--prefix', prefix]
-    capture('npm', ['install', ...settings, `${PACKAGE}@${VERSION}`])
+    installInto(prefix, `${PACKAGE}@${VERSION}`)
   })
   return path
 }

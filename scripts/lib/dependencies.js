@@ -26,8 +26,11 @@ function isInstalled(folder, isWanted) {
     })
 }
 
-/** @param {string} folder */
-function install(folder) {
+/**
+ * @param {string} folder
+ * @param {string[]} packages With none, those that the package in `folder` depends on.
+ */
+export function installInto(folder, ...packages) {
   // Explicit, because the npm that started us passes its own settings on, such as those of `npm pack --dry-run`.
   const settings = [
     '--include=dev',
@@ -37,7 +40,15 @@ function install(folder) {
     '--prefix',
     folder,
   ]
-  capture('npm', ['install', '--no-save', '--ignore-scripts', '--no-audit', '--no-fund', ...settings])
+  capture('npm', [
+    'install',
+    '--no-save',
+    '--ignore-scripts',
+    '--no-audit',
+    '--no-fund',
+    ...settings,
+    ...packages,
+  ])
 }
 
 /**
@@ -49,7 +60,7 @@ export function ensureDependencies(folder = '.') {
   withLock('npm', () => {
     if (isInstalled(path, () => true)) return
     say(`Installing npm packages into ${relative(root, join(path, 'node_modules'))}`)
-    install(path)
+    installInto(path)
   })
 }
 
@@ -73,7 +84,7 @@ export function ensureBuildDependencies() {
       JSON.stringify({ name, dependencies, devDependencies: wanted }),
     )
     copyFileSync(join(root, 'package-lock.json'), join(staging, 'package-lock.json'))
-    install(staging)
+    installInto(staging)
     renameSync(join(staging, 'node_modules'), join(root, 'node_modules'))
     rmSync(staging, { recursive: true })
   })

@@ -32,6 +32,10 @@ static const wording WORDINGS[] = {
         {"it looks like a fallback for a write that may have taken effect. Find out with a "
          "read whether that one did.",
          "If it did (it counts as done, the rest run)", "If it did not (it is made again)"},
+    [CM_STOPS_AS_UNANSWERED] =
+        {"it may be a second try or a fallback for a skipped write, whose reply was lost.",
+         "If the skipped write covers it (it gives `undefined` too, the rest run)",
+         "Only if both writes are wanted"},
     [CM_STOPS_AS_TAKEN_BACK] =
         {"an earlier run made it, and then a write that may have taken it back.",
          "If it still stands, or has served its purpose (it is not made again, the rest run)",
@@ -162,7 +166,7 @@ static void add_chosen_names(stop *found, cm_permit choice) {
       (choice == CM_PERMIT_SKIP || found->confirms_earlier || is_permitted(found, earlier));
   if (found->reason == CM_STOPS_AS_TAKEN_BACK) {
     add_names_taken_back(found);
-  } else if (likeness.length > 0 && (is_about_alike || found->reason == CM_STOPS_AS_ALIKE)) {
+  } else if (likeness.length > 0 && (is_about_alike || found->reason != CM_STOPS_AS_ALIKE_TO_UNKNOWN)) {
     /* The next run may come to the unknown write itself. */
     if (is_about_alike && choice == CM_PERMIT_SKIP && !is_permitted(found, earlier))
       add_name(found, earlier->write.call_id);

@@ -3,20 +3,14 @@
 #ifndef CM_LEDGER_HABITS_H
 #define CM_LEDGER_HABITS_H
 
-#include "base/base.h"
-
-#define CM_MAX_NOTED_NAMES 32
-
-typedef struct cm_noted_names {
-  size_t count;
-  uint64_t hashes[CM_MAX_NOTED_NAMES];
-} cm_noted_names;
+#include "tries.h"
 
 typedef struct cm_habits {
   bool catches;
   bool retries;
   bool gives_up; /* it has timeouts of its own */
-  cm_noted_names per_try;
+  cm_per_try per_try;
+  cm_noted_names in_catch;
   cm_noted_names cleaners;
 } cm_habits;
 
@@ -24,6 +18,7 @@ typedef struct cm_habits {
 void cm_habits_learn(cm_habits *habits, cm_text source);
 /* A member or variable of this name changes with each try, as in `force: attempt > 1` or `seq: ++seq`. */
 bool cm_habits_vary_by_try(const cm_habits *habits, cm_text name);
+bool cm_habits_call_in_catch(const cm_habits *habits, cm_text tool);
 /* The tool is first called in a `catch` that throws again, as a rollback is. */
 bool cm_habits_clean_up_with(const cm_habits *habits, cm_text tool);
 

@@ -227,6 +227,20 @@ static decision judge_against_doubts(const cm_ledger *ledger, const cm_entry *wr
   return stop;
 }
 
+static decision judge_against_unanswered(const cm_ledger *ledger, const cm_entry *write) {
+  const cm_entry *skipped = cm_unanswered_find(ledger, write);
+  if (skipped == NULL) return NEW;
+  const cm_permission *permission = permission_for_likeness(ledger, CM_LIKE_THIS_WRITE, write, skipped);
+  if (permission == NULL && write->fields.hash != skipped->fields.hash)
+    permission = permission_for_likeness(ledger, CM_LIKE_FIRST_TRIES, write, skipped);
+  if (permission != NULL && permission->permit == CM_PERMIT_REPEAT) return NEW;
+  if (permission != NULL || is_permitted(ledger, write, CM_PERMIT_SKIP))
+    return answer_as(CM_LEDGER_SKIP, skipped, CM_TAKES_NOTHING);
+  decision stop = stop_for(CM_STOPS_AS_UNANSWERED, skipped);
+  stop.offers_likeness = true;
+  return stop;
+}
+
 static decision decide(cm_ledger *ledger, const cm_entry *write) {
   const cm_entry *same = cm_book_find_same(&ledger->book, CM_RANK_RETRIED_DONE, CM_RANK_UNKNOWN, write);
   if (same == NULL) same = find_same_in_doubt(ledger, write);
@@ -242,6 +256,8 @@ static decision decide(cm_ledger *ledger, const cm_entry *write) {
   if (alike != NULL) return judge_alike(ledger, write, alike);
   const decision in_place = judge_against_doubts(ledger, write);
   if (in_place.action == CM_LEDGER_STOP) return in_place;
+  const decision second_try = judge_against_unanswered(ledger, write);
+  if (second_try.action != CM_LEDGER_RUN) return second_try;
   if (failed == NULL) return NEW;
   return (decision){.action = CM_LEDGER_RUN,
                     .earlier = failed,
@@ -302,6 +318,7 @@ static void carry_out(cm_ledger *ledger, const cm_write *write, cm_ledger_action
   if (tool == NULL || action == CM_LEDGER_STOP || ledger->pool.failed) return;
   const uint64_t from_ms = cm_marks_apply(ledger, write->generated, tool->hash);
   tool->own_judged_at = ledger->position;
+  if (action == CM_LEDGER_SKIP) cm_unanswered_note_skip(ledger, write->call_id);
   if (action == CM_LEDGER_RUN)
     cm_own_start(ledger, write, from_ms != 0 ? from_ms : ledger->finder.started_ms);
 }

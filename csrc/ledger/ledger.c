@@ -11,6 +11,7 @@ cm_ledger *cm_ledger_new(const cm_allocator *allocator, cm_text run_id, uint64_t
                         .book.pool = pool,
                         .own_by_call.pool = pool,
                         .doubts.pool = pool,
+                        .unanswered.pool = pool,
                         .arguments.allocator = allocator,
                         .generated.allocator = allocator,
                         .reply.allocator = allocator};
@@ -26,7 +27,8 @@ void cm_ledger_free(cm_ledger *ledger) {
   for (cm_own_write *own = ledger->last_own; own != NULL; own = own->previous)
     cm_disown(ledger->allocator, &own->arguments);
   cm_table *const tables[] = {&ledger->tools_by_id, &ledger->permissions_by_name, &ledger->earlier_by_call,
-                              &ledger->book,        &ledger->own_by_call,         &ledger->doubts};
+                              &ledger->book,        &ledger->own_by_call,         &ledger->doubts,
+                              &ledger->unanswered};
   for (size_t at = 0; at < sizeof tables / sizeof *tables; at++) cm_table_clear(tables[at]);
   cm_finder_clear(&ledger->finder);
   cm_buffer_clear(&ledger->arguments);

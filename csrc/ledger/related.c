@@ -160,6 +160,16 @@ cm_entry *cm_related_find_replaced(const cm_book *doubts, const cm_entry *write)
   return find_tied(doubts, write, is_replaced);
 }
 
+static bool is_replaceable(const cm_entry *write, const cm_entry *tied) {
+  const overlap common = measure(write, tied);
+  return tied->tool != write->tool && (are_sisters(tied->tool, write->tool) || common.shared > 1) &&
+         may_take_over(write->tool, 1, tied->tool, 1, &common);
+}
+
+cm_entry *cm_related_find_replaceable(const cm_book *book, const cm_entry *write) {
+  return find_tied(book, write, is_replaceable);
+}
+
 void cm_related_note_made(cm_book *book, const cm_entry *write, uint32_t run) {
   for (size_t at = 0, ties = 0; at < write->fields.count && ties < MAX_TIES; at++) {
     if (!is_tie(&write->fields.of[at])) continue;

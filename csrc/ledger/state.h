@@ -62,8 +62,9 @@ struct cm_ledger {
   cm_table own_by_call;
   /* Writes that the program may take for not made: unknown ones, and those that a timer overtook. */
   cm_book doubts;
-  uint32_t position; /* of the last write that was judged */
-  uint32_t turn;     /* in which that was called */
+  cm_book unanswered; /* see unanswered.c */
+  uint32_t position;  /* of the last write that was judged */
+  uint32_t turn;      /* in which that was called */
 
   cm_buffer arguments; /* of the last verdict */
   cm_buffer generated;
@@ -93,6 +94,13 @@ cm_entry *cm_ledger_find_any_call(const cm_ledger *ledger, cm_text call_id);
 void cm_own_doubt(cm_ledger *ledger, cm_entry *entry);
 /* Given again, this name in `repeat` would let a write by that this run has made, or may have. */
 bool cm_own_has_used_repeat(const cm_ledger *ledger, cm_text name);
+
+/* unanswered.c */
+
+/* The program has been given what is known of the write with this call id. */
+void cm_unanswered_note_skip(cm_ledger *ledger, cm_text call_id);
+/* The skipped write of which `write` may be a second try or the fallback, or NULL. */
+const cm_entry *cm_unanswered_find(const cm_ledger *ledger, const cm_entry *write);
 
 /* marks.c: a write's `generated`, which says what it generated and which earlier write it took. */
 
@@ -126,6 +134,7 @@ typedef enum cm_stop_reason {
   CM_STOPS_AS_ALIKE_TO_UNKNOWN, /* and not close to it, so that its call id cannot skip this write */
   CM_STOPS_AS_FALLEN_BACK,      /* `earlier` failed, and its fallback was made */
   CM_STOPS_AS_FALLBACK,         /* it would take the place of `earlier`, which may have taken effect */
+  CM_STOPS_AS_UNANSWERED,       /* it may take the place of `earlier`, which was skipped without a reply */
   CM_STOPS_AS_TAKEN_BACK,
   CM_STOPS_AS_CLOSING
 } cm_stop_reason;

@@ -4,18 +4,9 @@ import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { createCodeMode, MemoryStore } from 'codemode-isolate'
 import { atFirst, failing, resultIn } from '../durable/support.js'
-
-/** `trouble` may throw, or give a reply, in place of paying. */
-function bank(trouble = () => {}, { config, ...fields } = {}) {
-  const paid = []
-  const pay = { ...fields, execute: async (args) => (await trouble(args)) ?? (paid.push(args.order), args) }
-  const mode = createCodeMode({ tools: { pay, getEcho: { execute: (args) => args } }, ...config })
-  return { paid, mode, run: (code, input) => mode.tool.execute({ code, ...input }) }
-}
+import { bank, offersOf } from './support.js'
 
 const payEach = (more = '') => `for (const order of [1, 2, 3]) await external_pay({ order${more} });`
-const offersOf = ({ error }) =>
-  [...error.message.matchAll(/^- .*: (\{.*\})$/gm)].map(([, json]) => JSON.parse(json))
 
 test('a program that is sent again is stopped, and each input that the stop offers goes on', async () => {
   for (const [offer, expected] of [
@@ -163,109 +154,6 @@ test("a program's own retry pays once, however it draws its ids, and the stop's 
       resultIn(await run(code, offersOf(stopped).at(tookEffect ? 0 : -1)))
       assert.deepEqual(paid, [1, 2, 3], ref)
     }
-  }
-})
-
-test("a program's own retry pays once, whatever details it changes", async () => {
-  const loop = (counter, wait) => (members) => `for (let ${counter} = 1; ${counter} < 3; ${counter}++) {
-    try { await ${wait(`external_pay({ order, ${members.replaceAll('TRY', counter)} })`)}; break } catch {} }`
-  const impatient = (call) => `Promise.race([${call}, new Promise((_, fail) => setTimeout(fail, 50))])`
-  const writtenOut = (members) => `try { await external_pay({ order, ${members.replaceAll('TRY', 1)} }) }
-    catch { await external_pay({ order, ${members.replaceAll('TRY', 2)} }) }`
-  const lost = () => Promise.reject(new Error('Request timed out'))
-  const slow = () => sleep(250)
-  const shapes = [
-    [loop('attempt', String), lost],
-    [loop('i', String), lost],
-    [loop('i', impatient), slow],
-    [writtenOut, lost],
-  ]
-  const details = [
-    'force: TRY > 1',
-    '...(TRY > 1 && { note: "again" })',
-    'timeoutMs: 1000 * TRY',
-    'paymentId: `p-${TRY}`',
-    'account: TRY > 1 ? "spare" : "main"',
-    'requestId: ++count',
-  ]
-  for (const [shape, trouble] of shapes) {
-    for (const members of details) {
-      const started = []
-      const { run } = bank(({ order }) => (started.push(order) === 1 ? trouble() : undefined))
-      const code = `let count = 40; const order = 17; ${shape(members)}`
-      const stopped = failing(await run(code), 'RepeatError')
-      await run(code, { retryOf: stopped.runId })
-      assert.deepEqual(started, [17], code)
-      resultIn(await run(code, offersOf(stopped)[0]))
-      assert.deepEqual(started, [17], code)
-    }
-  }
-})
-
-test('a first try that failed is not made once the second has succeeded under another id', async () => {
-  const paid = []
-  let isDown = true
-  const execute = ({ to }) => {
-    if (!isDown || to !== 'bob') return paid.push(to)
-    isDown = false
-    throw new Error('Declined for now')
-  }
-  const { tool } = createCodeMode({ tools: { pay: { execute } } })
-  const code = `for (const to of ['ann', 'bob']) for (let attempt = 1; attempt < 3; attempt++)
-    try { await external_pay({ to, id: to + '-' + attempt }); break } catch {};`
-  const { runId } = await tool.execute({ code: `${code} null.x` })
-  const stopped = failing(await tool.execute({ code, retryOf: runId }), 'RepeatError')
-  resultIn(await tool.execute({ code, ...offersOf(stopped)[0] }))
-  assert.deepEqual(paid, ['ann', 'bob'])
-})
-
-test("to repeat a tool's earlier writes does not let the program's own retry pay twice", async () => {
-  const started = []
-  const { run } = bank(({ order }) => {
-    if (started.push(order) === 3) throw new Error('Request timed out')
-  })
-  const { runId } = await run('await external_pay({ order: 1, cents: 5 }); null.x')
-  const code = `await external_pay({ order: 1, cents: 6 })
-    await external_pay({ order: 2 }).catch(() => external_pay({ order: 2, force: true }))`
-  const stopped = failing(await run(code, { retryOf: runId, repeat: ['pay'] }), 'RepeatError')
-  assert.deepEqual(started, [1, 1, 2])
-  resultIn(await run(code, offersOf(stopped)[0]))
-  assert.deepEqual(started, [1, 1, 2])
-})
-
-test('a batch that only seems to try again goes on after one stop', async () => {
-  const started = []
-  const { run } = bank(({ cents }) => {
-    if (started.push(cents) % 2 === 1) throw new Error('Request timed out')
-  })
-  const code = 'for (const cents of [1, 2, 3, 4]) await external_pay({ order: 1, cents }).catch(() => {})'
-  const stopped = failing(await run(code), 'RepeatError')
-  resultIn(await run(code, offersOf(stopped)[1]))
-  assert.deepEqual(started, [1, 2, 3, 4])
-})
-
-test('a batch goes on after an unknown write, and so do writes that were called together', async () => {
-  const started = []
-  const { run } = bank(({ cents }) => {
-    if (started.push(cents) === 1) throw new Error('Request timed out')
-  })
-  const code = `await Promise.allSettled([1, 2].map((cents) => external_pay({ order: 1, cents })))
-    for (const order of [2, 3]) await external_pay({ order, cents: 1 })`
-  resultIn(await run(code))
-  assert.deepEqual(started, [1, 2, 1, 1])
-})
-
-test('paced writes that differ in an amount or a calculated value are not taken for retries', async () => {
-  for (const member of ['cents: step', 'progress: step * 37']) {
-    const { run, paid } = bank(() => sleep(30))
-    const code = `const calls = []
-      for (const step of [1, 2, 3]) {
-        calls.push(Promise.race([external_pay({ order: 1, ${member} })]).catch(() => Date.now()))
-        await new Promise((resolve) => setTimeout(resolve, 5))
-      }
-      await Promise.all(calls)`
-    resultIn(await run(code))
-    assert.deepEqual(paid, [1, 1, 1])
   }
 })
 

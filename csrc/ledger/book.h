@@ -64,7 +64,6 @@ typedef struct cm_entry {
   bool is_own;
   bool is_under_way;
   bool is_in_doubt;     /* the program may take it for not made */
-  bool is_unanswered;   /* it is unknown, and was skipped */
   bool was_tried_again; /* with the same arguments, since it is in doubt */
 } cm_entry;
 

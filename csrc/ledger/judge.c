@@ -231,8 +231,6 @@ static decision judge_against_unanswered(const cm_ledger *ledger, const cm_entry
   const cm_entry *skipped = cm_unanswered_find(ledger, write);
   if (skipped == NULL) return NEW;
   const cm_permission *permission = permission_for_likeness(ledger, CM_LIKE_THIS_WRITE, write, skipped);
-  if (permission == NULL && write->fields.hash != skipped->fields.hash)
-    permission = permission_for_likeness(ledger, CM_LIKE_FIRST_TRIES, write, skipped);
   if (permission != NULL && permission->permit == CM_PERMIT_REPEAT) return NEW;
   if (permission != NULL || is_permitted(ledger, write, CM_PERMIT_SKIP))
     return answer_as(CM_LEDGER_SKIP, skipped, CM_TAKES_NOTHING);
@@ -318,7 +316,7 @@ static void carry_out(cm_ledger *ledger, const cm_write *write, cm_ledger_action
   if (tool == NULL || action == CM_LEDGER_STOP || ledger->pool.failed) return;
   const uint64_t from_ms = cm_marks_apply(ledger, write->generated, tool->hash);
   tool->own_judged_at = ledger->position;
-  if (action == CM_LEDGER_SKIP) cm_unanswered_note_skip(ledger, write->call_id);
+  if (action == CM_LEDGER_SKIP) cm_unanswered_note_skip(ledger, write, tool);
   if (action == CM_LEDGER_RUN)
     cm_own_start(ledger, write, from_ms != 0 ? from_ms : ledger->finder.started_ms);
 }
@@ -363,6 +361,7 @@ cm_status cm_ledger_judge(cm_ledger *ledger, const cm_write *write, cm_ledger_ve
                                  .state = made.is_earlier ? made.earlier->write.state : CM_WRITE_FAILED,
                                  .is_repeat = made.is_repeat,
                                  .is_listed = made.is_earlier && made.earlier->is_in_doubt};
+  if (made.action == CM_LEDGER_SKIP) result.arguments = write->arguments;
   if (!has_failed(ledger)) carry_out(ledger, &result, made.action);
   return has_failed(ledger) ? CM_NOMEM : CM_OK;
 }

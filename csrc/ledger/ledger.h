@@ -92,7 +92,7 @@ bool cm_ledger_has_earlier(const cm_ledger *ledger);
  * with CM_NOMEM. */
 cm_status cm_ledger_judge(cm_ledger *ledger, const cm_write *write, cm_ledger_verdict *verdict);
 /* In place of judging, when a run is replayed: `write` has the verdict's call id, arguments, `generated` and
- * time. One that ran is under way again until it is settled. */
+ * time; a skipped one has the program's arguments. One that ran is under way again until it is settled. */
 void cm_ledger_restore(cm_ledger *ledger, const cm_write *write, cm_ledger_action action);
 /* A write has reached its tool, so the run will be kept, and a stop can name it for `retryOf`. `call_id` is
  * only needed of one that repeats an earlier write. */

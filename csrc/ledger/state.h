@@ -97,8 +97,8 @@ bool cm_own_has_used_repeat(const cm_ledger *ledger, cm_text name);
 
 /* unanswered.c */
 
-/* The program has been given what is known of the write with this call id. */
-void cm_unanswered_note_skip(cm_ledger *ledger, cm_text call_id);
+/* `write` has the program's arguments, and the call id of the write whose reply it got. */
+void cm_unanswered_note_skip(cm_ledger *ledger, const cm_write *write, cm_tool_facts *tool);
 /* The skipped write of which `write` may be a second try or the fallback, or NULL. */
 const cm_entry *cm_unanswered_find(const cm_ledger *ledger, const cm_entry *write);
 

@@ -109,6 +109,7 @@ static void restore_call(cm_run *run, cm_call *call) {
   if (!is_for_ledger(call)) return;
   entry made;
   open_entry(&made, run, &run->record, call, cm_run_journal_id(run));
+  if (call->was_skipped) made.write.arguments = cm_owned_text(call->arguments);
   cm_ledger_restore(run->judging.ledger, &made.write,
                     !call->was_skipped      ? CM_LEDGER_RUN
                     : cm_call_rejects(call) ? CM_LEDGER_THROW

@@ -46,6 +46,17 @@ test('neither a second try nor a fallback charges again', async () => {
   }
 })
 
+test('nor does the second try of a reworded write', async () => {
+  const codeOf = (
+    memo,
+  ) => `const pay = () => external_chargeCard({ order: 1, memo: '${memo}' }).then(({ id }) => id)
+    await pay().catch(pay).catch(() => {})`
+  const { made, again, run } = await afterLostReply(codeOf('Payout'))
+  const { retryOf, skip } = offersOf(again)[0]
+  await run({ code: codeOf('Your money'), retryOf, skip: skip.slice(0, 1) })
+  assert.deepEqual(made, ['chargeCard 1'])
+})
+
 test('a second write that is wanted is made after one stop', async () => {
   const { made, again, run } = await afterLostReply(
     `const order = 1; try { await ${CARD}; await ${CARD} } catch {}`,

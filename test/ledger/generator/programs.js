@@ -93,7 +93,7 @@ ${draft.only ? `orders = orders.filter((o) => [${draft.only}].includes(o.id))` :
 ${draft.isReversed ? 'orders.reverse()' : ''}
 async function pay(by, o${draft.variation ? ', attempt' : ''}) {
   const reply = await by({ ${fields.filter(Boolean).join(', ')} })
-  if (reply?.ok === false) throw new Error(reply.error)
+  if (reply${draft.needsReply ? '' : '?'}.ok === false) throw new Error(reply.error)
 }
 async function handle(o) {
   ${typeof draft.bugAt === 'number' ? `if (o.id === ${draft.bugAt}) null.x` : ''}

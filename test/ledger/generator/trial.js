@@ -73,7 +73,7 @@ function inputAfterStop({ message }, world) {
   const wantsBoth = message.includes('wanted too') && isEarlierDone()
   const input = offer(
     isCovered
-      ? 'To finish|If the earlier|If that other|If it did \\(|If once'
+      ? 'To finish|If the earlier|If that other|If the skipped|If it did \\(|If once'
       : wantsBoth
         ? '.*wanted too'
         : 'Only if|If it did not|If it has to',
@@ -105,7 +105,8 @@ export async function runTrial(seed, { hasStore }) {
   const chance = chanceFrom(seed)
   const { below, pick } = chance
   const world = worldFrom(chance)
-  const draft = draftFrom(chance)
+  // Such a program trips over the `undefined` of a skipped write, and may try again.
+  const draft = { ...draftFrom(chance), needsReply: seed % 5 === 1 }
   const slowFaults = ['timeout', hasStore ? 'crash' : 'timeout']
   const kind =
     draft.payment === 'impatient' && below(2) === 0 ? 'slow' : pick(below(12) === 0 ? slowFaults : FAULTS)
@@ -124,7 +125,7 @@ export async function runTrial(seed, { hasStore }) {
   world.fault = undefined
   const story = [`${kind}, then ${mend}${forgets ? ' without retryOf' : ''}`, JSON.stringify(outcome)]
   const mended = { ...draft, ...MENDS[mend].change(draft, world) }
-  const code = sourceOf(mended, world)
+  let code = sourceOf(mended, world)
   const tell = (problem) => `${problem}\n${code}\n${story.join('\n')}`
   const report = { kind, mend, isSoundRetry: false, draft }
 
@@ -132,14 +133,17 @@ export async function runTrial(seed, { hasStore }) {
   for (let turn = 1; !isFinished(outcome, input); turn++) {
     assert.ok(turn <= MAX_TURNS, tell('It does not get done'))
     const before = outcome
+    if (JSON.stringify([before.error, before.result]).includes('of undefined'))
+      code = sourceOf({ ...mended, needsReply: false }, world)
     input = stoppedAt(before) ? inputAfterStop(before.error, world) : inputAfterFailure(before, input, world)
     if (turn === 1 && forgets) input = {}
     world.fault = relapses && turn <= MAX_RELAPSES ? relapseOf(chance, world, draft) : undefined
     outcome = await mode.tool.execute({ code, ...input })
     await world.quiet()
     story.push(JSON.stringify(input), JSON.stringify(outcome))
-    // After a further fault, a stop may be rightful.
-    if (turn === 1) report.isSoundRetry = !forgets && !relapses && MENDS[mend].isSound
+    // After a further fault, or a trip, a stop may be rightful.
+    const mayTrip = draft.needsReply && input.skip?.length > 0
+    if (turn === 1) report.isSoundRetry = !forgets && !relapses && !mayTrip && MENDS[mend].isSound
     if (turn === 1 && stoppedAt(outcome)) {
       // The mend would have left payments unsubmitted, so it was not sound after all.
       const isUnclosed = stoppedAt(outcome).startsWith('submit') && world.unsubmitted.size > 0

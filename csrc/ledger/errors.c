@@ -32,10 +32,10 @@ static const wording WORDINGS[] = {
         {"it looks like a fallback for a write that may have taken effect. Find out with a "
          "read whether that one did.",
          "If it did (it counts as done, the rest run)", "If it did not (it is made again)"},
-    [CM_STOPS_AS_UNANSWERED] =
-        {"it may be a second try or a fallback for a skipped write, whose reply was lost.",
-         "If the skipped write covers it (it gives `undefined` too, the rest run)",
-         "Only if both writes are wanted"},
+    [CM_STOPS_AS_UNANSWERED] = {"it may be a second try or a fallback for a write that was made, but whose "
+                                "reply the program did not get.",
+                                "If the earlier write covers it (it is not made, the rest run)",
+                                "Only if both writes are wanted"},
     [CM_STOPS_AS_TAKEN_BACK] =
         {"an earlier run made it, and then a write that may have taken it back.",
          "If it still stands, or has served its purpose (it is not made again, the rest run)",

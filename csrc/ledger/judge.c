@@ -228,13 +228,16 @@ static decision judge_against_doubts(const cm_ledger *ledger, const cm_entry *wr
 }
 
 static decision judge_against_unanswered(const cm_ledger *ledger, const cm_entry *write) {
-  const cm_entry *skipped = cm_unanswered_find(ledger, write);
-  if (skipped == NULL) return NEW;
-  const cm_permission *permission = permission_for_likeness(ledger, CM_LIKE_THIS_WRITE, write, skipped);
+  const cm_entry *made = cm_unanswered_find(ledger, write);
+  if (made == NULL) return NEW;
+  const cm_permission *permission = permission_for_likeness(ledger, CM_LIKE_THIS_WRITE, write, made);
   if (permission != NULL && permission->permit == CM_PERMIT_REPEAT) return NEW;
-  if (permission != NULL || is_permitted(ledger, write, CM_PERMIT_SKIP))
-    return answer_as(CM_LEDGER_SKIP, skipped, CM_TAKES_NOTHING);
-  decision stop = stop_for(CM_STOPS_AS_UNANSWERED, skipped);
+  /* To throw again hides nothing from the program, so that needs no decision. */
+  const bool fails_as_before =
+      made->write.reply_is_error && write->tool == made->tool && write->fields.hash == made->fields.hash;
+  if (permission != NULL || fails_as_before || is_permitted(ledger, write, CM_PERMIT_SKIP))
+    return answer_as(CM_LEDGER_SKIP, made, CM_TAKES_NOTHING);
+  decision stop = stop_for(CM_STOPS_AS_UNANSWERED, made);
   stop.offers_likeness = true;
   return stop;
 }
@@ -279,7 +282,8 @@ static cm_text settle_arguments(cm_ledger *ledger, const cm_entry *write, const 
 static void add_stop(cm_ledger *ledger, const cm_entry *write, const decision *made) {
   const cm_entry *earlier = made->earlier;
   cm_offered_likeness offered = {0};
-  const bool is_for_tool = is_simply_done(earlier) && !earlier->is_own;
+  const bool is_for_tool =
+      is_simply_done(earlier) && !earlier->is_own && made->reason != CM_STOPS_AS_UNANSWERED;
   if (made->offers_likeness)
     offered.of_pair = cm_likeness_of(is_for_tool ? CM_LIKE_DONE_WRITES : CM_LIKE_THIS_WRITE, write, earlier);
   if (made->offers_likeness && earlier->is_own)
@@ -316,9 +320,11 @@ static void carry_out(cm_ledger *ledger, const cm_write *write, cm_ledger_action
   if (tool == NULL || action == CM_LEDGER_STOP || ledger->pool.failed) return;
   const uint64_t from_ms = cm_marks_apply(ledger, write->generated, tool->hash);
   tool->own_judged_at = ledger->position;
-  if (action == CM_LEDGER_SKIP) cm_unanswered_note_skip(ledger, write, tool);
-  if (action == CM_LEDGER_RUN)
+  if (action == CM_LEDGER_RUN) {
     cm_own_start(ledger, write, from_ms != 0 ? from_ms : ledger->finder.started_ms);
+  } else {
+    cm_unanswered_note_skip(ledger, write);
+  }
 }
 
 void cm_ledger_restore(cm_ledger *ledger, const cm_write *write, cm_ledger_action action) {
@@ -340,7 +346,8 @@ cm_status cm_ledger_judge(cm_ledger *ledger, const cm_write *write, cm_ledger_ve
                     .key.from_ms = ledger->finder.started_ms,
                     .position = ledger->position};
   if (has_failed(ledger)) return CM_NOMEM;
-  const bool has_others = ledger->earlier_count > 0 || ledger->doubts.count > 0;
+  const bool has_others =
+      ledger->earlier_count > 0 || ledger->doubts.count > 0 || ledger->unanswered.count > 0;
   if (has_others) cm_entry_analyse(ledger, &entry, &ledger->scratch);
   if (has_failed(ledger)) return CM_NOMEM;
   const decision made = has_others ? decide(ledger, &entry) : NEW;
@@ -361,7 +368,7 @@ cm_status cm_ledger_judge(cm_ledger *ledger, const cm_write *write, cm_ledger_ve
                                  .state = made.is_earlier ? made.earlier->write.state : CM_WRITE_FAILED,
                                  .is_repeat = made.is_repeat,
                                  .is_listed = made.is_earlier && made.earlier->is_in_doubt};
-  if (made.action == CM_LEDGER_SKIP) result.arguments = write->arguments;
+  if (made.action != CM_LEDGER_RUN) result.arguments = write->arguments;
   if (!has_failed(ledger)) carry_out(ledger, &result, made.action);
   return has_failed(ledger) ? CM_NOMEM : CM_OK;
 }

@@ -99,6 +99,9 @@ void cm_ledger_restore(cm_ledger *ledger, const cm_write *write, cm_ledger_actio
 void cm_ledger_note_start(cm_ledger *ledger, cm_text call_id);
 /* What became of a write that was let run. One that was denied or invalid has failed. */
 void cm_ledger_settle(cm_ledger *ledger, cm_text call_id, cm_write_state state, cm_text reply);
+/* A write is done, but the program gets the error in `reply`. Also reads `call_id`, `tool`, `arguments` (the
+ * program's), `identity` and `turn`. */
+void cm_ledger_note_refusal(cm_ledger *ledger, const cm_write *write);
 /* A timer of the program has fired, so it may have given up on the writes that are under way. */
 void cm_ledger_note_timer(cm_ledger *ledger);
 

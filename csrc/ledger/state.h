@@ -98,8 +98,8 @@ bool cm_own_has_used_repeat(const cm_ledger *ledger, cm_text name);
 /* unanswered.c */
 
 /* `write` has the program's arguments, and the call id of the write whose reply it got. */
-void cm_unanswered_note_skip(cm_ledger *ledger, const cm_write *write, cm_tool_facts *tool);
-/* The skipped write of which `write` may be a second try or the fallback, or NULL. */
+void cm_unanswered_note_skip(cm_ledger *ledger, const cm_write *write);
+/* The write of which `write` may be a second try or the fallback, or NULL. */
 const cm_entry *cm_unanswered_find(const cm_ledger *ledger, const cm_entry *write);
 
 /* marks.c: a write's `generated`, which says what it generated and which earlier write it took. */
@@ -134,7 +134,7 @@ typedef enum cm_stop_reason {
   CM_STOPS_AS_ALIKE_TO_UNKNOWN, /* and not close to it, so that its call id cannot skip this write */
   CM_STOPS_AS_FALLEN_BACK,      /* `earlier` failed, and its fallback was made */
   CM_STOPS_AS_FALLBACK,         /* it would take the place of `earlier`, which may have taken effect */
-  CM_STOPS_AS_UNANSWERED,       /* it may take the place of `earlier`, which was skipped without a reply */
+  CM_STOPS_AS_UNANSWERED,       /* it may take the place of `earlier`, whose reply the program did not get */
   CM_STOPS_AS_TAKEN_BACK,
   CM_STOPS_AS_CLOSING
 } cm_stop_reason;

@@ -1,37 +1,67 @@
-/* An unknown write that is skipped gives the program `undefined`. One that reads the reply may take that for
- * a failure, and try again or another way. So the write goes on guarding, although it is matched. */
+/* A write that was made can leave the program without its reply: that was refused, or the write is skipped
+ * and its reply was lost. The program may take this for a failure, and try again or another way. So the write
+ * goes on guarding, although it is settled or matched. */
 #include "redrawn.h"
 #include "related.h"
 #include "state.h"
 
 typedef struct guard {
   cm_entry asked; /* the write as the program called it, which a second try resembles most */
-  const cm_entry *skipped;
+  const cm_entry *made;
 } guard;
 
-void cm_unanswered_note_skip(cm_ledger *ledger, const cm_write *write, cm_tool_facts *tool) {
+static guard *new_guard(cm_ledger *ledger, const cm_write *write) {
+  cm_tool_facts *tool = cm_ledger_tool(ledger, write->tool);
+  guard *added = cm_pool_take(&ledger->pool, 1, sizeof *added);
+  if (tool == NULL || added == NULL) return NULL;
+  added->asked = (cm_entry){.write = {.tool = tool->id,
+                                      .arguments = cm_pool_copy(&ledger->pool, write->arguments),
+                                      .identity = cm_pool_copy(&ledger->pool, write->identity),
+                                      .state = CM_WRITE_UNKNOWN,
+                                      .at_ms = ledger->finder.now_ms,
+                                      .turn = write->turn},
+                            .tool = tool,
+                            .key.from_ms = ledger->finder.started_ms,
+                            /* Most programs go on without the reply, so no second try is expected. */
+                            .was_tried_again = true};
+  if (!ledger->pool.failed) cm_entry_analyse(ledger, &added->asked, &ledger->pool);
+  return ledger->pool.failed ? NULL : added;
+}
+
+static void file_guard(cm_ledger *ledger, guard *added, const cm_entry *made) {
+  added->made = made;
+  cm_book_file_same(&ledger->unanswered, 0, &added->asked);
+  cm_related_file(&ledger->unanswered, &added->asked);
+  cm_redrawn_file(&ledger->unanswered, &added->asked);
+}
+
+/* An unknown write that has thrown is left out: the ledger's `doubts` have it. */
+static bool gives_no_reply(const cm_entry *skipped) {
+  const cm_write *write = &skipped->write;
+  if (write->state == CM_WRITE_UNKNOWN) return skipped->is_matched || !skipped->is_in_doubt;
+  return write->state == CM_WRITE_DONE &&
+         (write->reply_is_error || (write->was_unknown && write->reply.length == 0));
+}
+
+void cm_unanswered_note_skip(cm_ledger *ledger, const cm_write *write) {
   const cm_habits *habits = &ledger->finder.habits;
-  if (!habits->retries && !habits->catches) return;
   const cm_entry *skipped = cm_ledger_find_any_call(ledger, write->call_id);
-  if (skipped == NULL || skipped->write.state != CM_WRITE_UNKNOWN) return;
-  guard *made = cm_pool_take(&ledger->pool, 1, sizeof *made);
-  if (made == NULL) return;
-  made->skipped = skipped;
-  made->asked = (cm_entry){.write = {.tool = tool->id,
-                                     .arguments = cm_pool_copy(&ledger->pool, write->arguments),
-                                     .identity = cm_pool_copy(&ledger->pool, write->identity),
-                                     .state = CM_WRITE_UNKNOWN,
-                                     .at_ms = ledger->finder.now_ms,
-                                     .turn = write->turn},
-                           .tool = tool,
-                           .key.from_ms = ledger->finder.started_ms,
-                           /* Most programs are content with `undefined`, so no second try is expected. */
-                           .was_tried_again = true};
-  if (!ledger->pool.failed) cm_entry_analyse(ledger, &made->asked, &ledger->pool);
-  if (ledger->pool.failed) return;
-  cm_book_file_same(&ledger->unanswered, 0, &made->asked);
-  cm_related_file(&ledger->unanswered, &made->asked);
-  cm_redrawn_file(&ledger->unanswered, &made->asked);
+  if (!(habits->retries || habits->catches) || skipped == NULL || !gives_no_reply(skipped)) return;
+  guard *added = new_guard(ledger, write);
+  if (added != NULL) file_guard(ledger, added, skipped);
+}
+
+void cm_ledger_note_refusal(cm_ledger *ledger, const cm_write *write) {
+  guard *added = new_guard(ledger, write);
+  cm_entry *made = cm_pool_take(&ledger->pool, 1, sizeof *made);
+  if (added == NULL || made == NULL) return;
+  *made = added->asked;
+  made->write.run_id = ledger->run_id;
+  made->write.call_id = cm_pool_copy(&ledger->pool, write->call_id);
+  made->write.state = CM_WRITE_DONE;
+  made->write.reply = cm_pool_copy(&ledger->pool, write->reply);
+  made->write.reply_is_error = made->is_in_doubt = true;
+  file_guard(ledger, added, made);
 }
 
 const cm_entry *cm_unanswered_find(const cm_ledger *ledger, const cm_entry *write) {
@@ -44,5 +74,5 @@ const cm_entry *cm_unanswered_find(const cm_ledger *ledger, const cm_entry *writ
     asked = cm_related_find_replaceable(book, write);
   if (asked == NULL) return NULL;
   const bool came_together = write->write.turn != 0 && asked->write.turn == write->write.turn;
-  return came_together ? NULL : ((const guard *)asked)->skipped;
+  return came_together ? NULL : ((const guard *)asked)->made;
 }

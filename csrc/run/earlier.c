@@ -125,6 +125,7 @@ static void restore_answer(cm_run *run, const cm_call *call) {
   /* The program goes by what it was told, whatever has been learnt since. */
   const cm_write_state state = call->effect == CM_EFFECT_UNKNOWN ? CM_WRITE_UNKNOWN : made.write.state;
   cm_ledger_settle(run->judging.ledger, made.write.call_id, state, made.write.reply);
+  if (cm_call_rejects(call)) cm_replies_tell_if_made(run, call, cm_owned_text(call->reply));
   close_entry(&made, run);
 }
 

@@ -1,4 +1,4 @@
-// A skipped write whose reply was lost gives `undefined`, which a program may take for a failure.
+// A write that was made may give `undefined` or an error, which a program takes for a failure.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { createCodeMode, MemoryStore } from 'codemode-isolate'
@@ -73,18 +73,79 @@ test("the item's next step runs, and so does the next item", async () => {
   assert.deepEqual(made, ['chargeCard 1', 'recordSale 1', 'chargeCard 2', 'recordSale 2'])
 })
 
-test('a run that has paused since the skip still guards the write', async () => {
-  const code = `for (let n = 0; n < 2; n++) {
-    try { (await external_pay({ order: 1 })).id; break } catch (error) { if (error.name === 'TypeError') await external_ask({}) }
-  }`
-  let started = 0
-  const tools = {
-    pay: { execute: () => Promise.reject(new Error(`Request ${++started} timed out`)) },
-    ask: { readOnly: true, needsApproval: true, execute: () => true },
+const circular = {}
+circular.self = circular
+const outputSchema = { type: 'object', properties: { id: { type: 'string' } } }
+const RETRYING = forEachOrder(
+  'for (let n = 0; n < 3; n++) try { const { id } = await external_pay({ order }); break } catch {}',
+)
+
+test('a write whose reply is refused is not made again, in its run or in a retry', async () => {
+  for (const [fields, reply] of [
+    [{ outputSchema }, { id: 1 }],
+    [{}, circular],
+  ]) {
+    const paid = []
+    const { tool } = createCodeMode({
+      tools: { pay: { ...fields, execute: ({ order }) => (paid.push(order), reply) } },
+    })
+    const { runId } = await tool.execute({ code: RETRYING })
+    assert.deepEqual(paid, [1, 2])
+    resultIn(await tool.execute({ code: RETRYING, retryOf: runId }))
+    assert.deepEqual(paid, [1, 2])
   }
-  const mode = createCodeMode({ tools, store: new MemoryStore() })
-  const { runId, writes } = await mode.tool.execute({ code })
-  const paused = await mode.tool.execute({ code, retryOf: runId, skip: [writes[0].callId] })
-  failing(await mode.resume(paused.runId, { [paused.pending[0].callId]: true }), 'RepeatError')
-  assert.equal(started, 1)
+})
+
+test('nor is a fallback made for it, or a second try that differs', async () => {
+  for (const second of ['chargeBank({ order: 1 })', 'chargeCard({ order: 1, force: true })']) {
+    const made = []
+    const charge = { outputSchema, execute: ({ order }) => ({ id: made.push(order) }) }
+    const { tool } = createCodeMode({ tools: { chargeCard: charge, chargeBank: charge } })
+    const code = `try { await external_chargeCard({ order: 1 }) } catch { await external_${second}.catch(() => {}) }`
+    const stopped = failing(await tool.execute({ code }), 'RepeatError')
+    resultIn(await tool.execute({ code, ...offersOf(stopped)[0] }))
+    assert.deepEqual(made, [1], second)
+  }
+})
+
+test('a write that the host has settled without a result is not made again', async () => {
+  const paid = []
+  const execute = ({ order }) =>
+    paid.push(order) === 1 ? Promise.reject(new Error('Request timed out')) : { id: order }
+  const { tool, runs } = createCodeMode({ tools: { pay: { execute } }, store: new MemoryStore() })
+  const { runId, writes } = await tool.execute({ code: RETRYING })
+  await runs.settle(runId, writes[0].callId, { state: 'done' })
+  const stopped = failing(await tool.execute({ code: RETRYING, retryOf: runId }), 'RepeatError')
+  resultIn(await tool.execute({ code: RETRYING, ...offersOf(stopped)[0] }))
+  assert.deepEqual(paid, [1, 2])
+})
+
+test('a run that has paused since still guards the write', async () => {
+  const code = `const key = () => crypto.randomUUID()
+    for (let n = 0; n < 2; n++) {
+      try { (await external_pay({ order: 1, key: key() })).id; break } catch (error) { if (n === 0) await external_getConsent({}) }
+    }`
+  const troubles = [
+    [{}, () => Promise.reject(new Error('Request timed out'))],
+    [{}, () => circular],
+    [{ outputSchema }, () => ({ id: 1 })],
+  ]
+  for (const [fields, trouble] of troubles) {
+    let started = 0
+    const pay = { ...fields, execute: () => (started++, trouble()) }
+    const mode = createCodeMode({
+      tools: { pay, getConsent: { needsApproval: true, execute: () => true } },
+      store: new MemoryStore(),
+    })
+    const resume = ({ runId, pending }) => mode.resume(runId, { [pending[0].callId]: true })
+    const { runId, writes } = await resume(await mode.tool.execute({ code }))
+    await resume(
+      await mode.tool.execute({
+        code,
+        retryOf: runId,
+        skip: writes?.map(({ callId }) => callId).filter(Boolean),
+      }),
+    )
+    assert.equal(started, 1, String(trouble))
+  }
 })

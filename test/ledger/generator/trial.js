@@ -73,7 +73,7 @@ function inputAfterStop({ message }, world) {
   const wantsBoth = message.includes('wanted too') && isEarlierDone()
   const input = offer(
     isCovered
-      ? 'To finish|If the earlier|If that other|If the skipped|If it did \\(|If once'
+      ? 'To finish|If the earlier|If that other|If it did \\(|If once'
       : wantsBoth
         ? '.*wanted too'
         : 'Only if|If it did not|If it has to',

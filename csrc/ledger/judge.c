@@ -228,16 +228,15 @@ static decision judge_against_doubts(const cm_ledger *ledger, const cm_entry *wr
 }
 
 static decision judge_against_unanswered(const cm_ledger *ledger, const cm_entry *write) {
-  const cm_entry *made = cm_unanswered_find(ledger, write);
-  if (made == NULL) return NEW;
-  const cm_permission *permission = permission_for_likeness(ledger, CM_LIKE_THIS_WRITE, write, made);
+  const cm_entry *earlier = cm_unanswered_find(ledger, write);
+  if (earlier == NULL) return NEW;
+  const cm_permission *permission = permission_for_likeness(ledger, CM_LIKE_THIS_WRITE, write, earlier);
   if (permission != NULL && permission->permit == CM_PERMIT_REPEAT) return NEW;
-  /* To throw again hides nothing from the program, so that needs no decision. */
-  const bool fails_as_before =
-      made->write.reply_is_error && write->tool == made->tool && write->fields.hash == made->fields.hash;
-  if (permission != NULL || fails_as_before || is_permitted(ledger, write, CM_PERMIT_SKIP))
-    return answer_as(CM_LEDGER_SKIP, made, CM_TAKES_NOTHING);
-  decision stop = stop_for(CM_STOPS_AS_UNANSWERED, made);
+  /* To throw again hides nothing, so that needs no decision. A write that differs may be the next item. */
+  const bool is_covered = write->tool == earlier->tool && write->fields.hash == earlier->fields.hash &&
+                          (earlier->write.reply_is_error || is_permitted(ledger, write, CM_PERMIT_SKIP));
+  if (permission != NULL || is_covered) return answer_as(CM_LEDGER_SKIP, earlier, CM_TAKES_NOTHING);
+  decision stop = stop_for(CM_STOPS_AS_UNANSWERED, earlier);
   stop.offers_likeness = true;
   return stop;
 }

@@ -38,8 +38,7 @@ static loop innermost_loop(const cm_catch *caught) {
   return found;
 }
 
-/* Else the `catch` is in a function or another block, and a `return` or `break` there may not leave the loop.
- */
+/* Else the `catch` is in a function or another block, which is all that a `return` or `break` may leave. */
 static bool is_balanced(cm_text code) {
   size_t opened = 0, closed = 0;
   for (size_t at = 0; at < code.length; at++) {

@@ -39,8 +39,7 @@ bool cm_source_take_sign(cm_text *code, const char *sign);
 bool cm_source_take_assignment(cm_text *code);
 /* Where the text of a string ends, or that of a template meets its next `${`. */
 size_t cm_source_skip_text(cm_text code, size_t at, char quote);
-/* Takes all up to the first of `ends` outside brackets, or to a bracket that it did not open, and that sign.
- */
+/* Takes all up to one of `ends` outside brackets, or to a bracket that it did not open, and that sign. */
 cm_text cm_source_take_part(cm_text *code, const char *ends);
 
 #endif

@@ -39,7 +39,7 @@ void cm_replies_tell_if_made(cm_run *run, const cm_call *call, cm_text error) {
   if (!call->write || call->effect != CM_EFFECT_DONE || run->judging.ledger == NULL) return;
   cm_buffer id = {.allocator = run->allocator};
   cm_call_add_id(&id, call, cm_run_journal_id(run));
-  /* A record that is not kept whole has only those that were sent. */
+  /* A record that is not kept whole has only the arguments that were sent. */
   const cm_text arguments =
       call->arguments.length > 0 ? cm_owned_text(call->arguments) : cm_call_sent_arguments(call);
   const cm_write write = {

@@ -21,8 +21,7 @@ void cm_replies_take_refusal(cm_run *run, uint32_t id, cm_call_status status, cm
 void cm_replies_note_refusal(cm_run *run, uint32_t id, cm_text error);
 
 cm_write_state cm_write_state_of(cm_effect effect);
-/* The program gets `error` for this call. If it is a write that was made even so, the ledger hears of that.
- */
+/* The program gets `error` for this call. The ledger hears of it if the call is a write that was made. */
 void cm_replies_tell_if_made(cm_run *run, const cm_call *call, cm_text error);
 
 #endif

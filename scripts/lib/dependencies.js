@@ -6,7 +6,7 @@ import { cache, capture, root, say } from './project.js'
 
 /** Most of the download, and only tests and linters use it: agent frameworks, test drivers, the linters. */
 const NOT_FOR_BUILDING =
-  /^(@ai-sdk|@langchain|@mastra|@openai|@tanstack)\/|\/(server-|conformance)|^(ai|e2b|vite|langchain|globals|prettier|playwright-core)$|eslint/
+  /^(@ai-sdk|@langchain|@mastra|@openai|@tanstack)\/|\/(server-|conformance)|^(ai|e2b|vite|langchain|globals|prettier|playwright-core|undici-8)$|eslint/
 
 /** @param {string} path */
 export const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'))

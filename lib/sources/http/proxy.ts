@@ -22,16 +22,24 @@ function proxyOf(env: NodeJS.ProcessEnv, name: string): string {
 const withoutTimeouts: Dispatcher.DispatcherComposeInterceptor = (dispatch) => (options, handler) =>
   dispatch({ ...options, headersTimeout: 0, bodyTimeout: 0 }, handler)
 
-export async function dispatcherOf(env: NodeJS.ProcessEnv): Promise<Dispatcher> {
+type Undici = typeof import('undici') & { Dispatcher1Wrapper?: new (agent: Dispatcher) => Dispatcher }
+
+function agentOf({ EnvHttpProxyAgent, getGlobalDispatcher }: Undici, env: NodeJS.ProcessEnv): Dispatcher {
   const httpProxy = proxyOf(env, 'HTTP_PROXY')
   const httpsProxy = proxyOf(env, 'HTTPS_PROXY')
-  // It is slow to load, and many hosts send no request.
-  const { EnvHttpProxyAgent, getGlobalDispatcher } = await import('undici')
-  if (!httpProxy && !httpsProxy) return getGlobalDispatcher().compose(withoutTimeouts)
+  if (!httpProxy && !httpsProxy) return getGlobalDispatcher()
   const key = `${httpProxy} ${httpsProxy}`
   // Proxies often open tunnels only to port 443, so plain http is forwarded instead.
   if (!agents.has(key)) agents.set(key, new EnvHttpProxyAgent({ httpProxy, httpsProxy, proxyTunnel: false }))
-  return agents.get(key)!.compose(withoutTimeouts)
+  return agents.get(key)!
+}
+
+export async function dispatcherOf(env: NodeJS.ProcessEnv): Promise<Dispatcher> {
+  // It is slow to load, and many hosts send no request.
+  const undici: Undici = await import('undici')
+  const dispatcher = agentOf(undici, env).compose(withoutTimeouts)
+  // An application may force undici 8 on its dependencies, which the `fetch` of Node 22 and 24 can only use through this.
+  return undici.Dispatcher1Wrapper ? new undici.Dispatcher1Wrapper(dispatcher) : dispatcher
 }
 
 /** undici reports a proxy that opens no tunnel as an aborted request, which would pass for one that may have arrived. */

@@ -63,11 +63,14 @@ async function observe(transport, code, beforeAnswer) {
   return JSON.parse(text.replaceAll(events[0].runId, 'run'))
 }
 
-/** A reply's event and what the program does next come from two threads, so only the order within a kind is fixed. */
+/**
+ * A reply's event and what the program does next come from two threads, and a refused call is reported ahead of one
+ * that is still in line. So only the logs have a fixed order.
+ */
 function byKind({ events, ...rest }) {
   const ofKind = (kind) => events.filter(({ type }) => type === kind)
-  const results = ofKind('result').sort((one, other) => one.id - other.id)
-  return { ...rest, calls: ofKind('call'), logs: ofKind('log'), results }
+  const byId = (kind) => ofKind(kind).sort((one, other) => one.id - other.id)
+  return { ...rest, calls: byId('call'), logs: ofKind('log'), results: byId('result') }
 }
 
 export function dormantSuite(name) {

@@ -37,6 +37,7 @@ typedef struct cm_tool_facts {
   uint32_t own_judged_at;  /* the position of this run's last write of it, made or not */
   uint32_t own_new_at;     /* and of the last that was made */
   uint64_t own_fields;     /* the hash of that one */
+  uint32_t rerun_turn;     /* in which a call last failed after which the program may come back to it */
   bool own_differ;         /* this run has made writes of it with different arguments */
 } cm_tool_facts;
 

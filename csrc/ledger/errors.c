@@ -3,7 +3,6 @@
 #include "base/stops.h"
 #include "state.h"
 
-#define MAX_SHOWN_ARGUMENT_BYTES 400
 #define MAX_NAMED_CALLS 40
 
 typedef struct wording {
@@ -36,6 +35,13 @@ static const wording WORDINGS[] = {
                                 "reply the program did not get.",
                                 "If the earlier write covers it (it is not made, the rest run)",
                                 "Only if both writes are wanted"},
+    [CM_STOPS_AS_MISREAD] = {"it may be a second try or a fallback for a write that was made, but whose "
+                             "reply lacks what the program looks for. Mend how the program reads that reply.",
+                             "If the earlier write covers it (such writes are not made, the rest run)",
+                             "Only if both writes are wanted"},
+    [CM_STOPS_AS_RERUN] =
+        {"the program has made it already, and has come back to it because a later call failed.",
+         "If once is enough (it is not made again, the rest run)", "Only if each try needs it made again"},
     [CM_STOPS_AS_TAKEN_BACK] =
         {"an earlier run made it, and then a write that may have taken it back.",
          "If it still stands, or has served its purpose (it is not made again, the rest run)",
@@ -48,18 +54,24 @@ static const wording WORDINGS[] = {
 /* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 static void add_call(cm_buffer *out, const cm_write *write) {
-  cm_json_add_call(out, write->tool, write->arguments, MAX_SHOWN_ARGUMENT_BYTES);
+  cm_json_add_call(out, write->tool, write->arguments, CM_MAX_SHOWN_BYTES);
 }
 
 static void add_earlier(cm_buffer *out, const char *label, const cm_entry *earlier) {
   const cm_write_state state = earlier->write.state;
   cm_buffer_add_string(out, label);
   add_call(out, &earlier->write);
-  cm_buffer_add_string(out, state == CM_WRITE_DONE      ? ", done"
+  cm_buffer_add_string(out, earlier->is_under_way       ? ", under way"
+                            : state == CM_WRITE_DONE    ? ", done"
                             : state == CM_WRITE_UNKNOWN ? ", outcome unknown"
                                                         : ", failed");
   cm_buffer_add_string(out, ", callId ");
   cm_buffer_add(out, earlier->write.call_id);
+}
+
+static void add_reply(cm_buffer *out, cm_text reply) {
+  cm_buffer_add_string(out, "\nIts reply: ");
+  cm_json_add_shortened(out, reply.length > 0 ? reply : cm_text_of("undefined"), CM_MAX_SHOWN_BYTES);
 }
 
 static bool is_open(const cm_entry *entry) { return !entry->is_matched && cm_entry_may_stand(entry); }
@@ -171,7 +183,7 @@ static void add_chosen_names(stop *found, cm_permit choice) {
     if (is_about_alike && choice == CM_PERMIT_SKIP && !is_permitted(found, earlier))
       add_name(found, earlier->write.call_id);
     add_name(found, likeness);
-    if (earlier->is_own && choice == CM_PERMIT_REPEAT)
+    if (found->likeness->of_first_tries.name[0] != '\0' && choice == CM_PERMIT_REPEAT)
       add_name(found, cm_text_of(found->likeness->of_first_tries.name));
   } else if (is_about_alike) {
     add_name(found, earlier->tool->id);
@@ -270,7 +282,10 @@ void cm_errors_add_stop(cm_ledger *ledger, cm_stop_reason reason, const cm_write
   add_earlier(&message, "\nEarlier: ", earlier);
   if (earlier->fallback != NULL) add_earlier(&message, "\nIn its place: ", earlier->fallback);
   if (reason == CM_STOPS_AS_TAKEN_BACK) add_earlier(&message, "\nAfter it: ", earlier->taken_back_by);
-  cm_buffer_add_string(&message, "\nSend the same code again, with one of these added to the input:");
+  if (reason == CM_STOPS_AS_MISREAD) add_reply(&message, earlier->write.reply);
+  cm_buffer_add_string(
+      &message, reason == CM_STOPS_AS_MISREAD ? "\nSend the mended code" : "\nSend the same code again");
+  cm_buffer_add_string(&message, ", with one of these added to the input:");
   const bool repeats_first =
       reason == CM_STOPS_AS_TAKEN_BACK || (reason == CM_STOPS_AS_CLOSING && earlier->tool->name.closes);
   add_choice(&message, &found, repeats_first ? CM_PERMIT_REPEAT : CM_PERMIT_SKIP);

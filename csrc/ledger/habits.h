@@ -3,22 +3,26 @@
 #ifndef CM_LEDGER_HABITS_H
 #define CM_LEDGER_HABITS_H
 
-#include "tries.h"
+#include "blocks.h"
+#include "demands.h"
 
 typedef struct cm_habits {
+  cm_toolbox toolbox; /* to be set first */
   bool catches;
   bool retries;
   bool gives_up; /* it has timeouts of its own */
-  cm_per_try per_try;
-  cm_noted_names in_catch;
+  cm_noted_names per_try;
+  cm_noted_names in_handlers;
   cm_noted_names cleaners;
+  cm_blocks blocks;
+  cm_demands demands;
 } cm_habits;
 
 /* Adds to what earlier sources have shown. */
 void cm_habits_learn(cm_habits *habits, cm_text source);
 /* A member or variable of this name changes with each try, as in `force: attempt > 1` or `seq: ++seq`. */
 bool cm_habits_vary_by_try(const cm_habits *habits, cm_text name);
-bool cm_habits_call_in_catch(const cm_habits *habits, cm_text tool);
+bool cm_habits_call_on_failure(const cm_habits *habits, cm_text tool);
 /* The tool is first called in a `catch` that throws again, as a rollback is. */
 bool cm_habits_clean_up_with(const cm_habits *habits, cm_text tool);
 

@@ -17,6 +17,7 @@ typedef struct decision {
   bool is_earlier;      /* it goes by the call id, and the generated ids, of `earlier` */
   bool keeps_arguments; /* and by its arguments and its time */
   bool is_repeat;
+  bool is_listed; /* the outcome has `earlier` already */
 } decision;
 
 static const decision NEW = {.action = CM_LEDGER_RUN};
@@ -227,18 +228,41 @@ static decision judge_against_doubts(const cm_ledger *ledger, const cm_entry *wr
   return stop;
 }
 
-static decision judge_against_unanswered(const cm_ledger *ledger, const cm_entry *write) {
-  const cm_entry *earlier = cm_unanswered_find(ledger, write);
+static cm_likeness likeness_offered_for(cm_stop_reason reason, const cm_entry *write,
+                                        const cm_entry *earlier) {
+  /* A rerun's two writes count as equal, whatever is still known of the first. */
+  if (reason == CM_STOPS_AS_RERUN) return cm_likeness_of(CM_LIKE_MADE_TRIES, write, write);
+  if (reason == CM_STOPS_AS_MISREAD) return cm_likeness_of(CM_LIKE_MADE_TRIES, write, earlier);
+  const bool is_for_tool = is_simply_done(earlier) && !earlier->is_own && reason != CM_STOPS_AS_UNANSWERED;
+  return cm_likeness_of(is_for_tool ? CM_LIKE_DONE_WRITES : CM_LIKE_THIS_WRITE, write, earlier);
+}
+
+/* It may be a second try at a write that this run has made or skipped. */
+static decision judge_against_made(const cm_ledger *ledger, const cm_entry *write) {
+  bool is_misread = false;
+  const cm_entry *earlier = cm_unanswered_find(ledger, write, &is_misread);
+  const cm_stop_reason reason = earlier == NULL ? CM_STOPS_AS_RERUN
+                                : is_misread    ? CM_STOPS_AS_MISREAD
+                                                : CM_STOPS_AS_UNANSWERED;
+  if (earlier == NULL) earlier = cm_reruns_find(ledger, write);
   if (earlier == NULL) return NEW;
-  const cm_permission *permission = permission_for_likeness(ledger, CM_LIKE_THIS_WRITE, write, earlier);
+  const cm_likeness likeness = likeness_offered_for(reason, write, earlier);
+  const cm_permission *permission = cm_ledger_permission_named(ledger, cm_text_of(likeness.name));
   if (permission != NULL && permission->permit == CM_PERMIT_REPEAT) return NEW;
   /* To throw again hides nothing, so that needs no decision. A write that differs may be the next item. */
-  const bool is_covered = write->tool == earlier->tool && write->fields.hash == earlier->fields.hash &&
-                          (earlier->write.reply_is_error || is_permitted(ledger, write, CM_PERMIT_SKIP));
-  if (permission != NULL || is_covered) return answer_as(CM_LEDGER_SKIP, earlier, CM_TAKES_NOTHING);
-  decision stop = stop_for(CM_STOPS_AS_UNANSWERED, earlier);
-  stop.offers_likeness = true;
-  return stop;
+  const bool is_same = reason == CM_STOPS_AS_RERUN ||
+                       (write->tool == earlier->tool && write->fields.hash == earlier->fields.hash);
+  const bool is_covered =
+      is_same && (earlier->write.reply_is_error || is_permitted(ledger, write, CM_PERMIT_SKIP));
+  if (permission == NULL && !is_covered) {
+    decision stop = stop_for(reason, earlier);
+    stop.offers_likeness = true;
+    return stop;
+  }
+  decision answer =
+      answer_as(earlier->is_under_way ? CM_LEDGER_THROW : CM_LEDGER_SKIP, earlier, CM_TAKES_NOTHING);
+  answer.is_listed = reason != CM_STOPS_AS_UNANSWERED;
+  return answer;
 }
 
 static decision decide(cm_ledger *ledger, const cm_entry *write) {
@@ -256,7 +280,7 @@ static decision decide(cm_ledger *ledger, const cm_entry *write) {
   if (alike != NULL) return judge_alike(ledger, write, alike);
   const decision in_place = judge_against_doubts(ledger, write);
   if (in_place.action == CM_LEDGER_STOP) return in_place;
-  const decision second_try = judge_against_unanswered(ledger, write);
+  const decision second_try = judge_against_made(ledger, write);
   if (second_try.action != CM_LEDGER_RUN) return second_try;
   if (failed == NULL) return NEW;
   return (decision){.action = CM_LEDGER_RUN,
@@ -281,11 +305,8 @@ static cm_text settle_arguments(cm_ledger *ledger, const cm_entry *write, const 
 static void add_stop(cm_ledger *ledger, const cm_entry *write, const decision *made) {
   const cm_entry *earlier = made->earlier;
   cm_offered_likeness offered = {0};
-  const bool is_for_tool =
-      is_simply_done(earlier) && !earlier->is_own && made->reason != CM_STOPS_AS_UNANSWERED;
-  if (made->offers_likeness)
-    offered.of_pair = cm_likeness_of(is_for_tool ? CM_LIKE_DONE_WRITES : CM_LIKE_THIS_WRITE, write, earlier);
-  if (made->offers_likeness && earlier->is_own)
+  if (made->offers_likeness) offered.of_pair = likeness_offered_for(made->reason, write, earlier);
+  if (made->offers_likeness && earlier->is_own && made->reason != CM_STOPS_AS_RERUN)
     offered.of_first_tries = cm_likeness_of(CM_LIKE_FIRST_TRIES, write, earlier);
   cm_errors_add_stop(ledger, made->reason, &write->write, earlier, &offered);
 }
@@ -324,6 +345,7 @@ static void carry_out(cm_ledger *ledger, const cm_write *write, cm_ledger_action
   } else {
     cm_unanswered_note_skip(ledger, write);
   }
+  cm_reruns_note_write(ledger, write, tool);
 }
 
 void cm_ledger_restore(cm_ledger *ledger, const cm_write *write, cm_ledger_action action) {
@@ -345,8 +367,8 @@ cm_status cm_ledger_judge(cm_ledger *ledger, const cm_write *write, cm_ledger_ve
                     .key.from_ms = ledger->finder.started_ms,
                     .position = ledger->position};
   if (has_failed(ledger)) return CM_NOMEM;
-  const bool has_others =
-      ledger->earlier_count > 0 || ledger->doubts.count > 0 || ledger->unanswered.count > 0;
+  const bool has_others = ledger->earlier_count > 0 || ledger->doubts.count > 0 ||
+                          ledger->unanswered.count > 0 || entry.tool->rerun_turn > 0;
   if (has_others) cm_entry_analyse(ledger, &entry, &ledger->scratch);
   if (has_failed(ledger)) return CM_NOMEM;
   const decision made = has_others ? decide(ledger, &entry) : NEW;
@@ -358,15 +380,16 @@ cm_status cm_ledger_judge(cm_ledger *ledger, const cm_write *write, cm_ledger_ve
   result.generated = cm_buffer_text(&ledger->generated);
   if (made.is_earlier) result.call_id = made.earlier->write.call_id;
   if (made.keeps_arguments) result.at_ms = made.earlier->write.at_ms;
-  *verdict = (cm_ledger_verdict){.action = made.action,
-                                 .call_id = result.call_id,
-                                 .arguments = result.arguments,
-                                 .generated = result.generated,
-                                 .reply = reply_of(ledger, &entry, &made),
-                                 .at_ms = result.at_ms,
-                                 .state = made.is_earlier ? made.earlier->write.state : CM_WRITE_FAILED,
-                                 .is_repeat = made.is_repeat,
-                                 .is_listed = made.is_earlier && made.earlier->is_in_doubt};
+  *verdict =
+      (cm_ledger_verdict){.action = made.action,
+                          .call_id = result.call_id,
+                          .arguments = result.arguments,
+                          .generated = result.generated,
+                          .reply = reply_of(ledger, &entry, &made),
+                          .at_ms = result.at_ms,
+                          .state = made.is_earlier ? made.earlier->write.state : CM_WRITE_FAILED,
+                          .is_repeat = made.is_repeat,
+                          .is_listed = made.is_listed || (made.is_earlier && made.earlier->is_in_doubt)};
   if (made.action != CM_LEDGER_RUN) result.arguments = write->arguments;
   if (!has_failed(ledger)) carry_out(ledger, &result, made.action);
   return has_failed(ledger) ? CM_NOMEM : CM_OK;

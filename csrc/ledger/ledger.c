@@ -1,6 +1,7 @@
 #include "state.h"
 
-cm_ledger *cm_ledger_new(const cm_allocator *allocator, cm_text run_id, uint64_t started_ms) {
+cm_ledger *cm_ledger_new(const cm_allocator *allocator, cm_text run_id, uint64_t started_ms,
+                         cm_toolbox toolbox) {
   cm_ledger *ledger = cm_allocate(allocator, sizeof *ledger);
   if (ledger == NULL) return NULL;
   cm_pool *pool = &ledger->pool;
@@ -12,12 +13,14 @@ cm_ledger *cm_ledger_new(const cm_allocator *allocator, cm_text run_id, uint64_t
                         .own_by_call.pool = pool,
                         .doubts.pool = pool,
                         .unanswered.pool = pool,
+                        .reruns.pool = pool,
                         .arguments.allocator = allocator,
                         .generated.allocator = allocator,
                         .reply.allocator = allocator};
   cm_pool_init(pool, allocator);
   cm_pool_init(&ledger->scratch, allocator);
   cm_finder_init(&ledger->finder, pool, started_ms);
+  ledger->finder.habits.toolbox = toolbox;
   ledger->run_id = cm_pool_copy(pool, run_id);
   return ledger;
 }
@@ -26,9 +29,10 @@ void cm_ledger_free(cm_ledger *ledger) {
   if (ledger == NULL) return;
   for (cm_own_write *own = ledger->last_own; own != NULL; own = own->previous)
     cm_disown(ledger->allocator, &own->arguments);
-  cm_table *const tables[] = {&ledger->tools_by_id, &ledger->permissions_by_name, &ledger->earlier_by_call,
-                              &ledger->book,        &ledger->own_by_call,         &ledger->doubts,
-                              &ledger->unanswered};
+  cm_table *const tables[] = {&ledger->tools_by_id,     &ledger->permissions_by_name,
+                              &ledger->earlier_by_call, &ledger->book,
+                              &ledger->own_by_call,     &ledger->doubts,
+                              &ledger->unanswered,      &ledger->reruns};
   for (size_t at = 0; at < sizeof tables / sizeof *tables; at++) cm_table_clear(tables[at]);
   cm_finder_clear(&ledger->finder);
   cm_buffer_clear(&ledger->arguments);

@@ -68,8 +68,20 @@ typedef struct cm_ledger_verdict {
 
 typedef enum cm_permit { CM_PERMIT_SKIP, CM_PERMIT_REPEAT } cm_permit;
 
+typedef struct cm_named_tool {
+  cm_text id; /* empty if there is none */
+  bool writes;
+} cm_named_tool;
+
+/* Says which tool a program calls by the name `function`. */
+typedef struct cm_toolbox {
+  cm_named_tool (*find)(const void *context, cm_text function);
+  const void *context;
+} cm_toolbox;
+
 /* `started_ms` is the wall clock when the run first began. NULL when out of memory. */
-cm_ledger *cm_ledger_new(const cm_allocator *allocator, cm_text run_id, uint64_t started_ms);
+cm_ledger *cm_ledger_new(const cm_allocator *allocator, cm_text run_id, uint64_t started_ms,
+                         cm_toolbox toolbox);
 void cm_ledger_free(cm_ledger *ledger);
 
 /* What the program was given cannot be something that it generated. The source (UTF-8) comes first, then each
@@ -99,9 +111,13 @@ void cm_ledger_restore(cm_ledger *ledger, const cm_write *write, cm_ledger_actio
 void cm_ledger_note_start(cm_ledger *ledger, cm_text call_id);
 /* What became of a write that was let run. One that was denied or invalid has failed. */
 void cm_ledger_settle(cm_ledger *ledger, cm_text call_id, cm_write_state state, cm_text reply);
-/* A write is done, but the program gets the error in `reply`. Also reads `call_id`, `tool`, `arguments` (the
- * program's), `identity` and `turn`. */
-void cm_ledger_note_refusal(cm_ledger *ledger, const cm_write *write);
+/* `reply` lacks what the program looks for in a reply of `tool`. */
+bool cm_ledger_is_misread(const cm_ledger *ledger, cm_text tool, cm_text reply);
+/* A write is done, but its `reply` is misread, or is an error in place of its own. Also reads
+ * `reply_is_error`, `call_id`, `tool`, `arguments` (the program's), `identity` and `turn`. */
+void cm_ledger_note_unanswered(cm_ledger *ledger, const cm_write *write);
+/* A read or a write of the tool `failed` has gone wrong, which the program learns in `turn`. */
+void cm_ledger_note_failure(cm_ledger *ledger, cm_text failed, uint32_t turn);
 /* A timer of the program has fired, so it may have given up on the writes that are under way. */
 void cm_ledger_note_timer(cm_ledger *ledger);
 

@@ -10,6 +10,7 @@
 cm_likeness cm_likeness_of(cm_likeness_scope scope, const cm_entry *write, const cm_entry *earlier) {
   uint64_t hash = cm_hash_pair(
       scope, cm_hash_text(scope == CM_LIKE_THIS_WRITE ? earlier->write.call_id : earlier->write.tool));
+  if (scope == CM_LIKE_MADE_TRIES) hash = cm_hash_pair(hash, write->tool->hash);
   for (size_t at = 0; at < earlier->fields.count; at++) {
     const cm_field *field = &earlier->fields.of[at];
     const bool is_new_path = at == 0 || field[-1].path != field->path;

@@ -17,7 +17,8 @@ typedef struct cm_likeness {
 typedef enum cm_likeness_scope {
   CM_LIKE_THIS_WRITE,
   CM_LIKE_DONE_WRITES, /* of its tool */
-  CM_LIKE_FIRST_TRIES  /* its tool's writes that are in doubt within the run */
+  CM_LIKE_FIRST_TRIES, /* its tool's writes that are in doubt within the run */
+  CM_LIKE_MADE_TRIES   /* those that the run has made, where it seems to try again with this write's tool */
 } cm_likeness_scope;
 
 /* Equal for pairs of one scope that differ in the same naming members. */

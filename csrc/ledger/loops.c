@@ -1,12 +1,12 @@
 #include "loops.h"
 
-#include "base/ascii.h"
-
 /* From a `break` to the `catch` beside it. */
 #define MAX_STATEMENT_BYTES 60
 /* From a `for` to a `catch` in its body, and from there to its end. */
 #define MAX_LOOP_BYTES 1000
 
+static const char *const SIGNS_OF_RETRIES[] = {"ttempt", "TTEMPT", "etry",   "etries",
+                                               "ETRY",   "ETRIES", " tries", NULL};
 static const char *const SIGNS_OF_A_RETRY_LOOP[] = {"break", "return await", NULL};
 static const char *const TESTS_OF_A_FLAG[] = {"&& !", "&&!", "; !", ";!", NULL};
 static const char *const RAISINGS_OF_A_FLAG[] = {"= true", "=true", NULL};
@@ -17,7 +17,7 @@ typedef struct loop {
   cm_text rest; /* of the body, after the `catch` */
 } loop;
 
-static loop innermost_loop(const cm_catch *caught) {
+static loop innermost_loop(const cm_handler *caught) {
   cm_text after = cm_text_prefix(caught->after, MAX_LOOP_BYTES);
   loop found = {cm_text_of(""), cm_text_of(""), cm_text_of("")};
   cm_text code = cm_source_last_bytes(caught->before, MAX_LOOP_BYTES);
@@ -39,32 +39,20 @@ static loop innermost_loop(const cm_catch *caught) {
 }
 
 /* Else the `catch` is in a function or another block, which is all that a `return` or `break` may leave. */
-static bool is_balanced(cm_text code) {
-  size_t opened = 0, closed = 0;
-  for (size_t at = 0; at < code.length; at++) {
-    opened += cm_is_one_of(code.data[at], "([{");
-    closed += cm_is_one_of(code.data[at], ")]}");
-  }
-  return opened == closed;
-}
-
-static bool is_way_out(cm_text name) { return cm_source_is(name, "break") || cm_source_is(name, "return"); }
-
-/* The last `try` of the body has a `break` or `return` that depends on nothing but success. */
-static bool leaves_in_try(cm_text body) {
-  cm_text tried = cm_text_of("");
-  for (cm_text name; (name = cm_source_take_name(&body)).length > 0;) {
-    if (cm_source_is(name, "try") && cm_source_take_sign(&body, "{")) tried = cm_source_take_part(&body, "");
-  }
-  while (tried.length > 0) {
-    if (is_way_out(cm_source_name_at(cm_text_trim(cm_source_take_part(&tried, ";\n")), 0))) return true;
+static bool is_at_top(loop around) {
+  /* The byte after the body is the `c` of `catch`, which ends a part only outside brackets. */
+  for (cm_text code = {around.body.data, around.body.length + 1};
+       around.body.length > 0 && code.length > 0;) {
+    const cm_text part = cm_source_take_part(&code, "c");
+    if (part.data + part.length == around.body.data + around.body.length) return true;
   }
   return false;
 }
 
-static bool is_assigned(cm_text code, cm_text variable) {
-  for (cm_text name; (name = cm_source_take_name(&code)).length > 0;) {
-    if (cm_text_equal(name, variable) && cm_source_take_assignment(&code)) return true;
+/* The last `try` of the body has a `break` or `return` that depends on nothing but success. */
+static bool leaves_in_try(cm_text body) {
+  for (cm_text tried = cm_source_last_try(body); tried.length > 0;) {
+    if (cm_source_leaves(cm_source_take_part(&tried, ";\n"))) return true;
   }
   return false;
 }
@@ -74,7 +62,7 @@ static bool leaves_on_result(loop around) {
   cm_text rest = around.rest;
   if (!cm_source_is(cm_source_take_name(&rest), "if") || !cm_source_take_sign(&rest, "(")) return false;
   const cm_text result = cm_source_name_at(cm_source_take_part(&rest, ""), 0);
-  return is_assigned(around.body, result) && is_way_out(cm_source_take_name(&rest));
+  return cm_source_assigns(around.body, result) && cm_source_leaves(cm_source_take_name(&rest));
 }
 
 static cm_text first_incremented(cm_text code) {
@@ -88,22 +76,24 @@ static cm_text first_incremented(cm_text code) {
   return cm_text_of("");
 }
 
-cm_retry_loop cm_retry_loop_around(const cm_catch *caught) {
+bool cm_tries_are_named(cm_text code) { return cm_source_holds_any(code, SIGNS_OF_RETRIES); }
+
+cm_retry_loop cm_retry_loop_around(const cm_handler *caught) {
   const loop around = innermost_loop(caught);
   const cm_text last = cm_source_last_bytes(caught->before, MAX_STATEMENT_BYTES);
   const bool is_suggested = cm_source_holds_any(last, SIGNS_OF_A_RETRY_LOOP);
   const bool has_flag =
       cm_source_starts_with(around.head, "!") || cm_source_holds_any(around.head, TESTS_OF_A_FLAG);
-  const bool is_left =
-      is_balanced(around.body) && (leaves_in_try(around.body) || leaves_on_result(around) ||
-                                   (has_flag && cm_source_holds_any(last, RAISINGS_OF_A_FLAG)));
-  cm_retry_loop found = {is_left || is_suggested, around.body, cm_text_of("")};
+  const bool is_left = is_at_top(around) && (leaves_in_try(around.body) || leaves_on_result(around) ||
+                                             (has_flag && cm_source_holds_any(last, RAISINGS_OF_A_FLAG)));
+  cm_retry_loop found = {is_left || is_suggested, is_left || cm_tries_are_named(around.head), around.body,
+                         cm_text_of("")};
   cm_text head = around.head;
   const cm_text keyword = cm_source_take_name(&head);
   /* A `const` mostly names the items of a batch, so it takes more than a suggestion. */
   if ((found.is_found && cm_source_is(keyword, "let")) || (is_left && cm_source_is(keyword, "const")))
     found.counter = cm_source_take_name(&head);
-  const cm_text parts[] = {around.head, caught->handler, around.rest, around.body};
+  const cm_text parts[] = {around.head, caught->body, around.rest, around.body};
   for (size_t at = 0; is_left && found.counter.length == 0 && at < sizeof parts / sizeof *parts; at++)
     found.counter = first_incremented(parts[at]);
   return found;

@@ -143,6 +143,13 @@ cm_entry *cm_related_find_other_way(const cm_book *book, const cm_entry *write) 
   return find_tied(book, write, is_other_way);
 }
 
+/* For a write of another tool. */
+static bool may_replace(const cm_entry *write, uint32_t uses, const cm_entry *first, uint32_t failures,
+                        const overlap *common) {
+  return (are_sisters(first->tool, write->tool) || common->shared > 1) &&
+         may_take_over(write->tool, uses, first->tool, failures, common);
+}
+
 static bool is_replaced(const cm_entry *write, const cm_entry *doubt) {
   if (doubt->is_under_way && doubt->tool == write->tool) return false;
   const overlap common = measure(write, doubt);
@@ -150,10 +157,8 @@ static bool is_replaced(const cm_entry *write, const cm_entry *doubt) {
   /* The same money, by another method. */
   if (doubt->tool == write->tool)
     return common.shares_quantity && !common.differs_in_name && !common.differs_in_quantity;
-  const cm_tool_facts *second = write->tool;
-  return (are_sisters(doubt->tool, second) || common.shared > 1) &&
-         may_take_over(second, second->own.all + 1, doubt->tool,
-                       doubt->tool->own.not_done + doubt->is_under_way, &common);
+  return may_replace(write, write->tool->own.all + 1, doubt, doubt->tool->own.not_done + doubt->is_under_way,
+                     &common);
 }
 
 cm_entry *cm_related_find_replaced(const cm_book *doubts, const cm_entry *write) {
@@ -162,8 +167,7 @@ cm_entry *cm_related_find_replaced(const cm_book *doubts, const cm_entry *write)
 
 static bool is_replaceable(const cm_entry *write, const cm_entry *tied) {
   const overlap common = measure(write, tied);
-  return tied->tool != write->tool && (are_sisters(tied->tool, write->tool) || common.shared > 1) &&
-         may_take_over(write->tool, 1, tied->tool, 1, &common);
+  return tied->tool != write->tool && may_replace(write, 1, tied, 1, &common);
 }
 
 cm_entry *cm_related_find_replaceable(const cm_book *book, const cm_entry *write) {

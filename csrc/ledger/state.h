@@ -63,6 +63,7 @@ struct cm_ledger {
   /* Writes that the program may take for not made: unknown ones, and those that a timer overtook. */
   cm_book doubts;
   cm_book unanswered; /* see unanswered.c */
+  cm_table reruns;    /* see reruns.c */
   uint32_t position;  /* of the last write that was judged */
   uint32_t turn;      /* in which that was called */
 
@@ -99,8 +100,18 @@ bool cm_own_has_used_repeat(const cm_ledger *ledger, cm_text name);
 
 /* `write` has the program's arguments, and the call id of the write whose reply it got. */
 void cm_unanswered_note_skip(cm_ledger *ledger, const cm_write *write);
-/* The write of which `write` may be a second try or the fallback, or NULL. */
-const cm_entry *cm_unanswered_find(const cm_ledger *ledger, const cm_entry *write);
+/* The write of which `write` may be a second try or the fallback, or NULL. Says if the program got its reply.
+ */
+const cm_entry *cm_unanswered_find(const cm_ledger *ledger, const cm_entry *write, bool *is_misread);
+
+/* reruns.c */
+
+/* The program may come to a write of it again, as a later call fails. */
+bool cm_reruns_concern(const cm_ledger *ledger, const cm_tool_facts *tool);
+/* `write` has been let run, or skipped. */
+void cm_reruns_note_write(cm_ledger *ledger, const cm_write *write, cm_tool_facts *tool);
+/* The write that `write` would make again for that reason, or NULL. */
+const cm_entry *cm_reruns_find(const cm_ledger *ledger, const cm_entry *write);
 
 /* marks.c: a write's `generated`, which says what it generated and which earlier write it took. */
 
@@ -128,6 +139,8 @@ uint64_t cm_marks_apply(cm_ledger *ledger, cm_text marks, uint64_t tool);
 
 /* errors.c: each puts the error in `reply`. */
 
+#define CM_MAX_SHOWN_BYTES 400
+
 typedef enum cm_stop_reason {
   CM_STOPS_AS_SAME,
   CM_STOPS_AS_ALIKE,
@@ -135,6 +148,8 @@ typedef enum cm_stop_reason {
   CM_STOPS_AS_FALLEN_BACK,      /* `earlier` failed, and its fallback was made */
   CM_STOPS_AS_FALLBACK,         /* it would take the place of `earlier`, which may have taken effect */
   CM_STOPS_AS_UNANSWERED,       /* it may take the place of `earlier`, whose reply the program did not get */
+  CM_STOPS_AS_MISREAD,          /* or whose reply lacks what the program looks for */
+  CM_STOPS_AS_RERUN,            /* it is `earlier` once more, since a later call failed */
   CM_STOPS_AS_TAKEN_BACK,
   CM_STOPS_AS_CLOSING
 } cm_stop_reason;

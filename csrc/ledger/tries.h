@@ -1,19 +1,23 @@
-/* Finds in a program's text the members and variables that change from one try of a write to the next. */
+/* Finds in a program's text its second tries: the members and variables that change from one try of a write
+ * to the next, and the blocks that it tries again. */
 #ifndef CM_LEDGER_TRIES_H
 #define CM_LEDGER_TRIES_H
 
-#include "source.h"
+#include "blocks.h"
+#include "handlers.h"
 
-typedef struct cm_per_try {
-  cm_noted_names names;
+/* The search of one source. */
+typedef struct cm_tries {
+  const cm_functions *functions;
+  cm_noted_names *per_try;
+  cm_blocks *blocks;
+  cm_noted_names wrappers; /* helpers that try the function that they are given again */
   size_t counters_followed;
-} cm_per_try;
+} cm_tries;
 
-/* It speaks of attempts or retries. */
-bool cm_tries_are_named(cm_text code);
-/* Those that are calculated from `attempt`, a count or the like. */
-void cm_tries_note_named(cm_per_try *per_try, cm_text source);
-/* True if the `catch` leads to a second try, by a loop or by a call of its own. */
-bool cm_tries_note_caught(cm_per_try *per_try, const cm_catch *caught);
+/* True if the handler leads to a second try, by a loop or by a call of its own. */
+bool cm_tries_note_handler(cm_tries *tries, const cm_handler *handler);
+/* After the handlers: what is calculated from `attempt`, a count or the like, and what wrappers are given. */
+void cm_tries_note_rest(cm_tries *tries, cm_text source);
 
 #endif

@@ -1,6 +1,7 @@
 /* A write that was made can leave the program without its reply: that was refused, or the write is skipped
- * and its reply was lost. The program may take this for a failure, and try again or another way. So the write
- * goes on guarding, although it is settled or matched. */
+ * and its reply was lost. Or the reply lacks what the program looks for in it. The program may take this for
+ * a failure, and try again or another way. So the write goes on guarding, although it is settled or matched.
+ */
 #include "redrawn.h"
 #include "related.h"
 #include "state.h"
@@ -8,6 +9,7 @@
 typedef struct guard {
   cm_entry asked; /* the write as the program called it, which a second try resembles most */
   const cm_entry *made;
+  bool is_misread;
 } guard;
 
 static guard *new_guard(cm_ledger *ledger, const cm_write *write) {
@@ -43,15 +45,27 @@ static bool gives_no_reply(const cm_entry *skipped) {
          (write->reply_is_error || (write->was_unknown && write->reply.length == 0));
 }
 
+bool cm_ledger_is_misread(const cm_ledger *ledger, cm_text tool, cm_text reply) {
+  return cm_demands_are_missed(&ledger->finder.habits.demands, tool, reply);
+}
+
 void cm_unanswered_note_skip(cm_ledger *ledger, const cm_write *write) {
   const cm_habits *habits = &ledger->finder.habits;
   const cm_entry *skipped = cm_ledger_find_any_call(ledger, write->call_id);
-  if (!(habits->retries || habits->catches) || skipped == NULL || !gives_no_reply(skipped)) return;
-  guard *added = new_guard(ledger, write);
-  if (added != NULL) file_guard(ledger, added, skipped);
+  if (skipped == NULL) return;
+  const bool is_lost = gives_no_reply(skipped);
+  const bool has_reply = !is_lost && skipped->write.state == CM_WRITE_DONE && !skipped->is_own;
+  const bool is_misread =
+      (is_lost || has_reply) && cm_ledger_is_misread(ledger, write->tool, skipped->write.reply);
+  guard *added =
+      is_misread || (is_lost && (habits->retries || habits->catches)) ? new_guard(ledger, write) : NULL;
+  if (added == NULL) return;
+  added->is_misread = has_reply;
+  file_guard(ledger, added, skipped);
+  if (has_reply) cm_ledger_note_failure(ledger, write->tool, write->turn + 1);
 }
 
-void cm_ledger_note_refusal(cm_ledger *ledger, const cm_write *write) {
+void cm_ledger_note_unanswered(cm_ledger *ledger, const cm_write *write) {
   guard *added = new_guard(ledger, write);
   cm_entry *made = cm_pool_take(&ledger->pool, 1, sizeof *made);
   if (added == NULL || made == NULL) return;
@@ -60,19 +74,24 @@ void cm_ledger_note_refusal(cm_ledger *ledger, const cm_write *write) {
   made->write.call_id = cm_pool_copy(&ledger->pool, write->call_id);
   made->write.state = CM_WRITE_DONE;
   made->write.reply = cm_pool_copy(&ledger->pool, write->reply);
-  made->write.reply_is_error = made->is_in_doubt = true;
+  made->write.reply_is_error = write->reply_is_error;
+  made->is_in_doubt = true;
+  added->is_misread = !write->reply_is_error;
   file_guard(ledger, added, made);
+  cm_ledger_note_failure(ledger, write->tool, write->turn + 1);
 }
 
-const cm_entry *cm_unanswered_find(const cm_ledger *ledger, const cm_entry *write) {
+const cm_entry *cm_unanswered_find(const cm_ledger *ledger, const cm_entry *write, bool *is_misread) {
   const cm_book *book = &ledger->unanswered;
   if (book->count == 0) return NULL;
+  const bool is_for_failures = cm_habits_call_on_failure(&ledger->finder.habits, write->tool->id);
   const cm_entry *asked = cm_book_find_same(book, 0, 0, write);
   if (asked == NULL) asked = cm_redrawn_find(book, &ledger->finder, write);
   if (asked == NULL) asked = cm_related_find_replaced(book, write);
-  if (asked == NULL && cm_habits_call_in_catch(&ledger->finder.habits, write->tool->id))
-    asked = cm_related_find_replaceable(book, write);
-  if (asked == NULL) return NULL;
-  const bool came_together = write->write.turn != 0 && asked->write.turn == write->write.turn;
-  return came_together ? NULL : ((const guard *)asked)->made;
+  if (asked == NULL && is_for_failures) asked = cm_related_find_replaceable(book, write);
+  const guard *found = (const guard *)asked;
+  if (found == NULL || (write->write.turn != 0 && asked->write.turn == write->write.turn)) return NULL;
+  *is_misread = found->is_misread;
+  /* That a reply is misread is a guess, for which the item's next step should not stop. */
+  return found->is_misread && asked->tool != write->tool && !is_for_failures ? NULL : found->made;
 }

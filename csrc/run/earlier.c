@@ -106,7 +106,7 @@ static void restore_read(cm_run *run, const cm_call *call) {
 
 static void restore_call(cm_run *run, cm_call *call) {
   if (!call->write) restore_read(run, call);
-  if (!is_for_ledger(call)) return;
+  if (!is_for_ledger(call) && !call->was_skipped) return;
   entry made;
   open_entry(&made, run, &run->record, call, cm_run_journal_id(run));
   if (call->was_skipped) made.write.arguments = cm_owned_text(call->arguments);
@@ -125,7 +125,7 @@ static void restore_answer(cm_run *run, const cm_call *call) {
   /* The program goes by what it was told, whatever has been learnt since. */
   const cm_write_state state = call->effect == CM_EFFECT_UNKNOWN ? CM_WRITE_UNKNOWN : made.write.state;
   cm_ledger_settle(run->judging.ledger, made.write.call_id, state, made.write.reply);
-  if (cm_call_rejects(call)) cm_replies_tell_if_made(run, call, cm_owned_text(call->reply));
+  cm_replies_tell_if_unanswered(run, call, cm_owned_text(call->reply));
   close_entry(&made, run);
 }
 

@@ -14,11 +14,19 @@
 /* A program may look for a write that it gave up on before it tries again. */
 #define MAX_READS_AFTER_TIMER 3
 
+static cm_named_tool find_tool(const void *catalog, cm_text function) {
+  const uint32_t found = cm_catalog_find(catalog, function);
+  if (found == CM_NO_TOOL) return (cm_named_tool){cm_text_of(""), false};
+  const cm_tool *tool = cm_catalog_tool(catalog, found & ~CM_RAW);
+  return (cm_named_tool){tool->id, tool->write};
+}
+
 void cm_judging_begin(cm_run *run) {
   if (!cm_run_has(run, CM_HAS_LEDGER)) return;
   cm_judging *judging = &run->judging;
   cm_ledger_free(judging->ledger);
-  judging->ledger = cm_ledger_new(run->allocator, cm_owned_text(run->record.run_id), run->record.began_at_ms);
+  judging->ledger = cm_ledger_new(run->allocator, cm_owned_text(run->record.run_id), run->record.began_at_ms,
+                                  (cm_toolbox){find_tool, run->catalog});
   if (judging->ledger == NULL) {
     cm_end_out_of_memory(run);
   } else {
@@ -29,9 +37,9 @@ void cm_judging_begin(cm_run *run) {
 void cm_judging_permit(cm_run *run, bool repeats, cm_text name) {
   if (run->judging.ledger == NULL) return;
   /* A model knows a tool by the name of its function. */
-  const uint32_t found = cm_catalog_find(run->catalog, name);
-  if (found != CM_NO_TOOL) name = cm_catalog_tool(run->catalog, found & ~CM_RAW)->id;
-  cm_ledger_permit(run->judging.ledger, repeats ? CM_PERMIT_REPEAT : CM_PERMIT_SKIP, name);
+  const cm_text id = find_tool(run->catalog, name).id;
+  cm_ledger_permit(run->judging.ledger, repeats ? CM_PERMIT_REPEAT : CM_PERMIT_SKIP,
+                   id.length > 0 ? id : name);
 }
 
 static bool is_tool(const cm_run *run, cm_text name) {
@@ -160,18 +168,10 @@ static bool follows_timer(cm_run *run, const cm_call *call) {
 static void judge(cm_run *run, uint32_t id) {
   const cm_call *call = cm_run_call(run, id);
   cm_buffer call_id = {.allocator = run->allocator};
-  cm_call_add_id(&call_id, call, cm_run_journal_id(run));
-  const cm_write write = {
-      .run_id = cm_owned_text(run->record.run_id),
-      .call_id = cm_buffer_text(&call_id),
-      .tool = call->tool_id,
-      .arguments = cm_owned_text(call->arguments),
-      .identity = call->judgement != NULL ? cm_owned_text(call->judgement->identity) : cm_text_of(""),
-      .at_ms = cm_clock_epoch_ms(run),
-      .turn = call->turn,
-      .follows_timer = follows_timer(run, call),
-      .is_idempotent = cm_run_tool(run, call)->idempotent,
-  };
+  cm_write write = cm_write_of(run, call, &call_id);
+  write.at_ms = cm_clock_epoch_ms(run);
+  write.follows_timer = follows_timer(run, call);
+  write.is_idempotent = cm_run_tool(run, call)->idempotent;
   cm_ledger_verdict verdict;
   if (call_id.failed || cm_ledger_judge(run->judging.ledger, &write, &verdict) != CM_OK) {
     cm_end_out_of_memory(run);

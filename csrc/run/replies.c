@@ -20,6 +20,18 @@ cm_write_state cm_write_state_of(cm_effect effect) {
   return STATES[effect];
 }
 
+cm_write cm_write_of(const cm_run *run, const cm_call *call, cm_buffer *call_id) {
+  cm_call_add_id(call_id, call, cm_run_journal_id(run));
+  return (cm_write){
+      .run_id = cm_owned_text(run->record.run_id),
+      .call_id = cm_buffer_text(call_id),
+      .tool = call->tool_id,
+      /* A record that is not kept whole has only the arguments that were sent. */
+      .arguments = call->arguments.length > 0 ? cm_owned_text(call->arguments) : cm_call_sent_arguments(call),
+      .identity = call->judgement != NULL ? cm_owned_text(call->judgement->identity) : cm_text_of(""),
+      .turn = call->turn};
+}
+
 static void report(cm_run *run, uint32_t id, cm_text error) {
   const cm_call *call = cm_run_call(run, id);
   if (cm_run_has(run, CM_REPORTS_EVENTS) && run->stage != CM_STAGE_ENDED && call->work.is_reported)
@@ -35,21 +47,16 @@ static void tell_ledger(cm_run *run, const cm_call *call, cm_text reply) {
   cm_end_if_failed(run, &id);
 }
 
-void cm_replies_tell_if_made(cm_run *run, const cm_call *call, cm_text error) {
-  if (!call->write || call->effect != CM_EFFECT_DONE || run->judging.ledger == NULL) return;
+void cm_replies_tell_if_unanswered(cm_run *run, const cm_call *call, cm_text reply) {
+  cm_ledger *ledger = run->judging.ledger;
+  if (!call->write || call->effect != CM_EFFECT_DONE || ledger == NULL) return;
+  const bool is_error = cm_call_rejects(call) || call->work.reply_is_refused;
+  if (!is_error && !cm_ledger_is_misread(ledger, call->tool_id, reply)) return;
   cm_buffer id = {.allocator = run->allocator};
-  cm_call_add_id(&id, call, cm_run_journal_id(run));
-  /* A record that is not kept whole has only the arguments that were sent. */
-  const cm_text arguments =
-      call->arguments.length > 0 ? cm_owned_text(call->arguments) : cm_call_sent_arguments(call);
-  const cm_write write = {
-      .call_id = cm_buffer_text(&id),
-      .tool = call->tool_id,
-      .arguments = arguments,
-      .identity = call->judgement != NULL ? cm_owned_text(call->judgement->identity) : cm_text_of(""),
-      .reply = error,
-      .turn = call->turn};
-  cm_ledger_note_refusal(run->judging.ledger, &write);
+  cm_write write = cm_write_of(run, call, &id);
+  write.reply = reply;
+  write.reply_is_error = is_error;
+  cm_ledger_note_unanswered(ledger, &write);
   cm_end_if_failed(run, &id);
 }
 
@@ -67,7 +74,7 @@ void cm_replies_answer(cm_run *run, uint32_t id, cm_call_status status, cm_text 
   cm_disown(run->allocator, &call->work.complaint);
   cm_keep_reply(run, call, reply);
   if (call->work.is_let_run) tell_ledger(run, call, reply);
-  if (call->work.is_let_run && cm_call_rejects(call)) cm_replies_tell_if_made(run, call, reply);
+  if (call->work.is_let_run) cm_replies_tell_if_unanswered(run, call, reply);
   const bool is_late = run->stage == CM_STAGE_ENDED && run->judging.ledger != NULL;
   if (call->has_intent && (run->commits.is_wanted || is_late)) cm_commits_want(run, false);
   cm_events_add_reply(run, id, reply);
@@ -143,7 +150,8 @@ void cm_replies_note_refusal(cm_run *run, uint32_t id, cm_text error) {
   } else if (!call->work.reply_is_refused) {
     call->work.reply_is_refused = true;
     if (!cm_keep_brief(run, error, &call->work.complaint)) cm_end_out_of_memory(run);
-    cm_replies_tell_if_made(run, call, error);
+    cm_replies_tell_if_unanswered(run, call, error);
+    if (run->judging.ledger != NULL) cm_ledger_note_failure(run->judging.ledger, call->tool_id, call->event);
     report(run, id, error);
   }
 }

@@ -21,7 +21,10 @@ void cm_replies_take_refusal(cm_run *run, uint32_t id, cm_call_status status, cm
 void cm_replies_note_refusal(cm_run *run, uint32_t id, cm_text error);
 
 cm_write_state cm_write_state_of(cm_effect effect);
-/* The program gets `error` for this call. The ledger hears of it if the call is a write that was made. */
-void cm_replies_tell_if_made(cm_run *run, const cm_call *call, cm_text error);
+/* The call as the program made it. It borrows from the call, and from `call_id`, which it fills. */
+cm_write cm_write_of(const cm_run *run, const cm_call *call, cm_buffer *call_id);
+/* The program gets `reply` for this call. The ledger hears of it if a write that was made may seem to have
+ * failed. */
+void cm_replies_tell_if_unanswered(cm_run *run, const cm_call *call, cm_text reply);
 
 #endif

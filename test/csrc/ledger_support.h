@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "ledger/ledger.h"
+#include "any_toolbox.h"
 #include "support.h"
 
 namespace cm_test {
@@ -54,7 +54,9 @@ class LedgerRun {
  public:
   explicit LedgerRun(std::string id, std::string_view source = "", uint64_t now_ms = kNoon,
                      const cm_allocator *allocator = &cm_system_allocator)
-      : now_ms(now_ms), id_(std::move(id)), ledger_(cm_ledger_new(allocator, Text(id_), now_ms)) {
+      : now_ms(now_ms),
+        id_(std::move(id)),
+        ledger_(cm_ledger_new(allocator, Text(id_), now_ms, {find_any_tool, nullptr})) {
     if (ledger_ != nullptr) cm_ledger_note_source(ledger_, Text(source));
   }
   LedgerRun(const LedgerRun &) = delete;

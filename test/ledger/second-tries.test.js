@@ -18,6 +18,14 @@ const OTHER_RETRIES = [
   'let n = 1; while (true) { try { await PAY; break } catch (error) { if (++n > 2) throw error } }',
   'let n = 0; while (n++ < 2) { try { await PAY; break } catch {} }',
   'const withRetry = (act) => act(1).catch(() => act(2)); await withRetry(async (n) => PAY)',
+  'const twice = (act) => act(1).catch(() => act(2)); await twice((n) => PAY)',
+  'async function first(act) { for (const k of [1, 2]) try { return await act(k) } catch {} } const go = (n) => PAY; await first(go)',
+  'const go = (n) => PAY.catch(() => null); (await go(1)) ?? await go(2)',
+  'const go = (n) => PAY.catch(() => null); let paid = await go(1); paid ||= await go(2)',
+  'const go = (n) => PAY.catch(() => null); let paid = await go(1)\n if (!paid)\n paid = await go(2)',
+  'const go = (n) => PAY.catch((error) => ({ error })); const paid = await go(1); if (paid?.error) { await go(2) }',
+  'const go = (n) => PAY.catch(() => null); if (await go(1)) return; await go(2)',
+  'const go = (n) => PAY.catch(() => null); const paid = await go(1); if (paid !== null) console.log(1); else await go(2)',
 ]
 
 /** Each pays for every `order` of `orders`, and resembles one of those. */
@@ -31,6 +39,9 @@ const BATCHES = [
   'let n = 0; while (n < 3) { const order = orders[n]; try { await PAY } catch { n++; continue } n++ }',
   'const note = (order) => order; for (const order of orders) try { await PAY; note(order) } catch { note(0) }',
   'const withRetry = (act) => act().catch(() => {}); for (const order of orders) await withRetry(() => PAY)',
+  'const each = async (act) => { for (const k of orders) try { await act(k) } catch {} }; await each((order) => PAY)',
+  'const go = (order) => PAY.catch(() => null); const a = await go(1); if (!a) console.log(1); await go(2); await go(3)',
+  'const look = (order) => external_getEcho({ order }); (await look(1)) ?? await look(2); for (const order of orders) await PAY.catch(() => {})',
 ]
 
 test("a program's own retry pays once, whatever details it changes", async () => {
@@ -64,7 +75,8 @@ test("a program's own retry pays once, whatever details it changes", async () =>
       const started = []
       const { run } = bank(({ order }) => (started.push(order) === 1 ? trouble() : undefined))
       const code = `let count = 40; const order = 17; ${shape(members)}`
-      const stopped = failing(await run(code), 'RepeatError')
+      const stopped = await run(code)
+      assert.equal(stopped.error?.name, 'RepeatError', code)
       await run(code, { retryOf: stopped.runId })
       assert.deepEqual(started, [17], code)
       resultIn(await run(code, offersOf(stopped)[0]))
@@ -149,4 +161,15 @@ test('a batch that resembles a retry loop goes on after an unknown write', async
     await run(`const orders = [1, 2, 3]; ${batch.replace('PAY', 'external_pay({ order, cents: 500 })')}`)
     assert.deepEqual(started, [1, 2, 3], batch)
   }
+})
+
+test('a reference that is cut from the clock does not pass for the next item', async () => {
+  const started = []
+  const { run } = bank(({ paymentId }) => {
+    if (started.push(paymentId) === 1) throw new Error('Request timed out')
+  })
+  const code = `let now = 1700000481516; Date.now = () => now++
+    const pay = () => external_pay({ paymentId: 'T' + Date.now() % 1e6 }); await pay().catch(() => pay())`
+  failing(await run(code), 'RepeatError')
+  assert.deepEqual(started, ['T481516'])
 })

@@ -1,0 +1,26 @@
+/* Finds the code that a program runs when a call has gone wrong: a `catch`, or the branch that it takes when
+ * a result is missing, as after `if (!paid)` or `??`. */
+#ifndef CM_LEDGER_HANDLERS_H
+#define CM_LEDGER_HANDLERS_H
+
+#include "source.h"
+
+typedef struct cm_handler {
+  cm_text before; /* the program up to it */
+  cm_text body;
+  cm_text after;
+  bool is_catch;
+} cm_handler;
+
+typedef struct cm_handler_walk {
+  cm_text source;
+  cm_text rest;
+  size_t catches;
+  size_t tests;
+} cm_handler_walk;
+
+cm_handler_walk cm_handlers_walk(cm_text source);
+/* False at the end. */
+bool cm_handlers_next(cm_handler_walk *walk, cm_handler *handler);
+
+#endif

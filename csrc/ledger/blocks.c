@@ -1,6 +1,5 @@
 #include "blocks.h"
 
-#define MAX_HELPER_DEPTH 3
 /* Bounds the time that a huge source takes. */
 #define MAX_BYTES_READ 100000
 
@@ -9,7 +8,7 @@ static const char *const SIGNS_OF_NO_ORDER[] = {"for (", "for(",        "while (
 
 /* Returns whether the calls may come in any order. NOLINTNEXTLINE(misc-no-recursion) */
 static bool add_calls(cm_blocks *blocks, const cm_functions *functions, cm_text code, int depth) {
-  if (depth > MAX_HELPER_DEPTH || (blocks->bytes_read += code.length) > MAX_BYTES_READ) return false;
+  if (depth > CM_MAX_HELPER_DEPTH || (blocks->bytes_read += code.length) > MAX_BYTES_READ) return false;
   bool is_unordered = cm_source_holds_any(code, SIGNS_OF_NO_ORDER);
   for (cm_text name; blocks->count < CM_MAX_BLOCK_CALLS && (name = cm_source_take_name(&code)).length > 0;) {
     const cm_text tool = cm_tool_named(functions, name).id;

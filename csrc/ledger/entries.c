@@ -5,15 +5,14 @@
 #include "rollbacks.h"
 #include "state.h"
 
-/* Never 0, which stands for no tool. */
-static uint64_t hash_of_tool(cm_text id) { return cm_hash_text(id) | 1; }
+uint64_t cm_hash_of_tool(cm_text id) { return cm_hash_text(id) | 1; }
 
 const cm_tool_facts *cm_ledger_find_tool(const cm_ledger *ledger, cm_text id) {
-  return cm_table_get(&ledger->tools_by_id, hash_of_tool(id));
+  return cm_table_get(&ledger->tools_by_id, cm_hash_of_tool(id));
 }
 
 cm_tool_facts *cm_ledger_tool(cm_ledger *ledger, cm_text id) {
-  const uint64_t hash = hash_of_tool(id);
+  const uint64_t hash = cm_hash_of_tool(id);
   cm_tool_facts *tool = cm_table_ensure(&ledger->tools_by_id, hash, sizeof *tool);
   if (tool == NULL || tool->hash != 0) return tool;
   *tool = (cm_tool_facts){.id = cm_pool_copy(&ledger->pool, id),

@@ -171,7 +171,7 @@ static void add_names_of_other_run(stop *found) {
 /* The names that a choice adds to the list of its own permit. */
 static void add_chosen_names(stop *found, cm_permit choice) {
   const cm_entry *earlier = found->earlier;
-  const cm_text likeness = cm_text_of(found->likeness->of_pair.name);
+  const cm_text likeness = cm_text_of(found->likeness->of_pair.names[choice]);
   /* Otherwise the choice is about the unknown write, and not about the one that is like it. */
   const bool is_about_alike =
       found->reason == CM_STOPS_AS_ALIKE_TO_UNKNOWN &&
@@ -183,8 +183,8 @@ static void add_chosen_names(stop *found, cm_permit choice) {
     if (is_about_alike && choice == CM_PERMIT_SKIP && !is_permitted(found, earlier))
       add_name(found, earlier->write.call_id);
     add_name(found, likeness);
-    if (found->likeness->of_first_tries.name[0] != '\0' && choice == CM_PERMIT_REPEAT)
-      add_name(found, cm_text_of(found->likeness->of_first_tries.name));
+    if (found->likeness->of_first_tries.names[choice][0] != '\0' && choice == CM_PERMIT_REPEAT)
+      add_name(found, cm_text_of(found->likeness->of_first_tries.names[choice]));
   } else if (is_about_alike) {
     add_name(found, earlier->tool->id);
   } else {
@@ -290,7 +290,7 @@ void cm_errors_add_stop(cm_ledger *ledger, cm_stop_reason reason, const cm_write
       reason == CM_STOPS_AS_TAKEN_BACK || (reason == CM_STOPS_AS_CLOSING && earlier->tool->name.closes);
   add_choice(&message, &found, repeats_first ? CM_PERMIT_REPEAT : CM_PERMIT_SKIP);
   add_choice(&message, &found, repeats_first ? CM_PERMIT_SKIP : CM_PERMIT_REPEAT);
-  if (likeness->of_pair.name[0] != '\0')
+  if (likeness->of_pair.names[CM_PERMIT_SKIP][0] != '\0' && reason != CM_STOPS_AS_RERUN)
     cm_buffer_add_string(
         &message, "\nAn `alike-` name covers only writes that differ from an earlier one as this one does.");
   if (reason != CM_STOPS_AS_SAME) add_other_unknown(&message, &found);

@@ -235,6 +235,13 @@ cm_fields cm_fields_make(const cm_key *key, const cm_finder *finder, const cm_js
   return fields;
 }
 
+bool cm_fields_name_by_try(const cm_fields *fields) {
+  for (size_t at = 0; at < fields->count; at++) {
+    if (cm_field_may_name_by_try(&fields->of[at])) return true;
+  }
+  return false;
+}
+
 bool cm_fields_have_noise(const cm_fields *fields) {
   for (size_t at = 0; at < fields->count; at++) {
     if (fields->of[at].role == CM_ROLE_NOISE && !fields->of[at].is_in_prose) return true;

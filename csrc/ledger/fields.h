@@ -33,6 +33,12 @@ cm_fields cm_fields_make(const cm_key *key, const cm_finder *finder, const cm_js
 /* It may say which item or party a write is about. */
 static inline bool cm_field_is_name(const cm_field *field) { return field->role >= CM_ROLE_OTHER; }
 
+/* It is taken to change with each try, but may as well say which item this is. */
+static inline bool cm_field_may_name_by_try(const cm_field *field) {
+  return field->is_per_try && field->role > CM_ROLE_QUANTITY;
+}
+
+bool cm_fields_name_by_try(const cm_fields *fields);
 bool cm_fields_have_noise(const cm_fields *fields);
 /* One of those at the path, or NULL. */
 const cm_field *cm_fields_at(const cm_fields *fields, uint64_t path);

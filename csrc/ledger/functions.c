@@ -27,7 +27,7 @@ static void drop_return_type(cm_text *code) {
 }
 
 cm_helper cm_helper_read(cm_text code) {
-  cm_helper helper = {cm_text_of(""), cm_text_of(""), cm_text_of("")};
+  cm_helper helper = {cm_text_of(""), cm_text_of(""), cm_text_of(""), false};
   code = cm_text_prefix(code, CM_MAX_HELPER_BYTES);
   (void)cm_source_take_sign(&code, "async");
   (void)cm_source_take_sign(&code, "function");
@@ -50,11 +50,16 @@ void cm_functions_find_helpers(cm_functions *functions, cm_text source) {
   functions->helper_count = 0;
   for (cm_text name, last = {"", 0}; (name = cm_source_take_name(&source)).length > 0; last = name) {
     if (!cm_source_is(last, "function") && !cm_source_take_assignment(&source)) continue;
-    if (functions->helper_count == CM_MAX_HELPERS || ++assignments > MAX_ASSIGNMENTS) return;
+    if (functions->helper_count == CM_MAX_HELPERS || ++assignments > MAX_ASSIGNMENTS) break;
     cm_helper helper = cm_helper_read(source);
     helper.name = name;
     const bool is_object = cm_source_starts_with(cm_text_trim(source), "{");
     if (helper.body.length > 0 && !is_object) functions->helpers[functions->helper_count++] = helper;
+  }
+  for (int depth = 0; depth < CM_MAX_HELPER_DEPTH; depth++) {
+    for (cm_helper *helper = functions->helpers; helper < functions->helpers + functions->helper_count;
+         helper++)
+      helper->writes = helper->writes || cm_code_writes(functions, helper->body);
   }
 }
 
@@ -84,10 +89,10 @@ bool cm_helper_has_parameter(const cm_helper *helper, cm_text name) {
   return false;
 }
 
-bool cm_helper_writes(const cm_functions *functions, const cm_helper *helper) {
-  cm_text code = helper->body;
+bool cm_code_writes(const cm_functions *functions, cm_text code) {
   for (cm_text name; (name = cm_source_take_name(&code)).length > 0;) {
-    if (cm_tool_named(functions, name).writes) return true;
+    const cm_helper *helper = cm_helper_named(functions, name);
+    if (helper != NULL ? helper->writes : cm_tool_named(functions, name).writes) return true;
   }
   return false;
 }

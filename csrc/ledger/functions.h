@@ -7,11 +7,14 @@
 
 #define CM_MAX_HELPERS 64
 #define CM_MAX_HELPER_BYTES 2000
+/* Through how many helpers a call is followed. */
+#define CM_MAX_HELPER_DEPTH 3
 
 typedef struct cm_helper {
   cm_text name;
   cm_text parameters;
   cm_text body;
+  bool writes; /* known of those that have a name */
 } cm_helper;
 
 typedef struct cm_functions {
@@ -33,6 +36,7 @@ cm_helper cm_helper_read(cm_text code);
 /* Empty for one that is destructured. */
 cm_text cm_helper_take_parameter(cm_helper *helper);
 bool cm_helper_has_parameter(const cm_helper *helper, cm_text name);
-bool cm_helper_writes(const cm_functions *functions, const cm_helper *helper);
+/* It names a tool that writes, or a helper that does. */
+bool cm_code_writes(const cm_functions *functions, cm_text code);
 
 #endif

@@ -24,6 +24,7 @@ void cm_habits_learn(cm_habits *habits, cm_text source) {
   habits->retries |= cm_tries_are_named(source);
   habits->gives_up |= cm_source_holds_any(source, SIGNS_OF_GIVING_UP);
   habits->catches |= cm_text_contains(source, cm_text_of("catch"));
+  habits->handles_failures |= habits->catches || cm_text_contains(source, cm_text_of("allSettled"));
   cm_functions functions = {.toolbox = habits->toolbox};
   cm_functions_find_helpers(&functions, source);
   cm_demands_learn(&habits->demands, &functions, source);
@@ -31,6 +32,7 @@ void cm_habits_learn(cm_habits *habits, cm_text source) {
   cm_handler_walk walk = cm_handlers_walk(source);
   for (cm_handler handler; cm_handlers_next(&walk, &handler);) {
     habits->retries |= cm_tries_note_handler(&tries, &handler);
+    habits->handles_failures = true;
     note_tools(habits, &functions, &handler);
   }
   if (habits->retries || habits->catches) cm_tries_note_rest(&tries, source);

@@ -9,6 +9,7 @@
 typedef struct cm_habits {
   cm_toolbox toolbox; /* to be set first */
   bool catches;
+  bool handles_failures; /* by a `catch`, or by a test of a result */
   bool retries;
   bool gives_up; /* it has timeouts of its own */
   cm_noted_names per_try;

@@ -28,31 +28,37 @@ static cm_handler read_catch(const cm_handler_walk *walk, cm_text keyword) {
   if (cm_source_take_sign(&code, "(")) body = cm_source_take_part(&code, "");
   if (cm_source_take_sign(&code, "{")) body = cm_source_take_part(&code, "");
   cm_handler handler = handler_at(walk, keyword.data, body);
+  handler.keyword_at = handler.before.length;
   handler.is_catch = true;
   return handler;
 }
 
-/* `test` makes a call, or starts with a variable that has just been set. */
+/* `test` makes a call, or starts with a variable that has just got a result. */
 static bool tests_a_result(const cm_handler_walk *walk, cm_text test) {
   if (cm_text_contains(test, cm_text_of("await "))) return true;
   const cm_text before = {walk->source.data, (size_t)(test.data - walk->source.data)};
-  return cm_source_assigns(cm_source_last_bytes(before, MAX_RESULT_AGE_BYTES), cm_source_take_name(&test));
+  return cm_source_awaits_into(cm_source_last_bytes(before, MAX_RESULT_AGE_BYTES),
+                               cm_source_take_name(&test));
 }
 
-static bool read_if(const cm_handler_walk *walk, cm_handler *handler) {
+static bool read_if(const cm_handler_walk *walk, cm_text keyword, cm_handler *handler) {
   cm_text code = cm_text_prefix(walk->rest, MAX_BODY_BYTES);
   if (!cm_source_take_sign(&code, "(")) return false;
   const cm_text test = cm_text_trim(cm_source_take_part(&code, ""));
   if (!tests_a_result(walk, test)) return false;
   cm_text body = cm_source_take_body(&code);
+  bool follows_way_out = false;
   if (cm_source_starts_with(test, "!") == cm_source_holds_any(test, SIGNS_OF_FAILURE)) {
     /* The branch is for success, so the handler is what comes in its place. */
     if (cm_text_contains(test, cm_text_of(".")) && !cm_source_holds_any(test, SIGNS_OF_SUCCESS)) return false;
     const bool has_else = cm_source_take_sign(&code, "else");
-    if (!has_else && !cm_source_leaves(body)) return false;
+    follows_way_out = cm_source_leaves(body);
+    if (!has_else && !follows_way_out) return false;
     body = has_else ? cm_source_take_body(&code) : cm_source_take_part(&code, "");
   }
   *handler = handler_at(walk, test.data + test.length, body);
+  handler->keyword_at = (size_t)(keyword.data - walk->source.data);
+  handler->follows_way_out = follows_way_out;
   return true;
 }
 
@@ -87,7 +93,7 @@ bool cm_handlers_next(cm_handler_walk *walk, cm_handler *handler) {
       *handler = read_catch(walk, name);
       return true;
     }
-    if (cm_source_is(name, "if") && walk->tests++ < MAX_TESTS && read_if(walk, handler)) return true;
+    if (cm_source_is(name, "if") && walk->tests++ < MAX_TESTS && read_if(walk, name, handler)) return true;
     const char *sign =
         cm_source_is(name, "await") ? find_alternative((cm_text){gap, (size_t)(name.data - gap)}) : NULL;
     if (sign != NULL && walk->tests++ < MAX_TESTS && read_alternative(walk, sign, handler)) return true;

@@ -9,7 +9,9 @@ typedef struct cm_handler {
   cm_text before; /* the program up to it */
   cm_text body;
   cm_text after;
+  size_t keyword_at; /* of its `catch` or `if` */
   bool is_catch;
+  bool follows_way_out; /* it comes after `if (paid) break` or the like */
 } cm_handler;
 
 typedef struct cm_handler_walk {

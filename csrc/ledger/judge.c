@@ -129,18 +129,22 @@ static bool is_simply_done(const cm_entry *earlier) {
   return earlier->write.state == CM_WRITE_DONE && !was_unknown(earlier) && !cm_entry_is_taken_back(earlier);
 }
 
-static const cm_permission *permission_for_likeness(const cm_ledger *ledger, cm_likeness_scope scope,
-                                                    const cm_entry *write, const cm_entry *earlier) {
-  const cm_likeness likeness = cm_likeness_of(scope, write, earlier);
-  return cm_ledger_permission_named(ledger, cm_text_of(likeness.name));
+static const cm_permission *permission_for(const cm_ledger *ledger, cm_likeness likeness) {
+  const cm_permission *narrow =
+      cm_ledger_permission_named(ledger, cm_text_of(likeness.names[CM_PERMIT_SKIP]));
+  if (narrow != NULL) return narrow;
+  const cm_permission *wide =
+      cm_ledger_permission_named(ledger, cm_text_of(likeness.names[CM_PERMIT_REPEAT]));
+  return wide != NULL && wide->permit == CM_PERMIT_REPEAT ? wide : NULL;
 }
 
 static bool is_alike_permitted(const cm_ledger *ledger, const cm_entry *write, const cm_entry *earlier,
                                cm_permit permit) {
   if (ledger->permissions == NULL) return false;
-  const cm_permission *permission = permission_for_likeness(ledger, CM_LIKE_THIS_WRITE, write, earlier);
+  const cm_permission *permission =
+      permission_for(ledger, cm_likeness_of(CM_LIKE_THIS_WRITE, write, earlier));
   if (permission == NULL && is_simply_done(earlier))
-    permission = permission_for_likeness(ledger, CM_LIKE_DONE_WRITES, write, earlier);
+    permission = permission_for(ledger, cm_likeness_of(CM_LIKE_DONE_WRITES, write, earlier));
   if (permission != NULL) return permission->permit == permit;
   permission = cm_ledger_permission(ledger, earlier);
   /* To skip a write by its call id may only say that it took effect, and not that it covers some other write.
@@ -218,7 +222,8 @@ static decision judge_against_doubts(const cm_ledger *ledger, const cm_entry *wr
   const cm_entry *first_try = cm_redrawn_find(&ledger->doubts, &ledger->finder, write);
   /* A tool's name that is about its earlier writes does not cover what has gone wrong since. */
   if (first_try == NULL || (is_repeated && write->tool->earlier.all == 0)) return NEW;
-  const cm_permission *permission = permission_for_likeness(ledger, CM_LIKE_FIRST_TRIES, write, first_try);
+  const cm_permission *permission =
+      permission_for(ledger, cm_likeness_of(CM_LIKE_FIRST_TRIES, write, first_try));
   if (permission != NULL && permission->permit == CM_PERMIT_REPEAT) return NEW;
   /* The next run will come to that write too, so it is enough to decide on it. */
   if (!first_try->is_own) return stop_for(CM_STOPS_AS_FALLBACK, first_try);
@@ -237,6 +242,20 @@ static cm_likeness likeness_offered_for(cm_stop_reason reason, const cm_entry *w
   return cm_likeness_of(is_for_tool ? CM_LIKE_DONE_WRITES : CM_LIKE_THIS_WRITE, write, earlier);
 }
 
+static decision answer_as_made(const cm_entry *made, bool is_listed) {
+  decision answer = answer_as(made->is_under_way ? CM_LEDGER_THROW : CM_LEDGER_SKIP, made, CM_TAKES_NOTHING);
+  answer.is_listed = is_listed;
+  return answer;
+}
+
+static decision judge_against_rerun_alike(const cm_ledger *ledger, const cm_entry *write) {
+  const cm_entry *alike = cm_reruns_find_alike(ledger, write);
+  if (alike == NULL) return NEW;
+  const cm_permission *permission = cm_ledger_permission(ledger, alike);
+  if (permission == NULL) return stop_for(CM_STOPS_AS_ALIKE, alike);
+  return permission->permit == CM_PERMIT_SKIP ? answer_as_made(alike, true) : NEW;
+}
+
 /* It may be a second try at a write that this run has made or skipped. */
 static decision judge_against_made(const cm_ledger *ledger, const cm_entry *write) {
   bool is_misread = false;
@@ -244,14 +263,14 @@ static decision judge_against_made(const cm_ledger *ledger, const cm_entry *writ
   const cm_stop_reason reason = earlier == NULL ? CM_STOPS_AS_RERUN
                                 : is_misread    ? CM_STOPS_AS_MISREAD
                                                 : CM_STOPS_AS_UNANSWERED;
-  if (earlier == NULL) earlier = cm_reruns_find(ledger, write);
-  if (earlier == NULL) return NEW;
-  const cm_likeness likeness = likeness_offered_for(reason, write, earlier);
-  const cm_permission *permission = cm_ledger_permission_named(ledger, cm_text_of(likeness.name));
+  if (earlier == NULL) earlier = cm_reruns_find_same(ledger, write);
+  if (earlier == NULL) return judge_against_rerun_alike(ledger, write);
+  const cm_permission *permission = permission_for(ledger, likeness_offered_for(reason, write, earlier));
   if (permission != NULL && permission->permit == CM_PERMIT_REPEAT) return NEW;
   /* To throw again hides nothing, so that needs no decision. A write that differs may be the next item. */
-  const bool is_same = reason == CM_STOPS_AS_RERUN ||
-                       (write->tool == earlier->tool && write->fields.hash == earlier->fields.hash);
+  const bool is_same = reason == CM_STOPS_AS_RERUN
+                           ? !cm_fields_name_by_try(&write->fields)
+                           : (write->tool == earlier->tool && write->fields.hash == earlier->fields.hash);
   const bool is_covered =
       is_same && (earlier->write.reply_is_error || is_permitted(ledger, write, CM_PERMIT_SKIP));
   if (permission == NULL && !is_covered) {
@@ -259,10 +278,7 @@ static decision judge_against_made(const cm_ledger *ledger, const cm_entry *writ
     stop.offers_likeness = true;
     return stop;
   }
-  decision answer =
-      answer_as(earlier->is_under_way ? CM_LEDGER_THROW : CM_LEDGER_SKIP, earlier, CM_TAKES_NOTHING);
-  answer.is_listed = reason != CM_STOPS_AS_UNANSWERED;
-  return answer;
+  return answer_as_made(earlier, reason != CM_STOPS_AS_UNANSWERED);
 }
 
 static decision decide(cm_ledger *ledger, const cm_entry *write) {
@@ -368,7 +384,7 @@ cm_status cm_ledger_judge(cm_ledger *ledger, const cm_write *write, cm_ledger_ve
                     .position = ledger->position};
   if (has_failed(ledger)) return CM_NOMEM;
   const bool has_others = ledger->earlier_count > 0 || ledger->doubts.count > 0 ||
-                          ledger->unanswered.count > 0 || entry.tool->rerun_turn > 0;
+                          ledger->unanswered.count > 0 || ledger->has_failure;
   if (has_others) cm_entry_analyse(ledger, &entry, &ledger->scratch);
   if (has_failed(ledger)) return CM_NOMEM;
   const decision made = has_others ? decide(ledger, &entry) : NEW;

@@ -117,7 +117,7 @@ bool cm_ledger_is_misread(const cm_ledger *ledger, cm_text tool, cm_text reply);
  * `reply_is_error`, `call_id`, `tool`, `arguments` (the program's), `identity` and `turn`. */
 void cm_ledger_note_unanswered(cm_ledger *ledger, const cm_write *write);
 /* A read or a write of the tool `failed` has gone wrong, which the program learns in `turn`. */
-void cm_ledger_note_failure(cm_ledger *ledger, cm_text failed, uint32_t turn);
+void cm_ledger_note_failure(cm_ledger *ledger, cm_text failed, cm_text arguments, uint32_t turn);
 /* A timer of the program has fired, so it may have given up on the writes that are under way. */
 void cm_ledger_note_timer(cm_ledger *ledger);
 

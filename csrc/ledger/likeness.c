@@ -7,6 +7,10 @@
 
 #define PREFIX "alike-"
 
+static void spell(char name[CM_LIKENESS_BYTES], uint64_t hash) {
+  (void)snprintf(name, CM_LIKENESS_BYTES, PREFIX "%08x", (unsigned)(hash & UINT32_MAX));
+}
+
 cm_likeness cm_likeness_of(cm_likeness_scope scope, const cm_entry *write, const cm_entry *earlier) {
   uint64_t hash = cm_hash_pair(
       scope, cm_hash_text(scope == CM_LIKE_THIS_WRITE ? earlier->write.call_id : earlier->write.tool));
@@ -19,12 +23,19 @@ cm_likeness cm_likeness_of(cm_likeness_scope scope, const cm_entry *write, const
       hash = cm_hash_pair(hash, field->path);
   }
   cm_likeness likeness;
-  (void)snprintf(likeness.name, sizeof likeness.name, PREFIX "%08x", (unsigned)(hash & UINT32_MAX));
+  spell(likeness.names[CM_PERMIT_REPEAT], hash);
+  /* What seems to change with the try may also change with the item, and a skip must not take the next item.
+   */
+  for (size_t at = 0; at < write->fields.count; at++) {
+    const cm_field *field = &write->fields.of[at];
+    if (cm_field_may_name_by_try(field)) hash = cm_hash_pair(hash, field->value);
+  }
+  spell(likeness.names[CM_PERMIT_SKIP], hash);
   return likeness;
 }
 
 bool cm_is_likeness_name(cm_text name) {
-  return name.length == sizeof(cm_likeness) - 1 && cm_text_starts_with(name, cm_text_of(PREFIX));
+  return name.length == CM_LIKENESS_BYTES - 1 && cm_text_starts_with(name, cm_text_of(PREFIX));
 }
 
 bool cm_likeness_is_needed(const cm_book *book, const cm_entry *earlier) {

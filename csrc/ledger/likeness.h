@@ -9,8 +9,10 @@
 
 #include "book.h"
 
+#define CM_LIKENESS_BYTES sizeof "alike-01234567"
+
 typedef struct cm_likeness {
-  char name[sizeof "alike-01234567"];
+  char names[2][CM_LIKENESS_BYTES]; /* for each cm_permit. Mostly they are equal */
 } cm_likeness;
 
 /* Which earlier writes a name is for. */

@@ -1,5 +1,7 @@
 #include "loops.h"
 
+#include "base/ascii.h"
+
 /* From a `break` to the `catch` beside it. */
 #define MAX_STATEMENT_BYTES 60
 /* From a `for` to a `catch` in its body, and from there to its end. */
@@ -17,10 +19,10 @@ typedef struct loop {
   cm_text rest; /* of the body, after the `catch` */
 } loop;
 
-static loop innermost_loop(const cm_handler *caught) {
-  cm_text after = cm_text_prefix(caught->after, MAX_LOOP_BYTES);
+static loop innermost_loop(const cm_handler *handler) {
+  cm_text after = cm_text_prefix(handler->after, MAX_LOOP_BYTES);
   loop found = {cm_text_of(""), cm_text_of(""), cm_text_of("")};
-  cm_text code = cm_source_last_bytes(caught->before, MAX_LOOP_BYTES);
+  cm_text code = cm_source_last_bytes(cm_text_prefix(handler->before, handler->keyword_at), MAX_LOOP_BYTES);
   bool has_braces = false;
   for (cm_text name; (name = cm_source_take_name(&code)).length > 0;) {
     if (!(cm_source_is(name, "for") || cm_source_is(name, "while")) || !cm_source_take_sign(&code, "("))
@@ -38,15 +40,14 @@ static loop innermost_loop(const cm_handler *caught) {
   return found;
 }
 
-/* Else the `catch` is in a function or another block, which is all that a `return` or `break` may leave. */
-static bool is_at_top(loop around) {
-  /* The byte after the body is the `c` of `catch`, which ends a part only outside brackets. */
-  for (cm_text code = {around.body.data, around.body.length + 1};
-       around.body.length > 0 && code.length > 0;) {
-    const cm_text part = cm_source_take_part(&code, "c");
-    if (part.data + part.length == around.body.data + around.body.length) return true;
+/* Else the handler is in a function or another block, which is all that a `return` or `break` may leave. */
+static bool is_balanced(cm_text code) {
+  size_t opened = 0, closed = 0;
+  for (size_t at = 0; at < code.length; at++) {
+    opened += cm_is_one_of(code.data[at], "([{");
+    closed += cm_is_one_of(code.data[at], ")]}");
   }
-  return false;
+  return opened == closed;
 }
 
 /* The last `try` of the body has a `break` or `return` that depends on nothing but success. */
@@ -62,7 +63,7 @@ static bool leaves_on_result(loop around) {
   cm_text rest = around.rest;
   if (!cm_source_is(cm_source_take_name(&rest), "if") || !cm_source_take_sign(&rest, "(")) return false;
   const cm_text result = cm_source_name_at(cm_source_take_part(&rest, ""), 0);
-  return cm_source_assigns(around.body, result) && cm_source_leaves(cm_source_take_name(&rest));
+  return cm_source_awaits_into(around.body, result) && cm_source_leaves(cm_source_take_name(&rest));
 }
 
 static cm_text first_incremented(cm_text code) {
@@ -78,22 +79,25 @@ static cm_text first_incremented(cm_text code) {
 
 bool cm_tries_are_named(cm_text code) { return cm_source_holds_any(code, SIGNS_OF_RETRIES); }
 
-cm_retry_loop cm_retry_loop_around(const cm_handler *caught) {
-  const loop around = innermost_loop(caught);
-  const cm_text last = cm_source_last_bytes(caught->before, MAX_STATEMENT_BYTES);
-  const bool is_suggested = cm_source_holds_any(last, SIGNS_OF_A_RETRY_LOOP);
+cm_retry_loop cm_retry_loop_around(const cm_handler *handler) {
+  const loop around = innermost_loop(handler);
+  const cm_text last = cm_source_last_bytes(handler->before, MAX_STATEMENT_BYTES);
+  const bool is_suggested = handler->is_catch && cm_source_holds_any(last, SIGNS_OF_A_RETRY_LOOP);
   const bool has_flag =
       cm_source_starts_with(around.head, "!") || cm_source_holds_any(around.head, TESTS_OF_A_FLAG);
-  const bool is_left = is_at_top(around) && (leaves_in_try(around.body) || leaves_on_result(around) ||
-                                             (has_flag && cm_source_holds_any(last, RAISINGS_OF_A_FLAG)));
+  const bool is_left = around.body.length > 0 && is_balanced(around.body) &&
+                       (handler->follows_way_out || leaves_in_try(around.body) || leaves_on_result(around) ||
+                        (has_flag && cm_source_holds_any(last, RAISINGS_OF_A_FLAG)));
   cm_retry_loop found = {is_left || is_suggested, is_left || cm_tries_are_named(around.head), around.body,
                          cm_text_of("")};
+  /* The call may be in the test. */
+  if (around.body.length > 0) found.body.length += handler->before.length - handler->keyword_at;
   cm_text head = around.head;
   const cm_text keyword = cm_source_take_name(&head);
   /* A `const` mostly names the items of a batch, so it takes more than a suggestion. */
   if ((found.is_found && cm_source_is(keyword, "let")) || (is_left && cm_source_is(keyword, "const")))
     found.counter = cm_source_take_name(&head);
-  const cm_text parts[] = {around.head, caught->body, around.rest, around.body};
+  const cm_text parts[] = {around.head, handler->body, around.rest, around.body};
   for (size_t at = 0; is_left && found.counter.length == 0 && at < sizeof parts / sizeof *parts; at++)
     found.counter = first_incremented(parts[at]);
   return found;

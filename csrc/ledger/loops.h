@@ -7,12 +7,13 @@
 typedef struct cm_retry_loop {
   bool is_found;   /* if only by a `break` nearby */
   bool is_certain; /* success leaves it, or it counts attempts */
-  cm_text body;    /* up to the `catch` */
+  cm_text body;    /* up to the handler */
   cm_text counter; /* the variable that changes with each try, or empty */
 } cm_retry_loop;
 
 /* It speaks of attempts or retries. */
 bool cm_tries_are_named(cm_text code);
-cm_retry_loop cm_retry_loop_around(const cm_handler *caught);
+/* For a `catch`, or a handler that follows a way out. */
+cm_retry_loop cm_retry_loop_around(const cm_handler *handler);
 
 #endif

@@ -43,6 +43,8 @@ static const char CLOSING_WORDS[] =
 static const char REPORTING_WORDS[] =
     " log notify alert flag mark report record audit comment note ticket escalate track status failure failed"
     " error email mail sms slack message save ";
+static const char HARMLESS_FIRST_WORDS[] = " upsert ensure ";
+static const char HARMLESS_LAST_WORDS[] = " log heartbeat ping login metric progress status ";
 static const char SENDING_WORDS[] = " notify alert email mail sms slack message text push ";
 static const char *const DOING_WORDS[CM_DEED_ANY + 1] = {
     [CM_DEED_NONE] = "",
@@ -177,6 +179,9 @@ cm_tool_name cm_read_tool_name(cm_text name) {
     result.reports |= is_among(all.of[at], REPORTING_WORDS);
     result.sends |= is_among(all.of[at], SENDING_WORDS);
   }
+  result.repeats_harmlessly =
+      all.count > 0 && (is_among(all.of[0], HARMLESS_FIRST_WORDS) ||
+                        (is_among(all.of[all.count - 1], HARMLESS_LAST_WORDS) && !result.sends));
   read_deed(&all, &result);
   return result;
 }

@@ -32,10 +32,11 @@ typedef enum cm_deed {
 } cm_deed;
 
 typedef struct cm_tool_name {
-  uint64_t verb; /* the hash of its first word */
-  bool closes;   /* `submit`, `commit` */
-  bool reports;  /* it tells of work and does none: `log`, `notify` */
-  bool sends;    /* its work is a message, which one that reports can take over */
+  uint64_t verb;           /* the hash of its first word */
+  bool closes;             /* `submit`, `commit` */
+  bool reports;            /* it tells of work and does none: `log`, `notify` */
+  bool sends;              /* its work is a message, which one that reports can take over */
+  bool repeats_harmlessly; /* with the same arguments: `upsertUser`, `heartbeat` */
   cm_deed does;
   cm_deed undoes;
   uint64_t deed; /* the stem of the word that says which */

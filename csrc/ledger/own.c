@@ -74,20 +74,6 @@ void cm_own_doubt(cm_ledger *ledger, cm_entry *entry) {
   cm_redrawn_file(&ledger->doubts, entry);
 }
 
-/* A stop shows only the start of the arguments. A skip needs all, but only a run with a permit can come to
- * one. */
-static void keep_for_rerun(cm_ledger *ledger, cm_entry *entry, cm_text reply) {
-  const bool may_skip = ledger->permissions != NULL;
-  cm_buffer kept = {.allocator = ledger->allocator};
-  cm_json_add_shortened(&kept, entry->write.arguments, may_skip ? SIZE_MAX : CM_MAX_SHOWN_BYTES);
-  entry->write.arguments = cm_pool_copy(&ledger->pool, cm_buffer_text(&kept));
-  ledger->pool.failed |= kept.failed;
-  cm_buffer_clear(&kept);
-  if (!may_skip || ledger->pool.failed) return;
-  entry->write.reply = cm_pool_copy(&ledger->pool, reply);
-  cm_entry_analyse(ledger, entry, &ledger->pool);
-}
-
 void cm_ledger_settle(cm_ledger *ledger, cm_text call_id, cm_write_state state, cm_text reply) {
   cm_own_write *own = cm_table_get(&ledger->own_by_call, cm_hash_text(call_id));
   if (own == NULL || !own->entry.is_under_way) return;
@@ -103,11 +89,9 @@ void cm_ledger_settle(cm_ledger *ledger, cm_text call_id, cm_write_state state, 
     return;
   }
   entry->is_matched = true;
-  if (state == CM_WRITE_DONE && cm_reruns_concern(ledger, entry->tool)) {
-    keep_for_rerun(ledger, entry, reply);
-  } else {
-    entry->write.arguments = cm_text_of("");
-  }
+  const cm_text arguments = entry->write.arguments;
+  entry->write.arguments = cm_text_of("");
+  if (state == CM_WRITE_DONE) cm_reruns_keep(ledger, entry, arguments, reply);
   cm_disown(ledger->allocator, &own->arguments);
 }
 
@@ -128,7 +112,8 @@ void cm_ledger_note_timer(cm_ledger *ledger) {
   for (cm_own_write *own = ledger->last_own; own != ledger->last_before_timer; own = own->previous) {
     if (!own->entry.is_under_way || own->entry.is_in_doubt) continue;
     own->entry.tool->own_gone_wrong++;
-    cm_ledger_note_failure(ledger, own->entry.tool->id, own->entry.write.turn + 1);
+    cm_ledger_note_failure(ledger, own->entry.tool->id, own->entry.write.arguments,
+                           own->entry.write.turn + 1);
     cm_own_doubt(ledger, &own->entry);
   }
   ledger->last_before_timer = ledger->last_own;

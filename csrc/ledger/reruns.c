@@ -1,61 +1,141 @@
-/* A program that tries several calls again as a whole comes once more to the writes that it made before one
- * of them failed. Equal writes are otherwise taken to be meant, so this takes both: that the program's text
- * shows such a block, and that a later call of the block has failed since. */
+/* A program that tries several calls again comes once more to the writes that it made before one of them
+ * failed. Equal writes are otherwise taken to be meant, so there must be a failure between the two: of a call
+ * for the same item or party, or of one that the program's text shows to be later in the same retry. */
 #include "base/hash.h"
 #include "state.h"
+
+#define MAX_NAMES 16
+#define MAX_KEPT_BYTES 65536
+
+typedef enum shelf { SAME_ARGUMENTS, SAME_BUT_FOR_AMOUNTS, FAILED_FOR_NAME } shelf;
 
 /* The last write of a tool with certain arguments. */
 typedef struct last_write {
   const cm_entry *made; /* this run's, or the earlier one that it was skipped for */
   uint32_t turn;
   uint32_t position;
+  bool recurs; /* it has been made again with no failure between, as a step of every item is */
 } last_write;
 
-static uint64_t place_of(const cm_entry *write) {
-  uint64_t sum = cm_hash_pair(write->tool->hash, cm_hash_text(write->write.identity));
+typedef struct last_failure {
+  uint64_t tool;
+  uint32_t turn;
+} last_failure;
+
+static uint64_t place_of(shelf shelf, const cm_entry *write) {
+  const cm_role least = shelf == SAME_ARGUMENTS ? CM_ROLE_QUANTITY : CM_ROLE_PROSE;
+  uint64_t sum = cm_hash_pair(write->tool->hash + shelf, cm_hash_text(write->write.identity));
   for (size_t at = 0; at < write->fields.count && write->write.identity.length == 0; at++) {
     const cm_field *field = &write->fields.of[at];
-    if (field->role != CM_ROLE_NOISE && !field->is_per_try) sum += cm_hash_pair(field->path, field->value);
+    if (field->role >= least && !field->is_per_try) sum += cm_hash_pair(field->path, field->value);
   }
   return sum;
 }
 
-bool cm_reruns_concern(const cm_ledger *ledger, const cm_tool_facts *tool) {
-  const bool only_logs = tool->name.reports && !tool->name.sends;
-  return !only_logs && cm_blocks_go_back_to(&ledger->finder.habits.blocks, tool->id, cm_text_of(""));
+static bool names_something(const cm_field *field) { return field->role >= CM_ROLE_PARTY; }
+
+static bool is_guarded(const cm_ledger *ledger, const cm_tool_facts *tool) {
+  return ledger->finder.habits.handles_failures && !tool->name.repeats_harmlessly;
 }
 
-void cm_reruns_note_write(cm_ledger *ledger, const cm_write *write, cm_tool_facts *tool) {
-  const cm_entry *made =
-      cm_reruns_concern(ledger, tool) ? cm_ledger_find_any_call(ledger, write->call_id) : NULL;
-  if (made == NULL) return;
-  cm_entry asked = {.write = *write, .tool = tool, .key.from_ms = ledger->finder.started_ms};
-  asked.write.at_ms = ledger->finder.now_ms;
-  cm_entry_analyse(ledger, &asked, &ledger->scratch);
-  last_write *last = cm_table_ensure(&ledger->reruns, place_of(&asked), sizeof *last);
-  if (last != NULL) *last = (last_write){made, write->turn, ledger->position};
+static bool has_failed_in_block(const cm_entry *write, const last_write *last) {
+  return last->turn < write->tool->rerun_turn && write->tool->rerun_turn <= write->write.turn;
 }
 
-void cm_ledger_note_failure(cm_ledger *ledger, cm_text failed, uint32_t turn) {
-  for (cm_tool_facts *tool = ledger->tools; tool != NULL && ledger->reruns.count > 0; tool = tool->next) {
-    if (turn > tool->rerun_turn && cm_blocks_go_back_to(&ledger->finder.habits.blocks, tool->id, failed))
-      tool->rerun_turn = turn;
-  }
-}
-
-static bool was_taken_back(const cm_ledger *ledger, const last_write *last) {
-  for (const cm_tool_facts *tool = ledger->tools; tool != NULL; tool = tool->next) {
-    if (tool->own_judged_at > last->position && tool->own.not_done == 0 &&
-        cm_name_undoes(&tool->name, &last->made->tool->name))
+static bool has_failed_for_name(const cm_ledger *ledger, const cm_entry *write, const last_write *last) {
+  for (size_t at = 0, names = 0; at < write->fields.count && names < MAX_NAMES; at++) {
+    if (!names_something(&write->fields.of[at])) continue;
+    names++;
+    const last_failure *failure =
+        cm_table_get(&ledger->reruns, cm_hash_pair(FAILED_FOR_NAME, write->fields.of[at].value));
+    if (failure != NULL && failure->tool != write->tool->hash && last->turn < failure->turn &&
+        failure->turn <= write->write.turn)
       return true;
   }
   return false;
 }
 
-const cm_entry *cm_reruns_find(const cm_ledger *ledger, const cm_entry *write) {
+static cm_entry analysed(cm_ledger *ledger, const cm_write *write, cm_tool_facts *tool) {
+  cm_entry entry = {.write = *write, .tool = tool, .key.from_ms = ledger->finder.started_ms};
+  entry.write.at_ms = ledger->finder.now_ms;
+  cm_entry_analyse(ledger, &entry, &ledger->scratch);
+  return entry;
+}
+
+void cm_reruns_note_write(cm_ledger *ledger, const cm_write *write, cm_tool_facts *tool) {
+  const cm_entry *made = is_guarded(ledger, tool) ? cm_ledger_find_any_call(ledger, write->call_id) : NULL;
+  if (made == NULL) return;
+  const cm_entry asked = analysed(ledger, write, tool);
+  const bool is_in_block = cm_blocks_go_back_to(&ledger->finder.habits.blocks, tool->id, cm_text_of(""));
+  for (shelf shelf = SAME_ARGUMENTS; shelf <= (is_in_block ? SAME_BUT_FOR_AMOUNTS : SAME_ARGUMENTS);
+       shelf++) {
+    last_write *last = cm_table_ensure(&ledger->reruns, place_of(shelf, &asked), sizeof *last);
+    if (last == NULL) return;
+    const bool recurs = last->made != NULL && last->made != made &&
+                        last->made->write.state == CM_WRITE_DONE &&
+                        !has_failed_for_name(ledger, &asked, last);
+    *last = (last_write){made, write->turn, ledger->position, last->recurs || recurs};
+  }
+}
+
+void cm_reruns_keep(cm_ledger *ledger, cm_entry *done, cm_text arguments, cm_text reply) {
+  if (!is_guarded(ledger, done->tool)) return;
+  /* A stop shows only the start of the arguments. A skip needs more, but only a run with a permit comes to
+   * one. */
+  const bool is_whole = ledger->permissions != NULL && arguments.length + reply.length <= MAX_KEPT_BYTES;
+  cm_buffer kept = {.allocator = ledger->allocator};
+  cm_json_add_shortened(&kept, arguments, is_whole ? MAX_KEPT_BYTES : CM_MAX_SHOWN_BYTES);
+  done->write.arguments = cm_pool_copy(&ledger->pool, cm_buffer_text(&kept));
+  ledger->pool.failed |= kept.failed;
+  cm_buffer_clear(&kept);
+  if (!is_whole || ledger->pool.failed) return;
+  done->write.reply = cm_pool_copy(&ledger->pool, reply);
+  cm_entry_analyse(ledger, done, &ledger->pool);
+}
+
+void cm_ledger_note_failure(cm_ledger *ledger, cm_text failed, cm_text arguments, uint32_t turn) {
+  if (ledger->reruns.count == 0) return;
+  ledger->has_failure = true;
+  for (cm_tool_facts *tool = ledger->tools; tool != NULL; tool = tool->next) {
+    if (turn > tool->rerun_turn && cm_blocks_go_back_to(&ledger->finder.habits.blocks, tool->id, failed))
+      tool->rerun_turn = turn;
+  }
+  if (arguments.length > MAX_KEPT_BYTES) return;
+  /* A read has no facts of its own. */
+  cm_tool_facts tool = {.hash = cm_hash_of_tool(failed)};
+  const cm_entry call = analysed(ledger, &(cm_write){.arguments = arguments}, &tool);
+  for (size_t at = 0, names = 0; at < call.fields.count && names < MAX_NAMES; at++) {
+    if (!names_something(&call.fields.of[at])) continue;
+    names++;
+    last_failure *last = cm_table_ensure(
+        &ledger->reruns, cm_hash_pair(FAILED_FOR_NAME, call.fields.of[at].value), sizeof *last);
+    if (last != NULL && turn > last->turn) *last = (last_failure){tool.hash, turn};
+  }
+}
+
+static bool stands(const cm_ledger *ledger, const last_write *last) {
+  for (const cm_tool_facts *tool = ledger->tools; tool != NULL; tool = tool->next) {
+    if (tool->own_judged_at > last->position && tool->own.not_done == 0 &&
+        cm_name_undoes(&tool->name, &last->made->tool->name))
+      return false;
+  }
+  return cm_entry_may_stand(last->made);
+}
+
+const cm_entry *cm_reruns_find_same(const cm_ledger *ledger, const cm_entry *write) {
   const last_write *last =
-      write->tool->rerun_turn > 0 ? cm_table_get(&ledger->reruns, place_of(write)) : NULL;
-  if (last == NULL || last->turn >= write->tool->rerun_turn || write->write.turn < write->tool->rerun_turn)
+      ledger->has_failure ? cm_table_get(&ledger->reruns, place_of(SAME_ARGUMENTS, write)) : NULL;
+  if (last == NULL) return NULL;
+  const bool is_rerun =
+      has_failed_in_block(write, last) || (!last->recurs && has_failed_for_name(ledger, write, last));
+  return is_rerun && stands(ledger, last) ? last->made : NULL;
+}
+
+const cm_entry *cm_reruns_find_alike(const cm_ledger *ledger, const cm_entry *write) {
+  if (write->tool->rerun_turn == 0 || cm_table_get(&ledger->reruns, place_of(SAME_ARGUMENTS, write)) != NULL)
     return NULL;
-  return cm_entry_may_stand(last->made) && !was_taken_back(ledger, last) ? last->made : NULL;
+  const last_write *last = cm_table_get(&ledger->reruns, place_of(SAME_BUT_FOR_AMOUNTS, write));
+  return last != NULL && !last->recurs && has_failed_in_block(write, last) && stands(ledger, last)
+             ? last->made
+             : NULL;
 }

@@ -86,6 +86,12 @@ bool cm_source_drop_sign(cm_text *code, const char *sign) {
   return true;
 }
 
+cm_text cm_source_drop_name(cm_text *code) {
+  const cm_text name = cm_source_last_name(*code);
+  *code = cm_text_trim(cm_text_prefix(*code, code->length - name.length));
+  return name;
+}
+
 bool cm_source_take_assignment(cm_text *code) {
   return !cm_source_take_sign(code, "==") && !cm_source_take_sign(code, "=>") &&
          cm_source_take_sign(code, "=");
@@ -120,9 +126,14 @@ bool cm_source_leaves(cm_text code) {
   return cm_source_is(first, "break") || cm_source_is(first, "return");
 }
 
-bool cm_source_assigns(cm_text code, cm_text variable) {
+bool cm_source_awaits_into(cm_text code, cm_text variable) {
   for (cm_text name; (name = cm_source_take_name(&code)).length > 0;) {
-    if (cm_text_equal(name, variable) && cm_source_take_assignment(&code)) return true;
+    if (!cm_text_equal(name, variable)) continue;
+    if (cm_source_take_sign(&code, ":"))
+      (void)cm_source_take_part(&code, "=;\n");
+    else if (!cm_source_take_assignment(&code))
+      continue;
+    if (cm_source_is(cm_source_take_name(&code), "await")) return true;
   }
   return false;
 }

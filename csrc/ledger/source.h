@@ -34,8 +34,9 @@ cm_text cm_source_last_name(cm_text code);
 cm_text cm_source_take_name(cm_text *code);
 /* Takes `sign` off the front of `code`, if only spaces come before it. */
 bool cm_source_take_sign(cm_text *code, const char *sign);
-/* Takes `sign`, and the spaces before it, off the end of `code`. */
+/* These two take it, and the spaces before it, off the end of `code`. */
 bool cm_source_drop_sign(cm_text *code, const char *sign);
+cm_text cm_source_drop_name(cm_text *code);
 /* The `=` of an assignment, and not of `==` or `=>`. */
 bool cm_source_take_assignment(cm_text *code);
 /* Where the text of a string ends, or that of a template meets its next `${`. */
@@ -47,7 +48,8 @@ cm_text cm_source_take_body(cm_text *code);
 
 /* `code` starts with `break` or `return`. */
 bool cm_source_leaves(cm_text code);
-bool cm_source_assigns(cm_text code, cm_text variable);
+/* As in `variable = await …`. */
+bool cm_source_awaits_into(cm_text code, cm_text variable);
 /* The inside of the last `try` that begins in `code`, or nothing. */
 cm_text cm_source_last_try(cm_text code);
 /* `second` spells the arguments as `first` does, and may add to them. */

@@ -64,6 +64,7 @@ struct cm_ledger {
   cm_book doubts;
   cm_book unanswered; /* see unanswered.c */
   cm_table reruns;    /* see reruns.c */
+  bool has_failure;   /* since it holds a write */
   uint32_t position;  /* of the last write that was judged */
   uint32_t turn;      /* in which that was called */
 
@@ -74,6 +75,8 @@ struct cm_ledger {
 
 /* entries.c */
 
+/* Never 0, which stands for no tool. */
+uint64_t cm_hash_of_tool(cm_text id);
 cm_tool_facts *cm_ledger_tool(cm_ledger *ledger, cm_text id);
 /* NULL if the ledger has met no write of it. */
 const cm_tool_facts *cm_ledger_find_tool(const cm_ledger *ledger, cm_text id);
@@ -106,12 +109,14 @@ const cm_entry *cm_unanswered_find(const cm_ledger *ledger, const cm_entry *writ
 
 /* reruns.c */
 
-/* The program may come to a write of it again, as a later call fails. */
-bool cm_reruns_concern(const cm_ledger *ledger, const cm_tool_facts *tool);
 /* `write` has been let run, or skipped. */
 void cm_reruns_note_write(cm_ledger *ledger, const cm_write *write, cm_tool_facts *tool);
-/* The write that `write` would make again for that reason, or NULL. */
-const cm_entry *cm_reruns_find(const cm_ledger *ledger, const cm_entry *write);
+/* Gives a settled write of this run a copy of what may be needed of it. */
+void cm_reruns_keep(cm_ledger *ledger, cm_entry *done, cm_text arguments, cm_text reply);
+/* The write that `write` would make again because a later call has failed, or NULL. */
+const cm_entry *cm_reruns_find_same(const cm_ledger *ledger, const cm_entry *write);
+/* The same, but with other amounts, as when they are calculated from a read. */
+const cm_entry *cm_reruns_find_alike(const cm_ledger *ledger, const cm_entry *write);
 
 /* marks.c: a write's `generated`, which says what it generated and which earlier write it took. */
 

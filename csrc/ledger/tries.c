@@ -78,6 +78,22 @@ static cm_text take_call(cm_text *code, cm_text *arguments) {
   return name;
 }
 
+/* Follows it in the helpers that `code` gives it to. NOLINTNEXTLINE(misc-no-recursion) */
+static void follow_into_helpers(cm_tries *tries, cm_text code, cm_text counter, int depth) {
+  if (counter.length == 0 || depth == CM_MAX_HELPER_DEPTH) return;
+  for (cm_text name, arguments;
+       tries->counters_followed < MAX_COUNTERS && (name = take_call(&code, &arguments)).length > 0;) {
+    const cm_helper *called = cm_helper_named(tries->functions, name);
+    if (called == NULL || !called->writes) continue;
+    for (cm_helper callee = *called; callee.parameters.length > 0;) {
+      const cm_text parameter = cm_helper_take_parameter(&callee);
+      if (!cm_text_equal(cm_text_trim(cm_source_take_part(&arguments, ",")), counter)) continue;
+      follow_counter(tries, callee.body, parameter);
+      follow_into_helpers(tries, callee.body, parameter, depth + 1);
+    }
+  }
+}
+
 static bool find_last_call(cm_text code, cm_text function, cm_text *arguments) {
   bool is_found = false;
   for (cm_text name, given; (name = take_call(&code, &given)).length > 0;) {
@@ -122,7 +138,7 @@ static bool calls_what_it_is_given(const cm_helper *helper, cm_text code) {
 static bool note_second_call(cm_tries *tries, const cm_handler *handler, cm_text name, cm_text second) {
   const cm_helper *around = cm_helper_around(tries->functions, name);
   const cm_helper *callee = cm_helper_named(tries->functions, name);
-  const cm_helper none = {name, cm_text_of(""), cm_text_of("")};
+  const cm_helper none = {name, cm_text_of(""), cm_text_of(""), true};
   const bool is_recursion = callee != NULL && callee == around;
   cm_text first = is_recursion ? callee->parameters : cm_text_of("");
   if (!is_recursion && !find_last_call(cm_source_last_bytes(handler->before, MAX_CALL_BYTES), name, &first))
@@ -144,23 +160,27 @@ static bool note_second_call(cm_tries *tries, const cm_handler *handler, cm_text
       is_recursion ? (cm_text){callee->body.data, (size_t)(name.data - callee->body.data)} : callee->body;
   if (is_recursion && calls_what_it_is_given(callee, tried)) cm_note_name(&tries->wrappers, name);
   cm_blocks_add(tries->blocks, tries->functions, tried);
-  if (!cm_helper_writes(tries->functions, callee)) return false;
+  if (!callee->writes) return false;
   note_differences(tries, first, second, *callee);
   return true;
 }
 
 static bool note_loop(cm_tries *tries, const cm_handler *handler) {
   const cm_retry_loop loop = cm_retry_loop_around(handler);
+  const cm_helper *around = cm_helper_around(tries->functions, loop.body);
+  const bool wraps = calls_what_it_is_given(around, loop.body);
+  /* A loop that only reads until it finds something is a search. */
+  if (!handler->is_catch && !wraps && !cm_code_writes(tries->functions, loop.body)) return false;
   follow_counter(tries, loop.body, loop.counter);
   if (!loop.is_certain) return loop.is_found;
+  follow_into_helpers(tries, loop.body, loop.counter, 0);
   cm_blocks_add(tries->blocks, tries->functions, loop.body);
-  const cm_helper *around = cm_helper_around(tries->functions, loop.body);
-  if (calls_what_it_is_given(around, loop.body)) cm_note_name(&tries->wrappers, around->name);
+  if (wraps) cm_note_name(&tries->wrappers, around->name);
   return true;
 }
 
 bool cm_tries_note_handler(cm_tries *tries, const cm_handler *handler) {
-  bool is_found = handler->is_catch && note_loop(tries, handler);
+  bool is_found = (handler->is_catch || handler->follows_way_out) && note_loop(tries, handler);
   cm_text code = cm_text_prefix(handler->body, MAX_CALL_BYTES);
   /* As in `pay().catch(pay)`. */
   if (cm_helper_named(tries->functions, code) != NULL)
@@ -188,7 +208,7 @@ static void note_callbacks(cm_tries *tries, cm_text code) {
     cm_helper callback = named != NULL ? *named : cm_helper_read(first);
     const cm_text counter = cm_helper_take_parameter(&callback);
     /* `withRetry(pay, order)` gives it the item. */
-    if (cm_helper_writes(tries->functions, &callback) && (named == NULL || arguments.length == 0))
+    if (cm_code_writes(tries->functions, callback.body) && (named == NULL || arguments.length == 0))
       follow_counter(tries, callback.body, counter);
   }
 }

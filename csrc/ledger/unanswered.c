@@ -30,11 +30,19 @@ static guard *new_guard(cm_ledger *ledger, const cm_write *write) {
   return ledger->pool.failed ? NULL : added;
 }
 
-static void file_guard(cm_ledger *ledger, guard *added, const cm_entry *made) {
+/* `misreading` is CM_NOT_MISREAD if the program has got no reply. */
+static void file_guard(cm_ledger *ledger, guard *added, const cm_entry *made, cm_misreading misreading) {
+  cm_entry *asked = &added->asked;
   added->made = made;
-  cm_book_file_same(&ledger->unanswered, 0, &added->asked);
-  cm_related_file(&ledger->unanswered, &added->asked);
-  cm_redrawn_file(&ledger->unanswered, &added->asked);
+  added->is_misread = misreading != CM_NOT_MISREAD;
+  cm_book_file_same(&ledger->unanswered, 0, asked);
+  if (misreading == CM_PERHAPS_MISREAD) return;
+  cm_related_file(&ledger->unanswered, asked);
+  cm_redrawn_file(&ledger->unanswered, asked);
+}
+
+static cm_misreading misreading_of(const cm_ledger *ledger, cm_text tool, cm_text reply) {
+  return cm_demands_judge(&ledger->finder.habits.demands, tool, reply);
 }
 
 /* An unknown write that has thrown is left out: the ledger's `doubts` have it. */
@@ -46,23 +54,24 @@ static bool gives_no_reply(const cm_entry *skipped) {
 }
 
 bool cm_ledger_is_misread(const cm_ledger *ledger, cm_text tool, cm_text reply) {
-  return cm_demands_are_missed(&ledger->finder.habits.demands, tool, reply);
+  return misreading_of(ledger, tool, reply) != CM_NOT_MISREAD;
 }
 
 void cm_unanswered_note_skip(cm_ledger *ledger, const cm_write *write) {
   const cm_habits *habits = &ledger->finder.habits;
   const cm_entry *skipped = cm_ledger_find_any_call(ledger, write->call_id);
   if (skipped == NULL) return;
+  const cm_misreading misreading = misreading_of(ledger, write->tool, skipped->write.reply);
   const bool is_lost = gives_no_reply(skipped);
-  const bool has_reply = !is_lost && skipped->write.state == CM_WRITE_DONE && !skipped->is_own;
-  const bool is_misread =
-      (is_lost || has_reply) && cm_ledger_is_misread(ledger, write->tool, skipped->write.reply);
-  guard *added =
-      is_misread || (is_lost && (habits->retries || habits->catches)) ? new_guard(ledger, write) : NULL;
+  /* One of this run's own has its guard already. */
+  const bool needs_guard =
+      is_lost ? habits->retries || habits->catches || misreading != CM_NOT_MISREAD
+              : misreading != CM_NOT_MISREAD && skipped->write.state == CM_WRITE_DONE && !skipped->is_own;
+  guard *added = needs_guard ? new_guard(ledger, write) : NULL;
   if (added == NULL) return;
-  added->is_misread = has_reply;
-  file_guard(ledger, added, skipped);
-  if (has_reply) cm_ledger_note_failure(ledger, write->tool, write->turn + 1);
+  file_guard(ledger, added, skipped, is_lost ? CM_NOT_MISREAD : misreading);
+  if (misreading == CM_MISREAD)
+    cm_ledger_note_failure(ledger, write->tool, write->arguments, write->turn + 1);
 }
 
 void cm_ledger_note_unanswered(cm_ledger *ledger, const cm_write *write) {
@@ -76,9 +85,11 @@ void cm_ledger_note_unanswered(cm_ledger *ledger, const cm_write *write) {
   made->write.reply = cm_pool_copy(&ledger->pool, write->reply);
   made->write.reply_is_error = write->reply_is_error;
   made->is_in_doubt = true;
-  added->is_misread = !write->reply_is_error;
-  file_guard(ledger, added, made);
-  cm_ledger_note_failure(ledger, write->tool, write->turn + 1);
+  const cm_misreading misreading =
+      write->reply_is_error ? CM_NOT_MISREAD : misreading_of(ledger, write->tool, write->reply);
+  file_guard(ledger, added, made, misreading);
+  if (misreading == CM_MISREAD)
+    cm_ledger_note_failure(ledger, write->tool, write->arguments, write->turn + 1);
 }
 
 const cm_entry *cm_unanswered_find(const cm_ledger *ledger, const cm_entry *write, bool *is_misread) {

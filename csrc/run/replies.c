@@ -151,7 +151,8 @@ void cm_replies_note_refusal(cm_run *run, uint32_t id, cm_text error) {
     call->work.reply_is_refused = true;
     if (!cm_keep_brief(run, error, &call->work.complaint)) cm_end_out_of_memory(run);
     cm_replies_tell_if_unanswered(run, call, error);
-    if (run->judging.ledger != NULL) cm_ledger_note_failure(run->judging.ledger, call->tool_id, call->event);
+    if (run->judging.ledger != NULL)
+      cm_ledger_note_failure(run->judging.ledger, call->tool_id, cm_call_sent_arguments(call), call->event);
     report(run, id, error);
   }
 }

@@ -268,7 +268,7 @@ static inline void cm_run_note_reply(cm_run *run, const cm_call *call, cm_text r
   const bool is_source = cm_text_equal(call->tool_id, cm_text_of("runProgram"));
   (is_source ? cm_ledger_note_source : cm_ledger_note_reply)(run->judging.ledger, reply);
   if (cm_call_rejects(call) || (call->effect != CM_EFFECT_NONE && call->effect != CM_EFFECT_DONE))
-    cm_ledger_note_failure(run->judging.ledger, call->tool_id, call->event);
+    cm_ledger_note_failure(run->judging.ledger, call->tool_id, cm_call_sent_arguments(call), call->event);
 }
 
 static inline void cm_run_tell(cm_run *run, cm_notice_kind kind, uint32_t id, uint32_t detail, cm_text text) {

@@ -19,6 +19,27 @@ const tried = (body) => `for (let n = 0; n < 3; n++) { ${body} }`
 const RECEIPT = { receipt: 'r-1' }
 
 const GUESSES = [
+  [RECEIPT, tried(`const paid = await ${CARD}; if (paid?.data?.id) break`)],
+  [RECEIPT, tried(`const paid = await ${CARD}; if (paid.rowCount > 0) break`)],
+  [RECEIPT, tried(`const { success: isPaid } = await ${CARD}; if (!isPaid) continue; break`)],
+  [
+    RECEIPT,
+    tried(`try { const paid = await ${CARD}; if (!paid.chargeId) throw new Error(); break } catch {}`),
+  ],
+  [
+    RECEIPT,
+    `const isOk = (reply) => reply?.success === true; ${tried(`const paid = await ${CARD}; if (isOk(paid)) break`)}`,
+  ],
+  [
+    RECEIPT,
+    `async function call(act) { ${tried('const reply = await act(); if (reply.success) return')} } await call(() => ${CARD})`,
+  ],
+  [
+    RECEIPT,
+    `for (const card of ['a', 'b']) { const paid = await external_chargeCard({ order, card }); if (paid.success) break }`,
+  ],
+  [{ status: 'ok' }, tried(`const paid = await ${CARD}; if (paid.ok) break`)],
+  [{ status: 'succeeded' }, tried(`const paid = await ${CARD}; if (paid.status === 'success') break`)],
   [undefined, tried(`try { const { id } = await ${CARD}; break } catch {}`)],
   [undefined, tried(`const paid = await ${CARD}.catch(() => null); if (paid) break`)],
   [undefined, `(await ${CARD}) ?? await ${CARD}`],
@@ -64,6 +85,9 @@ test('the mended program goes on', async () => {
 
 test('equal writes are made where the program can do with the reply', async () => {
   const uses = [
+    [{ status: 'pending' }, 'if (paid.status === "done") break'],
+    [RECEIPT, 'if (paid.done) break'],
+    [null, 'if (!paid?.id) continue'],
     [{ data: { id: 1 } }, 'console.log(paid.data.id)'],
     [{ success: true }, 'if (!paid.success) throw new Error()'],
     [RECEIPT, 'if (paid.error) throw new Error(paid.error.message)'],
@@ -87,4 +111,13 @@ test("a misread reply does not stop the item's next step", async () => {
   const fee = 'await external_chargeFee({ order, cents: 500 })'
   resultIn(await run(forEachOrder(`const paid = await ${CARD}; if (!paid.ok) console.log(order); ${fee}`)))
   assert.equal(made.length, 4)
+})
+
+test('a batch that would end at a member which its replies lack goes on', async () => {
+  for (const end of ['paid.isFull', 'paid.status === 429']) {
+    const { made, run } = till(RECEIPT)
+    const body = `const paid = await external_chargeCard({ order: i }); if (${end}) break`
+    resultIn(await run(`for (let i = 1; i < 4; i++) { try { ${body} } catch {} }`))
+    assert.equal(made.length, 3)
+  }
 })

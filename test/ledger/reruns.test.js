@@ -48,6 +48,12 @@ const RETRIES = [
     `const go = async (left = 2) => { try { ${STEPS} } catch { if (left) return go(left - 1) } }; await go()`,
   ),
   looped(forEachOrder(STEPS)),
+  `const sell = async (order) => { ${STEPS} }; const left = []
+   ${forEachOrder('await sell(order).catch(() => left.push(order))')} for (const order of left) await sell(order)`,
+  `for (const left = [1, 2, 3]; left.length > 0; ) { const order = left.shift(); try { ${STEPS} } catch { left.push(order) } }`,
+  forEachOrder(
+    `for (let n = 0; n < 3; n++) { ${CHARGE}; if (await external_ship({ order: 2 }).then(() => true, () => false)) break }`,
+  ),
   `async function sell(order: number): Promise<{ sold: boolean }> { ${STEPS}; return { sold: true } }
    ${forEachOrder(looped('await sell(order)'))}`,
   `${AGAIN}; ${forEachOrder(`await again(async () => { ${STEPS} })`)}`,
@@ -139,6 +145,11 @@ test('equal writes are made where no failure leads back to them, or the first wa
     ],
     [`for (const order of [1, 1, 2, 1]) { ${looped(ship)} }`, 'ship', 4],
     [`for (const order of [1, 1, 3]) { ${looped(STEPS)} }`, 'charge-card', 3],
+    [
+      forEachOrder('try { await external_flush({ orderId: 2 }); await external_ship({ order }) } catch {}'),
+      'flush',
+      3,
+    ],
     [forEachOrder(looped(`await external_log({}); ${ship}`)), 'log', 4],
     [
       forEachOrder(
@@ -153,4 +164,19 @@ test('equal writes are made where no failure leads back to them, or the first wa
     assert.equal((await run(code)).error, undefined, code)
     assert.equal(of(name).length, count, code)
   }
+})
+
+test('an amount that is calculated from a read is not added again', async () => {
+  let balance = 100
+  const tools = {
+    getBalance: { execute: () => balance },
+    setBalance: { execute: (args) => (balance = args.balance) },
+    mail: { execute: times(2) },
+  }
+  const { tool } = createCodeMode({ tools })
+  const code = looped(`const balance = (await external_getBalance({})) + 10
+    await external_setBalance({ account: 'ann', balance }); await external_mail({ to: 'bob' })`)
+  const stopped = failing(await tool.execute({ code }), 'RepeatError')
+  resultIn(await tool.execute({ code, ...offersOf(stopped)[0] }))
+  assert.equal(balance, 110)
 })

@@ -8,6 +8,7 @@ import { bank, offersOf } from './support.js'
 
 /** In each, `n` is 1 in the first try and 2 in the second. */
 const OTHER_RETRIES = [
+  'const go = (n) => PAY.catch(() => null); for (const n of [1, 2]) { if (await go(n)) break }',
   'const go = (n) => PAY; await go(1).catch(() => go(2))',
   'try { await go(order, 1) } catch { await go(order, 2) } async function go(order: number, n: number) { await PAY }',
   'const go = ({ order, n }) =>\n PAY\n try { await go({ order, n: 1 }) } catch { await go({ order, n: 2 }) }',
@@ -30,6 +31,7 @@ const OTHER_RETRIES = [
 
 /** Each pays for every `order` of `orders`, and resembles one of those. */
 const BATCHES = [
+  'let sent = 0; for (const order of orders) { try { await PAY; sent++ } catch {} if (sent > 9) break }',
   'for (const order of orders) await PAY.catch(() => null); return 1',
   'let n = 0; for (const order of orders) { try { await PAY; if (++n > 9) break } catch {} }',
   'let n = 0; for (const order of orders) { await PAY.catch(() => null); if (++n > 9) break }',
@@ -172,4 +174,17 @@ test('a reference that is cut from the clock does not pass for the next item', a
     const pay = () => external_pay({ paymentId: 'T' + Date.now() % 1e6 }); await pay().catch(() => pay())`
   failing(await run(code), 'RepeatError')
   assert.deepEqual(started, ['T481516'])
+})
+
+test('to skip a second try does not skip the next items, which differ in the same member', async () => {
+  const started = []
+  const { run } = bank(({ methodId }) => {
+    if (started.push(methodId) === 1) throw new Error('Request timed out')
+  })
+  const code = `for (const methods of [['a1', 'b1'], ['a2', 'b2'], ['a3', 'b3']])
+    for (const methodId of methods) { try { await external_pay({ methodId, cents: 5 }); break } catch {} }`
+  const next = failing(await run(code, offersOf(await run(code))[0]), 'RepeatError')
+  assert.match(next.error.message, /This write: .*"a2"/)
+  resultIn(await run(code, offersOf(next)[1]))
+  assert.deepEqual(started, ['a1', 'a2', 'a3'])
 })

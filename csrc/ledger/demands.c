@@ -1,5 +1,7 @@
 #include "demands.h"
 
+#include "loops.h"
+
 /* Before a call, and from there to the first use of its reply. */
 #define MAX_LEAD_BYTES 200
 #define MAX_USE_BYTES 1000
@@ -83,9 +85,12 @@ static void add_calls(const search *work, cm_text code, cm_text function, int de
     if (first.data != NULL && cm_source_repeats_arguments(call.arguments, first)) continue;
     if (first.data == NULL) first = call.arguments;
     const bool is_chained = cm_source_starts_with(cm_text_trim(call.after), ".");
-    const cm_demand demand = call.is_awaited && !is_chained
-                                 ? cm_demand_between(work->functions, call.lead, call.after)
-                                 : (cm_demand){0};
+    cm_demand demand = call.is_awaited && !is_chained
+                           ? cm_demand_between(work->functions, call.lead, call.after)
+                           : (cm_demand){0};
+    if (demand.is_doubtful &&
+        !cm_loop_counts_tries(cm_text_prefix(work->source, (size_t)(name.data - work->source.data))))
+      demand = (cm_demand){.wants_reply = !demand.takes_null};
     cm_text scope;
     const cm_text alias = is_chained || demand.wants_reply || depth == CM_MAX_HELPER_DEPTH
                               ? cm_text_of("")

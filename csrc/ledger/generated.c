@@ -76,7 +76,6 @@ void cm_finder_note_given(cm_finder *finder, cm_text text) {
 
 void cm_finder_note_source(cm_finder *finder, cm_text source) {
   finder->powers |= powers_of(source);
-  cm_habits_learn(&finder->habits, source);
   const bool may_retry_with_clock = finder->habits.catches && (finder->powers & CLOCK) != 0;
   /* A program that loads another may gain its powers. */
   finder->keeps_all |= cm_finder_has_chance(finder) || finder->habits.retries || may_retry_with_clock ||

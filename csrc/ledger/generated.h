@@ -42,7 +42,7 @@ typedef struct cm_finder {
   unsigned powers; /* what the source can generate */
   uint64_t started_ms;
   uint64_t now_ms;
-  cm_habits habits;
+  cm_habits habits;    /* a ledger learns them from each source first. A plan needs none */
   bool keeps_all;      /* `given` holds every word, and not only those that the source could generate */
   bool is_overwhelmed; /* replies held more tokens than are kept */
   bool has_aliases;

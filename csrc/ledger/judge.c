@@ -1,38 +1,25 @@
-/* The judgement of one write: the same as an earlier one, the same as one of this run that is in doubt, alike
- * to one, or new. */
+#include "judge.h"
+
 #include "alike.h"
 #include "redrawn.h"
 #include "related.h"
-#include "state.h"
 
 /* APIs forget an idempotency key after a day. */
 #define KEY_LIFETIME_MS ((uint64_t)(23 * CM_MS_PER_HOUR))
 
-typedef struct decision {
-  cm_ledger_action action;
-  const cm_entry *earlier; /* that it concerns */
-  cm_taking taking;
-  cm_stop_reason reason;
-  bool offers_likeness; /* the stop's ways on name that, and not the tool */
-  bool is_earlier;      /* it goes by the call id, and the generated ids, of `earlier` */
-  bool keeps_arguments; /* and by its arguments and its time */
-  bool is_repeat;
-  bool is_listed; /* the outcome has `earlier` already */
-} decision;
-
-static const decision NEW = {.action = CM_LEDGER_RUN};
+static const cm_ruling NEW = {.action = CM_LEDGER_RUN};
 
 bool cm_ledger_may_repeat_unasked(uint64_t at_ms, uint64_t now_ms) {
   return at_ms == 0 || now_ms < at_ms + KEY_LIFETIME_MS;
 }
 
-static decision stop_for(cm_stop_reason reason, const cm_entry *earlier) {
-  return (decision){.action = CM_LEDGER_STOP, .earlier = earlier, .reason = reason};
+static cm_ruling stop_for(cm_stop_reason reason, const cm_entry *earlier) {
+  return (cm_ruling){.action = CM_LEDGER_STOP, .earlier = earlier, .reason = reason};
 }
 
-static decision answer_as(cm_ledger_action action, const cm_entry *earlier, cm_taking taking) {
+static cm_ruling answer_as(cm_ledger_action action, const cm_entry *earlier, cm_taking taking) {
   if (action == CM_LEDGER_SKIP && earlier->write.reply_is_error) action = CM_LEDGER_THROW;
-  return (decision){
+  return (cm_ruling){
       .action = action, .earlier = earlier, .taking = taking, .is_earlier = true, .keeps_arguments = true};
 }
 
@@ -49,7 +36,7 @@ static bool is_adopted(const cm_ledger *ledger, const cm_entry *earlier) {
          permission->permit == CM_PERMIT_SKIP && cm_text_equal(permission->name, earlier->write.tool);
 }
 
-static decision judge_same_as_done(const cm_ledger *ledger, const cm_entry *done) {
+static cm_ruling judge_same_as_done(const cm_ledger *ledger, const cm_entry *done) {
   const bool is_closing = cm_related_find_unclosed(&ledger->book, ledger->tools, done) != NULL;
   const bool is_skipped =
       is_permitted(ledger, done, CM_PERMIT_SKIP) && !(is_closing && is_adopted(ledger, done));
@@ -58,23 +45,23 @@ static decision judge_same_as_done(const cm_ledger *ledger, const cm_entry *done
   if (!is_permitted(ledger, done, CM_PERMIT_REPEAT))
     return stop_for(is_closing ? CM_STOPS_AS_CLOSING : CM_STOPS_AS_SAME, done);
   /* A closing write that is made again is one more, so the earlier is still there to be matched. */
-  return (decision){.action = CM_LEDGER_RUN,
-                    .earlier = done,
-                    .taking = done->write.is_retried ? CM_TAKES_ACCOUNT : CM_TAKES_WHOLLY,
-                    .is_repeat = true};
+  return (cm_ruling){.action = CM_LEDGER_RUN,
+                     .earlier = done,
+                     .taking = done->write.is_retried ? CM_TAKES_ACCOUNT : CM_TAKES_WHOLLY,
+                     .is_repeat = true};
 }
 
-static decision judge_same_as_taken_back(const cm_ledger *ledger, const cm_entry *earlier) {
+static cm_ruling judge_same_as_taken_back(const cm_ledger *ledger, const cm_entry *earlier) {
   if (is_permitted(ledger, earlier, CM_PERMIT_REPEAT))
-    return (decision){
+    return (cm_ruling){
         .action = CM_LEDGER_RUN, .earlier = earlier, .taking = CM_TAKES_WHOLLY, .is_repeat = true};
   return is_permitted(ledger, earlier, CM_PERMIT_SKIP) && !is_adopted(ledger, earlier)
              ? answer_as(CM_LEDGER_SKIP, earlier, CM_TAKES_WHOLLY)
              : stop_for(CM_STOPS_AS_TAKEN_BACK, earlier);
 }
 
-static decision judge_same_as_unknown(const cm_ledger *ledger, const cm_write *write,
-                                      const cm_entry *unknown) {
+static cm_ruling judge_same_as_unknown(const cm_ledger *ledger, const cm_write *write,
+                                       const cm_entry *unknown) {
   const cm_write *earlier = &unknown->write;
   if (unknown->is_under_way) return answer_as(CM_LEDGER_THROW, unknown, CM_TAKES_DOUBT);
   const bool adopted = is_adopted(ledger, unknown);
@@ -86,7 +73,7 @@ static decision judge_same_as_unknown(const cm_ledger *ledger, const cm_write *w
                                         ? NULL
                                         : cm_ledger_permission(ledger, unknown);
   if (is_safe || (permission != NULL && permission->permit == CM_PERMIT_REPEAT)) {
-    decision again = answer_as(CM_LEDGER_RUN, unknown, CM_TAKES_WHOLLY);
+    cm_ruling again = answer_as(CM_LEDGER_RUN, unknown, CM_TAKES_WHOLLY);
     again.is_repeat = true;
     return again;
   }
@@ -174,19 +161,19 @@ static bool counts_as_alike(const void *context, const cm_entry *earlier) {
   return !is_alike_permitted(filter->ledger, filter->write, earlier, CM_PERMIT_REPEAT);
 }
 
-static decision stop_as_alike(const cm_ledger *ledger, const cm_entry *write, const cm_entry *alike) {
+static cm_ruling stop_as_alike(const cm_ledger *ledger, const cm_entry *write, const cm_entry *alike) {
   const cm_stop_reason reason = is_far_from_unknown(write, alike) ? CM_STOPS_AS_ALIKE_TO_UNKNOWN
                                 : cm_entry_is_taken_back(alike)   ? CM_STOPS_AS_TAKEN_BACK
                                 : alike->fallback != NULL         ? CM_STOPS_AS_FALLEN_BACK
                                                                   : CM_STOPS_AS_ALIKE;
-  decision stop = stop_for(reason, alike);
+  cm_ruling stop = stop_for(reason, alike);
   const bool offers_tool = reason == CM_STOPS_AS_ALIKE_TO_UNKNOWN ||
                            (reason == CM_STOPS_AS_ALIKE && alike->write.state == CM_WRITE_DONE);
   stop.offers_likeness = offers_tool && cm_likeness_is_needed(&ledger->book, alike);
   return stop;
 }
 
-static decision judge_alike(const cm_ledger *ledger, const cm_entry *write, const cm_entry *alike) {
+static cm_ruling judge_alike(const cm_ledger *ledger, const cm_entry *write, const cm_entry *alike) {
   const cm_entry *fallback = alike->fallback;
   if (!is_alike_permitted(ledger, write, alike, CM_PERMIT_SKIP)) return stop_as_alike(ledger, write, alike);
   if (fallback == NULL)
@@ -215,7 +202,7 @@ static const cm_entry *find_alike(cm_ledger *ledger, const cm_entry *write, cons
 }
 
 /* It is not the same as a write in doubt, but may be meant to take the place of one. */
-static decision judge_against_doubts(const cm_ledger *ledger, const cm_entry *write) {
+static cm_ruling judge_against_doubts(const cm_ledger *ledger, const cm_entry *write) {
   const bool is_repeated = is_permitted(ledger, write, CM_PERMIT_REPEAT);
   const cm_entry *replaced = is_repeated ? NULL : cm_related_find_replaced(&ledger->doubts, write);
   if (replaced != NULL) return stop_for(CM_STOPS_AS_FALLBACK, replaced);
@@ -228,13 +215,12 @@ static decision judge_against_doubts(const cm_ledger *ledger, const cm_entry *wr
   /* The next run will come to that write too, so it is enough to decide on it. */
   if (!first_try->is_own) return stop_for(CM_STOPS_AS_FALLBACK, first_try);
   const bool is_unknown = first_try->write.state == CM_WRITE_UNKNOWN;
-  decision stop = stop_for(is_unknown ? CM_STOPS_AS_ALIKE_TO_UNKNOWN : CM_STOPS_AS_ALIKE, first_try);
+  cm_ruling stop = stop_for(is_unknown ? CM_STOPS_AS_ALIKE_TO_UNKNOWN : CM_STOPS_AS_ALIKE, first_try);
   stop.offers_likeness = true;
   return stop;
 }
 
-static cm_likeness likeness_offered_for(cm_stop_reason reason, const cm_entry *write,
-                                        const cm_entry *earlier) {
+cm_likeness cm_judge_likeness(cm_stop_reason reason, const cm_entry *write, const cm_entry *earlier) {
   /* A rerun's two writes count as equal, whatever is still known of the first. */
   if (reason == CM_STOPS_AS_RERUN) return cm_likeness_of(CM_LIKE_MADE_TRIES, write, write);
   if (reason == CM_STOPS_AS_MISREAD) return cm_likeness_of(CM_LIKE_MADE_TRIES, write, earlier);
@@ -242,13 +228,15 @@ static cm_likeness likeness_offered_for(cm_stop_reason reason, const cm_entry *w
   return cm_likeness_of(is_for_tool ? CM_LIKE_DONE_WRITES : CM_LIKE_THIS_WRITE, write, earlier);
 }
 
-static decision answer_as_made(const cm_entry *made, bool is_listed) {
-  decision answer = answer_as(made->is_under_way ? CM_LEDGER_THROW : CM_LEDGER_SKIP, made, CM_TAKES_NOTHING);
+static cm_ruling answer_as_made(const cm_entry *made, bool is_listed) {
+  /* To take it loosely gets the skip its warning. */
+  cm_ruling answer = answer_as(made->is_under_way ? CM_LEDGER_THROW : CM_LEDGER_SKIP, made,
+                               is_listed ? CM_TAKES_LOOSELY : CM_TAKES_NOTHING);
   answer.is_listed = is_listed;
   return answer;
 }
 
-static decision judge_against_rerun_alike(const cm_ledger *ledger, const cm_entry *write) {
+static cm_ruling judge_against_rerun_alike(const cm_ledger *ledger, const cm_entry *write) {
   const cm_entry *alike = cm_reruns_find_alike(ledger, write);
   if (alike == NULL) return NEW;
   const cm_permission *permission = cm_ledger_permission(ledger, alike);
@@ -257,7 +245,7 @@ static decision judge_against_rerun_alike(const cm_ledger *ledger, const cm_entr
 }
 
 /* It may be a second try at a write that this run has made or skipped. */
-static decision judge_against_made(const cm_ledger *ledger, const cm_entry *write) {
+static cm_ruling judge_against_made(const cm_ledger *ledger, const cm_entry *write) {
   bool is_misread = false;
   const cm_entry *earlier = cm_unanswered_find(ledger, write, &is_misread);
   const cm_stop_reason reason = earlier == NULL ? CM_STOPS_AS_RERUN
@@ -265,7 +253,7 @@ static decision judge_against_made(const cm_ledger *ledger, const cm_entry *writ
                                                 : CM_STOPS_AS_UNANSWERED;
   if (earlier == NULL) earlier = cm_reruns_find_same(ledger, write);
   if (earlier == NULL) return judge_against_rerun_alike(ledger, write);
-  const cm_permission *permission = permission_for(ledger, likeness_offered_for(reason, write, earlier));
+  const cm_permission *permission = permission_for(ledger, cm_judge_likeness(reason, write, earlier));
   if (permission != NULL && permission->permit == CM_PERMIT_REPEAT) return NEW;
   /* To throw again hides nothing, so that needs no decision. A write that differs may be the next item. */
   const bool is_same = reason == CM_STOPS_AS_RERUN
@@ -274,14 +262,14 @@ static decision judge_against_made(const cm_ledger *ledger, const cm_entry *writ
   const bool is_covered =
       is_same && (earlier->write.reply_is_error || is_permitted(ledger, write, CM_PERMIT_SKIP));
   if (permission == NULL && !is_covered) {
-    decision stop = stop_for(reason, earlier);
+    cm_ruling stop = stop_for(reason, earlier);
     stop.offers_likeness = true;
     return stop;
   }
   return answer_as_made(earlier, reason != CM_STOPS_AS_UNANSWERED);
 }
 
-static decision decide(cm_ledger *ledger, const cm_entry *write) {
+cm_ruling cm_judge(cm_ledger *ledger, const cm_entry *write) {
   const cm_entry *same = cm_book_find_same(&ledger->book, CM_RANK_RETRIED_DONE, CM_RANK_UNKNOWN, write);
   if (same == NULL) same = find_same_in_doubt(ledger, write);
   if (same == NULL) same = cm_book_find_same(&ledger->book, CM_RANK_TAKEN_BACK, CM_RANK_TAKEN_BACK, write);
@@ -294,119 +282,13 @@ static decision decide(cm_ledger *ledger, const cm_entry *write) {
   const cm_entry *failed = cm_book_find_same(&ledger->book, CM_RANK_FAILED, CM_RANK_FAILED, write);
   const cm_entry *alike = find_alike(ledger, write, failed);
   if (alike != NULL) return judge_alike(ledger, write, alike);
-  const decision in_place = judge_against_doubts(ledger, write);
+  const cm_ruling in_place = judge_against_doubts(ledger, write);
   if (in_place.action == CM_LEDGER_STOP) return in_place;
-  const decision second_try = judge_against_made(ledger, write);
+  const cm_ruling second_try = judge_against_made(ledger, write);
   if (second_try.action != CM_LEDGER_RUN) return second_try;
   if (failed == NULL) return NEW;
-  return (decision){.action = CM_LEDGER_RUN,
-                    .earlier = failed,
-                    .taking = CM_TAKES_WHOLLY,
-                    .is_earlier = failed->write.state != CM_WRITE_REFUSED};
-}
-
-/* What the tool is to get. */
-static cm_text settle_arguments(cm_ledger *ledger, const cm_entry *write, const decision *made) {
-  const cm_text own = write->write.arguments;
-  if (made->is_earlier) cm_marks_add_aliases(ledger, write, made->earlier);
-  if (made->keeps_arguments) {
-    cm_marks_add_tokens(ledger, made->earlier->write.arguments, made->earlier->key.from_ms);
-    return made->earlier->write.arguments;
-  }
-  if (!cm_finder_translate(&ledger->finder, own, write->tool->hash, &ledger->arguments)) return own;
-  cm_marks_add_translated(ledger, cm_buffer_text(&ledger->arguments), write->key.from_ms);
-  return cm_buffer_text(&ledger->arguments);
-}
-
-static void add_stop(cm_ledger *ledger, const cm_entry *write, const decision *made) {
-  const cm_entry *earlier = made->earlier;
-  cm_offered_likeness offered = {0};
-  if (made->offers_likeness) offered.of_pair = likeness_offered_for(made->reason, write, earlier);
-  if (made->offers_likeness && earlier->is_own && made->reason != CM_STOPS_AS_RERUN)
-    offered.of_first_tries = cm_likeness_of(CM_LIKE_FIRST_TRIES, write, earlier);
-  cm_errors_add_stop(ledger, made->reason, &write->write, earlier, &offered);
-}
-
-static cm_text reply_of(cm_ledger *ledger, const cm_entry *write, const decision *made) {
-  if (made->action == CM_LEDGER_STOP) {
-    add_stop(ledger, write, made);
-  } else if (made->action == CM_LEDGER_RUN) {
-    return cm_text_of("");
-  } else if (made->earlier->write.state != CM_WRITE_UNKNOWN) {
-    return made->earlier->write.reply;
-  } else if (made->action == CM_LEDGER_THROW) {
-    cm_errors_add_unknown(ledger, made->earlier);
-  }
-  return cm_buffer_text(&ledger->reply);
-}
-
-static void begin(cm_ledger *ledger, const cm_write *write) {
-  ledger->pool.failed |= ledger->scratch.failed;
-  cm_arena_clear(&ledger->scratch.arena);
-  cm_pool_init(&ledger->scratch, ledger->allocator);
-  ledger->arguments.length = ledger->generated.length = ledger->reply.length = 0;
-  ledger->position++;
-  ledger->turn = write->turn;
-  if (write->at_ms > ledger->finder.now_ms) ledger->finder.now_ms = write->at_ms;
-  cm_ledger_file_earlier(ledger);
-}
-
-static void carry_out(cm_ledger *ledger, const cm_write *write, cm_ledger_action action) {
-  cm_tool_facts *tool = cm_ledger_tool(ledger, write->tool);
-  if (tool == NULL || action == CM_LEDGER_STOP || ledger->pool.failed) return;
-  const uint64_t from_ms = cm_marks_apply(ledger, write->generated, tool->hash);
-  tool->own_judged_at = ledger->position;
-  if (action == CM_LEDGER_RUN) {
-    cm_own_start(ledger, write, from_ms != 0 ? from_ms : ledger->finder.started_ms);
-  } else {
-    cm_unanswered_note_skip(ledger, write);
-  }
-  cm_reruns_note_write(ledger, write, tool);
-}
-
-void cm_ledger_restore(cm_ledger *ledger, const cm_write *write, cm_ledger_action action) {
-  begin(ledger, write);
-  carry_out(ledger, write, action);
-  if (action == CM_LEDGER_RUN) cm_ledger_note_start(ledger, write->call_id);
-}
-
-static bool has_failed(cm_ledger *ledger) {
-  return ledger->pool.failed |= ledger->scratch.failed || ledger->arguments.failed ||
-                                ledger->generated.failed || ledger->reply.failed;
-}
-
-cm_status cm_ledger_judge(cm_ledger *ledger, const cm_write *write, cm_ledger_verdict *verdict) {
-  begin(ledger, write);
-  cm_finder_search(&ledger->finder, write->arguments);
-  cm_entry entry = {.write = *write,
-                    .tool = cm_ledger_tool(ledger, write->tool),
-                    .key.from_ms = ledger->finder.started_ms,
-                    .position = ledger->position};
-  if (has_failed(ledger)) return CM_NOMEM;
-  const bool has_others = ledger->earlier_count > 0 || ledger->doubts.count > 0 ||
-                          ledger->unanswered.count > 0 || ledger->has_failure;
-  if (has_others) cm_entry_analyse(ledger, &entry, &ledger->scratch);
-  if (has_failed(ledger)) return CM_NOMEM;
-  const decision made = has_others ? decide(ledger, &entry) : NEW;
-
-  cm_write result = *write;
-  cm_marks_add_tokens(ledger, write->arguments, entry.key.from_ms);
-  result.arguments = settle_arguments(ledger, &entry, &made);
-  cm_marks_add_taking(ledger, made.taking, made.earlier);
-  result.generated = cm_buffer_text(&ledger->generated);
-  if (made.is_earlier) result.call_id = made.earlier->write.call_id;
-  if (made.keeps_arguments) result.at_ms = made.earlier->write.at_ms;
-  *verdict =
-      (cm_ledger_verdict){.action = made.action,
-                          .call_id = result.call_id,
-                          .arguments = result.arguments,
-                          .generated = result.generated,
-                          .reply = reply_of(ledger, &entry, &made),
-                          .at_ms = result.at_ms,
-                          .state = made.is_earlier ? made.earlier->write.state : CM_WRITE_FAILED,
-                          .is_repeat = made.is_repeat,
-                          .is_listed = made.is_listed || (made.is_earlier && made.earlier->is_in_doubt)};
-  if (made.action != CM_LEDGER_RUN) result.arguments = write->arguments;
-  if (!has_failed(ledger)) carry_out(ledger, &result, made.action);
-  return has_failed(ledger) ? CM_NOMEM : CM_OK;
+  return (cm_ruling){.action = CM_LEDGER_RUN,
+                     .earlier = failed,
+                     .taking = CM_TAKES_WHOLLY,
+                     .is_earlier = failed->write.state != CM_WRITE_REFUSED};
 }

@@ -46,6 +46,7 @@ void cm_ledger_free(cm_ledger *ledger) {
 
 void cm_ledger_note_source(cm_ledger *ledger, cm_text source) {
   if (ledger->source.length == 0) ledger->source = cm_pool_copy(&ledger->pool, source);
+  cm_habits_learn(&ledger->finder.habits, source);
   cm_finder_note_source(&ledger->finder, source);
 }
 

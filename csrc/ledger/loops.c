@@ -62,8 +62,10 @@ static bool leaves_in_try(cm_text body) {
 static bool leaves_on_result(loop around) {
   cm_text rest = around.rest;
   if (!cm_source_is(cm_source_take_name(&rest), "if") || !cm_source_take_sign(&rest, "(")) return false;
-  const cm_text result = cm_source_name_at(cm_source_take_part(&rest, ""), 0);
-  return cm_source_awaits_into(around.body, result) && cm_source_leaves(cm_source_take_name(&rest));
+  const cm_text test = cm_source_take_part(&rest, ""), result = cm_source_name_at(test, 0);
+  /* With `if (text.includes('END'))` it searches. */
+  return !cm_text_contains(test, cm_text_of("(")) && cm_source_awaits_into(around.body, result) &&
+         cm_source_leaves(cm_source_take_name(&rest));
 }
 
 static cm_text first_incremented(cm_text code) {
@@ -78,6 +80,15 @@ static cm_text first_incremented(cm_text code) {
 }
 
 bool cm_tries_are_named(cm_text code) { return cm_source_holds_any(code, SIGNS_OF_RETRIES); }
+
+bool cm_loop_counts_tries(cm_text before) {
+  const cm_handler place = {.before = before, .after = cm_text_of(""), .keyword_at = before.length};
+  cm_text head = innermost_loop(&place).head;
+  if (cm_tries_are_named(head)) return true;
+  (void)cm_source_take_part(&head, "<");
+  const cm_text bound = cm_source_take_name(&head);
+  return bound.length == 1 && cm_is_one_of(bound.data[0], "2345");
+}
 
 cm_retry_loop cm_retry_loop_around(const cm_handler *handler) {
   const loop around = innermost_loop(handler);

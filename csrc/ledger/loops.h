@@ -13,6 +13,8 @@ typedef struct cm_retry_loop {
 
 /* It speaks of attempts or retries. */
 bool cm_tries_are_named(cm_text code);
+/* The loop that is open at the end of `before` speaks of attempts, or has as few rounds as a retry. */
+bool cm_loop_counts_tries(cm_text before);
 /* For a `catch`, or a handler that follows a way out. */
 cm_retry_loop cm_retry_loop_around(const cm_handler *handler);
 

@@ -7,7 +7,7 @@
 #define MAX_NAMES 16
 #define MAX_KEPT_BYTES 65536
 
-typedef enum shelf { SAME_ARGUMENTS, SAME_BUT_FOR_AMOUNTS, FAILED_FOR_NAME } shelf;
+typedef enum topic { SAME_ARGUMENTS, SAME_BUT_FOR_AMOUNTS, FAILED_FOR_NAME } topic;
 
 /* The last write of a tool with certain arguments. */
 typedef struct last_write {
@@ -20,11 +20,12 @@ typedef struct last_write {
 typedef struct last_failure {
   uint64_t tool;
   uint32_t turn;
+  uint32_t passed_turn; /* in which that tool was next called for the name, or 0 */
 } last_failure;
 
-static uint64_t place_of(shelf shelf, const cm_entry *write) {
-  const cm_role least = shelf == SAME_ARGUMENTS ? CM_ROLE_QUANTITY : CM_ROLE_PROSE;
-  uint64_t sum = cm_hash_pair(write->tool->hash + shelf, cm_hash_text(write->write.identity));
+static uint64_t place_of(topic about, const cm_entry *write) {
+  const cm_role least = about == SAME_ARGUMENTS ? CM_ROLE_QUANTITY : CM_ROLE_PROSE;
+  uint64_t sum = cm_hash_pair(write->tool->hash + about, cm_hash_text(write->write.identity));
   for (size_t at = 0; at < write->fields.count && write->write.identity.length == 0; at++) {
     const cm_field *field = &write->fields.of[at];
     if (field->role >= least && !field->is_per_try) sum += cm_hash_pair(field->path, field->value);
@@ -32,7 +33,20 @@ static uint64_t place_of(shelf shelf, const cm_entry *write) {
   return sum;
 }
 
-static bool names_something(const cm_field *field) { return field->role >= CM_ROLE_PARTY; }
+/* Where the last failures are filed for the items and parties that a call names. */
+typedef struct names {
+  size_t count;
+  uint64_t places[MAX_NAMES];
+} names;
+
+static names names_of(const cm_entry *call) {
+  names all = {0};
+  for (size_t at = 0; at < call->fields.count && all.count < MAX_NAMES; at++) {
+    const cm_field *field = &call->fields.of[at];
+    if (field->role >= CM_ROLE_PARTY) all.places[all.count++] = cm_hash_pair(FAILED_FOR_NAME, field->value);
+  }
+  return all;
+}
 
 static bool is_guarded(const cm_ledger *ledger, const cm_tool_facts *tool) {
   return ledger->finder.habits.handles_failures && !tool->name.repeats_harmlessly;
@@ -43,33 +57,44 @@ static bool has_failed_in_block(const cm_entry *write, const last_write *last) {
 }
 
 static bool has_failed_for_name(const cm_ledger *ledger, const cm_entry *write, const last_write *last) {
-  for (size_t at = 0, names = 0; at < write->fields.count && names < MAX_NAMES; at++) {
-    if (!names_something(&write->fields.of[at])) continue;
-    names++;
-    const last_failure *failure =
-        cm_table_get(&ledger->reruns, cm_hash_pair(FAILED_FOR_NAME, write->fields.of[at].value));
-    if (failure != NULL && failure->tool != write->tool->hash && last->turn < failure->turn &&
-        failure->turn <= write->write.turn)
-      return true;
+  const names all = names_of(write);
+  const uint32_t now = write->write.turn;
+  for (size_t at = 0; at < all.count; at++) {
+    const last_failure *failure = cm_table_get(&ledger->reruns, all.places[at]);
+    if (failure == NULL || failure->tool == write->tool->hash) continue;
+    const bool is_passed = failure->passed_turn != 0 && failure->passed_turn < now;
+    if (last->turn < failure->turn && failure->turn <= now && !is_passed) return true;
   }
   return false;
 }
 
-static cm_entry analysed(cm_ledger *ledger, const cm_write *write, cm_tool_facts *tool) {
+/* A program that goes back comes to the earlier writes before it comes to the call that failed. */
+static void pass_failures(const cm_ledger *ledger, const cm_entry *write) {
+  const names all = names_of(write);
+  for (size_t at = 0; at < all.count; at++) {
+    last_failure *failure = cm_table_get(&ledger->reruns, all.places[at]);
+    if (failure != NULL && failure->tool == write->tool->hash && failure->passed_turn == 0 &&
+        failure->turn <= write->write.turn)
+      failure->passed_turn = write->write.turn;
+  }
+}
+
+static cm_entry analysed(cm_ledger *ledger, const cm_write *write, cm_tool_facts *tool, cm_pool *pool) {
   cm_entry entry = {.write = *write, .tool = tool, .key.from_ms = ledger->finder.started_ms};
   entry.write.at_ms = ledger->finder.now_ms;
-  cm_entry_analyse(ledger, &entry, &ledger->scratch);
+  cm_entry_analyse(ledger, &entry, pool);
   return entry;
 }
 
 void cm_reruns_note_write(cm_ledger *ledger, const cm_write *write, cm_tool_facts *tool) {
   const cm_entry *made = is_guarded(ledger, tool) ? cm_ledger_find_any_call(ledger, write->call_id) : NULL;
   if (made == NULL) return;
-  const cm_entry asked = analysed(ledger, write, tool);
+  const cm_entry asked = analysed(ledger, write, tool, &ledger->scratch);
+  pass_failures(ledger, &asked);
   const bool is_in_block = cm_blocks_go_back_to(&ledger->finder.habits.blocks, tool->id, cm_text_of(""));
-  for (shelf shelf = SAME_ARGUMENTS; shelf <= (is_in_block ? SAME_BUT_FOR_AMOUNTS : SAME_ARGUMENTS);
-       shelf++) {
-    last_write *last = cm_table_ensure(&ledger->reruns, place_of(shelf, &asked), sizeof *last);
+  for (topic about = SAME_ARGUMENTS; about <= (is_in_block ? SAME_BUT_FOR_AMOUNTS : SAME_ARGUMENTS);
+       about++) {
+    last_write *last = cm_table_ensure(&ledger->reruns, place_of(about, &asked), sizeof *last);
     if (last == NULL) return;
     const bool recurs = last->made != NULL && last->made != made &&
                         last->made->write.state == CM_WRITE_DONE &&
@@ -103,13 +128,15 @@ void cm_ledger_note_failure(cm_ledger *ledger, cm_text failed, cm_text arguments
   if (arguments.length > MAX_KEPT_BYTES) return;
   /* A read has no facts of its own. */
   cm_tool_facts tool = {.hash = cm_hash_of_tool(failed)};
-  const cm_entry call = analysed(ledger, &(cm_write){.arguments = arguments}, &tool);
-  for (size_t at = 0, names = 0; at < call.fields.count && names < MAX_NAMES; at++) {
-    if (!names_something(&call.fields.of[at])) continue;
-    names++;
-    last_failure *last = cm_table_ensure(
-        &ledger->reruns, cm_hash_pair(FAILED_FOR_NAME, call.fields.of[at].value), sizeof *last);
-    if (last != NULL && turn > last->turn) *last = (last_failure){tool.hash, turn};
+  cm_pool pool;
+  cm_pool_init(&pool, ledger->allocator);
+  const cm_entry call = analysed(ledger, &(cm_write){.arguments = arguments}, &tool, &pool);
+  const names all = names_of(&call);
+  ledger->pool.failed |= pool.failed;
+  cm_arena_clear(&pool.arena);
+  for (size_t at = 0; at < all.count; at++) {
+    last_failure *last = cm_table_ensure(&ledger->reruns, all.places[at], sizeof *last);
+    if (last != NULL && turn > last->turn) *last = (last_failure){tool.hash, turn, 0};
   }
 }
 

@@ -15,8 +15,8 @@ static const char *const VALUES_OF_FAILURE[] = {"false", "null", "undefined", NU
 typedef enum weight {
   UNTESTED,
   TESTED,
-  ENDS_LOOP,
-  NEEDED /* without it the program throws, or goes round or calls again */
+  STEERS_LOOP,
+  NEEDED /* without it the program throws, or calls again */
 } weight;
 
 typedef struct test {
@@ -45,12 +45,14 @@ static test read_test(cm_text lead, cm_text use) {
   const bool is_compared = is_unequal || cm_source_take_sign(&use, "==") || cm_source_take_sign(&use, ">");
   const cm_text value = is_compared ? cm_source_take_name(&use) : cm_text_of("");
   test found = {.word = cm_source_is_any(value, WORDS_OF_SUCCESS) ? cm_source_hash(value) : 0};
-  found.means_success = !is_compared || found.word != 0 || cm_source_is(value, "true");
+  found.means_success = !is_compared || is_unequal || found.word != 0 || cm_source_is(value, "true");
   if (cm_source_is_any(value, VALUES_OF_FAILURE)) return found;
   if (is_negated || is_unequal) {
-    found.weight = cm_source_is(branch, "throw") || cm_source_is(branch, "continue") ? NEEDED : TESTED;
+    found.weight = cm_source_is(branch, "throw")      ? NEEDED
+                   : cm_source_is(branch, "continue") ? STEERS_LOOP
+                                                      : TESTED;
   } else if (is_compared || cm_source_take_sign(&use, ")")) {
-    if (cm_source_is(branch, "break")) found.weight = ENDS_LOOP;
+    if (cm_source_is(branch, "break")) found.weight = STEERS_LOOP;
     if (cm_source_is(branch, "return") && found.means_success) found.weight = TESTED;
   }
   return found;
@@ -65,12 +67,12 @@ static cm_demand read_member(cm_text member, cm_text lead, cm_text use, weight l
   while (cm_source_take_sign(&use, "?.") || cm_source_take_sign(&use, ".")) last = cm_source_take_name(&use);
   const test found = read_test(lead, use);
   const bool tells_success = cm_source_is_any(last, MEMBERS_OF_SUCCESS);
-  const bool is_needed = found.weight >= ENDS_LOOP
+  const bool is_needed = found.weight >= STEERS_LOOP
                              ? !cm_source_is_any(member, OCCASIONAL_MEMBERS)
                              : (found.weight == TESTED || least == TESTED) && tells_success;
   if (!is_needed) return (cm_demand){0};
   demand.word = found.word;
-  demand.is_doubtful = found.weight == ENDS_LOOP && !(tells_success && found.means_success);
+  demand.is_doubtful = found.weight == STEERS_LOOP && !(tells_success && found.means_success);
   return demand;
 }
 

@@ -85,6 +85,8 @@ test('the mended program goes on', async () => {
 
 test('equal writes are made where the program can do with the reply', async () => {
   const uses = [
+    [RECEIPT, 'if (paid.limitReached) break'],
+    [RECEIPT, 'if (!paid.url) continue'],
     [{ status: 'pending' }, 'if (paid.status === "done") break'],
     [RECEIPT, 'if (paid.done) break'],
     [null, 'if (!paid?.id) continue'],

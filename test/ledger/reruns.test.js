@@ -78,6 +78,7 @@ test('nor when that call fails in the retry too, or by its reply', async () => {
     )
     const outcome = await run(code, offersOf(failing(await run(code), 'RepeatError'))[0])
     resultIn(outcome)
+    assert.match(outcome.warnings.join(), /Because of `skip`.*charge-card/)
     assert.deepEqual(
       made,
       [1, 2, 3].flatMap((order) => [`charge-card ${order}`, `ship ${order}`]),
@@ -135,6 +136,17 @@ test('a write that each try needs is made after one stop', async () => {
 test('equal writes are made where no failure leads back to them, or the first was taken back', async () => {
   const ship = 'await external_ship({ order })'
   const programs = [
+    [
+      `for (let order = 1; order < 4; order++) { await external_flush({})
+      const label = await external_getLabel({ order }).catch(() => ''); if (label.includes('END')) break }`,
+      'flush',
+      3,
+    ],
+    [
+      `for (const order of [1, 2, 2]) { try { await external_ship({ order, name: 'a' }); await external_flush({ name: 'a' }) } catch {} }`,
+      'flush',
+      2,
+    ],
     [forEachOrder(looped(`${ship}; await external_flush({})`)), 'flush', 3],
     [forEachOrder(`await external_flush({}); ${looped(ship)}`), 'flush', 3],
     [forEachOrder(`try { await external_flush({}); ${ship} } catch {}`), 'flush', 3],

@@ -105,8 +105,7 @@ void cm_reruns_note_write(cm_ledger *ledger, const cm_write *write, cm_tool_fact
 
 void cm_reruns_keep(cm_ledger *ledger, cm_entry *done, cm_text arguments, cm_text reply) {
   if (!is_guarded(ledger, done->tool)) return;
-  /* A stop shows only the start of the arguments. A skip needs more, but only a run with a permit comes to
-   * one. */
+  /* A stop shows only the start of the arguments. A skip needs all, but it needs a permit too. */
   const bool is_whole = ledger->permissions != NULL && arguments.length + reply.length <= MAX_KEPT_BYTES;
   cm_buffer kept = {.allocator = ledger->allocator};
   cm_json_add_shortened(&kept, arguments, is_whole ? MAX_KEPT_BYTES : CM_MAX_SHOWN_BYTES);

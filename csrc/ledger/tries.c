@@ -68,23 +68,24 @@ static void follow_counter(cm_tries *tries, cm_text code, cm_text counter) {
 }
 
 /* Takes the next call off the front of `code`, up to its `(`. Gives the function's name, or nothing. */
-static cm_text take_call(cm_text *code, cm_text *arguments) {
+static cm_text take_call(cm_text *code) {
   cm_text name;
   do {
     name = cm_source_take_name(code);
   } while (name.length > 0 && !cm_source_take_sign(code, "("));
-  cm_text rest = *code;
-  *arguments = cm_source_take_part(&rest, "");
   return name;
 }
+
+/* `code` follows the `(` of a call. */
+static cm_text arguments_in(cm_text code) { return cm_source_take_part(&code, ""); }
 
 /* Follows it in the helpers that `code` gives it to. NOLINTNEXTLINE(misc-no-recursion) */
 static void follow_into_helpers(cm_tries *tries, cm_text code, cm_text counter, int depth) {
   if (counter.length == 0 || depth == CM_MAX_HELPER_DEPTH) return;
-  for (cm_text name, arguments;
-       tries->counters_followed < MAX_COUNTERS && (name = take_call(&code, &arguments)).length > 0;) {
+  for (cm_text name; tries->counters_followed < MAX_COUNTERS && (name = take_call(&code)).length > 0;) {
     const cm_helper *called = cm_helper_named(tries->functions, name);
     if (called == NULL || !called->writes) continue;
+    cm_text arguments = arguments_in(code);
     for (cm_helper callee = *called; callee.parameters.length > 0;) {
       const cm_text parameter = cm_helper_take_parameter(&callee);
       if (!cm_text_equal(cm_text_trim(cm_source_take_part(&arguments, ",")), counter)) continue;
@@ -95,13 +96,12 @@ static void follow_into_helpers(cm_tries *tries, cm_text code, cm_text counter, 
 }
 
 static bool find_last_call(cm_text code, cm_text function, cm_text *arguments) {
-  bool is_found = false;
-  for (cm_text name, given; (name = take_call(&code, &given)).length > 0;) {
-    if (!cm_text_equal(name, function)) continue;
-    *arguments = given;
-    is_found = true;
+  cm_text last = {NULL, 0};
+  for (cm_text name; (name = take_call(&code)).length > 0;) {
+    if (cm_text_equal(name, function)) last = code;
   }
-  return is_found;
+  if (last.data != NULL) *arguments = arguments_in(last);
+  return last.data != NULL;
 }
 
 /* What the second call spells differently changes with the try, and so does what `callee` makes of it. */
@@ -127,14 +127,13 @@ static bool is_given_to(const cm_helper *helper, cm_text function) {
 }
 
 static bool calls_what_it_is_given(const cm_helper *helper, cm_text code) {
-  for (cm_text name, arguments; (name = take_call(&code, &arguments)).length > 0;) {
+  for (cm_text name; (name = take_call(&code)).length > 0;) {
     if (is_given_to(helper, name)) return true;
   }
   return false;
 }
 
-/* `name(second)`, in the handler, calls the tool or the helper that was tried, or the helper that it is in.
- */
+/* `name(second)` calls the tool or the helper that was tried, or the helper that the handler is in. */
 static bool note_second_call(cm_tries *tries, const cm_handler *handler, cm_text name, cm_text second) {
   const cm_helper *around = cm_helper_around(tries->functions, name);
   const cm_helper *callee = cm_helper_named(tries->functions, name);
@@ -185,30 +184,32 @@ bool cm_tries_note_handler(cm_tries *tries, const cm_handler *handler) {
   /* As in `pay().catch(pay)`. */
   if (cm_helper_named(tries->functions, code) != NULL)
     return note_second_call(tries, handler, code, cm_text_of("")) || is_found;
-  cm_text name, second;
-  for (size_t calls = 0; calls < MAX_CALLS_IN_A_HANDLER && (name = take_call(&code, &second)).length > 0;
-       calls++)
-    is_found |= note_second_call(tries, handler, name, second);
+  cm_text name;
+  for (size_t calls = 0; calls < MAX_CALLS_IN_A_HANDLER && (name = take_call(&code)).length > 0; calls++)
+    is_found |= note_second_call(tries, handler, name, arguments_in(code));
   return is_found;
 }
 
 /* In `withRetry((n) => …)`, the callback is a block and `n` counts the tries. */
-static void note_callbacks(cm_tries *tries, cm_text code) {
+static void note_callbacks(cm_tries *tries, cm_text source) {
+  cm_text code = source;
   size_t calls = 0;
   for (cm_text name; calls < MAX_CALLBACKS && (name = cm_source_take_name(&code)).length > 0;) {
     if (!(cm_tries_are_named(name) || cm_is_noted_name(&tries->wrappers, name))) continue;
     const cm_helper *wrapper = cm_helper_named(tries->functions, name);
     if ((wrapper != NULL && wrapper->name.data == name.data) || !cm_source_take_sign(&code, "(")) continue;
     calls++;
-    cm_text rest = cm_text_prefix(code, CM_MAX_HELPER_BYTES);
-    cm_text arguments = cm_source_take_part(&rest, "");
+    cm_text arguments = arguments_in(cm_text_prefix(code, CM_MAX_HELPER_BYTES));
     cm_blocks_add(tries->blocks, tries->functions, arguments);
     const cm_text first = cm_text_trim(cm_source_take_part(&arguments, ","));
     const cm_helper *named = cm_helper_named(tries->functions, first);
     cm_helper callback = named != NULL ? *named : cm_helper_read(first);
     const cm_text counter = cm_helper_take_parameter(&callback);
-    /* `withRetry(pay, order)` gives it the item. */
-    if (cm_code_writes(tries->functions, callback.body) && (named == NULL || arguments.length == 0))
+    /* `withRetry(pay, order)` and `safePay = withRetry(pay)` give it the item. */
+    const cm_text before = cm_text_trim(cm_source_last_bytes(
+        (cm_text){source.data, (size_t)(name.data - source.data)}, MAX_EXPRESSION_BYTES));
+    const bool gets_item = (named != NULL && arguments.length > 0) || cm_source_ends_with(before, "=");
+    if (!gets_item && cm_code_writes(tries->functions, callback.body))
       follow_counter(tries, callback.body, counter);
   }
 }

@@ -4,8 +4,8 @@ static const char *const MEMBERS_OF_SUCCESS[] = {"ok",         "success", "succe
                                                  "statusCode", "id",      NULL};
 /* A sound program tests for these, although most replies lack them. */
 static const char *const OCCASIONAL_MEMBERS[] = {
-    "error", "errors",  "err",  "failed",     "failure", "done",    "finished",  "ready",  "result", "empty",
-    "more",  "hasMore", "next", "nextCursor", "cursor",  "skipped", "duplicate", "length", NULL};
+    "error", "errors", "err",     "failed", "failure",    "done",   "finished", "ready",     "result",
+    "empty", "more",   "hasMore", "next",   "nextCursor", "cursor", "skipped",  "duplicate", NULL};
 static const char *const WORDS_OF_SUCCESS[] = {"ok",         "OK",       "success",   "SUCCESS", "succeeded",
                                                "successful", "complete", "completed", "done",    "paid",
                                                "sent",       "approved", "confirmed", NULL};
@@ -61,8 +61,8 @@ static test read_test(cm_text lead, cm_text use) {
 /* The reply's `member` stands between `lead` and `use`. `least` is what hangs on it in any case. */
 static cm_demand read_member(cm_text member, cm_text lead, cm_text use, weight least) {
   cm_demand demand = {.member = cm_source_hash(member), .wants_reply = true};
-  if (cm_source_starts_with(use, ".") || cm_source_starts_with(use, "["))
-    return cm_source_is(member, "length") ? (cm_demand){0} : demand;
+  if (member.length == 0 || cm_source_is(member, "length")) return (cm_demand){0};
+  if (cm_source_starts_with(use, ".") || cm_source_starts_with(use, "[")) return demand;
   cm_text last = member;
   while (cm_source_take_sign(&use, "?.") || cm_source_take_sign(&use, ".")) last = cm_source_take_name(&use);
   const test found = read_test(lead, use);
@@ -146,16 +146,16 @@ cm_demand cm_demand_between(const cm_functions *functions, cm_text lead, cm_text
 bool cm_demand_is_met(cm_demand demand, cm_text reply) {
   if (demand.member == 0) return !demand.wants_reply || reply.length > 0;
   if (demand.takes_null && cm_source_is(reply, "null")) return true;
-  bool has_member = false, has_word = false, has_other_word = false;
-  for (cm_text name; (name = cm_source_take_name(&reply)).length > 0;) {
+  bool is_met = false;
+  for (cm_text name; !is_met && (name = cm_source_take_name(&reply)).length > 0;) {
     /* The JSON may be inside a string. */
-    if (cm_source_starts_with(reply, "\":") || cm_source_starts_with(reply, "\\\":")) {
-      has_member |= cm_source_hash(name) == demand.member;
-    } else if (demand.word != 0 && cm_source_is_any(name, WORDS_OF_SUCCESS)) {
-      *(cm_source_hash(name) == demand.word ? &has_word : &has_other_word) = true;
-    }
-    if (has_member && (demand.word == 0 || has_word)) return true;
+    const bool is_key = cm_source_starts_with(reply, "\":") || cm_source_starts_with(reply, "\\\":");
+    if (!is_key || cm_source_hash(name) != demand.member) continue;
+    cm_text rest = reply;
+    const cm_text value = cm_source_take_name(&rest);
+    /* A program that polls gets no word for success until it gets its own. */
+    is_met = demand.word == 0 || cm_source_hash(value) == demand.word ||
+             !cm_source_is_any(value, WORDS_OF_SUCCESS);
   }
-  /* A program that polls gets no word for success until it gets its own. */
-  return has_member && !has_other_word;
+  return is_met;
 }

@@ -87,7 +87,8 @@ test('equal writes are made where the program can do with the reply', async () =
   const uses = [
     [RECEIPT, 'if (paid.limitReached) break'],
     [RECEIPT, 'if (!paid.url) continue'],
-    [{ status: 'pending' }, 'if (paid.status === "done") break'],
+    [[{ id: 1 }], 'console.log(paid?.[0].id)'],
+    [{ status: 'pending', note: 'Request sent' }, 'if (paid.status === "done") break'],
     [RECEIPT, 'if (paid.done) break'],
     [null, 'if (!paid?.id) continue'],
     [{ data: { id: 1 } }, 'console.log(paid.data.id)'],

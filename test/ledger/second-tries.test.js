@@ -31,6 +31,7 @@ const OTHER_RETRIES = [
 
 /** Each pays for every `order` of `orders`, and resembles one of those. */
 const BATCHES = [
+  'const withRetry = (act) => (item) => act(item).catch(() => {}); const pay = withRetry((order) => PAY); for (const k of orders) await pay(k)',
   'let sent = 0; for (const order of orders) { try { await PAY; sent++ } catch {} if (sent > 9) break }',
   'for (const order of orders) await PAY.catch(() => null); return 1',
   'let n = 0; for (const order of orders) { try { await PAY; if (++n > 9) break } catch {} }',

@@ -55,6 +55,11 @@ bool cm_field_identifies(const cm_book *book, const cm_tool_facts *tool, const c
   return path != NULL && (tool->distinct == 1 || varies(path, tool));
 }
 
+bool cm_field_tells_apart(const cm_book *book, const cm_tool_facts *tool, const cm_field *field) {
+  const path_facts *path = facts_of(book, tool, field);
+  return path == NULL || tells_apart(path);
+}
+
 /* Equal for writes of a tool in which no identifying argument differs. */
 static uint64_t business_of(const cm_book *book, const cm_entry *entry) {
   uint64_t sum = entry->tool->hash;

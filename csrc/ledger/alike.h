@@ -15,6 +15,8 @@ void cm_alike_learn(cm_book *book, const cm_entry *entry);
 void cm_alike_file(cm_book *book, const cm_finder *finder, cm_entry *entry);
 
 bool cm_field_identifies(const cm_book *book, const cm_tool_facts *tool, const cm_field *field);
+/* Few of the tool's writes hold one value there, as far as the book has learnt. */
+bool cm_field_tells_apart(const cm_book *book, const cm_tool_facts *tool, const cm_field *field);
 
 typedef struct cm_alike_search {
   const cm_book *book;

@@ -33,6 +33,7 @@ typedef struct cm_tool_facts {
   const struct cm_tool_facts *companions[CM_MAX_COMPANIONS];
 
   cm_tally_of_writes own;
+  uint32_t own_failed;     /* those that are known to have had no effect */
   uint32_t own_gone_wrong; /* those that are not done, or are overtaken and still under way */
   uint32_t own_judged_at;  /* the position of this run's last write of it, made or not */
   uint32_t own_new_at;     /* and of the last that was made */
@@ -59,6 +60,7 @@ typedef struct cm_entry {
   const struct cm_entry *taken_back_by;
   cm_fields reply_fields; /* only if some earlier write may be a rollback */
   bool is_rollback;
+  bool follows_failure;  /* of another write, which a fallback that comes next may be for */
   bool is_matched;       /* it is used up, and leaves every list */
   bool is_accounted_for; /* a write can still be the same as this one, but no longer alike */
   bool is_loosely_taken;

@@ -164,7 +164,10 @@ void cm_ledger_file_earlier(cm_ledger *ledger) {
     if (entry->write.state == CM_WRITE_UNDONE) continue;
     cm_book_file_same(&ledger->book, rank_of(ledger, entry), entry);
     entry->overlapped = cm_related_find_overlapped(ledger->earlier, ledger->earlier_count, entry);
-    if (!cm_entry_may_stand(entry)) entry->fallback = cm_related_find_fallback(&ledger->book, entry);
+    entry->follows_failure = at > 0 && !cm_entry_may_stand(ledger->earlier[at - 1]) &&
+                             ledger->earlier[at - 1]->fields.hash != entry->fields.hash;
+    if (!cm_entry_may_stand(entry))
+      entry->fallback = cm_related_find_fallback(&ledger->book, &ledger->finder.habits, entry);
     if (cm_entry_may_stand(entry) || entry->fallback != NULL)
       cm_alike_file(&ledger->book, &ledger->finder, entry);
   }

@@ -151,6 +151,13 @@ static void add_item_in_prose(maker *work, cm_text text, uint64_t path) {
   }
 }
 
+/* What may be left is the `Z`. */
+static bool is_time(cm_text text) {
+  const size_t length = text.length;
+  cm_token token;
+  return cm_take_token(&text, false, &token) && token.unit_ms != 0 && token.text.length + 1 >= length;
+}
+
 static void add_text(maker *work, const cm_json *leaf, cm_text text, uint64_t path, cm_role by_name) {
   char room[CM_NUMBER_BYTES];
   const cm_text plain = cJSON_IsString(leaf) ? plain_spelling(work, text, by_name, room) : text;
@@ -159,6 +166,7 @@ static void add_text(maker *work, const cm_json *leaf, cm_text text, uint64_t pa
   if (cJSON_IsBool(leaf)) field.form = CM_FORM_FLAG;
   if (cJSON_IsString(leaf)) field.text = text;
   field.number = cm_last_number(text);
+  field.is_time = field.role == CM_ROLE_OTHER && is_time(text);
   field.is_title = field.role == CM_ROLE_PROSE && by_name != CM_ROLE_PROSE;
   add_field(work, field);
   if (field.role == CM_ROLE_PROSE) add_item_in_prose(work, text, path);

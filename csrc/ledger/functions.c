@@ -27,7 +27,7 @@ static void drop_return_type(cm_text *code) {
 }
 
 cm_helper cm_helper_read(cm_text code) {
-  cm_helper helper = {cm_text_of(""), cm_text_of(""), cm_text_of(""), false};
+  cm_helper helper = {.name = cm_text_of(""), .parameters = cm_text_of(""), .body = cm_text_of("")};
   code = cm_text_prefix(code, CM_MAX_HELPER_BYTES);
   (void)cm_source_take_sign(&code, "async");
   (void)cm_source_take_sign(&code, "function");
@@ -45,17 +45,26 @@ cm_helper cm_helper_read(cm_text code) {
   return helper;
 }
 
+static void count_mentions(cm_functions *functions, cm_text source) {
+  for (cm_text name; functions->helper_count > 0 && (name = cm_source_take_name(&source)).length > 0;) {
+    const cm_helper *helper = cm_helper_named(functions, name);
+    if (helper != NULL) functions->helpers[helper - functions->helpers].mentions++;
+  }
+}
+
 void cm_functions_find_helpers(cm_functions *functions, cm_text source) {
+  cm_text rest = source;
   size_t assignments = 0;
   functions->helper_count = 0;
-  for (cm_text name, last = {"", 0}; (name = cm_source_take_name(&source)).length > 0; last = name) {
-    if (!cm_source_is(last, "function") && !cm_source_take_assignment(&source)) continue;
+  for (cm_text name, last = {"", 0}; (name = cm_source_take_name(&rest)).length > 0; last = name) {
+    if (!cm_source_is(last, "function") && !cm_source_take_assignment(&rest)) continue;
     if (functions->helper_count == CM_MAX_HELPERS || ++assignments > MAX_ASSIGNMENTS) break;
-    cm_helper helper = cm_helper_read(source);
+    cm_helper helper = cm_helper_read(rest);
     helper.name = name;
-    const bool is_object = cm_source_starts_with(cm_text_trim(source), "{");
+    const bool is_object = cm_source_starts_with(cm_text_trim(rest), "{");
     if (helper.body.length > 0 && !is_object) functions->helpers[functions->helper_count++] = helper;
   }
+  count_mentions(functions, source);
   for (int depth = 0; depth < CM_MAX_HELPER_DEPTH; depth++) {
     for (cm_helper *helper = functions->helpers; helper < functions->helpers + functions->helper_count;
          helper++)

@@ -14,7 +14,9 @@ typedef struct cm_helper {
   cm_text name;
   cm_text parameters;
   cm_text body;
-  bool writes; /* known of those that have a name */
+  /* Known of those that have a name. */
+  bool writes;
+  uint32_t mentions; /* with that which defines it */
 } cm_helper;
 
 typedef struct cm_functions {

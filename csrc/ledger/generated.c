@@ -14,6 +14,8 @@
 #define MAX_RANDOM_WORD_BYTES 128
 /* How far from now a time may lie that was reckoned from the clock, such as a due date. */
 #define MAX_OFFSET_MS (400 * CM_MS_PER_DAY)
+/* From a reading of the clock to the write that holds it. */
+#define MAX_READING_AGE_MS 250
 
 enum power { CLOCK = 1, UUIDS = 2, HEX_WORDS = 4, BASE36_WORDS = 8, INTEGERS = 16, ODD_WORDS = 32 };
 #define WORDS (HEX_WORDS | BASE36_WORDS | INTEGERS | ODD_WORDS)
@@ -128,6 +130,15 @@ bool cm_finder_was_given(const cm_finder *finder, cm_text token) {
   return finder->is_overwhelmed || cm_table_get(&finder->given, cm_hash_folded(token)) != NULL;
 }
 
+/* A calendar and stored data give such times. So does the clock, when it is itself at that very second. */
+static bool is_round(const cm_token *time, int64_t now_ms) {
+  if (time->time_ms % CM_MS_PER_MINUTE == 0) return true;
+  if (time->unit_ms != 1 || time->time_ms % CM_MS_PER_SECOND != 0) return false;
+  const int64_t read_ago_ms =
+      (now_ms + CM_CLOCK_SLACK_MS + CM_MS_PER_MINUTE - time->time_ms % CM_MS_PER_MINUTE) % CM_MS_PER_MINUTE;
+  return read_ago_ms > MAX_READING_AGE_MS;
+}
+
 static cm_certainty judge_time(const cm_finder *finder, const cm_token *token) {
   const int64_t now_ms = (int64_t)finder->now_ms;
   /* A reply may well hold the present too. */
@@ -139,8 +150,7 @@ static cm_certainty judge_time(const cm_finder *finder, const cm_token *token) {
       cm_finder_was_given(finder, token->text)) {
     return CM_NOT_GENERATED;
   }
-  const bool is_round = token->time_ms % (token->unit_ms == 1 ? CM_MS_PER_SECOND : CM_MS_PER_MINUTE) == 0;
-  return is_round ? CM_PERHAPS_GENERATED : CM_SURELY_GENERATED;
+  return is_round(token, now_ms) ? CM_PERHAPS_GENERATED : CM_SURELY_GENERATED;
 }
 
 static cm_certainty judge_word(const cm_finder *finder, cm_text word) {

@@ -8,11 +8,21 @@
 static const char *const SIGNS_OF_GIVING_UP[] = {".race(", ".any(",         "reject(", "reject)",
                                                  "rej)",   ".then(resolve", "abort",   NULL};
 
+/* A helper that is called nowhere else is a part of its handler. */
+static void note_tools_of_helper(cm_habits *habits, const cm_functions *functions, const cm_helper *helper) {
+  if (helper == NULL || helper->mentions != 2) return;
+  for (cm_text code = helper->body, name; (name = cm_source_take_name(&code)).length > 0;) {
+    const cm_text tool = cm_tool_named(functions, name).id;
+    if (tool.length > 0) cm_note_name(&habits->in_handlers, tool);
+  }
+}
+
 static void note_tools(cm_habits *habits, const cm_functions *functions, const cm_handler *handler) {
   const cm_text before = cm_source_last_bytes(handler->before, MAX_BLOCK_BYTES);
   cm_text code = handler->body;
   for (cm_text name; (name = cm_source_take_name(&code)).length > 0;) {
     const cm_text tool = cm_tool_named(functions, name).id;
+    note_tools_of_helper(habits, functions, cm_helper_named(functions, name));
     if (tool.length == 0) continue;
     cm_note_name(&habits->in_handlers, tool);
     if (handler->is_catch && cm_text_contains(code, cm_text_of("throw ")) && !cm_text_contains(before, name))

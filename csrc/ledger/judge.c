@@ -205,6 +205,8 @@ static const cm_entry *find_alike(cm_ledger *ledger, const cm_entry *write, cons
 static cm_ruling judge_against_doubts(const cm_ledger *ledger, const cm_entry *write) {
   const bool is_repeated = is_permitted(ledger, write, CM_PERMIT_REPEAT);
   const cm_entry *replaced = is_repeated ? NULL : cm_related_find_replaced(&ledger->doubts, write);
+  if (replaced == NULL && !is_repeated && cm_habits_call_on_failure(&ledger->finder.habits, write->tool->id))
+    replaced = cm_related_find_replaceable(&ledger->doubts, ledger->tools, write);
   if (replaced != NULL) return stop_for(CM_STOPS_AS_FALLBACK, replaced);
   const cm_entry *first_try = cm_redrawn_find(&ledger->doubts, &ledger->finder, write);
   /* A tool's name that is about its earlier writes does not cover what has gone wrong since. */

@@ -81,6 +81,7 @@ void cm_ledger_settle(cm_ledger *ledger, cm_text call_id, cm_write_state state, 
   entry->is_under_way = false;
   entry->write.state = own->may_stand_still && state != CM_WRITE_DONE ? CM_WRITE_UNKNOWN : state;
   entry->tool->own.not_done += state != CM_WRITE_DONE;
+  entry->tool->own_failed += !cm_entry_may_stand(entry);
   entry->tool->own_gone_wrong += state != CM_WRITE_DONE;
   entry->tool->own_gone_wrong -= entry->is_in_doubt;
   if (entry->write.state == CM_WRITE_UNKNOWN) cm_own_doubt(ledger, entry);

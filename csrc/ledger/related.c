@@ -12,13 +12,18 @@ typedef struct overlap {
   bool shares_name; /* of an item, a party or the like */
   bool shares_item; /* the name that says most */
   bool shares_quantity;
-  bool differs_in_name;
   bool differs_in_quantity;
+  /* The roles that say most, of the names that differ and of the shared ones that tell writes apart. */
+  cm_role differing;
+  cm_role telling;
 } overlap;
+
+typedef bool tie_test(const cm_book *book, const cm_entry *write, const cm_entry *tied);
 
 static bool is_tie(const cm_field *field) { return field->role >= CM_ROLE_CATEGORY; }
 
-static overlap measure(const cm_entry *write, const cm_entry *other) {
+/* `other` is of `book`. */
+static overlap measure(const cm_book *book, const cm_entry *write, const cm_entry *other) {
   overlap result = {0};
   cm_role best = CM_ROLE_OTHER;
   for (size_t at = 0; at < other->fields.count; at++) {
@@ -37,13 +42,20 @@ static overlap measure(const cm_entry *write, const cm_entry *other) {
       result.shares_name |= cm_field_is_name(field);
       result.shares_item |= field->role == best;
       result.shares_quantity |= is_quantity && field->form != CM_FORM_FLAG;
+      if (field->role > result.telling && cm_field_tells_apart(book, other->tool, field))
+        result.telling = field->role;
     } else if (has_path) {
-      result.differs_in_name |= cm_field_is_name(field);
+      if (cm_field_is_name(field) && field->role > result.differing) result.differing = field->role;
       result.differs_in_quantity |= is_quantity;
     }
   }
   return result;
 }
+
+static bool differs_in_name(const overlap *common) { return common->differing != CM_ROLE_NOISE; }
+
+/* Another tool mostly wants its own account, token or reference for the same item. */
+static bool are_other_business(const overlap *common) { return common->differing > common->telling; }
 
 void cm_related_file(cm_book *book, cm_entry *entry) {
   for (size_t at = 0, ties = 0; at < entry->fields.count && ties < MAX_TIES; at++) {
@@ -58,14 +70,13 @@ void cm_related_file(cm_book *book, cm_entry *entry) {
 }
 
 /* The first write that holds one of the names of `write` and passes `test`. */
-static cm_entry *find_tied(const cm_book *book, const cm_entry *write,
-                           bool (*test)(const cm_entry *write, const cm_entry *tied)) {
+static cm_entry *find_tied(const cm_book *book, const cm_entry *write, tie_test *test) {
   for (size_t at = 0, ties = 0; at < write->fields.count && ties < MAX_TIES; at++) {
     if (!cm_field_is_name(&write->fields.of[at])) continue;
     ties++;
     cm_walk walk = cm_book_walk(book, cm_place(CM_SHELF_VALUE, write->fields.of[at].value, 0), MAX_HOLDERS);
     for (cm_entry *tied; (tied = cm_walk_next(&walk)) != NULL;) {
-      if (test(write, tied)) return tied;
+      if (test(book, write, tied)) return tied;
     }
   }
   return NULL;
@@ -78,12 +89,12 @@ static bool are_companions(const cm_tool_facts *a, const cm_tool_facts *b) {
   return false;
 }
 
-static bool is_new_companion(const cm_entry *done, const cm_entry *tied) {
+static bool is_new_companion(const cm_book *book, const cm_entry *done, const cm_entry *tied) {
   if (tied->tool == done->tool || tied->write.state != CM_WRITE_DONE ||
       are_companions(done->tool, tied->tool))
     return false;
-  const overlap common = measure(done, tied);
-  return common.shares_item && !common.differs_in_name;
+  const overlap common = measure(book, done, tied);
+  return common.shares_item && !differs_in_name(&common);
 }
 
 static uint64_t place_of_last_run(const cm_entry *entry) {
@@ -109,33 +120,49 @@ static bool are_sisters(const cm_tool_facts *a, const cm_tool_facts *b) {
  * with the same amount. */
 static bool may_take_over(const cm_tool_facts *second, uint32_t uses, const cm_tool_facts *first,
                           uint32_t failures, const overlap *common) {
-  if (common->differs_in_name || are_companions(first, second)) return false;
+  if (are_companions(first, second)) return false;
   if (are_sisters(first, second) && common->shares_quantity) return true;
   const bool only_reports = second->name.reports && !(second->name.sends && first->name.sends);
   return !only_reports && uses <= failures;
 }
 
-static bool is_fallback(const cm_entry *failed, const cm_entry *later) {
+static bool may_be_fallback(const cm_entry *failed, const cm_entry *later, const overlap *common) {
   if (later->tool == failed->tool || later->position < failed->position || !cm_entry_may_stand(later) ||
       (later->is_rollback && !later->tool->cleans_up))
     return false;
-  const overlap common = measure(later, failed);
   const bool is_linked =
-      common.shares_name || common.shares_quantity || are_sisters(failed->tool, later->tool);
+      common->shares_name || common->shares_quantity || are_sisters(failed->tool, later->tool);
   return is_linked && may_take_over(later->tool, later->tool->earlier.all, failed->tool,
-                                    failed->tool->earlier.not_done, &common);
+                                    failed->tool->earlier.not_done, common);
 }
 
-const cm_entry *cm_related_find_fallback(const cm_book *book, const cm_entry *failed) {
-  if (failed->next != NULL && is_fallback(failed, failed->next)) return failed->next;
-  return find_tied(book, failed, is_fallback);
+static bool is_fallback(const cm_book *book, const cm_entry *failed, const cm_entry *later) {
+  const overlap common = measure(book, later, failed);
+  return !are_other_business(&common) && may_be_fallback(failed, later, &common);
 }
 
-static bool is_other_way(const cm_entry *write, const cm_entry *earlier) {
+/* `later` came from a handler, and answers no earlier failure, whatever names it holds. */
+static bool is_from_handler_of(const cm_book *book, const cm_habits *habits, const cm_entry *failed,
+                               const cm_entry *later) {
+  const overlap common = measure(book, later, failed);
+  return cm_habits_call_on_failure(habits, later->tool->id) && common.shared > 0 &&
+         later->write.start_ns >= failed->write.end_ns && !failed->follows_failure &&
+         may_be_fallback(failed, later, &common);
+}
+
+const cm_entry *cm_related_find_fallback(const cm_book *book, const cm_habits *habits,
+                                         const cm_entry *failed) {
+  const cm_entry *next = failed->next;
+  if (next != NULL && is_fallback(book, failed, next)) return next;
+  const cm_entry *tied = find_tied(book, failed, is_fallback);
+  return tied == NULL && next != NULL && is_from_handler_of(book, habits, failed, next) ? next : tied;
+}
+
+static bool is_other_way(const cm_book *book, const cm_entry *write, const cm_entry *earlier) {
   if (earlier->tool == write->tool || earlier->is_accounted_for || !are_sisters(earlier->tool, write->tool))
     return false;
-  const overlap common = measure(write, earlier);
-  return common.shares_name && common.shares_quantity && !common.differs_in_name &&
+  const overlap common = measure(book, write, earlier);
+  return common.shares_name && common.shares_quantity && !are_other_business(&common) &&
          !are_companions(write->tool, earlier->tool);
 }
 
@@ -150,14 +177,15 @@ static bool may_replace(const cm_entry *write, uint32_t uses, const cm_entry *fi
          may_take_over(write->tool, uses, first->tool, failures, common);
 }
 
-static bool is_replaced(const cm_entry *write, const cm_entry *doubt) {
+static bool is_replaced(const cm_book *doubts, const cm_entry *write, const cm_entry *doubt) {
   if (doubt->is_under_way && doubt->tool == write->tool) return false;
-  const overlap common = measure(write, doubt);
+  const overlap common = measure(doubts, write, doubt);
   if (!common.shares_name) return false;
   /* The same money, by another method. */
   if (doubt->tool == write->tool)
-    return common.shares_quantity && !common.differs_in_name && !common.differs_in_quantity;
-  return may_replace(write, write->tool->own.all + 1, doubt, doubt->tool->own.not_done + doubt->is_under_way,
+    return common.shares_quantity && !differs_in_name(&common) && !common.differs_in_quantity;
+  return !are_other_business(&common) &&
+         may_replace(write, write->tool->own.all + 1, doubt, doubt->tool->own.not_done + doubt->is_under_way,
                      &common);
 }
 
@@ -165,13 +193,29 @@ cm_entry *cm_related_find_replaced(const cm_book *doubts, const cm_entry *write)
   return find_tied(doubts, write, is_replaced);
 }
 
-static bool is_replaceable(const cm_entry *write, const cm_entry *tied) {
-  const overlap common = measure(write, tied);
-  return tied->tool != write->tool && may_replace(write, 1, tied, 1, &common);
+static bool is_replaceable(const cm_book *book, const cm_entry *write, const cm_entry *tied) {
+  const overlap common = measure(book, write, tied);
+  return tied->tool != write->tool && !are_other_business(&common) && may_replace(write, 1, tied, 1, &common);
 }
 
-cm_entry *cm_related_find_replaceable(const cm_book *book, const cm_entry *write) {
-  return find_tied(book, write, is_replaceable);
+/* Once each plain failure of a tool has had its fallback, one more is for a write in doubt, whatever names it
+ * holds. */
+static cm_entry *find_unhandled(const cm_book *book, const cm_tool_facts *tool, const cm_entry *write) {
+  if (tool == write->tool || write->tool->own.all < tool->own_failed) return NULL;
+  cm_walk walk = cm_book_walk(book, cm_place(CM_SHELF_TOOL, tool->hash, 0), MAX_HOLDERS);
+  for (cm_entry *doubt; (doubt = cm_walk_next(&walk)) != NULL;) {
+    const overlap common = measure(book, write, doubt);
+    if (common.shared > 0 && may_replace(write, 1, doubt, 1, &common)) return doubt;
+  }
+  return NULL;
+}
+
+cm_entry *cm_related_find_replaceable(const cm_book *book, const cm_tool_facts *tools,
+                                      const cm_entry *write) {
+  cm_entry *found = find_tied(book, write, is_replaceable);
+  for (const cm_tool_facts *tool = tools; tool != NULL && found == NULL; tool = tool->next)
+    found = find_unhandled(book, tool, write);
+  return found;
 }
 
 void cm_related_note_made(cm_book *book, const cm_entry *write, uint32_t run) {

@@ -16,13 +16,14 @@ const cm_tool_facts *cm_related_find_overlapped(cm_entry *const *earlier, uint32
                                                 const cm_entry *closing);
 
 /* The later write that may have been made in place of `failed`, or NULL. */
-const cm_entry *cm_related_find_fallback(const cm_book *book, const cm_entry *failed);
+const cm_entry *cm_related_find_fallback(const cm_book *book, const cm_habits *habits,
+                                         const cm_entry *failed);
 /* An earlier write that did with a sister tool what `write` is about to do, or NULL. */
 cm_entry *cm_related_find_other_way(const cm_book *book, const cm_entry *write);
 /* A write of `doubts`, this run's unknown writes, for which `write` may be the fallback, or NULL. */
 cm_entry *cm_related_find_replaced(const cm_book *doubts, const cm_entry *write);
 /* The same, for a write that is known to follow an error, however often its tool is used. */
-cm_entry *cm_related_find_replaceable(const cm_book *book, const cm_entry *write);
+cm_entry *cm_related_find_replaceable(const cm_book *book, const cm_tool_facts *tools, const cm_entry *write);
 
 /* Notes that a write was made in the retried run with this place, or in CM_THIS_RUN. */
 #define CM_THIS_RUN UINT32_MAX

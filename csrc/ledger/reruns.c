@@ -28,7 +28,8 @@ static uint64_t place_of(topic about, const cm_entry *write) {
   uint64_t sum = cm_hash_pair(write->tool->hash + about, cm_hash_text(write->write.identity));
   for (size_t at = 0; at < write->fields.count && write->write.identity.length == 0; at++) {
     const cm_field *field = &write->fields.of[at];
-    if (field->role >= least && !field->is_per_try) sum += cm_hash_pair(field->path, field->value);
+    const bool may_move = field->is_per_try || (field->is_time && about == SAME_BUT_FOR_AMOUNTS);
+    if (field->role >= least && !may_move) sum += cm_hash_pair(field->path, field->value);
   }
   return sum;
 }

@@ -115,7 +115,7 @@ void cm_reruns_note_write(cm_ledger *ledger, const cm_write *write, cm_tool_fact
 void cm_reruns_keep(cm_ledger *ledger, cm_entry *done, cm_text arguments, cm_text reply);
 /* The write that `write` would make again because a later call has failed, or NULL. */
 const cm_entry *cm_reruns_find_same(const cm_ledger *ledger, const cm_entry *write);
-/* The same, but with other amounts, as when they are calculated from a read. */
+/* The same, but with other amounts or times, as when they are calculated from a read or the clock. */
 const cm_entry *cm_reruns_find_alike(const cm_ledger *ledger, const cm_entry *write);
 
 /* marks.c: a write's `generated`, which says what it generated and which earlier write it took. */

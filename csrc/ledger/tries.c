@@ -137,7 +137,7 @@ static bool calls_what_it_is_given(const cm_helper *helper, cm_text code) {
 static bool note_second_call(cm_tries *tries, const cm_handler *handler, cm_text name, cm_text second) {
   const cm_helper *around = cm_helper_around(tries->functions, name);
   const cm_helper *callee = cm_helper_named(tries->functions, name);
-  const cm_helper none = {name, cm_text_of(""), cm_text_of(""), true};
+  const cm_helper none = {.name = name, .parameters = cm_text_of(""), .body = cm_text_of(""), .writes = true};
   const bool is_recursion = callee != NULL && callee == around;
   cm_text first = is_recursion ? callee->parameters : cm_text_of("");
   if (!is_recursion && !find_last_call(cm_source_last_bytes(handler->before, MAX_CALL_BYTES), name, &first))

@@ -99,7 +99,7 @@ const cm_entry *cm_unanswered_find(const cm_ledger *ledger, const cm_entry *writ
   const cm_entry *asked = cm_book_find_same(book, 0, 0, write);
   if (asked == NULL) asked = cm_redrawn_find(book, &ledger->finder, write);
   if (asked == NULL) asked = cm_related_find_replaced(book, write);
-  if (asked == NULL && is_for_failures) asked = cm_related_find_replaceable(book, write);
+  if (asked == NULL && is_for_failures) asked = cm_related_find_replaceable(book, ledger->tools, write);
   const guard *found = (const guard *)asked;
   if (found == NULL || (write->write.turn != 0 && asked->write.turn == write->write.turn)) return NULL;
   *is_misread = found->is_misread;

@@ -274,6 +274,17 @@ TEST(Generated, AWriteThatWasSentWithAnOldTimeIsStillKnownAgain) {
   EXPECT_EQ(second.Judge("pay", Json("{'order':4,'key':'pay-4-1893499260080'}")), CM_LEDGER_THROW);
 }
 
+TEST(Generated, ATimeOnTheFullSecondIsTheClocksIfTheClockIsThere) {
+  const auto mark_at = [](uint64_t now_ms) {
+    return LedgerRun("a", kClock, now_ms)
+        .Make({"pay", Json("{'due':'2030-01-31T12:00:36.000Z'}")})
+        .generated[0];
+  };
+  EXPECT_EQ(mark_at(kNoon + 36003), '+');
+  EXPECT_EQ(mark_at(kNoon + 37000), '?');
+  EXPECT_EQ(mark_at(kNoon + 35000), '?');
+}
+
 TEST(Generated, ATimeStaysLiveUnlessItIsAName) {
   LedgerRun first("a", kClock), second("b", kClock, kNoon + kMinute);
   first.Make({"create", Json("{'ref':'O-1893499200000','at':1893499200000}")});

@@ -70,6 +70,18 @@ test('a write is not made again because a later call failed', async () => {
   }
 })
 
+test('nor with a due date that has moved on', async () => {
+  for (const length of [10, 16, 19]) {
+    const { of, run } = shop(times(1))
+    const dates = `const dates = [31, 32, 33].map((day) => new Date(Date.UTC(2030, 0, day)).toISOString().slice(0, ${length}))`
+    const code = forEachOrder(
+      looped(`await external_charge_card({ order, due: dates.shift() }); await external_ship({ order })`),
+    )
+    failing(await run(`${dates}; ${code}`), 'RepeatError')
+    assert.deepEqual(of('charge-card'), [1, 2])
+  }
+})
+
 test('nor when that call fails in the retry too, or by its reply', async () => {
   for (const trouble of [refuse, () => ({ ok: false })]) {
     const { made, run } = shop(times(2, trouble))

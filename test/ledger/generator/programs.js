@@ -22,6 +22,11 @@ const VARIATIONS = [
   "note: attempt > 1 ? 'Second try' : undefined",
 ]
 
+/** What a fallback changes. */
+const OWN_DETAILS = ['token', 'accountId', 'methodRef'].map(
+  (name) => `${name}: by === external_payByCard ? 'main' : 'spare'`,
+)
+
 const LISTS = {
   all: 'let orders = await external_listOrders({})',
   shrinking: 'let orders = await external_listOrders({ open: true })',
@@ -62,6 +67,7 @@ export function draftFrom({ below, pick, shuffled }) {
     loop: pick(Object.keys(LOOPS)),
     payment,
     variation: PAYMENTS[payment].includes('attempt') && below(3) === 0 && pick(VARIATIONS),
+    ownDetail: payment === 'fallback' && below(2) === 0 && pick(OWN_DETAILS),
     stamps: [...stamps.values()].slice(0, below(3)),
     // A list of unpaid orders would hide one that is paid and not yet mailed, which is the program's own fault.
     mails: list !== 'shrinking' && below(3) === 0,
@@ -79,6 +85,7 @@ export function sourceOf(draft, { dialect }) {
     draft.opensBatch && 'batch',
     draft.field,
     draft.variation,
+    draft.ownDetail,
   ]
   const bug = (place) => (draft.bugAt === place ? 'null.x' : '')
   const work = `${LOOPS[draft.loop]}`

@@ -26,8 +26,9 @@ typedef struct cm_tool_facts {
   uint32_t last_run; /* of those that are retried, the last that made a write of it */
   const struct cm_entry *first_standing;
   struct cm_entry *last_standing;
-  uint32_t distinct;        /* earlier writes that differ in more than noise */
-  cm_role identifying_role; /* the least that can tell them apart */
+  const struct cm_entry *next_untied; /* while fallbacks are searched for, from the last write back */
+  uint32_t distinct;                  /* earlier writes that differ in more than noise */
+  cm_role identifying_role;           /* the least that can tell them apart */
 
   /* Each was done for an item for which this one was, so neither is a fallback for the other. */
   const struct cm_tool_facts *companions[CM_MAX_COMPANIONS];
@@ -60,7 +61,7 @@ typedef struct cm_entry {
   const struct cm_entry *taken_back_by;
   cm_fields reply_fields; /* only if some earlier write may be a rollback */
   bool is_rollback;
-  bool follows_failure;  /* of another write, which a fallback that comes next may be for */
+  bool is_fallback;      /* by its values, of a write that failed */
   bool is_matched;       /* it is used up, and leaves every list */
   bool is_accounted_for; /* a write can still be the same as this one, but no longer alike */
   bool is_loosely_taken;

@@ -1,9 +1,11 @@
 /* What the ledger is told before the first write: the earlier writes, and what the caller permits. */
 #include "alike.h"
 #include "base/hash.h"
-#include "related.h"
+#include "closings.h"
+#include "fallbacks.h"
 #include "rollbacks.h"
 #include "state.h"
+#include "ties.h"
 
 uint64_t cm_hash_of_tool(cm_text id) { return cm_hash_text(id) | 1; }
 
@@ -148,8 +150,9 @@ static void learn(cm_ledger *ledger, cm_entry *entry) {
   tool->has_unretried |= !entry->write.is_retried;
   tool->earlier.not_done += entry->write.state != CM_WRITE_DONE;
   cm_alike_learn(&ledger->book, entry);
-  if (cm_entry_may_stand(entry)) cm_related_learn(&ledger->book, entry);
-  cm_related_file(&ledger->book, entry);
+  if (cm_entry_may_stand(entry)) cm_closings_learn(&ledger->book, entry);
+  cm_ties_learn_companions(&ledger->book, entry);
+  cm_ties_file(&ledger->book, entry);
 }
 
 void cm_ledger_file_earlier(cm_ledger *ledger) {
@@ -159,15 +162,12 @@ void cm_ledger_file_earlier(cm_ledger *ledger) {
     if (ledger->earlier[at]->write.state != CM_WRITE_UNDONE) learn(ledger, ledger->earlier[at]);
   }
   cm_rollbacks_find(ledger);
+  cm_fallbacks_find(ledger);
   for (uint32_t at = 0; at < ledger->earlier_count && !ledger->pool.failed; at++) {
     cm_entry *entry = ledger->earlier[at];
     if (entry->write.state == CM_WRITE_UNDONE) continue;
     cm_book_file_same(&ledger->book, rank_of(ledger, entry), entry);
-    entry->overlapped = cm_related_find_overlapped(ledger->earlier, ledger->earlier_count, entry);
-    entry->follows_failure = at > 0 && !cm_entry_may_stand(ledger->earlier[at - 1]) &&
-                             ledger->earlier[at - 1]->fields.hash != entry->fields.hash;
-    if (!cm_entry_may_stand(entry))
-      entry->fallback = cm_related_find_fallback(&ledger->book, &ledger->finder.habits, entry);
+    entry->overlapped = cm_closings_find_overlapped(ledger->earlier, ledger->earlier_count, entry);
     if (cm_entry_may_stand(entry) || entry->fallback != NULL)
       cm_alike_file(&ledger->book, &ledger->finder, entry);
   }

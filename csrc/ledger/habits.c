@@ -4,6 +4,8 @@
 #include "tries.h"
 
 #define MAX_BLOCK_BYTES 2000
+/* From a call to the test of its result. */
+#define MAX_TEST_BYTES 400
 
 static const char *const SIGNS_OF_GIVING_UP[] = {".race(", ".any(",         "reject(", "reject)",
                                                  "rej)",   ".then(resolve", "abort",   NULL};
@@ -17,8 +19,21 @@ static void note_tools_of_helper(cm_habits *habits, const cm_functions *function
   }
 }
 
+/* As in `if (!(await getUser())) await createUser()`, where no write has gone wrong. */
+static bool follows_a_read(const cm_functions *functions, cm_text before) {
+  bool is_read = false;
+  for (cm_text name; (name = cm_source_take_name(&before)).length > 0;) {
+    const cm_named_tool tool = cm_tool_named(functions, name);
+    const cm_helper *helper = cm_helper_named(functions, name);
+    if (tool.id.length > 0) is_read = !tool.writes;
+    if (helper != NULL && helper->writes) is_read = false;
+  }
+  return is_read;
+}
+
 static void note_tools(cm_habits *habits, const cm_functions *functions, const cm_handler *handler) {
   const cm_text before = cm_source_last_bytes(handler->before, MAX_BLOCK_BYTES);
+  if (!handler->is_catch && follows_a_read(functions, cm_source_last_bytes(before, MAX_TEST_BYTES))) return;
   cm_text code = handler->body;
   for (cm_text name; (name = cm_source_take_name(&code)).length > 0;) {
     const cm_text tool = cm_tool_named(functions, name).id;
@@ -45,6 +60,7 @@ void cm_habits_learn(cm_habits *habits, cm_text source) {
     habits->handles_failures = true;
     note_tools(habits, &functions, &handler);
   }
+  habits->tries_ways |= tries.tries_ways;
   if (habits->retries || habits->catches) cm_tries_note_rest(&tries, source);
 }
 
@@ -53,7 +69,7 @@ bool cm_habits_vary_by_try(const cm_habits *habits, cm_text name) {
 }
 
 bool cm_habits_call_on_failure(const cm_habits *habits, cm_text tool) {
-  return cm_is_noted_name(&habits->in_handlers, tool);
+  return habits->tries_ways || cm_is_noted_name(&habits->in_handlers, tool);
 }
 
 bool cm_habits_clean_up_with(const cm_habits *habits, cm_text tool) {

@@ -11,7 +11,8 @@ typedef struct cm_habits {
   bool catches;
   bool handles_failures; /* by a `catch`, or by a test of a result */
   bool retries;
-  bool gives_up; /* it has timeouts of its own */
+  bool tries_ways; /* any tool may be called because another has failed */
+  bool gives_up;   /* it has timeouts of its own */
   cm_noted_names per_try;
   cm_noted_names in_handlers;
   cm_noted_names cleaners;

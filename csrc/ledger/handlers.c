@@ -12,6 +12,7 @@
 static const char *const SIGNS_OF_FAILURE[] = {" == null", " === null", " === undefined", " === false",
                                                "!== true", "!== '",     "!== \"",         "instanceof Error",
                                                ".error",   NULL};
+static const char *const EMPTY_VALUES[] = {"false", "null", "undefined", NULL};
 static const char *const SIGNS_OF_SUCCESS[] = {".ok", ".success", "await ", NULL};
 
 /* `body` and `after` lie in the source, and `before` ends at `end`. */
@@ -41,14 +42,39 @@ static bool tests_a_result(const cm_handler_walk *walk, cm_text test) {
                                cm_source_take_name(&test));
 }
 
+/* Whether `code` assigns to `flag`, and then whether that raises it. */
+static bool sets(cm_text code, cm_text flag, bool *is_raised) {
+  for (cm_text name; (name = cm_source_take_name(&code)).length > 0;) {
+    if (!cm_text_equal(name, flag) || !cm_source_take_assignment(&code)) continue;
+    *is_raised = !cm_source_is_any(cm_source_take_name(&code), EMPTY_VALUES);
+    return true;
+  }
+  return false;
+}
+
+/* As in `try { …; ok = true } catch {} if (!ok)`, and `catch { failed = true } if (failed)`. */
+static bool tests_for_a_catch(const cm_handler_walk *walk, cm_text test) {
+  const cm_text caught = walk->last_catch;
+  const bool is_negated = cm_source_take_sign(&test, "!");
+  if (caught.data == NULL || test.data < caught.data + caught.length ||
+      test.data > caught.data + caught.length + MAX_RESULT_AGE_BYTES)
+    return false;
+  bool is_raised = false;
+  if (sets(caught, test, &is_raised)) return is_raised != is_negated;
+  const cm_text before = {walk->source.data, (size_t)(caught.data - walk->source.data)};
+  return sets(cm_source_last_try(cm_source_last_bytes(before, MAX_BODY_BYTES)), test, &is_raised) &&
+         is_raised == is_negated;
+}
+
 static bool read_if(const cm_handler_walk *walk, cm_text keyword, cm_handler *handler) {
   cm_text code = cm_text_prefix(walk->rest, MAX_BODY_BYTES);
   if (!cm_source_take_sign(&code, "(")) return false;
   const cm_text test = cm_text_trim(cm_source_take_part(&code, ""));
-  if (!tests_a_result(walk, test)) return false;
+  const bool follows_catch = tests_for_a_catch(walk, test);
+  if (!follows_catch && !tests_a_result(walk, test)) return false;
   cm_text body = cm_source_take_body(&code);
   bool follows_way_out = false;
-  if (cm_source_starts_with(test, "!") == cm_source_holds_any(test, SIGNS_OF_FAILURE)) {
+  if (!follows_catch && cm_source_starts_with(test, "!") == cm_source_holds_any(test, SIGNS_OF_FAILURE)) {
     /* The branch is for success, so the handler is what comes in its place. */
     if (cm_text_contains(test, cm_text_of(".")) && !cm_source_holds_any(test, SIGNS_OF_SUCCESS)) return false;
     const bool has_else = cm_source_take_sign(&code, "else");
@@ -91,6 +117,7 @@ bool cm_handlers_next(cm_handler_walk *walk, cm_handler *handler) {
     if (name.length == 0) return false;
     if (cm_source_is(name, "catch") && walk->catches++ < MAX_CATCHES) {
       *handler = read_catch(walk, name);
+      walk->last_catch = handler->body;
       return true;
     }
     if (cm_source_is(name, "if") && walk->tests++ < MAX_TESTS && read_if(walk, name, handler)) return true;

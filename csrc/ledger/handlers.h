@@ -1,5 +1,5 @@
 /* Finds the code that a program runs when a call has gone wrong: a `catch`, or the branch that it takes when
- * a result is missing, as after `if (!paid)` or `??`. */
+ * a result is missing or a flag says so, as after `if (!paid)` or `??`. */
 #ifndef CM_LEDGER_HANDLERS_H
 #define CM_LEDGER_HANDLERS_H
 
@@ -17,6 +17,7 @@ typedef struct cm_handler {
 typedef struct cm_handler_walk {
   cm_text source;
   cm_text rest;
+  cm_text last_catch; /* its body */
   size_t catches;
   size_t tests;
 } cm_handler_walk;

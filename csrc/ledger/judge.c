@@ -1,8 +1,9 @@
 #include "judge.h"
 
 #include "alike.h"
+#include "closings.h"
+#include "fallbacks.h"
 #include "redrawn.h"
-#include "related.h"
 
 /* APIs forget an idempotency key after a day. */
 #define KEY_LIFETIME_MS ((uint64_t)(23 * CM_MS_PER_HOUR))
@@ -37,7 +38,7 @@ static bool is_adopted(const cm_ledger *ledger, const cm_entry *earlier) {
 }
 
 static cm_ruling judge_same_as_done(const cm_ledger *ledger, const cm_entry *done) {
-  const bool is_closing = cm_related_find_unclosed(&ledger->book, ledger->tools, done) != NULL;
+  const bool is_closing = cm_closings_find_unclosed(&ledger->book, ledger->tools, done) != NULL;
   const bool is_skipped =
       is_permitted(ledger, done, CM_PERMIT_SKIP) && !(is_closing && is_adopted(ledger, done));
   if ((done->write.is_retried && !is_closing) || is_skipped)
@@ -197,16 +198,14 @@ static const cm_entry *find_alike(cm_ledger *ledger, const cm_entry *write, cons
   alike = cm_alike_find(&search);
   if (alike == NULL && !is_permitted(ledger, write, CM_PERMIT_REPEAT) &&
       (failed == NULL || failed->fallback == NULL))
-    alike = cm_related_find_other_way(&ledger->book, write);
+    alike = cm_fallbacks_find_other_way(&ledger->book, write);
   return alike != NULL && counts_as_alike(&filter, alike) ? alike : NULL;
 }
 
 /* It is not the same as a write in doubt, but may be meant to take the place of one. */
 static cm_ruling judge_against_doubts(const cm_ledger *ledger, const cm_entry *write) {
   const bool is_repeated = is_permitted(ledger, write, CM_PERMIT_REPEAT);
-  const cm_entry *replaced = is_repeated ? NULL : cm_related_find_replaced(&ledger->doubts, write);
-  if (replaced == NULL && !is_repeated && cm_habits_call_on_failure(&ledger->finder.habits, write->tool->id))
-    replaced = cm_related_find_replaceable(&ledger->doubts, ledger->tools, write);
+  const cm_entry *replaced = is_repeated ? NULL : cm_fallbacks_find_replaced(ledger, &ledger->doubts, write);
   if (replaced != NULL) return stop_for(CM_STOPS_AS_FALLBACK, replaced);
   const cm_entry *first_try = cm_redrawn_find(&ledger->doubts, &ledger->finder, write);
   /* A tool's name that is about its earlier writes does not cover what has gone wrong since. */

@@ -43,6 +43,10 @@ static const char CLOSING_WORDS[] =
 static const char REPORTING_WORDS[] =
     " log notify alert flag mark report record audit comment note ticket escalate track status failure failed"
     " error email mail sms slack message save ";
+static const char BOOKKEEPING_FIRST_WORDS[] =
+    " update set add append put insert upsert patch write increment enqueue requeue queue tag move assign "
+    "schedule page hold pause suspend ";
+static const char BOOKKEEPING_LAST_WORDS[] = " incident task case issue review queue letter ";
 static const char HARMLESS_FIRST_WORDS[] = " upsert ensure ";
 static const char HARMLESS_LAST_WORDS[] = " log heartbeat ping login metric progress status ";
 static const char SENDING_WORDS[] = " notify alert email mail sms slack message text push ";
@@ -179,6 +183,8 @@ cm_tool_name cm_read_tool_name(cm_text name) {
     result.reports |= is_among(all.of[at], REPORTING_WORDS);
     result.sends |= is_among(all.of[at], SENDING_WORDS);
   }
+  result.keeps_books = all.count > 0 && (is_among(all.of[0], BOOKKEEPING_FIRST_WORDS) ||
+                                         is_among(all.of[all.count - 1], BOOKKEEPING_LAST_WORDS));
   result.repeats_harmlessly =
       all.count > 0 && (is_among(all.of[0], HARMLESS_FIRST_WORDS) ||
                         (is_among(all.of[all.count - 1], HARMLESS_LAST_WORDS) && !result.sends));

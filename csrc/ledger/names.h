@@ -35,6 +35,7 @@ typedef struct cm_tool_name {
   uint64_t verb;           /* the hash of its first word */
   bool closes;             /* `submit`, `commit` */
   bool reports;            /* it tells of work and does none: `log`, `notify` */
+  bool keeps_books;        /* it may only note how things stand: `updateOrder`, `enqueue` */
   bool sends;              /* its work is a message, which one that reports can take over */
   bool repeats_harmlessly; /* with the same arguments: `upsertUser`, `heartbeat` */
   cm_deed does;

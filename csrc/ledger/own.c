@@ -1,10 +1,11 @@
 /* This run's own writes. They cost a copy of their arguments until they are settled, and are only analysed
  * when the program may take one for not made. */
 #include "base/hash.h"
+#include "closings.h"
 #include "redrawn.h"
-#include "related.h"
 #include "rollbacks.h"
 #include "state.h"
+#include "ties.h"
 
 static void note_written(cm_ledger *ledger, cm_text arguments) {
   for (cm_token token; ledger->finder.generated.count > 0 && cm_take_token(&arguments, true, &token);) {
@@ -20,7 +21,7 @@ static void note_new(cm_ledger *ledger, const cm_own_write *own) {
   cm_entry analysed = own->entry;
   cm_tool_facts *tool = analysed.tool;
   cm_entry_analyse(ledger, &analysed, &ledger->scratch);
-  cm_related_note_made(&ledger->book, &analysed, CM_THIS_RUN);
+  cm_closings_note_made(&ledger->book, &analysed, CM_THIS_RUN);
   cm_rollbacks_note_made(&ledger->book, &analysed);
   tool->own_differ |= tool->own_new_at != 0 && tool->own_fields != analysed.fields.hash;
   tool->own_fields = analysed.fields.hash;
@@ -70,7 +71,7 @@ void cm_own_doubt(cm_ledger *ledger, cm_entry *entry) {
   cm_book_file_same(&ledger->doubts, 0, entry);
   cm_book_file(&ledger->doubts, cm_place(CM_SHELF_BUT_FOR_NOISE, entry->tool->hash, entry->fields.hash),
                entry);
-  cm_related_file(&ledger->doubts, entry);
+  cm_ties_file(&ledger->doubts, entry);
   cm_redrawn_file(&ledger->doubts, entry);
 }
 

@@ -164,6 +164,13 @@ static bool note_second_call(cm_tries *tries, const cm_handler *handler, cm_text
   return true;
 }
 
+static bool awaits(cm_text code, cm_text variable) {
+  for (cm_text name; variable.length > 0 && (name = cm_source_take_name(&code)).length > 0;) {
+    if (cm_source_is(name, "await") && cm_text_equal(cm_source_take_name(&code), variable)) return true;
+  }
+  return false;
+}
+
 static bool note_loop(cm_tries *tries, const cm_handler *handler) {
   const cm_retry_loop loop = cm_retry_loop_around(handler);
   const cm_helper *around = cm_helper_around(tries->functions, loop.body);
@@ -172,6 +179,7 @@ static bool note_loop(cm_tries *tries, const cm_handler *handler) {
   if (!handler->is_catch && !wraps && !cm_code_writes(tries->functions, loop.body)) return false;
   follow_counter(tries, loop.body, loop.counter);
   if (!loop.is_certain) return loop.is_found;
+  tries->tries_ways |= awaits(loop.body, loop.counter);
   follow_into_helpers(tries, loop.body, loop.counter, 0);
   cm_blocks_add(tries->blocks, tries->functions, loop.body);
   if (wraps) cm_note_name(&tries->wrappers, around->name);

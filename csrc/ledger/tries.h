@@ -13,6 +13,7 @@ typedef struct cm_tries {
   cm_blocks *blocks;
   cm_noted_names wrappers; /* helpers that try the function that they are given again */
   size_t counters_followed;
+  bool tries_ways; /* a loop calls one function after another, until one succeeds */
 } cm_tries;
 
 /* True if the handler leads to a second try, by a loop or by a call of its own. */

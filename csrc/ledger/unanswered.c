@@ -2,9 +2,10 @@
  * and its reply was lost. Or the reply lacks what the program looks for in it. The program may take this for
  * a failure, and try again or another way. So the write goes on guarding, although it is settled or matched.
  */
+#include "fallbacks.h"
 #include "redrawn.h"
-#include "related.h"
 #include "state.h"
+#include "ties.h"
 
 typedef struct guard {
   cm_entry asked; /* the write as the program called it, which a second try resembles most */
@@ -37,7 +38,7 @@ static void file_guard(cm_ledger *ledger, guard *added, const cm_entry *made, cm
   added->is_misread = misreading != CM_NOT_MISREAD;
   cm_book_file_same(&ledger->unanswered, 0, asked);
   if (misreading == CM_PERHAPS_MISREAD) return;
-  cm_related_file(&ledger->unanswered, asked);
+  cm_ties_file(&ledger->unanswered, asked);
   cm_redrawn_file(&ledger->unanswered, asked);
 }
 
@@ -98,8 +99,7 @@ const cm_entry *cm_unanswered_find(const cm_ledger *ledger, const cm_entry *writ
   const bool is_for_failures = cm_habits_call_on_failure(&ledger->finder.habits, write->tool->id);
   const cm_entry *asked = cm_book_find_same(book, 0, 0, write);
   if (asked == NULL) asked = cm_redrawn_find(book, &ledger->finder, write);
-  if (asked == NULL) asked = cm_related_find_replaced(book, write);
-  if (asked == NULL && is_for_failures) asked = cm_related_find_replaceable(book, ledger->tools, write);
+  if (asked == NULL) asked = cm_fallbacks_find_replaced(ledger, book, write);
   const guard *found = (const guard *)asked;
   if (found == NULL || (write->write.turn != 0 && asked->write.turn == write->write.turn)) return NULL;
   *is_misread = found->is_misread;

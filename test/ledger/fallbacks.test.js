@@ -19,6 +19,9 @@ const HANDLERS = [
   'try { await CARD } catch { await BANK }',
   'const byBank = () => BANK; await CARD.catch(byBank)',
   'const paid = await CARD.catch(() => null); if (!paid) await BANK',
+  'let paid = false; try { await CARD; paid = true } catch {} if (!paid) await BANK',
+  'let problem; try { await CARD } catch (error) { problem = error } if (problem) await BANK',
+  'for (const way of [() => CARD, () => BANK]) try { await way(); break } catch {}',
 ]
 
 function* programs(shapes, items = ITEMS, details = DETAILS) {
@@ -48,8 +51,7 @@ function providers(trouble) {
 }
 
 test('no fallback takes the place of an unknown write', async () => {
-  const unmarked = 'for (const way of [() => CARD, () => BANK]) try { await way(); break } catch {}'
-  for (const code of [...programs(HANDLERS), ...programs([unmarked], ['order: 17,'])]) {
+  for (const code of programs(HANDLERS)) {
     const { run, paid } = providers(() => 'Request timed out')
     const stopped = await run(code)
     assert.equal(stopped.error?.name, 'RepeatError', code)
@@ -104,4 +106,82 @@ test('a batch that pays each order its own way goes on after an unknown write', 
     await (order % 2 ? external_payByCard : external_payByBank)({ order, customer: 'ann', cents: 500 }).catch(() => {})`
   resultIn(await run(code))
   assert.deepEqual(paid, ['card', 'bank', 'card', 'bank'])
+})
+
+const ORDERS = ['Ann', 'Bob', 'Cy'].map((name, at) => ({
+  id: `ord_${1117 * (at + 1)}`,
+  name,
+  email: `${name}@example.com`,
+  phone: `+1555010011${at}`,
+  cents: 1250 * (at + 1),
+}))
+const LOOPS = ['for (const o of orders) { BODY }', 'await Promise.all(orders.map(async (o) => { BODY }))']
+
+/** Runs `body` for each order, and again as a retry. The first write for Bob fails with `message`. */
+async function runBatch(loop, body, message) {
+  const code = `const orders = await external_listOrders({}); ${loop.replace('BODY', body)}`
+  const forBob = []
+  let hasFailed = false
+  function execute(args) {
+    if (!/ord_2234|Bob|0111/.test(JSON.stringify(args))) return { id: 1 }
+    if (hasFailed || message !== 'Declined') forBob.push(args)
+    if (hasFailed) return { id: 2 }
+    hasFailed = true
+    throw new Error(message)
+  }
+  const writes = [...code.matchAll(/external_(\w+)/g)].map(([, name]) => [name, { execute }])
+  const reads = {
+    listOrders: { execute: () => ORDERS },
+    getContact: { execute: ({ name }) => name !== 'Cy' },
+  }
+  const { tool } = createCodeMode({ tools: { ...Object.fromEntries(writes), ...reads } })
+  const outcome = await tool.execute({ code })
+  await tool.execute({ code, retryOf: outcome.runId })
+  return { outcome, forBob }
+}
+
+test('two tools that spell one job in different ways do it once', async () => {
+  const ways = [
+    [
+      'stripeCharge({ customer: o.name, amount: o.cents })',
+      'paypalCapture({ invoice: "INV-" + o.id, total: o.cents / 100 })',
+    ],
+    [
+      'twilioSms({ phone: o.phone, message: "It is here" })',
+      'mailgunSend({ email: o.email, text: "It is here" })',
+    ],
+    ['dhlShip({ orderId: o.id })', 'upsShip({ orderId: o.id })'],
+    [
+      'refundToCard({ chargeId: o.id, amount: o.cents })',
+      'issueStoreCredit({ customerId: o.email, amount: o.cents })',
+    ],
+    ['createJiraIssue({ summary: "Call " + o.name })', 'createGithubIssue({ title: "Call " + o.name })'],
+    [
+      'charge({ orderId: o.id, card: "visa", cents: o.cents })',
+      'charge({ orderId: o.id, card: "amex", cents: o.cents })',
+    ],
+    ['notify({ to: o.phone, text: "Hi " + o.name })', 'notify({ to: o.email, text: "Hi " + o.name })'],
+  ]
+  for (const [first, second] of ways)
+    for (const handler of HANDLERS)
+      for (const loop of LOOPS)
+        for (const message of ['Request timed out', 'Declined']) {
+          const body = handler.replace('CARD', `external_${first}`).replace('BANK', `external_${second}`)
+          assert.equal((await runBatch(loop, body, message)).forBob.length, 1, `${message}: ${loop} ${body}`)
+        }
+})
+
+test('what a program does about an unknown write is not taken for a fallback', async () => {
+  const pay = 'external_createCharge({ orderId: o.id, cents: o.cents })'
+  const handled = [
+    'logError({ orderId: o.id })',
+    'updateOrder({ orderId: o.id, status: "failed" })',
+    'createTask({ title: "Call " + o.name })',
+    'holdShipment({ orderId: o.id })',
+    'releaseStock({ for: o.name })',
+  ].map((call) => `await ${pay}.catch(() => external_${call})`)
+  const unrelated = `await ${pay}.catch(() => {}); if (!(await external_getContact(o))) await external_createContact({ name: o.name })`
+  for (const body of [...handled, unrelated])
+    for (const loop of LOOPS)
+      assert.equal((await runBatch(loop, body, 'Request timed out')).outcome.error, undefined, body)
 })

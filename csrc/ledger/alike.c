@@ -6,6 +6,7 @@
 /* A value that more writes hold tells none apart. */
 #define MAX_HOLDERS 32
 #define MAX_HOLDERS_OF_WIDE_WRITE 2
+#define MAX_NEXT_IN_ORDER 4
 #define WIDE_WRITE_FIELDS 64
 #define MIN_GROWING_TEXT_BYTES 4
 /* Fewer may all differ by chance, although amounts recur. */
@@ -88,9 +89,17 @@ void cm_alike_file(cm_book *book, const cm_finder *finder, cm_entry *entry) {
 
 static cm_role higher(cm_role a, cm_role b) { return a > b ? a : b; }
 
+/* As when a mend makes `pay-7-v2` of `pay-7`. */
+static bool is_respelt(const cm_field *now, const cm_field *before) {
+  return cm_field_is_name(before) && before->number != 0 && now->number != 0 &&
+         (cm_text_extends(now->text, before->text) || cm_text_extends(before->text, now->text));
+}
+
 static bool is_alike(const cm_alike_search *search, const cm_entry *earlier) {
   const cm_fields *fields = &search->write->fields;
   const cm_tool_facts *tool = earlier->tool;
+  if (cm_fields_embed_name(fields, &earlier->fields) || cm_fields_embed_name(&earlier->fields, fields))
+    return true;
   cm_role differing = CM_ROLE_NOISE, shared = CM_ROLE_NOISE;
   bool has_identifying = false, shares_identifying = false, shares_quantity = false, differs_in_data = false;
   bool shares_title = false;
@@ -100,8 +109,8 @@ static bool is_alike(const cm_alike_search *search, const cm_entry *earlier) {
     const cm_field *now = cm_fields_at(fields, field->path);
     const bool has_path = now != NULL;
     /* A mend may have moved the value. */
-    const bool is_shared =
-        has_path ? cm_fields_have(fields, field) : cm_fields_find_value(fields, field->value) != NULL;
+    const bool is_shared = has_path ? cm_fields_have(fields, field) || is_respelt(now, field)
+                                    : cm_fields_find_value(fields, field->value) != NULL;
     const bool is_telling = is_shared && path != NULL && tells_apart(path);
     shares_quantity |= is_telling && field->role == CM_ROLE_QUANTITY && path->values == path->holders &&
                        path->values >= MIN_TELLING_AMOUNTS;
@@ -112,7 +121,8 @@ static bool is_alike(const cm_alike_search *search, const cm_entry *earlier) {
     if (is_telling) shared = higher(shared, field->role);
     if (!has_path || is_shared || field->is_per_try) continue;
     differing = higher(differing, field->role);
-    differs_in_data |= cm_finder_origin_of(search->finder, now->number) != CM_CALCULATED;
+    differs_in_data |= !cm_have_same_digits(now->text, field->text) &&
+                       cm_finder_origin_of(search->finder, now->number) != CM_CALCULATED;
   }
   /* Under names that say nothing, "Ann Lee" may be the payee, and the number that differs the amount. */
   if (shares_title && differing == CM_ROLE_OTHER) return true;
@@ -162,7 +172,7 @@ static bool is_named_another_way(const cm_book *book, const cm_entry *write) {
     if (field->is_in_prose) return false;
     is_same_sort |= facts_of(book, tool, field) != NULL;
     if (!cm_field_identifies(book, tool, field)) continue;
-    if (tool->distinct == 1 || (facts_of(book, tool, field)->forms & field->form) != 0) return false;
+    if ((facts_of(book, tool, field)->forms & field->form) != 0) return false;
     is_named = true;
   }
   return is_named || (is_same_sort && cm_table_get(book, cm_place(CM_SHELF_BUSINESS, tool->hash, 0)) == NULL);
@@ -231,6 +241,8 @@ cm_entry *cm_alike_find(const cm_alike_search *search) {
   const uint32_t budget = write->fields.count > WIDE_WRITE_FIELDS ? MAX_HOLDERS_OF_WIDE_WRITE : MAX_HOLDERS;
   for (size_t at = 0; at < write->fields.count && found == NULL; at++)
     found = search_list(search, cm_place(CM_SHELF_VALUE_OF_TOOL, tool, write->fields.of[at].value), budget);
+  /* No value leads to one that is respelt, but a mend mostly keeps the order. */
+  if (found == NULL) found = search_list(search, cm_place(CM_SHELF_TOOL, tool, 0), MAX_NEXT_IN_ORDER);
   if (found == NULL) found = find_built_on(search);
   if (found == NULL) found = find_any(search, CM_SHELF_CUT);
   return found == NULL && is_named_another_way(search->book, write) ? find_any(search, CM_SHELF_TOOL) : found;

@@ -92,12 +92,24 @@ void cm_fallbacks_find(cm_ledger *ledger) {
   }
 }
 
+/* A mend may bring in another tool for the same work. One for the next step has another name, or other
+ * content. */
+static bool is_stand_in(const cm_tool_facts *second, const cm_tool_facts *first, const cm_overlap *common) {
+  const cm_tool_name *name = &second->name, *before = &first->name;
+  if (name->undoes != before->undoes || name->reports != before->reports) return false;
+  if (are_sisters(first, second) && name->sends && is_same_message(common)) return true;
+  return common->shares_name && ((name->pays && before->pays && common->shares_quantity) ||
+                                 cm_names_are_variants(second->id, first->id));
+}
+
 static bool is_other_way(const cm_book *book, const cm_entry *write, const cm_entry *earlier) {
-  if (earlier->tool == write->tool || earlier->is_accounted_for || !are_sisters(earlier->tool, write->tool))
+  if (earlier->tool == write->tool || earlier->is_accounted_for ||
+      cm_tools_are_companions(write->tool, earlier->tool))
     return false;
   const cm_overlap common = cm_overlap_of(book, write, earlier);
-  return common.shares_name && common.shares_quantity && !are_other_business(&common) &&
-         !cm_tools_are_companions(write->tool, earlier->tool);
+  const bool is_sister_way =
+      are_sisters(earlier->tool, write->tool) && common.shares_name && common.shares_quantity;
+  return !are_other_business(&common) && (is_sister_way || is_stand_in(write->tool, earlier->tool, &common));
 }
 
 cm_entry *cm_fallbacks_find_other_way(const cm_book *book, const cm_entry *write) {

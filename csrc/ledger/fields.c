@@ -8,6 +8,9 @@
 #include "base/hash.h"
 
 #define MAX_SEARCHED_FIELDS 64
+#define MAX_SEARCHED_TEXTS 16
+/* A shorter name is in many a text by chance. */
+#define MIN_EMBEDDED_BYTES 4
 #define MAX_SEARCHED_PROSE_BYTES 400
 /* A name such as "Ann van Lee" has no more. */
 #define MAX_SPACES_IN_NAME 2
@@ -172,15 +175,19 @@ static void add_text(maker *work, const cm_json *leaf, cm_text text, uint64_t pa
   if (field.role == CM_ROLE_PROSE) add_item_in_prose(work, text, path);
 }
 
+static bool is_url(cm_text text) {
+  return text.length > 0 && text.length <= MAX_OPENED_TEXT_BYTES &&
+         (text.data[0] == '/' || cm_text_starts_with(text, cm_text_of("http"))) &&
+         memchr(text.data, ' ', text.length) == NULL;
+}
+
 /* The parameters of a URL are arguments too. */
 static void add_leaf(maker *work, const cm_json *leaf, uint64_t path, cm_role by_name) {
   char digits[CM_NUMBER_BYTES];
   cm_text text = cm_text_trim(cm_leaf_text(leaf, digits));
-  const bool is_url = text.length > 0 && text.length <= MAX_OPENED_TEXT_BYTES &&
-                      (text.data[0] == '/' || cm_text_starts_with(text, cm_text_of("http"))) &&
-                      memchr(text.data, ' ', text.length) == NULL;
-  add_text(work, leaf, is_url ? take_until(&text, '?') : text, path, by_name);
-  while (is_url && text.length > 0) {
+  const bool has_parameters = is_url(text);
+  add_text(work, leaf, has_parameters ? take_until(&text, '?') : text, path, by_name);
+  while (has_parameters && text.length > 0) {
     cm_text value = take_until(&text, '&');
     const cm_text name = take_until(&value, '=');
     if (value.length == 0)
@@ -246,6 +253,28 @@ cm_fields cm_fields_make(const cm_key *key, const cm_finder *finder, const cm_js
 bool cm_fields_name_by_try(const cm_fields *fields) {
   for (size_t at = 0; at < fields->count; at++) {
     if (cm_field_may_name_by_try(&fields->of[at])) return true;
+  }
+  return false;
+}
+
+static bool is_in_a_text(const cm_fields *fields, const cm_field *name) {
+  for (size_t at = 0; at < fields->count && at < MAX_SEARCHED_TEXTS; at++) {
+    const cm_field *field = &fields->of[at];
+    if (field->text.length <= name->text.length) continue;
+    if (name->text.length >= MIN_EMBEDDED_BYTES
+            ? cm_text_embeds(cm_text_prefix(field->text, MAX_SEARCHED_PROSE_BYTES), name->text)
+            : name->role == CM_ROLE_ITEM && field->number == name->number && is_url(field->text))
+      return true;
+  }
+  return false;
+}
+
+bool cm_fields_embed_name(const cm_fields *fields, const cm_fields *other) {
+  for (size_t at = 0; at < other->count && at < MAX_SEARCHED_TEXTS; at++) {
+    const cm_field *name = &other->of[at];
+    if (cm_field_is_name(name) && name->number != 0 && !name->is_in_prose &&
+        cm_fields_at(fields, name->path) == NULL && is_in_a_text(fields, name) && !is_in_a_text(other, name))
+      return true;
   }
   return false;
 }

@@ -40,6 +40,8 @@ static inline bool cm_field_may_name_by_try(const cm_field *field) {
 }
 
 bool cm_fields_name_by_try(const cm_fields *fields);
+/* A name that is an argument of its own in `other` is here only part of a text, such as a URL or a query. */
+bool cm_fields_embed_name(const cm_fields *fields, const cm_fields *other);
 bool cm_fields_have_noise(const cm_fields *fields);
 /* One of those at the path, or NULL. */
 const cm_field *cm_fields_at(const cm_fields *fields, uint64_t path);

@@ -49,6 +49,7 @@ static const char BOOKKEEPING_FIRST_WORDS[] =
 static const char BOOKKEEPING_LAST_WORDS[] = " incident task case issue review queue letter ";
 static const char HARMLESS_FIRST_WORDS[] = " upsert ensure ";
 static const char HARMLESS_LAST_WORDS[] = " log heartbeat ping login metric progress status ";
+static const char PAYING_WORDS[] = " pay payment payout charge debit transfer ";
 static const char SENDING_WORDS[] = " notify alert email mail sms slack message text push ";
 static const char *const DOING_WORDS[CM_DEED_ANY + 1] = {
     [CM_DEED_NONE] = "",
@@ -166,6 +167,18 @@ static void read_deed(const words *all, cm_tool_name *name) {
   }
 }
 
+bool cm_names_are_variants(cm_text a, cm_text b) {
+  const words first = split(a), second = split(b);
+  size_t common = 0;
+  for (size_t at = 0; at < first.count; at++) {
+    bool is_held = false;
+    for (size_t other = 0; other < second.count; other++)
+      is_held |= strcmp(first.of[at], second.of[other]) == 0;
+    common += is_held;
+  }
+  return common > 0 && (common == first.count || common == second.count);
+}
+
 bool cm_name_undoes(const cm_tool_name *undoing, const cm_tool_name *tool) {
   const bool is_same_thing =
       undoing->noun != 0 && (undoing->noun == tool->noun || undoing->noun == tool->deed);
@@ -181,6 +194,7 @@ cm_tool_name cm_read_tool_name(cm_text name) {
   for (size_t at = 0; at < all.count; at++) {
     result.closes |= is_among(all.of[at], CLOSING_WORDS);
     result.reports |= is_among(all.of[at], REPORTING_WORDS);
+    result.pays |= is_among(all.of[at], PAYING_WORDS);
     result.sends |= is_among(all.of[at], SENDING_WORDS);
   }
   result.keeps_books = all.count > 0 && (is_among(all.of[0], BOOKKEEPING_FIRST_WORDS) ||

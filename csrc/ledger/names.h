@@ -36,6 +36,7 @@ typedef struct cm_tool_name {
   bool closes;             /* `submit`, `commit` */
   bool reports;            /* it tells of work and does none: `log`, `notify` */
   bool keeps_books;        /* it may only note how things stand: `updateOrder`, `enqueue` */
+  bool pays;               /* `charge`, `createPayment` */
   bool sends;              /* its work is a message, which one that reports can take over */
   bool repeats_harmlessly; /* with the same arguments: `upsertUser`, `heartbeat` */
   cm_deed does;
@@ -46,6 +47,8 @@ typedef struct cm_tool_name {
 
 cm_tool_name cm_read_tool_name(cm_text name);
 
+/* All the words of one are in the other, as with `refund` and `refundOrder`, or `pay` and `bulkPay`. */
+bool cm_names_are_variants(cm_text a, cm_text b);
 /* As `cancelBooking` undoes `bookRoom`. */
 bool cm_name_undoes(const cm_tool_name *undoing, const cm_tool_name *tool);
 

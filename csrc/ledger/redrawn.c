@@ -140,14 +140,6 @@ static bool texts_tell_apart(const comparison *pair, cm_text now, cm_text before
   return false;
 }
 
-/* As `Payout (again)` and `Re: Payout` extend `Payout`. */
-static bool extends(cm_text text, cm_text part) {
-  if (text.length <= part.length) return false;
-  const char *tail = text.data + text.length - part.length;
-  return (cm_text_starts_with(text, part) && !cm_is_alphanumeric(text.data[part.length])) ||
-         (memcmp(tail, part.data, part.length) == 0 && !cm_is_alphanumeric(tail[-1]));
-}
-
 /* It says how a write is made, where a shared value says which one it is. */
 static bool is_detail(const comparison *pair, const cm_json *leaf, cm_role role) {
   if (role == CM_ROLE_QUANTITY) return cJSON_IsNumber(leaf) && pair->shared >= CM_ROLE_OTHER;
@@ -164,7 +156,7 @@ static bool leaves_tell_apart(const comparison *pair, const cm_json *now, const 
   const bool is_switch = cJSON_IsBool(now) || text.length == 0 || earlier.length == 0;
   if (pair->may_be_retry && is_switch) return false;
   /* A timer may overtake a write by chance, and a sound program should not be stopped for that. */
-  if (pair->may_be_retry && pair->is_lost && (is_detail(pair, now, role) || extends(text, earlier)))
+  if (pair->may_be_retry && pair->is_lost && (is_detail(pair, now, role) || cm_text_extends(text, earlier)))
     return false;
   const bool is_amount = role == CM_ROLE_QUANTITY && cJSON_IsNumber(now) && !pair->is_retry_due;
   return is_amount || now->type != before->type || texts_tell_apart(pair, text, earlier, role);

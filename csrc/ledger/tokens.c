@@ -132,6 +132,35 @@ bool cm_take_token(cm_text *text, bool has_escapes, cm_token *token) {
   return true;
 }
 
+/* `part` is there, and is not cut out of a longer word. */
+static bool stands_at(cm_text text, size_t at, cm_text part) {
+  const char *start = text.data + at, *end = start + part.length;
+  return memcmp(start, part.data, part.length) == 0 &&
+         !(at > 0 && cm_is_alphanumeric(start[-1]) && cm_is_alphanumeric(*start)) &&
+         !(at + part.length < text.length && cm_is_alphanumeric(end[-1]) && cm_is_alphanumeric(*end));
+}
+
+bool cm_text_extends(cm_text text, cm_text part) {
+  return part.length > 0 && text.length > part.length &&
+         (stands_at(text, 0, part) || stands_at(text, text.length - part.length, part));
+}
+
+bool cm_text_embeds(cm_text text, cm_text part) {
+  for (size_t at = 0; part.length > 0 && at + part.length <= text.length; at++) {
+    if (stands_at(text, at, part)) return true;
+  }
+  return false;
+}
+
+bool cm_have_same_digits(cm_text a, cm_text b) {
+  for (size_t in_a = 0, in_b = 0, count = 0;; in_a++, in_b++, count++) {
+    while (in_a < a.length && !cm_is_digit(a.data[in_a])) in_a++;
+    while (in_b < b.length && !cm_is_digit(b.data[in_b])) in_b++;
+    if (in_a == a.length || in_b == b.length) return count > 0 && in_a == a.length && in_b == b.length;
+    if (a.data[in_a] != b.data[in_b]) return false;
+  }
+}
+
 bool cm_is_digits(cm_text text) {
   for (size_t at = 0; at < text.length; at++) {
     if (!cm_is_digit(text.data[at])) return false;

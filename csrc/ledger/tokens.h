@@ -28,6 +28,13 @@ typedef struct cm_token {
  * `has_escapes`, a backslash and what it escapes lie between tokens. */
 bool cm_take_token(cm_text *text, bool has_escapes, cm_token *token);
 
+/* As `Payout (again)` and `Re: Payout` extend `Payout`. */
+bool cm_text_extends(cm_text text, cm_text part);
+/* `part` is anywhere in it, as whole words. */
+bool cm_text_embeds(cm_text text, cm_text part);
+/* They have some, and differ only in the rest, as `pay-17` and `PAY17` do. */
+bool cm_have_same_digits(cm_text a, cm_text b);
+
 /* It has some, and nothing else. */
 bool cm_is_digits(cm_text text);
 

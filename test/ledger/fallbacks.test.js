@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { createCodeMode } from 'codemode-isolate'
 import { failing, resultIn } from '../durable/support.js'
-import { offersOf } from './support.js'
+import { offersOf, ORDERS } from './support.js'
 
 /** What the card gets, and what the bank. */
 const DETAILS = [
@@ -108,13 +108,6 @@ test('a batch that pays each order its own way goes on after an unknown write', 
   assert.deepEqual(paid, ['card', 'bank', 'card', 'bank'])
 })
 
-const ORDERS = ['Ann', 'Bob', 'Cy'].map((name, at) => ({
-  id: `ord_${1117 * (at + 1)}`,
-  name,
-  email: `${name}@example.com`,
-  phone: `+1555010011${at}`,
-  cents: 1250 * (at + 1),
-}))
 const LOOPS = ['for (const o of orders) { BODY }', 'await Promise.all(orders.map(async (o) => { BODY }))']
 
 /** Runs `body` for each order, and again as a retry. The first write for Bob fails with `message`. */

@@ -11,3 +11,11 @@ export function bank(trouble = () => {}, { config, ...fields } = {}) {
 /** The inputs with which a stop offers to go on. */
 export const offersOf = ({ error }) =>
   [...error.message.matchAll(/^- .*: (\{.*\})$/gm)].map(([, json]) => JSON.parse(json))
+
+export const ORDERS = ['Ann', 'Bob', 'Cy'].map((name, at) => ({
+  id: `ord_${1117 * (at + 1)}`,
+  name,
+  email: `${name}@example.com`,
+  phone: `+1555010011${at}`,
+  cents: 1250 * (at + 1),
+}))

@@ -1,0 +1,88 @@
+// A mend that spells a done write another way, or makes it with a kindred tool, does not make it again.
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { createCodeMode } from 'codemode-isolate'
+import { resultIn } from '../durable/support.js'
+import { offersOf, ORDERS } from './support.js'
+
+const MENDS = [
+  ['charge({ customer: o.email, cents: o.cents })', 'charge({ customer: o.name, cents: o.cents })'],
+  [
+    'charge({ customer: o.name, paymentId: "a-" + o.id })',
+    'charge({ customer: o.name, paymentId: "b-" + o.id })',
+  ],
+  ['charge({ id: "pay-" + o.id })', 'charge({ id: "pay-" + o.id + "-v2" })'],
+  ['post({ url: `/orders/${o.id}/refund` })', 'post({ url: `/v2/orders/${o.id}/refund` })'],
+  ['post({ url: `/orders/${o.id}/refund` })', 'post({ url: "/refunds", body: { order: o.id } })'],
+  [
+    "execute({ sql: `INSERT INTO paid VALUES ('${o.id}')` })",
+    'execute({ sql: "INSERT INTO paid VALUES ($1)", params: [o.id] })',
+  ],
+  ['stripeCharge({ orderId: o.id, cents: o.cents })', 'createPayment({ orderId: o.id, cents: o.cents })'],
+  ['refund({ orderId: o.id })', 'refundOrder({ orderId: o.id })'],
+  ['sendEmail({ to: o.email, body: "Hi there" })', 'sendTemplateEmail({ to: o.email, template: "hi" })'],
+  ['sendEmail({ to: o.email, body: "Hi " + o.name })', 'sendSms({ to: o.phone, body: "Hi " + o.name })'],
+]
+
+const programOf = (call, { from = 0, failsAt = -1 } = {}) =>
+  `for (const [at, o] of (await external_listOrders({})).entries()) {
+    if (at === ${failsAt}) null.x
+    if (at >= ${from}) await external_${call}
+  }`
+
+/** `served` lists whom each write was for. */
+function shop(...calls) {
+  const served = []
+  const isFor = (args, { id, name, phone }) =>
+    [id, name, phone].some((each) => JSON.stringify(args).includes(each))
+  const execute = (args) => served.push(ORDERS.find((order) => isFor(args, order)).name)
+  const writes = Object.fromEntries(calls.map((call) => [call.split('(')[0], { execute }]))
+  const { tool } = createCodeMode({ tools: { ...writes, listOrders: { execute: () => ORDERS } } })
+  return { served, run: (code, input) => tool.execute({ code, ...input }) }
+}
+
+test('the mend stops, and then does the rest', async () => {
+  for (const [first, second] of MENDS.flatMap((pair) => [pair, pair.toReversed()])) {
+    for (const failsAt of [1, 2]) {
+      const { run, served } = shop(first, second)
+      const { runId } = await run(programOf(first, { failsAt }))
+      const stopped = await run(programOf(second), { retryOf: runId })
+      assert.equal(stopped.error?.name, 'RepeatError', `${first}, then ${second}`)
+      resultIn(await run(programOf(second), offersOf(stopped)[0]))
+      assert.deepEqual(served, ['Ann', 'Bob', 'Cy'], `${first}, then ${second}`)
+    }
+  }
+})
+
+test('a program for the remaining items alone is not stopped', async () => {
+  for (const call of MENDS.flat()) {
+    const { run, served } = shop(call)
+    await run(programOf(call, { failsAt: 2 }))
+    resultIn(await run(programOf(call, { from: 2 })))
+    assert.deepEqual(served, ['Ann', 'Bob', 'Cy'], call)
+  }
+})
+
+test("nor is one for a customer's other invoice, whose number ends alike", async () => {
+  const call = 'charge({ customer: o.name, invoice: `INV-${o.cents + STEP}/2030` })'
+  const { run, served } = shop(call)
+  await run(`${programOf(call.replace('STEP', 0))}; null.x`)
+  const invoices = '// INV-1251/2030, INV-2501/2030, INV-3751/2030'
+  resultIn(await run(`${programOf(call.replace('STEP', 1))} ${invoices}`))
+  assert.equal(served.length, 6)
+})
+
+test('nor is one for the next step alone', async () => {
+  const steps = [
+    ['payOrder({ orderId: o.id, cents: o.cents })', 'shipOrder({ orderId: o.id })'],
+    ['charge({ orderId: o.id, cents: o.cents })', 'createReceipt({ orderId: o.id, cents: o.cents })'],
+    ['charge({ orderId: o.id, cents: o.cents })', 'refundCharge({ orderId: o.id, cents: o.cents })'],
+    ['pay({ orderId: o.id, cents: o.cents })', 'recordPayment({ orderId: o.id, cents: o.cents })'],
+    ['createInvoice({ orderId: o.id })', 'sendInvoice({ orderId: o.id })'],
+  ]
+  for (const [first, second] of steps) {
+    const { run } = shop(first, second)
+    await run(`${programOf(first)}; null.x`)
+    assert.equal((await run(programOf(second))).error, undefined, second)
+  }
+})

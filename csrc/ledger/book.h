@@ -17,7 +17,8 @@ typedef struct cm_tool_facts {
   cm_text id;
   uint64_t hash;
   cm_tool_name name;
-  bool cleans_up; /* its name says nothing, but the program calls it where a rollback would be */
+  bool cleans_up;     /* its name says nothing, but the program calls it where a rollback would be */
+  bool is_in_handler; /* known only if it has earlier writes */
   struct cm_tool_facts *next;
 
   cm_tally_of_writes earlier;

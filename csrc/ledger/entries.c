@@ -146,7 +146,10 @@ static void learn(cm_ledger *ledger, cm_entry *entry) {
   cm_tool_facts *tool = entry->tool;
   cm_entry_analyse(ledger, entry, &ledger->pool);
   if (ledger->pool.failed) return;
-  if (tool->earlier.all++ == 0) tool->first_position = entry->position;
+  if (tool->earlier.all++ == 0) {
+    tool->first_position = entry->position;
+    tool->is_in_handler = cm_habits_call_on_failure(&ledger->finder.habits, tool->id);
+  }
   tool->has_unretried |= !entry->write.is_retried;
   tool->earlier.not_done += entry->write.state != CM_WRITE_DONE;
   cm_alike_learn(&ledger->book, entry);

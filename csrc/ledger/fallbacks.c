@@ -86,8 +86,7 @@ void cm_fallbacks_find(cm_ledger *ledger) {
   for (uint32_t at = ledger->earlier_count; at-- > 0;) {
     cm_entry *entry = ledger->earlier[at];
     if (has_failed(entry) && entry->fallback == NULL) entry->fallback = find_untied(ledger, entry);
-    if (cm_entry_may_stand(entry) && !entry->is_fallback &&
-        cm_habits_call_on_failure(&ledger->finder.habits, entry->tool->id))
+    if (cm_entry_may_stand(entry) && !entry->is_fallback && entry->tool->is_in_handler)
       entry->tool->next_untied = entry;
   }
 }

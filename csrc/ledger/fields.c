@@ -169,6 +169,7 @@ static void add_text(maker *work, const cm_json *leaf, cm_text text, uint64_t pa
   if (cJSON_IsBool(leaf)) field.form = CM_FORM_FLAG;
   if (cJSON_IsString(leaf)) field.text = text;
   field.number = cm_last_number(text);
+  field.is_negative = text.data[0] == '-';
   field.is_time = field.role == CM_ROLE_OTHER && is_time(text);
   field.is_title = field.role == CM_ROLE_PROSE && by_name != CM_ROLE_PROSE;
   add_field(work, field);
@@ -249,6 +250,8 @@ cm_fields cm_fields_make(const cm_key *key, const cm_finder *finder, const cm_js
   }
   return fields;
 }
+
+bool cm_field_is_url(const cm_field *field) { return is_url(field->text); }
 
 bool cm_fields_name_by_try(const cm_fields *fields) {
   for (size_t at = 0; at < fields->count; at++) {

@@ -17,8 +17,9 @@ typedef struct cm_field {
   cm_form form;
   bool is_in_prose; /* it is part of another field's text */
   bool is_per_try;  /* the program changes it with each try */
-  bool is_time;     /* it is nothing else, and its name says nothing */
-  bool is_title;    /* prose under a name that does not say so, which is often data */
+  bool is_negative;
+  bool is_time;  /* it is nothing else, and its name says nothing */
+  bool is_title; /* prose under a name that does not say so, which is often data */
 } cm_field;
 
 /* Sorted by path, then value. None occurs twice. */
@@ -39,6 +40,7 @@ static inline bool cm_field_may_name_by_try(const cm_field *field) {
   return field->is_per_try && field->role > CM_ROLE_QUANTITY;
 }
 
+bool cm_field_is_url(const cm_field *field);
 bool cm_fields_name_by_try(const cm_fields *fields);
 /* A name that is an argument of its own in `other` is here only part of a text, such as a URL or a query. */
 bool cm_fields_embed_name(const cm_fields *fields, const cm_fields *other);

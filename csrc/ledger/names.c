@@ -68,6 +68,12 @@ static const char *const UNDOING_WORDS[CM_DEED_ANY + 1] = {
     [CM_DEED_MONEY] = " refund reverse credit deposit ",
     [CM_DEED_ANY] = " rollback revert undo abort compensate ",
 };
+/* Either side undoes the other. */
+static const char *const OPPOSED_WORDS[][2] = {
+    {" open start resume ", " close stop pause terminate "},
+    {" add increment increase raise put return restore ",
+     " deduct subtract decrement decrease reduce lower take consume "},
+};
 
 typedef struct words {
   char of[MAX_WORDS][MAX_WORD_BYTES + 3];
@@ -177,6 +183,17 @@ bool cm_names_are_variants(cm_text a, cm_text b) {
     common += is_held;
   }
   return common > 0 && (common == first.count || common == second.count);
+}
+
+bool cm_names_are_opposed(cm_text first, cm_text second) {
+  const words a = split(first), b = split(second);
+  if (a.count < 2 || b.count < 2 || strcmp(a.of[a.count - 1], b.of[b.count - 1]) != 0) return false;
+  const char *verb = a.of[a.count - 2], *other = b.of[b.count - 2];
+  bool is_opposed = deed_undone_by(other) != CM_DEED_NONE;
+  for (size_t at = 0; at < 2 * (sizeof OPPOSED_WORDS / sizeof *OPPOSED_WORDS); at++)
+    is_opposed |=
+        is_among(verb, OPPOSED_WORDS[at / 2][at % 2]) && is_among(other, OPPOSED_WORDS[at / 2][1 - at % 2]);
+  return is_opposed;
 }
 
 bool cm_name_undoes(const cm_tool_name *undoing, const cm_tool_name *tool) {

@@ -49,6 +49,8 @@ cm_tool_name cm_read_tool_name(cm_text name);
 
 /* All the words of one are in the other, as with `refund` and `refundOrder`, or `pay` and `bulkPay`. */
 bool cm_names_are_variants(cm_text a, cm_text b);
+/* The second may do the opposite to the same thing, as with `openTicket` and `closeTicket`. */
+bool cm_names_are_opposed(cm_text first, cm_text second);
 /* As `cancelBooking` undoes `bookRoom`. */
 bool cm_name_undoes(const cm_tool_name *undoing, const cm_tool_name *tool);
 

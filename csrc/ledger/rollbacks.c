@@ -1,7 +1,11 @@
 #include "rollbacks.h"
 
+#include "reversals.h"
+#include "ties.h"
+
 #define MAX_NAMES 64
 #define MAX_HOLDERS 64
+#define MAX_WRITES_BACK 1024
 #define MAX_READ_REPLY_BYTES 4096
 
 static bool holds(const cm_entry *write, const cm_field *name) {
@@ -44,6 +48,9 @@ static bool may_undo(const cm_tool_facts *tool) {
 static bool takes_back(const cm_entry *undoing, const cm_entry *write, const cm_field *name) {
   const cm_tool_name *tool = &write->tool->name, *other = &undoing->tool->name;
   if (may_undo(write->tool)) return false;
+  if (undoing->tool->is_in_handler && cm_write_reverses(undoing, write) && is_about(undoing, write))
+    return true;
+  if (!may_undo(undoing->tool)) return false;
   if (undoing->tool->cleans_up) return !tool->reports && is_about(undoing, write);
   return (cm_name_undoes(other, tool) || (tool->does != CM_DEED_NONE && gave_id(write, name))) &&
          is_about(undoing, write);
@@ -97,10 +104,20 @@ static void link_named(cm_book *book, cm_entry *undoing) {
   for (size_t at = 0; at < undoing->fields.count && at < MAX_NAMES; at++) {
     const cm_field *name = &undoing->fields.of[at];
     cm_walk walk = cm_book_walk(book, cm_place(CM_SHELF_UNDOABLE, name->value, 0), MAX_HOLDERS);
-    for (cm_entry *write; cm_field_is_name(name) && (write = cm_walk_next(&walk)) != NULL;) {
+    for (cm_entry *write; cm_field_is_tie(name) && (write = cm_walk_next(&walk)) != NULL;) {
       if (are_of_one_chain(undoing, write) && takes_back(undoing, write, name))
         mark_taken_back(book, undoing, write);
     }
+  }
+}
+
+static void link_deleted(cm_ledger *ledger, cm_entry *undoing) {
+  const cm_field *url = cm_write_deleted_url(undoing);
+  for (uint32_t back = 1; url != NULL && back < undoing->position && back <= MAX_WRITES_BACK; back++) {
+    cm_entry *write = ledger->earlier[undoing->position - 1 - back];
+    if (write->tool == undoing->tool && !write->is_rollback && are_of_one_chain(undoing, write) &&
+        cm_write_is_behind_url(write, url))
+      mark_taken_back(&ledger->book, undoing, write);
   }
 }
 
@@ -138,7 +155,7 @@ void cm_rollbacks_find(cm_ledger *ledger) {
     const cm_tool_name *name = &tool->name;
     tool->cleans_up =
         name->deed == 0 && !name->reports && cm_habits_clean_up_with(&ledger->finder.habits, tool->id);
-    has_undoing |= tool->earlier.all > 0 && may_undo(tool);
+    has_undoing |= tool->earlier.all > 0 && (may_undo(tool) || tool->is_in_handler);
   }
   for (uint32_t at = 0; has_undoing && at < ledger->earlier_count && !ledger->pool.failed; at++) {
     cm_entry *entry = ledger->earlier[at];
@@ -147,6 +164,11 @@ void cm_rollbacks_find(cm_ledger *ledger) {
       link_named(&ledger->book, entry);
       if (entry->tool->name.undoes == CM_DEED_ANY) link_transaction(ledger, entry);
       continue;
+    }
+    if (entry->tool->is_in_handler && cm_entry_may_stand(entry)) {
+      link_named(&ledger->book, entry);
+      link_deleted(ledger, entry);
+      if (entry->is_rollback) continue;
     }
     if (cm_entry_may_stand(entry)) cm_rollbacks_note_made(&ledger->book, entry);
     file_undoable(ledger, entry);

@@ -41,6 +41,15 @@ const PAIRS = [
   ['updateRow({ id: 1 })', 'rollback()'],
   ['takeStock({ sku: "a", qty: 2 })', 'putBack({ sku: "a", qty: 2 })'],
   ['startVm({})', 'tearDown({ id: made.id })'],
+  ['sendPayout({ to: "ann", cents: 5 })', 'reversePayout({ id: made.id })'],
+  ['deductPoints({ user: "ann", points: 5 })', 'addPoints({ user: "ann", points: 5 })'],
+  ['openTicket({ order: 7 })', 'closeTicket({ id: made.id })'],
+  ['writeFile({ path: "/work/7" })', 'deleteFile({ path: "/work/7" })'],
+  ['adjustStock({ sku: "a", delta: -2 })', 'adjustStock({ sku: "a", delta: 2 })'],
+  ['transfer({ from: "ann", to: "bob", cents: 5 })', 'transfer({ from: "bob", to: "ann", cents: 5 })'],
+  ['moveFile({ from: "/in/7", to: "/work/7" })', 'moveFile({ from: "/work/7", to: "/in/7" })'],
+  ['request({ method: "POST", url: "/holds" })', 'request({ method: "DELETE", url: `/holds/${made.id}` })'],
+  ['request({ method: "PUT", url: "/locks/7" })', 'request({ method: "DELETE", url: "/locks/7" })'],
 ]
 
 for (const [step, rollback] of PAIRS) {

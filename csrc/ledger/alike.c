@@ -98,7 +98,8 @@ static bool is_respelt(const cm_field *now, const cm_field *before) {
 static bool is_alike(const cm_alike_search *search, const cm_entry *earlier) {
   const cm_fields *fields = &search->write->fields;
   const cm_tool_facts *tool = earlier->tool;
-  if (cm_fields_embed_name(fields, &earlier->fields) || cm_fields_embed_name(&earlier->fields, fields))
+  if (search->may_be_respelt &&
+      (cm_fields_embed_name(fields, &earlier->fields) || cm_fields_embed_name(&earlier->fields, fields)))
     return true;
   cm_role differing = CM_ROLE_NOISE, shared = CM_ROLE_NOISE;
   bool has_identifying = false, shares_identifying = false, shares_quantity = false, differs_in_data = false;
@@ -109,8 +110,9 @@ static bool is_alike(const cm_alike_search *search, const cm_entry *earlier) {
     const cm_field *now = cm_fields_at(fields, field->path);
     const bool has_path = now != NULL;
     /* A mend may have moved the value. */
-    const bool is_shared = has_path ? cm_fields_have(fields, field) || is_respelt(now, field)
-                                    : cm_fields_find_value(fields, field->value) != NULL;
+    const bool is_shared =
+        has_path ? cm_fields_have(fields, field) || (search->may_be_respelt && is_respelt(now, field))
+                 : cm_fields_find_value(fields, field->value) != NULL;
     const bool is_telling = is_shared && path != NULL && tells_apart(path);
     shares_quantity |= is_telling && field->role == CM_ROLE_QUANTITY && path->values == path->holders &&
                        path->values >= MIN_TELLING_AMOUNTS;

@@ -14,7 +14,9 @@ static bool are_other_business(const cm_overlap *common) { return common->differ
 static bool may_take_over(const cm_tool_facts *second, uint32_t uses, const cm_tool_facts *first,
                           uint32_t failures, const cm_overlap *common) {
   if (cm_tools_are_companions(first, second)) return false;
-  if (are_sisters(first, second) && common->shares_quantity) return true;
+  if (are_sisters(first, second) && common->shares_quantity &&
+      (!common->differs_in_name || second->is_in_handler))
+    return true;
   const bool only_reports = second->name.reports && !(second->name.sends && first->name.sends);
   return !only_reports && uses <= failures;
 }
@@ -91,28 +93,34 @@ void cm_fallbacks_find(cm_ledger *ledger) {
   }
 }
 
+static bool may_be_other_way(const cm_entry *write, const cm_entry *earlier) {
+  return earlier->tool != write->tool && !earlier->is_accounted_for &&
+         !cm_tools_are_companions(write->tool, earlier->tool);
+}
+
+static bool is_sister_way(const cm_book *book, const cm_entry *write, const cm_entry *earlier) {
+  if (!may_be_other_way(write, earlier) || !are_sisters(earlier->tool, write->tool)) return false;
+  const cm_overlap common = cm_overlap_of(book, write, earlier);
+  return common.shares_name && common.shares_quantity && !common.differs_in_name;
+}
+
 /* A mend may bring in another tool for the same work. One for the next step has another name, or other
  * content. */
-static bool is_stand_in(const cm_tool_facts *second, const cm_tool_facts *first, const cm_overlap *common) {
-  const cm_tool_name *name = &second->name, *before = &first->name;
-  if (name->undoes != before->undoes || name->reports != before->reports) return false;
-  if (are_sisters(first, second) && name->sends && is_same_message(common)) return true;
-  return common->shares_name && ((name->pays && before->pays && common->shares_quantity) ||
-                                 cm_names_are_variants(second->id, first->id));
-}
-
-static bool is_other_way(const cm_book *book, const cm_entry *write, const cm_entry *earlier) {
-  if (earlier->tool == write->tool || earlier->is_accounted_for ||
-      cm_tools_are_companions(write->tool, earlier->tool))
+static bool is_mended_way(const cm_book *book, const cm_entry *write, const cm_entry *earlier) {
+  const cm_tool_name *name = &write->tool->name, *before = &earlier->tool->name;
+  if (!may_be_other_way(write, earlier) || name->undoes != before->undoes || name->reports != before->reports)
     return false;
   const cm_overlap common = cm_overlap_of(book, write, earlier);
-  const bool is_sister_way =
-      are_sisters(earlier->tool, write->tool) && common.shares_name && common.shares_quantity;
-  return !are_other_business(&common) && (is_sister_way || is_stand_in(write->tool, earlier->tool, &common));
+  const bool is_sister = are_sisters(earlier->tool, write->tool);
+  if (is_sister && name->sends && is_same_message(&common)) return true;
+  return common.shares_name && !are_other_business(&common) &&
+         (((is_sister || (name->pays && before->pays)) && common.shares_quantity) ||
+          cm_names_are_variants(write->tool->id, earlier->tool->id));
 }
 
-cm_entry *cm_fallbacks_find_other_way(const cm_book *book, const cm_entry *write) {
-  return cm_ties_find(book, write, is_other_way);
+cm_entry *cm_fallbacks_find_other_way(const cm_book *book, const cm_entry *write, bool is_new) {
+  cm_entry *found = cm_ties_find(book, write, is_sister_way);
+  return found == NULL && is_new ? cm_ties_find(book, write, is_mended_way) : found;
 }
 
 /* The same money, by another method or from another card. */

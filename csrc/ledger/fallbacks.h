@@ -7,8 +7,9 @@
 
 /* Gives each earlier write that failed the `fallback` that may have been made in its place. */
 void cm_fallbacks_find(cm_ledger *ledger);
-/* An earlier write that did with another tool what `write` is about to do, or NULL. */
-cm_entry *cm_fallbacks_find_other_way(const cm_book *book, const cm_entry *write);
+/* An earlier write that did with another tool what `write` is about to do, or NULL. It is new unless an
+ * earlier run has tried it. */
+cm_entry *cm_fallbacks_find_other_way(const cm_book *book, const cm_entry *write, bool is_new);
 /* A write of `doubts`, which the program may take for not made, for which `write` may be the fallback, or
  * NULL. */
 cm_entry *cm_fallbacks_find_replaced(const cm_ledger *ledger, const cm_book *doubts, const cm_entry *write);

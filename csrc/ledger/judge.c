@@ -188,7 +188,7 @@ static cm_ruling judge_alike(const cm_ledger *ledger, const cm_entry *write, con
 static const cm_entry *find_alike(cm_ledger *ledger, const cm_entry *write, const cm_entry *failed) {
   alike_filter filter = {ledger, write, failed, false};
   if (failed != NULL && failed->fallback != NULL && counts_as_alike(&filter, failed)) return failed;
-  cm_alike_search search = {&ledger->book,        &ledger->finder, write,
+  cm_alike_search search = {&ledger->book,        &ledger->finder, write,  failed == NULL,
                             2 * ledger->position, counts_as_alike, &filter};
   filter.wants_close = true;
   const cm_entry *alike = cm_alike_find(&search);
@@ -198,7 +198,7 @@ static const cm_entry *find_alike(cm_ledger *ledger, const cm_entry *write, cons
   alike = cm_alike_find(&search);
   if (alike == NULL && !is_permitted(ledger, write, CM_PERMIT_REPEAT) &&
       (failed == NULL || failed->fallback == NULL))
-    alike = cm_fallbacks_find_other_way(&ledger->book, write);
+    alike = cm_fallbacks_find_other_way(&ledger->book, write, failed == NULL);
   return alike != NULL && counts_as_alike(&filter, alike) ? alike : NULL;
 }
 

@@ -35,10 +35,19 @@ function shop(...calls) {
   const served = []
   const isFor = (args, { id, name, phone }) =>
     [id, name, phone].some((each) => JSON.stringify(args).includes(each))
-  const execute = (args) => served.push(ORDERS.find((order) => isFor(args, order)).name)
+  let declines = false
+  function execute(args) {
+    if (!declines) return served.push(ORDERS.find((order) => isFor(args, order)).name)
+    declines = false
+    throw new Error('Declined')
+  }
   const writes = Object.fromEntries(calls.map((call) => [call.split('(')[0], { execute }]))
   const { tool } = createCodeMode({ tools: { ...writes, listOrders: { execute: () => ORDERS } } })
-  return { served, run: (code, input) => tool.execute({ code, ...input }) }
+  return {
+    served,
+    declineNext: () => (declines = true),
+    run: (code, input) => tool.execute({ code, ...input }),
+  }
 }
 
 test('the mend stops, and then does the rest', async () => {
@@ -84,5 +93,23 @@ test('nor is one for the next step alone', async () => {
     const { run } = shop(first, second)
     await run(`${programOf(first)}; null.x`)
     assert.equal((await run(programOf(second))).error, undefined, second)
+  }
+})
+
+test('nor is a step that failed while the next one was made', async () => {
+  const steps = [
+    ['addUser({ email: o.email, name: o.name })', 'addUserToGroup({ email: o.email, name: "staff" })'],
+    ['makeFolder({ path: `/${o.id}` })', 'makeFolder({ path: `/${o.id}/docs` })'],
+    [
+      'createInvoice({ orderId: o.id, name: "A", cents: 5 })',
+      'createShipment({ orderId: o.id, name: "B", cents: 5 })',
+    ],
+  ]
+  for (const [first, second] of steps) {
+    const { run, served, declineNext } = shop(first, second)
+    declineNext()
+    const code = programOf(`${first}.catch(() => {}); await external_${second}`)
+    resultIn(await run(code, { retryOf: (await run(code)).runId }))
+    assert.equal(served.length, 6, first)
   }
 })

@@ -1,6 +1,7 @@
 #include "habits.h"
 
 #include "loops.h"
+#include "tokens.h"
 #include "tries.h"
 
 #define MAX_BLOCK_BYTES 2000
@@ -20,20 +21,23 @@ static void note_tools_of_helper(cm_habits *habits, const cm_functions *function
 }
 
 /* As in `if (!(await getUser())) await createUser()`, where no write has gone wrong. */
-static bool follows_a_read(const cm_functions *functions, cm_text before) {
+static bool tests_a_read(const cm_functions *functions, const cm_handler *handler) {
+  const cm_text test = cm_source_from(handler->before, handler->keyword_at);
+  cm_text code = cm_source_last_bytes(handler->before, MAX_TEST_BYTES), variable = cm_text_of("");
   bool is_read = false;
-  for (cm_text name; (name = cm_source_take_name(&before)).length > 0;) {
-    const cm_named_tool tool = cm_tool_named(functions, name);
-    const cm_helper *helper = cm_helper_named(functions, name);
-    if (tool.id.length > 0) is_read = !tool.writes;
-    if (helper != NULL && helper->writes) is_read = false;
+  for (cm_text name; (name = cm_source_take_name(&code)).length > 0;) {
+    if (cm_source_take_assignment(&code)) variable = name;
+    const bool is_call =
+        cm_tool_named(functions, name).id.length > 0 || cm_helper_named(functions, name) != NULL;
+    if (is_call && (name.data >= test.data || cm_text_embeds(test, variable)))
+      is_read = !cm_code_writes(functions, name);
   }
   return is_read;
 }
 
 static void note_tools(cm_habits *habits, const cm_functions *functions, const cm_handler *handler) {
   const cm_text before = cm_source_last_bytes(handler->before, MAX_BLOCK_BYTES);
-  if (!handler->is_catch && follows_a_read(functions, cm_source_last_bytes(before, MAX_TEST_BYTES))) return;
+  if (!handler->is_catch && tests_a_read(functions, handler)) return;
   cm_text code = handler->body;
   for (cm_text name; (name = cm_source_take_name(&code)).length > 0;) {
     const cm_text tool = cm_tool_named(functions, name).id;

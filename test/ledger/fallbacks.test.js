@@ -46,7 +46,7 @@ function providers(trouble) {
     },
   }
   const payByBank = { execute: () => ({ receipt: paid.push('bank') }) }
-  const { tool } = createCodeMode({ tools: { payByCard, payByBank } })
+  const { tool } = createCodeMode({ tools: { payByCard, payByBank, getRate: { execute: () => 1 } } })
   return { paid, run: (code, input) => tool.execute({ code, ...input }) }
 }
 
@@ -61,7 +61,10 @@ test('no fallback takes the place of an unknown write', async () => {
 })
 
 test('no fallback takes the place of a write whose reply is misread', async () => {
-  for (const code of programs(['const paid = await CARD; if (!paid.success) await BANK'])) {
+  const between = ['', 'const rate = await external_getRate({});']
+  for (const code of programs(
+    between.map((read) => `const paid = await CARD; ${read} if (!paid.success) await BANK`),
+  )) {
     const { run, paid } = providers(() => {})
     failing(await run(code), 'RepeatError')
     assert.deepEqual(paid, ['card'], code)

@@ -5,8 +5,6 @@
 #include "tries.h"
 
 #define MAX_BLOCK_BYTES 2000
-/* From a call to the test of its result. */
-#define MAX_TEST_BYTES 400
 
 static const char *const SIGNS_OF_GIVING_UP[] = {".race(", ".any(",         "reject(", "reject)",
                                                  "rej)",   ".then(resolve", "abort",   NULL};
@@ -23,7 +21,7 @@ static void note_tools_of_helper(cm_habits *habits, const cm_functions *function
 /* As in `if (!(await getUser())) await createUser()`, where no write has gone wrong. */
 static bool tests_a_read(const cm_functions *functions, const cm_handler *handler) {
   const cm_text test = cm_source_from(handler->before, handler->keyword_at);
-  cm_text code = cm_source_last_bytes(handler->before, MAX_TEST_BYTES), variable = cm_text_of("");
+  cm_text code = cm_source_last_bytes(handler->before, CM_MAX_RESULT_AGE_BYTES), variable = cm_text_of("");
   bool is_read = false;
   for (cm_text name; (name = cm_source_take_name(&code)).length > 0;) {
     if (cm_source_take_assignment(&code)) variable = name;

@@ -3,8 +3,6 @@
 #include "base/ascii.h"
 
 #define MAX_BODY_BYTES 2000
-/* From the assignment of a result to its test. */
-#define MAX_RESULT_AGE_BYTES 400
 /* These bound the time that a huge source takes. */
 #define MAX_CATCHES 256
 #define MAX_TESTS 512
@@ -12,7 +10,6 @@
 static const char *const SIGNS_OF_FAILURE[] = {" == null", " === null", " === undefined", " === false",
                                                "!== true", "!== '",     "!== \"",         "instanceof Error",
                                                ".error",   NULL};
-static const char *const EMPTY_VALUES[] = {"false", "null", "undefined", NULL};
 static const char *const SIGNS_OF_SUCCESS[] = {".ok", ".success", "await ", NULL};
 
 /* `body` and `after` lie in the source, and `before` ends at `end`. */
@@ -38,7 +35,7 @@ static cm_handler read_catch(const cm_handler_walk *walk, cm_text keyword) {
 static bool tests_a_result(const cm_handler_walk *walk, cm_text test) {
   if (cm_text_contains(test, cm_text_of("await "))) return true;
   const cm_text before = {walk->source.data, (size_t)(test.data - walk->source.data)};
-  return cm_source_awaits_into(cm_source_last_bytes(before, MAX_RESULT_AGE_BYTES),
+  return cm_source_awaits_into(cm_source_last_bytes(before, CM_MAX_RESULT_AGE_BYTES),
                                cm_source_take_name(&test));
 }
 
@@ -46,7 +43,7 @@ static bool tests_a_result(const cm_handler_walk *walk, cm_text test) {
 static bool sets(cm_text code, cm_text flag, bool *is_raised) {
   for (cm_text name; (name = cm_source_take_name(&code)).length > 0;) {
     if (!cm_text_equal(name, flag) || !cm_source_take_assignment(&code)) continue;
-    *is_raised = !cm_source_is_any(cm_source_take_name(&code), EMPTY_VALUES);
+    *is_raised = !cm_source_is_empty_value(cm_source_take_name(&code));
     return true;
   }
   return false;
@@ -57,7 +54,7 @@ static bool tests_for_a_catch(const cm_handler_walk *walk, cm_text test) {
   const cm_text caught = walk->last_catch;
   const bool is_negated = cm_source_take_sign(&test, "!");
   if (caught.data == NULL || test.data < caught.data + caught.length ||
-      test.data > caught.data + caught.length + MAX_RESULT_AGE_BYTES)
+      test.data > caught.data + caught.length + CM_MAX_RESULT_AGE_BYTES)
     return false;
   bool is_raised = false;
   if (sets(caught, test, &is_raised)) return is_raised != is_negated;
@@ -91,7 +88,7 @@ static bool read_if(const cm_handler_walk *walk, cm_text keyword, cm_handler *ha
 /* `sign` is the `??` or `||` before an `await`. */
 static bool read_alternative(const cm_handler_walk *walk, const char *sign, cm_handler *handler) {
   const cm_text before = cm_text_trim(cm_source_last_bytes(
-      (cm_text){walk->source.data, (size_t)(sign - walk->source.data)}, MAX_RESULT_AGE_BYTES));
+      (cm_text){walk->source.data, (size_t)(sign - walk->source.data)}, CM_MAX_RESULT_AGE_BYTES));
   if (!cm_source_ends_with(before, ")") && !tests_a_result(walk, cm_source_last_name(before))) return false;
   cm_text code = cm_text_prefix(walk->rest, MAX_BODY_BYTES);
   *handler = handler_at(walk, sign, cm_source_take_part(&code, ";\n"));

@@ -5,6 +5,9 @@
 
 #include "source.h"
 
+/* From the assignment of a result to its test. */
+#define CM_MAX_RESULT_AGE_BYTES 400
+
 typedef struct cm_handler {
   cm_text before; /* the program up to it */
   cm_text body;

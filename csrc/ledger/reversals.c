@@ -1,6 +1,7 @@
 #include "reversals.h"
 
 #include "source.h"
+#include "ties.h"
 
 #define MAX_FIELDS 32
 
@@ -22,7 +23,7 @@ bool cm_write_reverses(const cm_entry *later, const cm_entry *write) {
   for (size_t at = 0; at < later->fields.count && at < MAX_FIELDS; at++) {
     const cm_field *field = &later->fields.of[at];
     if (is_negated(field, &write->fields)) return true;
-    moved += field->role >= CM_ROLE_CATEGORY && has_moved(field, &write->fields);
+    moved += cm_field_is_tie(field) && has_moved(field, &write->fields);
   }
   return moved >= 2;
 }

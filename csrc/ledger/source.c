@@ -126,6 +126,11 @@ bool cm_source_leaves(cm_text code) {
   return cm_source_is(first, "break") || cm_source_is(first, "return");
 }
 
+bool cm_source_is_empty_value(cm_text name) {
+  static const char *const EMPTY_VALUES[] = {"false", "null", "undefined", NULL};
+  return cm_source_is_any(name, EMPTY_VALUES);
+}
+
 bool cm_source_awaits_into(cm_text code, cm_text variable) {
   for (cm_text name; (name = cm_source_take_name(&code)).length > 0;) {
     if (!cm_text_equal(name, variable)) continue;

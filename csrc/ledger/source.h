@@ -48,6 +48,8 @@ cm_text cm_source_take_body(cm_text *code);
 
 /* `code` starts with `break` or `return`. */
 bool cm_source_leaves(cm_text code);
+/* It is `false`, `null` or `undefined`. */
+bool cm_source_is_empty_value(cm_text name);
 /* As in `variable = await …`. */
 bool cm_source_awaits_into(cm_text code, cm_text variable);
 /* The inside of the last `try` that begins in `code`, or nothing. */

@@ -9,7 +9,6 @@ static const char *const OCCASIONAL_MEMBERS[] = {
 static const char *const WORDS_OF_SUCCESS[] = {"ok",         "OK",       "success",   "SUCCESS", "succeeded",
                                                "successful", "complete", "completed", "done",    "paid",
                                                "sent",       "approved", "confirmed", NULL};
-static const char *const VALUES_OF_FAILURE[] = {"false", "null", "undefined", NULL};
 
 /* How much hangs on a value. */
 typedef enum weight {
@@ -46,7 +45,7 @@ static test read_test(cm_text lead, cm_text use) {
   const cm_text value = is_compared ? cm_source_take_name(&use) : cm_text_of("");
   test found = {.word = cm_source_is_any(value, WORDS_OF_SUCCESS) ? cm_source_hash(value) : 0};
   found.means_success = !is_compared || is_unequal || found.word != 0 || cm_source_is(value, "true");
-  if (cm_source_is_any(value, VALUES_OF_FAILURE)) return found;
+  if (cm_source_is_empty_value(value)) return found;
   if (is_negated || is_unequal) {
     found.weight = cm_source_is(branch, "throw")      ? NEEDED
                    : cm_source_is(branch, "continue") ? STEERS_LOOP

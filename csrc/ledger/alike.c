@@ -147,7 +147,8 @@ static bool is_of_other_job(const cm_entry *write, const cm_entry *earlier) {
 
 static bool is_candidate(const cm_alike_search *search, const cm_entry *earlier) {
   if (is_of_other_job(search->write, earlier)) return false;
-  return !cm_identities_differ(search->write, earlier) && search->counts(search->context, earlier);
+  return !cm_identities_differ(search->write, earlier) &&
+         search->filter.counts(search->filter.context, earlier);
 }
 
 static cm_entry *search_list(const cm_alike_search *search, uint64_t place, uint32_t budget) {

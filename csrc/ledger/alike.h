@@ -24,9 +24,7 @@ typedef struct cm_alike_search {
   const cm_entry *write;
   bool may_be_respelt; /* not so if an earlier run has tried the very same */
   uint32_t visit;      /* higher than that of any search before */
-  /* False for one that the caller has reason to pass over. */
-  bool (*counts)(const void *context, const cm_entry *earlier);
-  const void *context;
+  cm_entry_filter filter;
 } cm_alike_search;
 
 /* NULL when the write is new. */

@@ -50,12 +50,14 @@ typedef struct cm_entry {
   const cm_json *arguments; /* parsed */
   cm_key key;
   cm_fields fields;
+  cm_fields items;   /* those of its fields that it lists */
   uint64_t business; /* the hash of its identifying arguments */
   uint32_t position; /* among the earlier writes, or among this run's */
   uint32_t run;      /* the place of the last earlier run that made or skipped it */
   uint32_t met_at;   /* when it did, counted over all that earlier runs made or skipped */
   uint32_t made_in_run;
-  uint32_t visit; /* of the last search that met it */
+  uint32_t used_items; /* by writes that were skipped for it */
+  uint32_t visit;      /* of the last search that met it */
   struct cm_entry *next;
   const struct cm_entry *fallback; /* was made in place of this one, which failed */
   const cm_tool_facts *overlapped; /* had a write under way when this closing write was made */
@@ -71,6 +73,12 @@ typedef struct cm_entry {
   bool is_in_doubt;     /* the program may take it for not made */
   bool was_tried_again; /* with the same arguments, since it is in doubt */
 } cm_entry;
+
+typedef struct cm_entry_filter {
+  /* False for an earlier write that the caller has reason to pass over. */
+  bool (*counts)(const void *context, const cm_entry *earlier);
+  const void *context;
+} cm_entry_filter;
 
 typedef struct cm_entry_list {
   struct cm_link *first;
@@ -91,6 +99,8 @@ typedef enum cm_shelf {
   CM_SHELF_VALUE_AT_PATH,
   CM_SHELF_VALUE_OF_TOOL,
   CM_SHELF_VALUE,
+  CM_SHELF_LISTED_ITEM,
+  CM_SHELF_USED_ITEM,
   CM_SHELF_DISTINCT,
   CM_SHELF_BUSINESS,
   CM_SHELF_PROSE,

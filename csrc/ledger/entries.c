@@ -46,6 +46,14 @@ void cm_entry_analyse(cm_ledger *ledger, cm_entry *entry, cm_pool *pool) {
   entry->key.until_ms = entry->write.at_ms;
   cm_key_make(&entry->key, &ledger->finder, arguments, pool);
   entry->fields = cm_fields_make(&entry->key, &ledger->finder, arguments, pool);
+  entry->items = cm_fields_items(&entry->fields);
+}
+
+cm_entry cm_entry_of_call(cm_ledger *ledger, const cm_write *call, cm_tool_facts *tool, cm_pool *pool) {
+  cm_entry entry = {.write = *call, .tool = tool, .key.from_ms = ledger->finder.started_ms};
+  entry.write.at_ms = ledger->finder.now_ms;
+  cm_entry_analyse(ledger, &entry, pool);
+  return entry;
 }
 
 cm_entry *cm_ledger_find_call(const cm_ledger *ledger, cm_text call_id) {

@@ -1,9 +1,10 @@
 /* What the ledger says. A model that sees nothing but a stop's message must be able to go on in one call, so
  * the message shows both writes and each input that goes on, whole. */
 #include "base/stops.h"
-#include "state.h"
+#include "bulk.h"
 
 #define MAX_NAMED_CALLS 40
+#define MAX_ITEM_BYTES 80
 
 typedef struct wording {
   const char *what;
@@ -42,6 +43,9 @@ static const wording WORDINGS[] = {
     [CM_STOPS_AS_RERUN] =
         {"the program has made it already, and has come back to it because a later call failed.",
          "If once is enough (it is not made again, the rest run)", "Only if each try needs it made again"},
+    [CM_STOPS_AS_PARTLY_DONE] = {"earlier writes cover some of its items, but not all.",
+                                 "Only if none of its items is still wanted (it is not made, the rest run)",
+                                 "Only if all are wanted, those that are done a second time"},
     [CM_STOPS_AS_TAKEN_BACK] =
         {"an earlier run made it, and then a write that may have taken it back.",
          "If it still stands, or has served its purpose (it is not made again, the rest run)",
@@ -259,13 +263,53 @@ static void add_other_unknown(cm_buffer *out, const stop *found) {
   }
 }
 
+static void add_item(cm_buffer *out, const cm_field *item) {
+  char digits[CM_NUMBER_BYTES];
+  if (item->text.length > 0) {
+    cm_buffer_add_quoted(out, cm_text_prefix(item->text, MAX_ITEM_BYTES));
+  } else {
+    cm_buffer_add(out, cm_leaf_text(item->leaf, digits));
+  }
+}
+
+static void add_items(cm_buffer *out, const cm_ledger *ledger, const cm_entry *write) {
+  static const char *const LABELS[] = {[CM_ITEM_DONE] = "\nDone (",
+                                       [CM_ITEM_UNKNOWN] = "\nOutcome unknown, so check with a read (",
+                                       [CM_ITEM_NEW] = "\nNot done ("};
+  const cm_coverage coverage = cm_bulk_coverage(ledger, write);
+  for (cm_item_state state = 0; state < CM_ITEM_STATES; state++) {
+    if (coverage.items[state] == 0) continue;
+    cm_buffer_add_string(out, LABELS[state]);
+    cm_buffer_add_integer(out, coverage.items[state]);
+    for (size_t at = 0, named = 0; at < write->items.count && named < MAX_NAMED_CALLS; at++) {
+      if (cm_bulk_state_of(ledger, write, &write->items.of[at]) != state) continue;
+      cm_buffer_add_string(out, named++ == 0 ? "): " : ", ");
+      add_item(out, &write->items.of[at]);
+    }
+    if (coverage.items[state] > MAX_NAMED_CALLS) cm_buffer_add_string(out, ", ...");
+  }
+}
+
+/* Its name keeps what is left from stopping for what it shares with the earlier writes, such as an account.
+ */
+static void add_way_to_rest(cm_buffer *out, stop *found, const cm_entry *write) {
+  const cm_offered_likeness *whole = found->likeness;
+  const cm_offered_likeness rest = {.of_pair = cm_likeness_of_bulk(CM_LIKE_NO_ITEMS, write)};
+  add_items(out, found->ledger, write);
+  cm_buffer_add_string(
+      out, "\nTo do the rest, take the items that are done out of the code, and add to the input: ");
+  found->likeness = &rest;
+  add_input(out, found, CM_PERMIT_REPEAT);
+  found->likeness = whole;
+}
+
 static void set_error(cm_ledger *ledger, const char *name, cm_buffer *message, cm_text tool) {
   cm_add_refusal(&ledger->reply, name, tool, cm_buffer_text(message));
   ledger->reply.failed |= message->failed;
   cm_buffer_clear(message);
 }
 
-void cm_errors_add_stop(cm_ledger *ledger, cm_stop_reason reason, const cm_write *write,
+void cm_errors_add_stop(cm_ledger *ledger, cm_stop_reason reason, const cm_entry *write,
                         const cm_entry *earlier, const cm_offered_likeness *likeness) {
   stop found = {ledger,
                 reason,
@@ -278,13 +322,15 @@ void cm_errors_add_stop(cm_ledger *ledger, cm_stop_reason reason, const cm_write
   cm_buffer_add_string(&message, "The run stopped before this write, which was not made: ");
   cm_buffer_add_string(&message, WORDINGS[reason].what);
   cm_buffer_add_string(&message, "\nThis write: ");
-  add_call(&message, write);
+  add_call(&message, &write->write);
   add_earlier(&message, "\nEarlier: ", earlier);
   if (earlier->fallback != NULL) add_earlier(&message, "\nIn its place: ", earlier->fallback);
   if (reason == CM_STOPS_AS_TAKEN_BACK) add_earlier(&message, "\nAfter it: ", earlier->taken_back_by);
   if (reason == CM_STOPS_AS_MISREAD) add_reply(&message, earlier->write.reply);
-  cm_buffer_add_string(
-      &message, reason == CM_STOPS_AS_MISREAD ? "\nSend the mended code" : "\nSend the same code again");
+  if (reason == CM_STOPS_AS_PARTLY_DONE) add_way_to_rest(&message, &found, write);
+  cm_buffer_add_string(&message, reason == CM_STOPS_AS_MISREAD       ? "\nSend the mended code"
+                                 : reason == CM_STOPS_AS_PARTLY_DONE ? "\nOr send the same code again"
+                                                                     : "\nSend the same code again");
   cm_buffer_add_string(&message, ", with one of these added to the input:");
   const bool repeats_first =
       reason == CM_STOPS_AS_TAKEN_BACK || (reason == CM_STOPS_AS_CLOSING && earlier->tool->name.closes);
@@ -296,7 +342,7 @@ void cm_errors_add_stop(cm_ledger *ledger, cm_stop_reason reason, const cm_write
   if (reason != CM_STOPS_AS_SAME) add_other_unknown(&message, &found);
   message.failed |= found.names.failed;
   cm_buffer_clear(&found.names);
-  set_error(ledger, "RepeatError", &message, write->tool);
+  set_error(ledger, "RepeatError", &message, write->write.tool);
 }
 
 void cm_errors_add_unknown(cm_ledger *ledger, const cm_entry *earlier) {

@@ -1,5 +1,6 @@
 #include "fallbacks.h"
 
+#include "bulk.h"
 #include "ties.h"
 
 static bool are_sisters(const cm_tool_facts *a, const cm_tool_facts *b) {
@@ -169,6 +170,7 @@ static cm_entry *find_unhandled(const cm_book *doubts, const cm_tool_facts *tool
 
 cm_entry *cm_fallbacks_find_replaced(const cm_ledger *ledger, const cm_book *doubts, const cm_entry *write) {
   cm_entry *found = cm_ties_find(doubts, write, is_replaced);
+  if (found == NULL) found = cm_bulk_find_regrouped(doubts, write);
   if (found != NULL || !cm_habits_call_on_failure(&ledger->finder.habits, write->tool->id)) return found;
   found = cm_ties_find(doubts, write, is_replaced_by_handler);
   for (const cm_tool_facts *tool = ledger->tools; tool != NULL && found == NULL; tool = tool->next)

@@ -164,7 +164,7 @@ static bool is_time(cm_text text) {
 static void add_text(maker *work, const cm_json *leaf, cm_text text, uint64_t path, cm_role by_name) {
   char room[CM_NUMBER_BYTES];
   const cm_text plain = cJSON_IsString(leaf) ? plain_spelling(work, text, by_name, room) : text;
-  cm_field field = {.path = path, .role = role_of_leaf(leaf, plain, by_name)};
+  cm_field field = {.path = path, .leaf = leaf, .role = role_of_leaf(leaf, plain, by_name)};
   if (plain.length == 0 || !hash_value(work, plain, &field)) return;
   if (cJSON_IsBool(leaf)) field.form = CM_FORM_FLAG;
   if (cJSON_IsString(leaf)) field.text = text;
@@ -182,10 +182,32 @@ static bool is_url(cm_text text) {
          memchr(text.data, ' ', text.length) == NULL;
 }
 
+/* As in `7,8` or `ann@x.io, bob@x.io`. */
+static bool is_joined_list(cm_text text) {
+  if (memchr(text.data, ',', text.length) == NULL || is_url(text)) return false;
+  while (text.length > 0) {
+    const cm_text part = cm_text_trim(take_until(&text, ','));
+    if (memchr(part.data, ' ', part.length) != NULL ||
+        (cm_last_number(part) == 0 && form_of(part) != CM_FORM_ADDRESS))
+      return false;
+  }
+  return true;
+}
+
+static void add_joined_list(maker *work, const cm_json *leaf, cm_text text, uint64_t path, cm_role by_name) {
+  const size_t first = work->fields.count;
+  while (text.length > 0) add_text(work, leaf, cm_text_trim(take_until(&text, ',')), path, by_name);
+  for (size_t at = first; at < work->fields.count; at++) work->fields.of[at].is_in_list = true;
+}
+
 /* The parameters of a URL are arguments too. */
 static void add_leaf(maker *work, const cm_json *leaf, uint64_t path, cm_role by_name) {
   char digits[CM_NUMBER_BYTES];
   cm_text text = cm_text_trim(cm_leaf_text(leaf, digits));
+  if (by_name >= CM_ROLE_PARTY && is_joined_list(text)) {
+    add_joined_list(work, leaf, text, path, by_name);
+    return;
+  }
   const bool has_parameters = is_url(text);
   add_text(work, leaf, has_parameters ? take_until(&text, '?') : text, path, by_name);
   while (has_parameters && text.length > 0) {
@@ -215,13 +237,18 @@ static const cm_json *opened(maker *work, const cm_json *value) {
 static void add_value(maker *work, const cm_json *given, uint64_t path, cm_role role) {
   const cm_json *value = opened(work, given);
   if (!cJSON_IsObject(value) && !cJSON_IsArray(value)) add_leaf(work, value, path, role);
+  const bool is_list =
+      cJSON_IsArray(value) && (value->string == NULL || !cm_name_is_of_tuple(cm_text_of(value->string)));
   for (const cm_json *child = value->child; child != NULL; child = child->next) {
     const cm_text name = cm_text_of(child->string != NULL ? child->string : "");
     const size_t first = work->fields.count;
     add_value(work, child, cm_path_of(path, child),
               child->string != NULL ? cm_role_of_name(name, role) : role);
-    if (!cm_habits_vary_by_try(&work->finder->habits, name)) continue;
-    for (size_t at = first; at < work->fields.count; at++) work->fields.of[at].is_per_try = true;
+    const bool is_per_try = cm_habits_vary_by_try(&work->finder->habits, name);
+    for (size_t at = first; at < work->fields.count && (is_per_try || is_list); at++) {
+      work->fields.of[at].is_per_try |= is_per_try;
+      work->fields.of[at].is_in_list |= is_list;
+    }
   }
 }
 
@@ -292,6 +319,33 @@ bool cm_fields_have_noise(const cm_fields *fields) {
 const cm_field *cm_fields_at(const cm_fields *fields, uint64_t path) {
   const cm_field wanted = {.path = path};
   return fields->count > 0 ? bsearch(&wanted, fields->of, fields->count, sizeof wanted, compare_paths) : NULL;
+}
+
+size_t cm_fields_end_of_path(const cm_fields *fields, size_t at) {
+  const uint64_t path = fields->of[at].path;
+  for (size_t end = fields->count; at + 1 < end;) {
+    const size_t middle = at + (end - at) / 2;
+    *(fields->of[middle].path == path ? &at : &end) = middle;
+  }
+  return at + 1;
+}
+
+/* A name that all the list's elements share is not what they are about. */
+static bool says_more(cm_fields items, cm_fields other) {
+  if (other.count == 0 || (items.count > 1) != (other.count > 1)) return items.count > other.count;
+  return items.of->role != other.of->role ? items.of->role > other.of->role : items.count > other.count;
+}
+
+cm_fields cm_fields_items(const cm_fields *fields) {
+  cm_fields best = {0};
+  for (size_t at = 0; at < fields->count;) {
+    const cm_fields items = {.of = &fields->of[at], .count = cm_fields_end_of_path(fields, at) - at};
+    if (items.of->is_in_list && cm_field_is_name(items.of) && !items.of->is_in_prose &&
+        says_more(items, best))
+      best = items;
+    at += items.count;
+  }
+  return best;
 }
 
 bool cm_fields_have(const cm_fields *fields, const cm_field *field) {

@@ -13,10 +13,12 @@ typedef struct cm_field {
   uint64_t value;  /* a hash that ignores case, outer spaces, other usual spellings, and what was generated */
   uint64_t number; /* see cm_last_number */
   cm_text text;    /* of a string */
+  const cm_json *leaf;
   cm_role role;
   cm_form form;
   bool is_in_prose; /* it is part of another field's text */
-  bool is_per_try;  /* the program changes it with each try */
+  bool is_in_list;
+  bool is_per_try; /* the program changes it with each try */
   bool is_negative;
   bool is_time;  /* it is nothing else, and its name says nothing */
   bool is_title; /* prose under a name that does not say so, which is often data */
@@ -47,6 +49,10 @@ bool cm_fields_embed_name(const cm_fields *fields, const cm_fields *other);
 bool cm_fields_have_noise(const cm_fields *fields);
 /* One of those at the path, or NULL. */
 const cm_field *cm_fields_at(const cm_fields *fields, uint64_t path);
+/* The place of the first field after `at` that has another path. */
+size_t cm_fields_end_of_path(const cm_fields *fields, size_t at);
+/* The names in a list that say most of what the write is about. None if it has no such list. */
+cm_fields cm_fields_items(const cm_fields *fields);
 bool cm_fields_have(const cm_fields *fields, const cm_field *field);
 /* Under any path. Only the first few fields are searched. */
 const cm_field *cm_fields_find_value(const cm_fields *fields, uint64_t value);

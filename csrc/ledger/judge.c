@@ -1,6 +1,7 @@
 #include "judge.h"
 
 #include "alike.h"
+#include "bulk.h"
 #include "closings.h"
 #include "fallbacks.h"
 #include "redrawn.h"
@@ -162,6 +163,13 @@ static bool counts_as_alike(const void *context, const cm_entry *earlier) {
   return !is_alike_permitted(filter->ledger, filter->write, earlier, CM_PERMIT_REPEAT);
 }
 
+/* One run that made both took them for two, whichever came first. */
+static bool counts_as_holder(const void *context, const cm_entry *earlier) {
+  const alike_filter *filter = context;
+  return (filter->failed == NULL || !cm_entries_share_run(earlier, filter->failed)) &&
+         !is_alike_permitted(filter->ledger, filter->write, earlier, CM_PERMIT_REPEAT);
+}
+
 static cm_ruling stop_as_alike(const cm_ledger *ledger, const cm_entry *write, const cm_entry *alike) {
   const cm_stop_reason reason = is_far_from_unknown(write, alike) ? CM_STOPS_AS_ALIKE_TO_UNKNOWN
                                 : cm_entry_is_taken_back(alike)   ? CM_STOPS_AS_TAKEN_BACK
@@ -174,22 +182,44 @@ static cm_ruling stop_as_alike(const cm_ledger *ledger, const cm_entry *write, c
   return stop;
 }
 
+/* Failing as before leads the program to its fallback, which is then skipped. */
+static bool can_fail_as_before(const cm_ledger *ledger, const cm_entry *alike) {
+  return alike->fallback != NULL && alike->write.reply.length > 0 &&
+         cm_text_contains(ledger->source, alike->fallback->tool->id);
+}
+
+static cm_ruling skip_as_alike(const cm_ledger *ledger, const cm_entry *write, const cm_entry *alike) {
+  if (can_fail_as_before(ledger, alike)) return answer_as(CM_LEDGER_THROW, alike, CM_TAKES_NOTHING);
+  if (alike->fallback != NULL) return answer_as(CM_LEDGER_SKIP, alike->fallback, CM_TAKES_ACCOUNT);
+  return answer_as(CM_LEDGER_SKIP, alike, is_close(write, alike) ? CM_TAKES_ACCOUNT : CM_TAKES_LOOSELY);
+}
+
 static cm_ruling judge_alike(const cm_ledger *ledger, const cm_entry *write, const cm_entry *alike) {
-  const cm_entry *fallback = alike->fallback;
-  if (!is_alike_permitted(ledger, write, alike, CM_PERMIT_SKIP)) return stop_as_alike(ledger, write, alike);
-  if (fallback == NULL)
-    return answer_as(CM_LEDGER_SKIP, alike, is_close(write, alike) ? CM_TAKES_ACCOUNT : CM_TAKES_LOOSELY);
-  /* Failing as before leads the program to its fallback, which is then skipped. */
-  if (alike->write.reply.length > 0 && cm_text_contains(ledger->source, fallback->tool->id))
-    return answer_as(CM_LEDGER_THROW, alike, CM_TAKES_NOTHING);
-  return answer_as(CM_LEDGER_SKIP, fallback, CM_TAKES_ACCOUNT);
+  const cm_coverage coverage = cm_bulk_coverage(ledger, write);
+  const bool is_partial = cm_coverage_is_partial(coverage) && !can_fail_as_before(ledger, alike);
+  const bool has_only_new =
+      coverage.items[CM_ITEM_NEW] > 0 && coverage.items[CM_ITEM_NEW] == write->items.count;
+  const cm_permission *of_items =
+      is_partial || has_only_new
+          ? permission_for(ledger,
+                           cm_likeness_of_bulk(is_partial ? CM_LIKE_SOME_ITEMS : CM_LIKE_NO_ITEMS, write))
+          : NULL;
+  if (of_items != NULL) return of_items->permit == CM_PERMIT_SKIP ? skip_as_alike(ledger, write, alike) : NEW;
+  /* Whoever skips a tool has not thereby given up the items that are not done. */
+  if (is_partial) {
+    cm_ruling stop = stop_for(CM_STOPS_AS_PARTLY_DONE, alike);
+    stop.offers_likeness = true;
+    return stop;
+  }
+  return is_alike_permitted(ledger, write, alike, CM_PERMIT_SKIP) ? skip_as_alike(ledger, write, alike)
+                                                                  : stop_as_alike(ledger, write, alike);
 }
 
 static const cm_entry *find_alike(cm_ledger *ledger, const cm_entry *write, const cm_entry *failed) {
   alike_filter filter = {ledger, write, failed, false};
   if (failed != NULL && failed->fallback != NULL && counts_as_alike(&filter, failed)) return failed;
-  cm_alike_search search = {&ledger->book,        &ledger->finder, write,  failed == NULL,
-                            2 * ledger->position, counts_as_alike, &filter};
+  cm_alike_search search = {&ledger->book,  &ledger->finder,      write,
+                            failed == NULL, 2 * ledger->position, {counts_as_alike, &filter}};
   filter.wants_close = true;
   const cm_entry *alike = cm_alike_find(&search);
   if (alike != NULL) return alike;
@@ -199,7 +229,8 @@ static const cm_entry *find_alike(cm_ledger *ledger, const cm_entry *write, cons
   if (alike == NULL && !is_permitted(ledger, write, CM_PERMIT_REPEAT) &&
       (failed == NULL || failed->fallback == NULL))
     alike = cm_fallbacks_find_other_way(&ledger->book, write, failed == NULL);
-  return alike != NULL && counts_as_alike(&filter, alike) ? alike : NULL;
+  if (alike != NULL && counts_as_alike(&filter, alike)) return alike;
+  return cm_bulk_find(&ledger->book, write, (cm_entry_filter){counts_as_holder, &filter});
 }
 
 /* It is not the same as a write in doubt, but may be meant to take the place of one. */
@@ -224,6 +255,7 @@ static cm_ruling judge_against_doubts(const cm_ledger *ledger, const cm_entry *w
 cm_likeness cm_judge_likeness(cm_stop_reason reason, const cm_entry *write, const cm_entry *earlier) {
   /* A rerun's two writes count as equal, whatever is still known of the first. */
   if (reason == CM_STOPS_AS_RERUN) return cm_likeness_of(CM_LIKE_MADE_TRIES, write, write);
+  if (reason == CM_STOPS_AS_PARTLY_DONE) return cm_likeness_of_bulk(CM_LIKE_SOME_ITEMS, write);
   if (reason == CM_STOPS_AS_MISREAD) return cm_likeness_of(CM_LIKE_MADE_TRIES, write, earlier);
   const bool is_for_tool = is_simply_done(earlier) && !earlier->is_own && reason != CM_STOPS_AS_UNANSWERED;
   return cm_likeness_of(is_for_tool ? CM_LIKE_DONE_WRITES : CM_LIKE_THIS_WRITE, write, earlier);
@@ -282,7 +314,8 @@ cm_ruling cm_judge(cm_ledger *ledger, const cm_entry *write) {
 
   const cm_entry *failed = cm_book_find_same(&ledger->book, CM_RANK_FAILED, CM_RANK_FAILED, write);
   const cm_entry *alike = find_alike(ledger, write, failed);
-  if (alike != NULL) return judge_alike(ledger, write, alike);
+  const cm_ruling as_alike = alike != NULL ? judge_alike(ledger, write, alike) : NEW;
+  if (as_alike.action != CM_LEDGER_RUN) return as_alike;
   const cm_ruling in_place = judge_against_doubts(ledger, write);
   if (in_place.action == CM_LEDGER_STOP) return in_place;
   const cm_ruling second_try = judge_against_made(ledger, write);

@@ -34,6 +34,13 @@ cm_likeness cm_likeness_of(cm_likeness_scope scope, const cm_entry *write, const
   return likeness;
 }
 
+cm_likeness cm_likeness_of_bulk(cm_likeness_scope scope, const cm_entry *write) {
+  cm_likeness likeness;
+  for (cm_permit permit = CM_PERMIT_SKIP; permit <= CM_PERMIT_REPEAT; permit++)
+    spell(likeness.names[permit], cm_hash_pair(scope, write->tool->hash));
+  return likeness;
+}
+
 bool cm_is_likeness_name(cm_text name) {
   return name.length == CM_LIKENESS_BYTES - 1 && cm_text_starts_with(name, cm_text_of(PREFIX));
 }

@@ -20,11 +20,16 @@ typedef enum cm_likeness_scope {
   CM_LIKE_THIS_WRITE,
   CM_LIKE_DONE_WRITES, /* of its tool */
   CM_LIKE_FIRST_TRIES, /* its tool's writes that are in doubt within the run */
-  CM_LIKE_MADE_TRIES   /* those that the run has made, where it seems to try again with this write's tool */
+  CM_LIKE_MADE_TRIES,  /* those that the run has made, where it seems to try again with this write's tool */
+  /* Any, for a bulk write of this tool with some items that they have, or with none. */
+  CM_LIKE_SOME_ITEMS,
+  CM_LIKE_NO_ITEMS
 } cm_likeness_scope;
 
 /* Equal for pairs of one scope that differ in the same naming members. */
 cm_likeness cm_likeness_of(cm_likeness_scope scope, const cm_entry *write, const cm_entry *earlier);
+/* For the scopes that are about the items of `write`. */
+cm_likeness cm_likeness_of_bulk(cm_likeness_scope scope, const cm_entry *write);
 bool cm_is_likeness_name(cm_text name);
 /* Several of its arguments have an equal claim to say which business it is. */
 bool cm_likeness_is_needed(const cm_book *book, const cm_entry *earlier);

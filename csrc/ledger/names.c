@@ -36,6 +36,8 @@ static const char *const WORDS_OF_ROLE[] = {
 };
 /* They say that the word before them is identified. */
 static const char ID_WORDS[] = " id uuid key number no num ref reference code ";
+static const char TUPLE_WORDS[] = " param parameter arg argument argv binding command cmd ";
+static const char BULK_WORDS[] = " bulk batch many multi multiple all ";
 static const char NUMBERING_WORDS[] =
     " order ord invoice inv ticket issue item booking shipment task job case id ";
 static const char CLOSING_WORDS[] =
@@ -133,6 +135,11 @@ cm_role cm_role_of_name(cm_text name, cm_role parent) {
   return role == CM_ROLE_OTHER ? CM_ROLE_PARTY : role;
 }
 
+bool cm_name_is_of_tuple(cm_text name) {
+  const words all = split(name);
+  return all.count > 0 && is_among(all.of[all.count - 1], TUPLE_WORDS);
+}
+
 bool cm_word_numbers_items(cm_text word) {
   const words all = split(word);
   return all.count == 1 && strstr(NUMBERING_WORDS, all.of[0]) != NULL;
@@ -173,13 +180,22 @@ static void read_deed(const words *all, cm_tool_name *name) {
   }
 }
 
+static words split_without_bulk(cm_text name) {
+  const words all = split(name);
+  words kept = {.count = 0};
+  for (size_t at = 0; at < all.count; at++) {
+    if (!is_among(all.of[at], BULK_WORDS)) memcpy(kept.of[kept.count++], all.of[at], sizeof all.of[at]);
+  }
+  return kept;
+}
+
 bool cm_names_are_variants(cm_text a, cm_text b) {
-  const words first = split(a), second = split(b);
+  const words first = split_without_bulk(a), second = split_without_bulk(b);
   size_t common = 0;
   for (size_t at = 0; at < first.count; at++) {
     bool is_held = false;
     for (size_t other = 0; other < second.count; other++)
-      is_held |= strcmp(first.of[at], second.of[other]) == 0;
+      is_held |= is_among(first.of[at], second.of[other]) || is_among(second.of[other], first.of[at]);
     common += is_held;
   }
   return common > 0 && (common == first.count || common == second.count);

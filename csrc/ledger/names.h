@@ -19,6 +19,9 @@ typedef enum cm_role {
 /* `parent` is the role of the member that holds this one, or CM_ROLE_OTHER. */
 cm_role cm_role_of_name(cm_text name, cm_role parent);
 
+/* A list of this name holds the parts of one thing, as the `params` of a query do. */
+bool cm_name_is_of_tuple(cm_text name);
+
 /* Whether a number that follows `word` in a sentence names an item, as in "order 7". */
 bool cm_word_numbers_items(cm_text word);
 
@@ -47,7 +50,8 @@ typedef struct cm_tool_name {
 
 cm_tool_name cm_read_tool_name(cm_text name);
 
-/* All the words of one are in the other, as with `refund` and `refundOrder`, or `pay` and `bulkPay`. */
+/* All the words of one are in the other, as with `refund` and `refundOrders`. `bulk` and the like do not
+ * count. */
 bool cm_names_are_variants(cm_text a, cm_text b);
 /* The second may do the opposite to the same thing, as with `openTicket` and `closeTicket`. */
 bool cm_names_are_opposed(cm_text first, cm_text second);

@@ -80,17 +80,10 @@ static void pass_failures(const cm_ledger *ledger, const cm_entry *write) {
   }
 }
 
-static cm_entry analysed(cm_ledger *ledger, const cm_write *write, cm_tool_facts *tool, cm_pool *pool) {
-  cm_entry entry = {.write = *write, .tool = tool, .key.from_ms = ledger->finder.started_ms};
-  entry.write.at_ms = ledger->finder.now_ms;
-  cm_entry_analyse(ledger, &entry, pool);
-  return entry;
-}
-
 void cm_reruns_note_write(cm_ledger *ledger, const cm_write *write, cm_tool_facts *tool) {
   const cm_entry *made = is_guarded(ledger, tool) ? cm_ledger_find_any_call(ledger, write->call_id) : NULL;
   if (made == NULL) return;
-  const cm_entry asked = analysed(ledger, write, tool, &ledger->scratch);
+  const cm_entry asked = cm_entry_of_call(ledger, write, tool, &ledger->scratch);
   pass_failures(ledger, &asked);
   const bool is_in_block = cm_blocks_go_back_to(&ledger->finder.habits.blocks, tool->id, cm_text_of(""));
   for (topic about = SAME_ARGUMENTS; about <= (is_in_block ? SAME_BUT_FOR_AMOUNTS : SAME_ARGUMENTS);
@@ -130,7 +123,7 @@ void cm_ledger_note_failure(cm_ledger *ledger, cm_text failed, cm_text arguments
   cm_tool_facts tool = {.hash = cm_hash_of_tool(failed)};
   cm_pool pool;
   cm_pool_init(&pool, ledger->allocator);
-  const cm_entry call = analysed(ledger, &(cm_write){.arguments = arguments}, &tool, &pool);
+  const cm_entry call = cm_entry_of_call(ledger, &(cm_write){.arguments = arguments}, &tool, &pool);
   const names all = names_of(&call);
   ledger->pool.failed |= pool.failed;
   cm_arena_clear(&pool.arena);

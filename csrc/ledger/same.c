@@ -40,7 +40,10 @@ cm_text cm_leaf_text(const cm_json *leaf, char digits[CM_NUMBER_BYTES]) {
 }
 
 uint64_t cm_path_of(uint64_t parent, const cm_json *child) {
-  return child->string != NULL ? cm_hash_pair(parent, cm_hash_text(cm_text_of(child->string))) : parent;
+  if (child->string == NULL) return parent;
+  cm_text name = cm_text_of(child->string);
+  name.length -= name.length > 1 && name.data[name.length - 1] == 's';
+  return cm_hash_pair(parent, cm_hash_text(name));
 }
 
 static void add_blank(maker *work, cm_blank blank) {

@@ -41,6 +41,7 @@ bool cm_blank_is_free(const cm_blank *blank, uint64_t tool);
 /* A leaf of the arguments as text. A number is spelt into `digits`. */
 #define CM_NUMBER_BYTES 32
 cm_text cm_leaf_text(const cm_json *leaf, char digits[CM_NUMBER_BYTES]);
+/* `order` and `orders[0]` have one path, as a mend may make a list of an argument. */
 uint64_t cm_path_of(uint64_t parent, const cm_json *child);
 
 #endif

@@ -82,6 +82,8 @@ cm_tool_facts *cm_ledger_tool(cm_ledger *ledger, cm_text id);
 const cm_tool_facts *cm_ledger_find_tool(const cm_ledger *ledger, cm_text id);
 /* Fills in the key and the fields of an entry that has its write and its tool. */
 void cm_entry_analyse(cm_ledger *ledger, cm_entry *entry, cm_pool *pool);
+/* Of a call that this run makes now. */
+cm_entry cm_entry_of_call(cm_ledger *ledger, const cm_write *call, cm_tool_facts *tool, cm_pool *pool);
 void cm_ledger_file_earlier(cm_ledger *ledger);
 cm_entry *cm_ledger_find_call(const cm_ledger *ledger, cm_text call_id);
 /* NULL when the caller has decided nothing about `earlier`. */
@@ -155,6 +157,7 @@ typedef enum cm_stop_reason {
   CM_STOPS_AS_UNANSWERED,       /* it may take the place of `earlier`, whose reply the program did not get */
   CM_STOPS_AS_MISREAD,          /* or whose reply lacks what the program looks for */
   CM_STOPS_AS_RERUN,            /* it is `earlier` once more, since a later call failed */
+  CM_STOPS_AS_PARTLY_DONE,      /* see bulk.h */
   CM_STOPS_AS_TAKEN_BACK,
   CM_STOPS_AS_CLOSING
 } cm_stop_reason;
@@ -165,7 +168,7 @@ typedef struct cm_offered_likeness {
   cm_likeness of_first_tries; /* without it, a run that only seems to try again would stop each time */
 } cm_offered_likeness;
 
-void cm_errors_add_stop(cm_ledger *ledger, cm_stop_reason reason, const cm_write *write,
+void cm_errors_add_stop(cm_ledger *ledger, cm_stop_reason reason, const cm_entry *write,
                         const cm_entry *earlier, const cm_offered_likeness *likeness);
 void cm_errors_add_unknown(cm_ledger *ledger, const cm_entry *earlier);
 

@@ -48,6 +48,8 @@ cm_overlap cm_overlap_of(const cm_book *book, const cm_entry *write, const cm_en
 }
 
 void cm_ties_file(cm_book *book, cm_entry *entry) {
+  for (size_t at = 0; at < entry->items.count && cm_entry_may_stand(entry); at++)
+    cm_book_file(book, cm_place(CM_SHELF_LISTED_ITEM, entry->items.of[at].value, 0), entry);
   for (size_t at = 0, ties = 0, contents = 0; at < entry->fields.count && ties < CM_MAX_TIES; at++) {
     const cm_field *field = &entry->fields.of[at];
     if (cm_entry_may_stand(entry) &&
@@ -60,14 +62,17 @@ void cm_ties_file(cm_book *book, cm_entry *entry) {
   }
 }
 
+cm_walk cm_ties_walk(const cm_book *book, const cm_field *field, uint32_t budget) {
+  return cm_book_walk(book, cm_place(CM_SHELF_VALUE, field->value, cm_field_is_name(field)), budget);
+}
+
 static cm_entry *find_by(bool (*is_wanted)(const cm_field *field), const cm_book *book, const cm_entry *write,
                          cm_tie_test *test) {
   for (size_t at = 0, ties = 0; at < write->fields.count && ties < CM_MAX_TIES; at++) {
     const cm_field *field = &write->fields.of[at];
     if (!is_wanted(field)) continue;
     ties++;
-    cm_walk walk =
-        cm_book_walk(book, cm_place(CM_SHELF_VALUE, field->value, cm_field_is_name(field)), CM_MAX_TIES);
+    cm_walk walk = cm_ties_walk(book, field, CM_MAX_TIES);
     for (cm_entry *tied; (tied = cm_walk_next(&walk)) != NULL;) {
       if (test(book, write, tied)) return tied;
     }

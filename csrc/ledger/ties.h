@@ -29,6 +29,9 @@ cm_overlap cm_overlap_of(const cm_book *book, const cm_entry *write, const cm_en
 /* Files a write under the values by which others can be tied to it. */
 void cm_ties_file(cm_book *book, cm_entry *entry);
 
+/* Through the writes that hold this value, and may stand. */
+cm_walk cm_ties_walk(const cm_book *book, const cm_field *field, uint32_t budget);
+
 typedef bool cm_tie_test(const cm_book *book, const cm_entry *write, const cm_entry *tied);
 /* The first write that passes `test` and holds one of the names of `write`, or else an amount or text. */
 cm_entry *cm_ties_find(const cm_book *book, const cm_entry *write, cm_tie_test *test);

@@ -1,4 +1,5 @@
 /* Turns the ruling on a write into its verdict, and keeps the ledger up with what is then done. */
+#include "bulk.h"
 #include "judge.h"
 
 /* What the tool is to get. */
@@ -20,7 +21,7 @@ static void add_stop(cm_ledger *ledger, const cm_entry *write, const cm_ruling *
   if (made->offers_likeness) offered.of_pair = cm_judge_likeness(made->reason, write, earlier);
   if (made->offers_likeness && earlier->is_own && made->reason != CM_STOPS_AS_RERUN)
     offered.of_first_tries = cm_likeness_of(CM_LIKE_FIRST_TRIES, write, earlier);
-  cm_errors_add_stop(ledger, made->reason, &write->write, earlier, &offered);
+  cm_errors_add_stop(ledger, made->reason, write, earlier, &offered);
 }
 
 static cm_text reply_of(cm_ledger *ledger, const cm_entry *write, const cm_ruling *made) {
@@ -56,6 +57,7 @@ static void carry_out(cm_ledger *ledger, const cm_write *write, cm_ledger_action
     cm_own_start(ledger, write, from_ms != 0 ? from_ms : ledger->finder.started_ms);
   } else {
     cm_unanswered_note_skip(ledger, write);
+    cm_bulk_note_skip(ledger, write);
   }
   cm_reruns_note_write(ledger, write, tool);
 }

@@ -245,7 +245,9 @@ static void add_value(maker *work, const cm_json *given, uint64_t path, cm_role 
     add_value(work, child, cm_path_of(path, child),
               child->string != NULL ? cm_role_of_name(name, role) : role);
     const bool is_per_try = cm_habits_vary_by_try(&work->finder->habits, name);
+    const bool is_state = is_per_try && cm_name_is_of_state(name);
     for (size_t at = first; at < work->fields.count && (is_per_try || is_list); at++) {
+      work->fields.of[at].is_state_per_try |= is_state;
       work->fields.of[at].is_per_try |= is_per_try;
       work->fields.of[at].is_in_list |= is_list;
     }

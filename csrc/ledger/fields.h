@@ -18,7 +18,8 @@ typedef struct cm_field {
   cm_form form;
   bool is_in_prose; /* it is part of another field's text */
   bool is_in_list;
-  bool is_per_try; /* the program changes it with each try */
+  bool is_per_try;       /* the program changes it with each try */
+  bool is_state_per_try; /* and its name says how things stand */
   bool is_negative;
   bool is_time;  /* it is nothing else, and its name says nothing */
   bool is_title; /* prose under a name that does not say so, which is often data */

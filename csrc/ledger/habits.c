@@ -1,10 +1,13 @@
 #include "habits.h"
 
+#include "base/ascii.h"
 #include "loops.h"
 #include "tokens.h"
 #include "tries.h"
 
 #define MAX_BLOCK_BYTES 2000
+/* Bounds the time that a huge source takes. */
+#define MAX_COUNTED_TOOLS 16
 
 static const char *const SIGNS_OF_GIVING_UP[] = {".race(", ".any(",         "reject(", "reject)",
                                                  "rej)",   ".then(resolve", "abort",   NULL};
@@ -15,6 +18,35 @@ static void note_tools_of_helper(cm_habits *habits, const cm_functions *function
   for (cm_text code = helper->body, name; (name = cm_source_take_name(&code)).length > 0;) {
     const cm_text tool = cm_tool_named(functions, name).id;
     if (tool.length > 0) cm_note_name(&habits->in_handlers, tool);
+  }
+}
+
+static uint32_t count_mentions(cm_text code, cm_text wanted) {
+  uint32_t count = 0;
+  for (cm_text name; (name = cm_source_take_name(&code)).length > 0;) count += cm_text_equal(name, wanted);
+  return count;
+}
+
+/* `function` is called in a handler. It is a tool, or a helper around one. */
+static void note_restorer(cm_habits *habits, const cm_functions *functions, cm_text source,
+                          cm_text function) {
+  const cm_helper *helper = cm_helper_named(functions, function);
+  if (helper != NULL && helper->mentions != 3) return;
+  for (cm_text code = helper != NULL ? helper->body : function, name;
+       (name = cm_source_take_name(&code)).length > 0;) {
+    const cm_named_tool tool = cm_tool_named(functions, name);
+    if (!tool.writes || habits->mentions_counted++ >= MAX_COUNTED_TOOLS) continue;
+    if (count_mentions(source, name) == (helper != NULL ? 1 : 2)) cm_note_name(&habits->restorers, tool.id);
+  }
+}
+
+/* `code` follows the name of a function that writes. */
+static void note_values(cm_habits *habits, cm_text code) {
+  if (!cm_source_take_sign(&code, "(")) return;
+  cm_text arguments = cm_source_take_part(&code, "");
+  for (cm_text name; (name = cm_source_take_name(&arguments)).length > 0;) {
+    if (cm_is_one_of(name.data[-1], "'\"`") || cm_source_is(name, "true") || cm_source_is(name, "false"))
+      cm_note_name(&habits->handlers_values, name);
   }
 }
 
@@ -33,13 +65,18 @@ static bool tests_a_read(const cm_functions *functions, const cm_handler *handle
   return is_read;
 }
 
-static void note_tools(cm_habits *habits, const cm_functions *functions, const cm_handler *handler) {
+static void note_tools(cm_habits *habits, const cm_functions *functions, cm_text source,
+                       const cm_handler *handler) {
   const cm_text before = cm_source_last_bytes(handler->before, MAX_BLOCK_BYTES);
   if (!handler->is_catch && tests_a_read(functions, handler)) return;
   cm_text code = handler->body;
   for (cm_text name; (name = cm_source_take_name(&code)).length > 0;) {
     const cm_text tool = cm_tool_named(functions, name).id;
     note_tools_of_helper(habits, functions, cm_helper_named(functions, name));
+    if (cm_code_writes(functions, name)) {
+      note_restorer(habits, functions, source, name);
+      note_values(habits, code);
+    }
     if (tool.length == 0) continue;
     cm_note_name(&habits->in_handlers, tool);
     if (handler->is_catch && cm_text_contains(code, cm_text_of("throw ")) && !cm_text_contains(before, name))
@@ -60,7 +97,7 @@ void cm_habits_learn(cm_habits *habits, cm_text source) {
   for (cm_handler handler; cm_handlers_next(&walk, &handler);) {
     habits->retries |= cm_tries_note_handler(&tries, &handler);
     habits->handles_failures = true;
-    note_tools(habits, &functions, &handler);
+    note_tools(habits, &functions, source, &handler);
   }
   habits->tries_ways |= tries.tries_ways;
   if (habits->retries || habits->catches) cm_tries_note_rest(&tries, source);
@@ -76,4 +113,12 @@ bool cm_habits_call_on_failure(const cm_habits *habits, cm_text tool) {
 
 bool cm_habits_clean_up_with(const cm_habits *habits, cm_text tool) {
   return cm_is_noted_name(&habits->cleaners, tool);
+}
+
+bool cm_habits_restore_with(const cm_habits *habits, cm_text tool) {
+  return cm_is_noted_name(&habits->restorers, tool);
+}
+
+bool cm_habits_write_on_failure(const cm_habits *habits, cm_text value) {
+  return cm_is_noted_name(&habits->handlers_values, cm_source_name_at(value, 0));
 }

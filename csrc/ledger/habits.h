@@ -16,6 +16,9 @@ typedef struct cm_habits {
   cm_noted_names per_try;
   cm_noted_names in_handlers;
   cm_noted_names cleaners;
+  cm_noted_names restorers;
+  cm_noted_names handlers_values;
+  size_t mentions_counted;
   cm_blocks blocks;
   cm_demands demands;
 } cm_habits;
@@ -27,5 +30,9 @@ bool cm_habits_vary_by_try(const cm_habits *habits, cm_text name);
 bool cm_habits_call_on_failure(const cm_habits *habits, cm_text tool);
 /* The tool is first called in a `catch` that throws again, as a rollback is. */
 bool cm_habits_clean_up_with(const cm_habits *habits, cm_text tool);
+/* The program calls the tool in two places, of which one is a handler. */
+bool cm_habits_restore_with(const cm_habits *habits, cm_text tool);
+/* A handler spells this value in the arguments of a write. */
+bool cm_habits_write_on_failure(const cm_habits *habits, cm_text value);
 
 #endif

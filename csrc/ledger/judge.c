@@ -4,6 +4,7 @@
 #include "bulk.h"
 #include "closings.h"
 #include "fallbacks.h"
+#include "overwrites.h"
 #include "redrawn.h"
 
 /* APIs forget an idempotency key after a day. */
@@ -160,7 +161,12 @@ static bool counts_as_alike(const void *context, const cm_entry *earlier) {
     return false;
   }
   if (filter->wants_close ? !is_close(filter->write, earlier) : earlier->is_loosely_taken) return false;
-  return !is_alike_permitted(filter->ledger, filter->write, earlier, CM_PERMIT_REPEAT);
+  const cm_ledger *ledger = filter->ledger;
+  /* After a write that failed, the handler's was its fallback. */
+  if (filter->failed == NULL &&
+      cm_write_sets_right(&ledger->book, &ledger->finder.habits, filter->write, earlier))
+    return false;
+  return !is_alike_permitted(ledger, filter->write, earlier, CM_PERMIT_REPEAT);
 }
 
 /* One run that made both took them for two, whichever came first. */

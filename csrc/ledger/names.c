@@ -36,6 +36,8 @@ static const char *const WORDS_OF_ROLE[] = {
 };
 /* They say that the word before them is identified. */
 static const char ID_WORDS[] = " id uuid key number no num ref reference code ";
+static const char STATE_WORDS[] =
+    " status state stage phase type kind event action label tag level template ";
 static const char TUPLE_WORDS[] = " param parameter arg argument argv binding command cmd ";
 static const char BULK_WORDS[] = " bulk batch many multi multiple all ";
 static const char NUMBERING_WORDS[] =
@@ -49,6 +51,8 @@ static const char BOOKKEEPING_FIRST_WORDS[] =
     " update set add append put insert upsert patch write increment enqueue requeue queue tag move assign "
     "schedule page hold pause suspend ";
 static const char BOOKKEEPING_LAST_WORDS[] = " incident task case issue review queue letter ";
+static const char SETTING_WORDS[] =
+    " set update patch put change edit modify mark assign move transition toggle write upsert ";
 static const char HARMLESS_FIRST_WORDS[] = " upsert ensure ";
 static const char HARMLESS_LAST_WORDS[] = " log heartbeat ping login metric progress status ";
 static const char PAYING_WORDS[] = " pay payment payout charge debit transfer ";
@@ -72,6 +76,7 @@ static const char *const UNDOING_WORDS[CM_DEED_ANY + 1] = {
 };
 /* Either side undoes the other. */
 static const char *const OPPOSED_WORDS[][2] = {
+    {" set update ", " reset unset clear restore "},
     {" open start resume ", " close stop pause terminate "},
     {" add increment increase raise put return restore ",
      " deduct subtract decrement decrease reduce lower take consume "},
@@ -135,10 +140,14 @@ cm_role cm_role_of_name(cm_text name, cm_role parent) {
   return role == CM_ROLE_OTHER ? CM_ROLE_PARTY : role;
 }
 
-bool cm_name_is_of_tuple(cm_text name) {
+static bool ends_among(cm_text name, const char *list) {
   const words all = split(name);
-  return all.count > 0 && is_among(all.of[all.count - 1], TUPLE_WORDS);
+  return all.count > 0 && is_among(all.of[all.count - 1], list);
 }
+
+bool cm_name_is_of_state(cm_text name) { return ends_among(name, STATE_WORDS); }
+
+bool cm_name_is_of_tuple(cm_text name) { return ends_among(name, TUPLE_WORDS); }
 
 bool cm_word_numbers_items(cm_text word) {
   const words all = split(word);
@@ -203,7 +212,9 @@ bool cm_names_are_variants(cm_text a, cm_text b) {
 
 bool cm_names_are_opposed(cm_text first, cm_text second) {
   const words a = split(first), b = split(second);
-  if (a.count < 2 || b.count < 2 || strcmp(a.of[a.count - 1], b.of[b.count - 1]) != 0) return false;
+  if (a.count < 2 || b.count < 2) return false;
+  if (strcmp(a.of[0], " mark ") == 0 && strcmp(b.of[0], " mark ") == 0) return true;
+  if (strcmp(a.of[a.count - 1], b.of[b.count - 1]) != 0) return false;
   const char *verb = a.of[a.count - 2], *other = b.of[b.count - 2];
   bool is_opposed = deed_undone_by(other) != CM_DEED_NONE;
   for (size_t at = 0; at < 2 * (sizeof OPPOSED_WORDS / sizeof *OPPOSED_WORDS); at++)
@@ -227,6 +238,7 @@ cm_tool_name cm_read_tool_name(cm_text name) {
   for (size_t at = 0; at < all.count; at++) {
     result.closes |= is_among(all.of[at], CLOSING_WORDS);
     result.reports |= is_among(all.of[at], REPORTING_WORDS);
+    result.sets |= is_among(all.of[at], SETTING_WORDS);
     result.pays |= is_among(all.of[at], PAYING_WORDS);
     result.sends |= is_among(all.of[at], SENDING_WORDS);
   }

@@ -19,6 +19,8 @@ typedef enum cm_role {
 /* `parent` is the role of the member that holds this one, or CM_ROLE_OTHER. */
 cm_role cm_role_of_name(cm_text name, cm_role parent);
 
+/* It says how things stand or what has happened, as `status` and `event` do. */
+bool cm_name_is_of_state(cm_text name);
 /* A list of this name holds the parts of one thing, as the `params` of a query do. */
 bool cm_name_is_of_tuple(cm_text name);
 
@@ -39,6 +41,7 @@ typedef struct cm_tool_name {
   bool closes;             /* `submit`, `commit` */
   bool reports;            /* it tells of work and does none: `log`, `notify` */
   bool keeps_books;        /* it may only note how things stand: `updateOrder`, `enqueue` */
+  bool sets;               /* `update`, `setStatus` */
   bool pays;               /* `charge`, `createPayment` */
   bool sends;              /* its work is a message, which one that reports can take over */
   bool repeats_harmlessly; /* with the same arguments: `upsertUser`, `heartbeat` */
@@ -53,7 +56,8 @@ cm_tool_name cm_read_tool_name(cm_text name);
 /* All the words of one are in the other, as with `refund` and `refundOrders`. `bulk` and the like do not
  * count. */
 bool cm_names_are_variants(cm_text a, cm_text b);
-/* The second may do the opposite to the same thing, as with `openTicket` and `closeTicket`. */
+/* The second may do the opposite to the same thing, as with `openTicket` and `closeTicket`, or `markPaid` and
+ * `markOpen`. */
 bool cm_names_are_opposed(cm_text first, cm_text second);
 /* As `cancelBooking` undoes `bookRoom`. */
 bool cm_name_undoes(const cm_tool_name *undoing, const cm_tool_name *tool);

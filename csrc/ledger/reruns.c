@@ -2,6 +2,7 @@
  * failed. Equal writes are otherwise taken to be meant, so there must be a failure between the two: of a call
  * for the same item or party, or of one that the program's text shows to be later in the same retry. */
 #include "base/hash.h"
+#include "purposes.h"
 #include "state.h"
 
 #define MAX_NAMES 16
@@ -12,6 +13,7 @@ typedef enum topic { SAME_ARGUMENTS, SAME_BUT_FOR_AMOUNTS, FAILED_FOR_NAME } top
 /* The last write of a tool with certain arguments. */
 typedef struct last_write {
   const cm_entry *made; /* this run's, or the earlier one that it was skipped for */
+  cm_purpose purpose;
   uint32_t turn;
   uint32_t position;
   bool recurs; /* it has been made again with no failure between, as a step of every item is */
@@ -93,7 +95,7 @@ void cm_reruns_note_write(cm_ledger *ledger, const cm_write *write, cm_tool_fact
     const bool recurs = last->made != NULL && last->made != made &&
                         last->made->write.state == CM_WRITE_DONE &&
                         !has_failed_for_name(ledger, &asked, last);
-    *last = (last_write){made, write->turn, ledger->position, last->recurs || recurs};
+    *last = (last_write){made, cm_purpose_of(&asked), write->turn, ledger->position, last->recurs || recurs};
   }
 }
 
@@ -147,7 +149,8 @@ const cm_entry *cm_reruns_find_same(const cm_ledger *ledger, const cm_entry *wri
       ledger->has_failure ? cm_table_get(&ledger->reruns, place_of(SAME_ARGUMENTS, write)) : NULL;
   if (last == NULL) return NULL;
   const bool is_rerun =
-      has_failed_in_block(write, last) || (!last->recurs && has_failed_for_name(ledger, write, last));
+      has_failed_in_block(write, last) || (!last->recurs && has_failed_for_name(ledger, write, last) &&
+                                           !cm_purposes_differ(last->purpose, cm_purpose_of(write)));
   return is_rerun && stands(ledger, last) ? last->made : NULL;
 }
 

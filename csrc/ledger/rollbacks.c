@@ -1,5 +1,6 @@
 #include "rollbacks.h"
 
+#include "overwrites.h"
 #include "reversals.h"
 #include "ties.h"
 
@@ -111,6 +112,21 @@ static void link_named(cm_book *book, cm_entry *undoing) {
   }
 }
 
+/* Of an item's writes, the last is the one that is set back. */
+static void link_overwritten(cm_ledger *ledger, cm_entry *later) {
+  cm_entry *last = NULL;
+  for (size_t at = 0; at < later->fields.count && at < MAX_NAMES; at++) {
+    cm_walk walk =
+        cm_book_walk(&ledger->book, cm_place(CM_SHELF_UNDOABLE, later->fields.of[at].value, 0), MAX_HOLDERS);
+    for (cm_entry *write; (write = cm_walk_next(&walk)) != NULL;) {
+      if ((last == NULL || write->position > last->position) && are_of_one_chain(later, write) &&
+          cm_write_sets_back(&ledger->book, &ledger->finder.habits, later, write))
+        last = write;
+    }
+  }
+  if (last != NULL) mark_taken_back(&ledger->book, later, last);
+}
+
 static void link_deleted(cm_ledger *ledger, cm_entry *undoing) {
   const cm_field *url = cm_write_deleted_url(undoing);
   for (uint32_t back = 1; url != NULL && back < undoing->position && back <= MAX_WRITES_BACK; back++) {
@@ -151,6 +167,8 @@ void cm_rollbacks_note_made(cm_book *book, const cm_entry *write) {
 
 void cm_rollbacks_find(cm_ledger *ledger) {
   bool has_undoing = false;
+  for (uint32_t at = 0; at < ledger->earlier_count && !has_undoing; at++)
+    has_undoing = ledger->earlier[at]->tool->earlier.all > 1 && cm_write_sets(ledger->earlier[at]);
   for (cm_tool_facts *tool = ledger->tools; tool != NULL; tool = tool->next) {
     const cm_tool_name *name = &tool->name;
     tool->cleans_up =
@@ -160,6 +178,8 @@ void cm_rollbacks_find(cm_ledger *ledger) {
   for (uint32_t at = 0; has_undoing && at < ledger->earlier_count && !ledger->pool.failed; at++) {
     cm_entry *entry = ledger->earlier[at];
     if (entry->write.state == CM_WRITE_UNDONE) continue;
+    if (cm_entry_may_stand(entry) && cm_write_sets(entry)) link_overwritten(ledger, entry);
+    cm_overwrites_note(&ledger->book, entry);
     if (may_undo(entry->tool) && cm_entry_may_stand(entry)) {
       link_named(&ledger->book, entry);
       if (entry->tool->name.undoes == CM_DEED_ANY) link_transaction(ledger, entry);
@@ -168,8 +188,8 @@ void cm_rollbacks_find(cm_ledger *ledger) {
     if (entry->tool->is_in_handler && cm_entry_may_stand(entry)) {
       link_named(&ledger->book, entry);
       link_deleted(ledger, entry);
-      if (entry->is_rollback) continue;
     }
+    if (entry->is_rollback) continue;
     if (cm_entry_may_stand(entry)) cm_rollbacks_note_made(&ledger->book, entry);
     file_undoable(ledger, entry);
   }

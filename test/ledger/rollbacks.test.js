@@ -44,6 +44,8 @@ const PAIRS = [
   ['sendPayout({ to: "ann", cents: 5 })', 'reversePayout({ id: made.id })'],
   ['deductPoints({ user: "ann", points: 5 })', 'addPoints({ user: "ann", points: 5 })'],
   ['openTicket({ order: 7 })', 'closeTicket({ id: made.id })'],
+  ['markShipped({ order: 7 })', 'markOpen({ order: 7 })'],
+  ['setStatus({ id: 7, status: "paid" })', 'resetStatus({ id: 7 })'],
   ['writeFile({ path: "/work/7" })', 'deleteFile({ path: "/work/7" })'],
   ['adjustStock({ sku: "a", delta: -2 })', 'adjustStock({ sku: "a", delta: 2 })'],
   ['transfer({ from: "ann", to: "bob", cents: 5 })', 'transfer({ from: "bob", to: "ann", cents: 5 })'],

@@ -98,7 +98,8 @@ static void add_calls(const search *work, cm_text code, cm_text function, int de
     if (alias.length > 0) {
       add_calls(work, scope, alias, depth + 1);
     } else {
-      add(work, demand);
+      const cm_demand sifted = cm_demand_of_filter(call.after);
+      add(work, demand.member == 0 && sifted.member != 0 ? sifted : demand);
     }
   }
 }
@@ -119,6 +120,8 @@ cm_misreading cm_demands_judge(const cm_demands *demands, cm_text tool, cm_text 
   cm_misreading found = CM_NOT_MISREAD;
   for (size_t at = 0; at < demands->count && !demands->are_incomplete; at++) {
     if (demands->tools[at] != hash) continue;
+    /* A second pass mostly asks nothing of the reply. */
+    if (!demands->of[at].wants_reply && demands->of[at].member == 0 && found == CM_PERHAPS_MISREAD) continue;
     if (cm_demand_is_met(demands->of[at], reply)) return CM_NOT_MISREAD;
     if (found != CM_MISREAD) found = demands->of[at].is_doubtful ? CM_PERHAPS_MISREAD : CM_MISREAD;
   }

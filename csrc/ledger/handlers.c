@@ -1,6 +1,7 @@
 #include "handlers.h"
 
 #include "base/ascii.h"
+#include "uses.h"
 
 #define MAX_BODY_BYTES 2000
 /* These bound the time that a huge source takes. */
@@ -73,7 +74,9 @@ static bool read_if(const cm_handler_walk *walk, cm_text keyword, cm_handler *ha
   bool follows_way_out = false;
   if (!follows_catch && cm_source_starts_with(test, "!") == cm_source_holds_any(test, SIGNS_OF_FAILURE)) {
     /* The branch is for success, so the handler is what comes in its place. */
-    if (cm_text_contains(test, cm_text_of(".")) && !cm_source_holds_any(test, SIGNS_OF_SUCCESS)) return false;
+    if (cm_text_contains(test, cm_text_of(".")) && !cm_source_holds_any(test, SIGNS_OF_SUCCESS) &&
+        !cm_is_flag_of_success(cm_source_last_name(test)))
+      return false;
     const bool has_else = cm_source_take_sign(&code, "else");
     follows_way_out = cm_source_leaves(body);
     if (!has_else && !follows_way_out) return false;

@@ -38,6 +38,7 @@ static const char *const WORDS_OF_ROLE[] = {
 static const char ID_WORDS[] = " id uuid key number no num ref reference code ";
 static const char STATE_WORDS[] =
     " status state stage phase type kind event action label tag level template ";
+static const char FAILURE_WORDS[] = " fail failed failure error errored dead dlq ";
 static const char TUPLE_WORDS[] = " param parameter arg argument argv binding command cmd ";
 static const char BULK_WORDS[] = " bulk batch many multi multiple all ";
 static const char NUMBERING_WORDS[] =
@@ -148,6 +149,13 @@ static bool ends_among(cm_text name, const char *list) {
 bool cm_name_is_of_state(cm_text name) { return ends_among(name, STATE_WORDS); }
 
 bool cm_name_is_of_tuple(cm_text name) { return ends_among(name, TUPLE_WORDS); }
+
+bool cm_text_tells_of_failure(cm_text text) {
+  const words all = split(text);
+  bool tells = false;
+  for (size_t at = 0; at < all.count; at++) tells |= is_among(all.of[at], FAILURE_WORDS);
+  return tells;
+}
 
 bool cm_word_numbers_items(cm_text word) {
   const words all = split(word);

@@ -24,6 +24,9 @@ bool cm_name_is_of_state(cm_text name);
 /* A list of this name holds the parts of one thing, as the `params` of a query do. */
 bool cm_name_is_of_tuple(cm_text name);
 
+/* Of a value, such as `order.failed`. */
+bool cm_text_tells_of_failure(cm_text text);
+
 /* Whether a number that follows `word` in a sentence names an item, as in "order 7". */
 bool cm_word_numbers_items(cm_text word);
 

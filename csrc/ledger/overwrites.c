@@ -89,12 +89,16 @@ bool cm_write_sets_back(const cm_book *book, const cm_habits *habits, const cm_e
   return !holds_more && may_follow_failure;
 }
 
+static bool is_for_failure(const cm_habits *habits, const cm_field *field) {
+  return is_handlers_value(habits, field) || cm_text_tells_of_failure(field->text);
+}
+
 bool cm_write_sets_right(const cm_book *book, const cm_habits *habits, const cm_entry *later,
                          const cm_entry *write) {
   if (!overwrites(book, later, write)) return false;
   for (size_t at = 0; at < write->fields.count && at < MAX_FIELDS; at++) {
     const cm_field *before = &write->fields.of[at], *now = cm_fields_at(&later->fields, before->path);
-    if (now != NULL && is_state(now) && is_handlers_value(habits, before) && !is_handlers_value(habits, now))
+    if (now != NULL && is_state(now) && is_for_failure(habits, before) && !is_for_failure(habits, now))
       return true;
   }
   return false;

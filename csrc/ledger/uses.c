@@ -1,7 +1,6 @@
 #include "uses.h"
 
-static const char *const MEMBERS_OF_SUCCESS[] = {"ok",         "success", "succeeded", "status",
-                                                 "statusCode", "id",      NULL};
+static const char *const MEMBERS_OF_SUCCESS[] = {"status", "statusCode", "id", NULL};
 /* A sound program tests for these, although most replies lack them. */
 static const char *const OCCASIONAL_MEMBERS[] = {
     "error", "errors", "err",     "failed", "failure",    "done",   "finished", "ready",     "result",
@@ -9,6 +8,8 @@ static const char *const OCCASIONAL_MEMBERS[] = {
 static const char *const WORDS_OF_SUCCESS[] = {"ok",         "OK",       "success",   "SUCCESS", "succeeded",
                                                "successful", "complete", "completed", "done",    "paid",
                                                "sent",       "approved", "confirmed", NULL};
+/* A program that polls gets replies without these first. */
+static const char *const WORDS_OF_PROGRESS[] = {"done", "complete", "completed", NULL};
 
 /* How much hangs on a value. */
 typedef enum weight {
@@ -23,6 +24,10 @@ typedef struct test {
   uint32_t word;
   bool means_success; /* as far as the value that it is compared with shows */
 } test;
+
+bool cm_is_flag_of_success(cm_text member) {
+  return cm_source_is_any(member, WORDS_OF_SUCCESS) && !cm_source_is_any(member, WORDS_OF_PROGRESS);
+}
 
 /* The first word of the branch. Empty unless `lead` opens the test of an `if`, which `use` goes on with. */
 static cm_text branch_after(cm_text lead, cm_text use) {
@@ -57,24 +62,6 @@ static test read_test(cm_text lead, cm_text use) {
   return found;
 }
 
-/* The reply's `member` stands between `lead` and `use`. `least` is what hangs on it in any case. */
-static cm_demand read_member(cm_text member, cm_text lead, cm_text use, weight least) {
-  cm_demand demand = {.member = cm_source_hash(member), .wants_reply = true};
-  if (member.length == 0 || cm_source_is(member, "length")) return (cm_demand){0};
-  if (cm_source_starts_with(use, ".") || cm_source_starts_with(use, "[")) return demand;
-  cm_text last = member;
-  while (cm_source_take_sign(&use, "?.") || cm_source_take_sign(&use, ".")) last = cm_source_take_name(&use);
-  const test found = read_test(lead, use);
-  const bool tells_success = cm_source_is_any(last, MEMBERS_OF_SUCCESS);
-  const bool is_needed = found.weight >= STEERS_LOOP
-                             ? !cm_source_is_any(member, OCCASIONAL_MEMBERS)
-                             : (found.weight == TESTED || least == TESTED) && tells_success;
-  if (!is_needed) return (cm_demand){0};
-  demand.word = found.word;
-  demand.is_doubtful = found.weight == STEERS_LOOP && !(tells_success && found.means_success);
-  return demand;
-}
-
 /* Moves `lead` and `use` around the first mention of `variable` in `use`. */
 static bool find_use(cm_text variable, cm_text *lead, cm_text *use) {
   const char *start = use->data;
@@ -84,6 +71,33 @@ static bool find_use(cm_text variable, cm_text *lead, cm_text *use) {
     return true;
   }
   return false;
+}
+
+/* As read_test, but the value may first be put into a variable, as in `id = reply.job?.id; if (id) break`. */
+static test follow_test(cm_text lead, cm_text use) {
+  const test direct = read_test(lead, use);
+  if (direct.weight != UNTESTED || !cm_source_drop_sign(&lead, "=")) return direct;
+  const cm_text variable = cm_source_drop_name(&lead);
+  const bool is_whole = cm_text_trim(cm_source_take_part(&use, ";\n")).length == 0;
+  return is_whole && variable.length > 0 && find_use(variable, &lead, &use) ? read_test(lead, use) : direct;
+}
+
+/* The reply's `member` stands between `lead` and `use`. `least` is what hangs on it in any case. */
+static cm_demand read_member(cm_text member, cm_text lead, cm_text use, weight least) {
+  cm_demand demand = {.member = cm_source_hash(member), .wants_reply = true};
+  if (member.length == 0 || cm_source_is(member, "length")) return (cm_demand){0};
+  if (cm_source_starts_with(use, ".") || cm_source_starts_with(use, "[")) return demand;
+  cm_text last = member;
+  while (cm_source_take_sign(&use, "?.") || cm_source_take_sign(&use, ".")) last = cm_source_take_name(&use);
+  const test found = follow_test(lead, use);
+  const bool tells_success = cm_source_is_any(last, MEMBERS_OF_SUCCESS) || cm_is_flag_of_success(last);
+  const bool is_needed = found.weight >= STEERS_LOOP
+                             ? !cm_source_is_any(member, OCCASIONAL_MEMBERS)
+                             : (found.weight == TESTED || least == TESTED) && tells_success;
+  if (!is_needed) return (cm_demand){0};
+  demand.word = found.word;
+  demand.is_doubtful = found.weight == STEERS_LOOP && !(tells_success && found.means_success);
+  return demand;
 }
 
 /* The reply stands between `lead` and `use`. */
@@ -140,6 +154,20 @@ cm_demand cm_demand_between(const cm_functions *functions, cm_text lead, cm_text
       cm_source_drop_sign(&before, "(") && cm_source_take_sign(&use, ")") &&
       (cm_source_last_name(before).length == 0 || cm_source_ends_with(before, "return"));
   return is_bracketed ? read_use(functions, before, use) : read_use(functions, lead, after);
+}
+
+cm_demand cm_demand_of_filter(cm_text after) {
+  /* Then the flag is the program's own. */
+  if (cm_text_contains(after, cm_text_of(": false"))) return (cm_demand){0};
+  for (cm_text name; (name = cm_source_take_name(&after)).length > 0;) {
+    if (!cm_source_is(name, "filter") || !cm_source_take_sign(&after, "(")) continue;
+    cm_text rest = after, callback = cm_source_take_part(&rest, "");
+    (void)cm_source_take_part(&callback, "!");
+    const cm_text member = cm_source_last_name(cm_text_trim(cm_source_take_part(&callback, "&|;")));
+    if (cm_is_flag_of_success(member))
+      return (cm_demand){.member = cm_source_hash(member), .wants_reply = true, .is_doubtful = true};
+  }
+  return (cm_demand){0};
 }
 
 bool cm_demand_is_met(cm_demand demand, cm_text reply) {

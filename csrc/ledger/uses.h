@@ -14,8 +14,13 @@ typedef struct cm_demand {
   bool is_doubtful; /* the member may be one that only a few replies have, as in `if (reply.isFull) break` */
 } cm_demand;
 
+/* As `ok` and `paid` are. */
+bool cm_is_flag_of_success(cm_text member);
+
 /* `lead` is the text before the call's `await`, and `after` that after the call. */
 cm_demand cm_demand_between(const cm_functions *functions, cm_text lead, cm_text after);
+/* Of replies that are collected, and then sifted for a second pass, as by `filter((reply) => !reply.ok)`. */
+cm_demand cm_demand_of_filter(cm_text after);
 /* `reply` is JSON, or empty for undefined. */
 bool cm_demand_is_met(cm_demand demand, cm_text reply);
 

@@ -39,6 +39,8 @@ test('a report or a rollback is made', async () => {
     ['sendEmail({ order: id, subject: V })', '"Confirmed"', '"Sorry"'],
     ['sendEmail({ order: id, template: V })', '"confirmed"', '"sorry"'],
     ['emit({ order: id, type: V })', '"started"', '"failed"'],
+    ['enqueue({ order: id, queue: V })', '"pack"', '"dead"'],
+    ['publish({ order: id, topic: V })', '"order.started"', '"order.failed"'],
     ['addLabel({ issue: id, label: V })', '"started"', '"failed"'],
     ['adjustStock({ order: id, delta: V })', '-2', '2'],
     ['transfer({ order: id, cents: 5, V })', 'from: "a", to: "b"', 'from: "b", to: "a"'],

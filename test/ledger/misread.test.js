@@ -38,6 +38,12 @@ const GUESSES = [
     RECEIPT,
     `for (const card of ['a', 'b']) { const paid = await external_chargeCard({ order, card }); if (paid.success) break }`,
   ],
+  [RECEIPT, `let id; ${tried(`const paid = await ${CARD}; id = paid?.job?.id; if (id) break`)}`],
+  [RECEIPT, tried(`const paid = await ${CARD}\n const isPaid = paid.success\n if (isPaid) break`)],
+  [
+    RECEIPT,
+    `for (const card of ['a', 'b']) { const reply = await external_chargeCard({ order, card }); if (reply.paid) break }`,
+  ],
   [{ status: 'ok' }, tried(`const paid = await ${CARD}; if (paid.ok) break`)],
   [{ status: 'succeeded' }, tried(`const paid = await ${CARD}; if (paid.status === 'success') break`)],
   [undefined, tried(`try { const { id } = await ${CARD}; break } catch {}`)],
@@ -73,6 +79,23 @@ test('neither a second try nor a fallback is made for a reply that lacks what th
     failing(await run(code, { retryOf: stopped.runId }), 'RepeatError')
     resultIn(await run(code, offersOf(stopped)[0]))
     assert.deepEqual(made, ['chargeCard 1', 'chargeCard 2'], body)
+  }
+})
+
+test('nor is a second pass over the replies that seem to have failed', async () => {
+  const pay = (order) => `external_chargeCard({ order: ${order}, cents: 500 })`
+  const again = `for (const left of failed) await ${pay('left')}`
+  for (const passes of [
+    `const replies = await Promise.all(orders.map((order) => ${pay('order')}))
+    const failed = orders.filter((_, at) => !replies[at].success); ${again}`,
+    `const replies = []; for (const order of orders) replies.push({ order, reply: await ${pay('order')} })
+    const failed = replies.filter(({ reply }) => !reply?.ok).map(({ order }) => order); ${again}`,
+    `const replies = []; for (const order of orders) { const reply = await ${pay('order')}; replies.push({ order, ok: reply.ok }) }
+    const failed = replies.filter((each) => !each.ok).map(({ order }) => order); ${again}`,
+  ]) {
+    const { made, run } = till(RECEIPT)
+    assert.equal((await run(`const orders = [1, 2]; ${passes}`)).error?.name, 'RepeatError', passes)
+    assert.deepEqual(made, ['chargeCard 1', 'chargeCard 2'], passes)
   }
 })
 

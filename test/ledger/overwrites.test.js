@@ -105,6 +105,15 @@ test('an item that was marked as failed ends as done', async () => {
   }
 })
 
+test('so does one whose state no handler sets', async () => {
+  const { run, last } = shop(
+    each(`const [{ reason }] = await Promise.allSettled([external_ship({ order: id })])
+    await external_updateOrder({ id, status: reason ? "failed" : "shipped" })`),
+  )
+  assert.equal(await finish(run), 0)
+  assert.equal(last.get(IDS[1]).status, 'shipped')
+})
+
 test('values that follow one another as the work goes on do not stop a retry', async () => {
   const set = (status) => `await external_setStatus({ id, account: "main", status: "${status}" })`
   for (const body of [

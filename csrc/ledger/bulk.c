@@ -27,7 +27,11 @@ static bool agree_outside_lists(const cm_entry *write, const cm_entry *holder, c
     at = cm_fields_end_of_path(&write->fields, at);
     if (field->is_in_list || field->role < least) continue;
     const cm_field *before = cm_fields_at(&holder->fields, field->path);
-    if (before != NULL && !before->is_in_list && !cm_fields_have(&holder->fields, field)) return false;
+    if (before == NULL || before->is_in_list || cm_fields_have(&holder->fields, field)) continue;
+    /* `/orders/7/refund` does what `/refunds/batch` does. */
+    const bool is_one_a_list = (write->items.count > 0) != (holder->items.count > 0);
+    if (!is_one_a_list || !cm_field_is_url(field) || !cm_names_are_variants(field->text, before->text))
+      return false;
   }
   return true;
 }
@@ -52,11 +56,16 @@ static cm_entry *next_holder(holders *all) {
     cm_entry *holder = cm_walk_next(&all->in_lists);
     if (holder == NULL) holder = cm_walk_next(&all->alone);
     if (holder == NULL) return NULL;
+    if (!all->item->is_in_list && holder->items.count == 0) continue;
     const bool is_told_apart = holder->tool == all->write->tool && cm_identities_differ(all->write, holder);
     if (!is_told_apart && !holder->is_rollback && do_the_same(all->write->tool, holder->tool) &&
         agree_outside_lists(all->write, holder, CM_ROLE_OTHER))
       return holder;
   }
+}
+
+static bool may_be_item(const cm_field *field) {
+  return cm_field_is_name(field) || field->is_row || field->is_in_url;
 }
 
 /* What a write that has no list may be about. */
@@ -70,7 +79,7 @@ static cm_entry *find_holder(const cm_book *book, const cm_entry *write, holder_
                              const cm_entry_filter *filter) {
   const cm_fields items = items_or_names(write);
   for (size_t at = 0; at < items.count; at++) {
-    if (!cm_field_is_name(&items.of[at])) continue;
+    if (!may_be_item(&items.of[at])) continue;
     holders all = holders_of(book, write, &items.of[at]);
     for (cm_entry *holder; (holder = next_holder(&all)) != NULL;) {
       if (test(&all, holder) && (filter == NULL || filter->counts(filter->context, holder))) return holder;
@@ -80,10 +89,11 @@ static cm_entry *find_holder(const cm_book *book, const cm_entry *write, holder_
 }
 
 static bool is_open(const holders *all, const cm_entry *holder) {
-  const bool is_taken = holder->is_accounted_for || holder->is_loosely_taken;
-  /* Until then, what tells that tool's writes apart decides: all may have one list of tags. */
-  return (is_taken ? holder->items.count > 0 : holder->tool != all->write->tool) &&
-         !is_used(all->book, holder, all->item);
+  if (is_used(all->book, holder, all->item)) return false;
+  if (holder->is_accounted_for || holder->is_loosely_taken) return holder->items.count > 0;
+  /* Between two lists of one tool, what tells its writes apart decides: all may have the same tags. */
+  return holder->tool != all->write->tool || all->item->is_row || !all->item->is_in_list ||
+         holder->items.count == 0;
 }
 
 const cm_entry *cm_bulk_find(const cm_book *book, const cm_entry *write, cm_entry_filter filter) {
@@ -94,7 +104,7 @@ static bool is_regrouped(const holders *all, const cm_entry *doubt) {
   const cm_entry *write = all->write;
   const bool came_together = write->write.turn != 0 && write->write.turn == doubt->write.turn;
   return !came_together && (write->tool != doubt->tool || write->items.count != doubt->items.count) &&
-         agree_outside_lists(write, doubt, CM_ROLE_PROSE);
+         (all->item->is_row || agree_outside_lists(write, doubt, CM_ROLE_PROSE));
 }
 
 cm_entry *cm_bulk_find_regrouped(const cm_book *doubts, const cm_entry *write) {
@@ -119,7 +129,7 @@ void cm_bulk_note_skip(cm_ledger *ledger, const cm_write *write) {
       cm_entry_of_call(ledger, write, cm_ledger_tool(ledger, write->tool), &ledger->scratch);
   const cm_fields items = items_or_names(&asked);
   for (size_t at = 0; at < items.count; at++) {
-    if (cm_field_is_name(&items.of[at]))
+    if (may_be_item(&items.of[at]))
       use_item(&ledger->book, holders_of(&ledger->book, &asked, &items.of[at]), skipped);
   }
 }

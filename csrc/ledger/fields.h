@@ -5,6 +5,8 @@
 #include "names.h"
 #include "same.h"
 
+#define CM_MAX_SEARCHED_PROSE_BYTES 400
+
 /* What sort of name a value is. */
 typedef enum cm_form { CM_FORM_DIGITS = 1, CM_FORM_ADDRESS = 2, CM_FORM_FLAG = 4, CM_FORM_OTHER = 8 } cm_form;
 
@@ -18,6 +20,8 @@ typedef struct cm_field {
   cm_form form;
   bool is_in_prose; /* it is part of another field's text */
   bool is_in_list;
+  bool is_in_url;        /* the last id in one. It is only kept to be found in a list */
+  bool is_row;           /* see rows.h */
   bool is_per_try;       /* the program changes it with each try */
   bool is_state_per_try; /* and its name says how things stand */
   bool is_negative;
@@ -34,6 +38,8 @@ typedef struct cm_fields {
 
 /* `arguments` must last as long as `pool`. */
 cm_fields cm_fields_make(const cm_key *key, const cm_finder *finder, const cm_json *arguments, cm_pool *pool);
+/* In place. */
+cm_fields cm_fields_sort(cm_field *all, size_t count);
 
 /* It may say which item or party a write is about. */
 static inline bool cm_field_is_name(const cm_field *field) { return field->role >= CM_ROLE_OTHER; }

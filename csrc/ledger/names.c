@@ -39,6 +39,7 @@ static const char ID_WORDS[] = " id uuid key number no num ref reference code ";
 static const char STATE_WORDS[] =
     " status state stage phase type kind event action label tag level template ";
 static const char FAILURE_WORDS[] = " fail failed failure error errored dead dlq ";
+static const char CREATING_WORDS[] = " create add insert import ";
 static const char TUPLE_WORDS[] = " param parameter arg argument argv binding command cmd ";
 static const char BULK_WORDS[] = " bulk batch many multi multiple all ";
 static const char NUMBERING_WORDS[] =
@@ -206,13 +207,17 @@ static words split_without_bulk(cm_text name) {
   return kept;
 }
 
+static bool mean_the_same(const char *a, const char *b) {
+  return is_among(a, b) || is_among(b, a) || (is_among(a, CREATING_WORDS) && is_among(b, CREATING_WORDS));
+}
+
 bool cm_names_are_variants(cm_text a, cm_text b) {
   const words first = split_without_bulk(a), second = split_without_bulk(b);
   size_t common = 0;
   for (size_t at = 0; at < first.count; at++) {
     bool is_held = false;
     for (size_t other = 0; other < second.count; other++)
-      is_held |= is_among(first.of[at], second.of[other]) || is_among(second.of[other], first.of[at]);
+      is_held |= mean_the_same(first.of[at], second.of[other]);
     common += is_held;
   }
   return common > 0 && (common == first.count || common == second.count);

@@ -55,6 +55,8 @@ void cm_ties_file(cm_book *book, cm_entry *entry) {
     if (cm_entry_may_stand(entry) &&
         (cm_field_is_name(field) || (is_content(field) && contents++ < CM_MAX_TIES)))
       cm_book_file(book, cm_place(CM_SHELF_VALUE, field->value, cm_field_is_name(field)), entry);
+    if (field->is_in_url && entry->items.count == 0 && cm_entry_may_stand(entry))
+      cm_book_file(book, cm_place(CM_SHELF_LISTED_ITEM, field->value, 0), entry);
     if (!cm_field_is_tie(field)) continue;
     ties++;
     cm_book_raise(book, cm_place(CM_SHELF_HOLDERS, field->value, 0));

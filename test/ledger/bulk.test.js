@@ -21,6 +21,20 @@ const WAYS = [
   ['insert({ table: "paid", row: { id } })', 'insert({ table: "paid", rows: ids.map((id) => ({ id })) })'],
   ['mail({ to: `${id}@example.com` })', 'mail({ to: ids.map((id) => `${id}@example.com`).join(", ") })'],
   ['send({ campaignId: 5, userId: id })', 'sendMany({ campaignId: 5, userIds: ids })'],
+  [
+    'createContact({ email: `${id}@example.com` })',
+    'importContacts({ emails: ids.map((id) => `${id}@example.com`) })',
+  ],
+  ['sendSms({ to: `+1555010${id}` })', 'sendSmsBatch({ numbers: ids.map((id) => `+1555010${id}`) })'],
+  [
+    "execute({ sql: `INSERT INTO paid (id, note) VALUES (${id}, 'It''s paid :)')` })",
+    "execute({ sql: `INSERT INTO paid (id, note) VALUES ${ids.map((id) => `(${id}, 'It''s paid :)')`).join(', ')}` })",
+  ],
+  [
+    'execute({ sql: `UPDATE orders SET tries = tries + 1 WHERE id = ${id}` })',
+    'execute({ sql: `UPDATE orders SET tries = tries + 1 WHERE id IN (${ids})` })',
+  ],
+  ['post({ url: `/v1/orders/${id}/refund` })', 'post({ url: "/v1/refunds/batch", body: { ids } })'],
   ['archive({ slips: [id] })', 'archive({ slips: ids })'],
 ]
 
@@ -74,7 +88,7 @@ test("a tool's name in `skip` drops no item that is not done", async () => {
     const { runId } = await run(`${inChunks(many, range(0, 4), 2)} null.x`)
     const code = inChunks(many, range(0, 9), 3)
     const stopped = await run(code, offersOf(await run(code, { retryOf: runId }))[0])
-    assert.match(stopped.error?.message ?? '', /^Done \(1\): "?7004/m, many)
+    assert.match(stopped.error?.message ?? '', /^Done \(1\): .*7004/m, many)
     resultIn(await run(inChunks(many, range(4, 9), 3), inputForRest(stopped)))
     assert.deepEqual(served, range(0, 9), many)
   }

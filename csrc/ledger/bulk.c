@@ -1,5 +1,6 @@
 #include "bulk.h"
 
+#include "alike.h"
 #include "ties.h"
 
 #define MAX_PATHS 64
@@ -157,4 +158,16 @@ cm_coverage cm_bulk_coverage(const cm_ledger *ledger, const cm_entry *write) {
 bool cm_coverage_is_partial(cm_coverage coverage) {
   const size_t *items = coverage.items;
   return (items[CM_ITEM_DONE] > 0) + (items[CM_ITEM_UNKNOWN] > 0) + (items[CM_ITEM_NEW] > 0) > 1;
+}
+
+bool cm_bulk_is_one_thing(const cm_book *book, const cm_entry *write, const cm_entry *alike) {
+  const cm_field *item = write->items.of;
+  if (item == NULL || item->is_row || alike->is_accounted_for || alike->is_loosely_taken) return false;
+  for (size_t at = 0; at < write->fields.count; at++) {
+    const cm_field *field = &write->fields.of[at];
+    if (field->role > item->role && cm_fields_have(&alike->fields, field) &&
+        cm_field_identifies(book, alike->tool, field))
+      return true;
+  }
+  return false;
 }

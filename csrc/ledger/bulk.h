@@ -25,5 +25,7 @@ typedef struct cm_coverage {
 cm_coverage cm_bulk_coverage(const cm_ledger *ledger, const cm_entry *write);
 /* Its items are not all in one state, so that neither to skip it nor to make it is right. */
 bool cm_coverage_is_partial(cm_coverage coverage);
+/* The list is only a part of what both are about, as the lines of an invoice or the copies of a mail are. */
+bool cm_bulk_is_one_thing(const cm_book *book, const cm_entry *write, const cm_entry *alike);
 
 #endif

@@ -201,7 +201,8 @@ static cm_ruling skip_as_alike(const cm_ledger *ledger, const cm_entry *write, c
 }
 
 static cm_ruling judge_alike(const cm_ledger *ledger, const cm_entry *write, const cm_entry *alike) {
-  const cm_coverage coverage = cm_bulk_coverage(ledger, write);
+  const cm_coverage coverage =
+      cm_bulk_is_one_thing(&ledger->book, write, alike) ? (cm_coverage){0} : cm_bulk_coverage(ledger, write);
   const bool is_partial = cm_coverage_is_partial(coverage) && !can_fail_as_before(ledger, alike);
   const bool has_only_new =
       coverage.items[CM_ITEM_NEW] > 0 && coverage.items[CM_ITEM_NEW] == write->items.count;

@@ -5,10 +5,17 @@
 #define MAX_FIELDS 32
 #define MAX_WRITES_OF_AN_ITEM 3
 
-static const char *const METHODS_THAT_SET[] = {"PATCH", "PUT", "UPDATE", "patch", "put", NULL};
+static const char *const METHODS_THAT_SET[] = {"PATCH", "PUT", "patch", "put", NULL};
+
+/* The `UPDATE orders SET state` of an SQL statement. Empty for any other text. */
+static cm_text column_set_by(cm_text statement) {
+  if (!cm_source_starts_with(statement, "UPDATE ")) return cm_text_of("");
+  const cm_text head = cm_source_take_part(&statement, "=");
+  return cm_text_contains(head, cm_text_of("SET ")) ? head : cm_text_of("");
+}
 
 static bool says_to_set(const cm_field *field) {
-  return cm_source_is_any(cm_source_name_at(field->text, 0), METHODS_THAT_SET);
+  return cm_source_is_any(field->text, METHODS_THAT_SET) || column_set_by(field->text).length > 0;
 }
 
 bool cm_write_sets(const cm_entry *write) {
@@ -65,8 +72,10 @@ static bool is_handlers_value(const cm_habits *habits, const cm_field *field) {
 }
 
 /* Not an amount or a text, which may be added to what is there. */
-static bool is_state(const cm_field *field) {
-  return cm_field_is_tie(field) || field->form == CM_FORM_FLAG || says_to_set(field);
+static bool replaces_state(const cm_field *now, const cm_field *before) {
+  const cm_text column = column_set_by(now->text);
+  return cm_field_is_tie(now) || now->form == CM_FORM_FLAG ||
+         (column.length > 0 && cm_text_equal(column, column_set_by(before->text)));
 }
 
 bool cm_write_sets_back(const cm_book *book, const cm_habits *habits, const cm_entry *later,
@@ -76,13 +85,13 @@ bool cm_write_sets_back(const cm_book *book, const cm_habits *habits, const cm_e
   const bool may_follow_failure = is_restorer || has_failed_since(book, write);
   bool holds_more = false;
   for (size_t at = 0; at < later->fields.count && at < MAX_FIELDS; at++) {
-    const cm_field *now = &later->fields.of[at];
+    const cm_field *now = &later->fields.of[at], *before = cm_fields_at(&write->fields, now->path);
     if (now->role == CM_ROLE_NOISE || cm_fields_have(&write->fields, now)) continue;
     holds_more = true;
-    if (cm_fields_at(&write->fields, now->path) == NULL) continue;
+    if (before == NULL) continue;
     /* A text that a handler spells is a report, and not what was there before. */
-    if (is_state(now) ? may_follow_failure || is_handlers_value(habits, now)
-                      : is_restorer && !is_handlers_value(habits, now))
+    if (replaces_state(now, before) ? may_follow_failure || is_handlers_value(habits, now)
+                                    : is_restorer && !is_handlers_value(habits, now))
       return true;
   }
   /* Then it sets a value to null. */
@@ -98,7 +107,8 @@ bool cm_write_sets_right(const cm_book *book, const cm_habits *habits, const cm_
   if (!overwrites(book, later, write)) return false;
   for (size_t at = 0; at < write->fields.count && at < MAX_FIELDS; at++) {
     const cm_field *before = &write->fields.of[at], *now = cm_fields_at(&later->fields, before->path);
-    if (now != NULL && is_state(now) && is_for_failure(habits, before) && !is_for_failure(habits, now))
+    if (now != NULL && replaces_state(now, before) && is_for_failure(habits, before) &&
+        !is_for_failure(habits, now))
       return true;
   }
   return false;

@@ -4,8 +4,8 @@
 #include "overwrites.h"
 
 static bool is_news(const cm_tool_name *tool, const cm_field *field) {
-  if (field->role == CM_ROLE_PROSE) return tool->reports || tool->sends;
   if (cm_text_tells_of_failure(field->text)) return true;
+  if (field->role == CM_ROLE_PROSE) return tool->reports || tool->sends;
   /* A URL, a method or an action. */
   const bool may_name_deed = cm_field_is_url(field) || field->role == CM_ROLE_CATEGORY;
   if (may_name_deed && cm_read_tool_name(field->text).undoes != CM_DEED_NONE) return true;

@@ -152,6 +152,23 @@ test('a list that every write has does not make the next item a done one', async
   assert.deepEqual(served, range(0, 3))
 })
 
+test('a part that is added to one thing does not make a second of it', async () => {
+  for (const call of [
+    'createInvoice({ order: id, lines: [{ sku: "a-1" }, MORE] })',
+    'mail({ to: id + "@example.com", cc: [{ box: "hr" }, MORE] })',
+  ]) {
+    for (const count of [1, 3]) {
+      const { run, served } = shop([call])
+      const { runId } = await run(`${singly(call.replace('MORE', ''), range(0, count))} null.x`)
+      const code = singly(call.replace('MORE', '{ sku: "b-2", box: "boss" }'), range(0, 4))
+      const stopped = await run(code, { retryOf: runId })
+      assert.doesNotMatch(stopped.error.message, /To do the rest/)
+      resultIn(await run(code, offersOf(stopped)[0]))
+      assert.deepEqual(served, range(0, 4))
+    }
+  }
+})
+
 test('two writes that have one item are both skipped', async () => {
   const call = (cents) => `createOrder({ lines: [{ sku: "a-1" }, { sku: "b-2" }], cents: id + ${cents} })`
   const { run, served } = shop([call(0)])

@@ -121,6 +121,8 @@ test('values that follow one another as the work goes on do not stop a retry', a
     `${set('packed')}; try { ${work}; ${set('shipped')} } catch {}`,
     `await external_updateTicket({ id, comment: "On it" }); try { ${work} } catch { await external_updateTicket({ id, comment: "It failed" }) }`,
     `await external_updateBalance({ id, amount: 1 }); try { ${work} } catch {} await external_updateBalance({ id, amount: 2 })`,
+    `await external_say({ id, text: "UPDATE: on it" }); try { ${work} } catch { await external_say({ id, text: "UPDATE: it failed" }) }`,
+    `await external_execute({ sql: "UPDATE stock SET n = n - 1 WHERE id = " + id }); try { ${work} } catch { await external_execute({ sql: "UPDATE stock SET late = 1 WHERE id = " + id }) }`,
     `for (const sku of ["a", "b"]) await external_updateLine({ order: id, sku, qty: 1 }).catch(() => external_updateLine({ order: id, sku, qty: 1 })); ${work}`,
   ]) {
     const { run, shipped } = shop(each(body))

@@ -12,6 +12,11 @@
 #define MIN_PHONE_DIGITS 7
 #define MAX_OPENED_TEXT_BYTES 4096
 #define MAX_OPENED_JSON_DEPTH 8
+/* `line1` and `utf8` are no ids. */
+#define MIN_DIGITS_IN_KEY 3
+
+/* For values that have no member of their own. */
+enum { PATH_OF_BARE_PARAMETER, PATH_OF_ID_IN_URL, PATH_OF_ROW, PATH_OF_KEY };
 
 typedef struct maker {
   cm_fields fields;
@@ -219,7 +224,7 @@ static void add_id_in_url(maker *work, cm_text url, uint64_t path) {
     const cm_text segment = take_until(&url, '/');
     if (cm_last_number(segment) != 0) id = segment;
   }
-  cm_field field = {.path = cm_hash_pair(path, 1), .is_in_prose = true, .is_in_url = true};
+  cm_field field = {.path = cm_hash_pair(path, PATH_OF_ID_IN_URL), .is_in_prose = true, .is_in_url = true};
   if (id.length > 0 && hash_value(work, id, &field)) add_field(work, field);
 }
 
@@ -238,7 +243,7 @@ static void add_leaf(maker *work, const cm_json *leaf, uint64_t path, cm_role by
     cm_text value = take_until(&text, '&');
     const cm_text name = take_until(&value, '=');
     if (value.length == 0)
-      add_text(work, leaf, name, cm_hash_pair(path, 0), by_name);
+      add_text(work, leaf, name, cm_hash_pair(path, PATH_OF_BARE_PARAMETER), by_name);
     else
       add_text(work, leaf, value, cm_hash_pair(path, cm_hash_text(name)), cm_role_of_name(name, by_name));
   }
@@ -257,6 +262,33 @@ static const cm_json *opened(maker *work, const cm_json *value) {
   return status == CM_OK ? object : value;
 }
 
+/* An element of a list that has no name in it, as a sheet's row has none, goes by all that it holds. Its
+ * fields begin at `first`. */
+static void add_nameless_row(maker *work, size_t first, uint64_t path) {
+  if (first == work->fields.count) return;
+  const cm_field *cells = work->fields.of;
+  cm_field row = {.path = cm_hash_pair(path, PATH_OF_ROW),
+                  .text = cells[first].text,
+                  .leaf = cells[first].leaf,
+                  .is_in_prose = true,
+                  .is_row = true};
+  for (size_t at = first; at < work->fields.count; at++) {
+    if (cells[at].is_row || (cm_field_is_name(&cells[at]) && !cells[at].is_in_prose)) return;
+    if (cells[at].role != CM_ROLE_NOISE) row.value = cm_hash_pair(row.value, cells[at].value);
+  }
+  if (row.value != 0) add_field(work, row);
+}
+
+/* As in `{ [order.id]: cents }`. */
+static void add_id_in_key(maker *work, cm_text key, uint64_t path) {
+  size_t digits = 0;
+  for (size_t at = 0; at < key.length; at++) digits += cm_is_digit(key.data[at]);
+  if (digits < MIN_DIGITS_IN_KEY && form_of(key) != CM_FORM_ADDRESS) return;
+  cm_field field = {
+      .path = cm_hash_pair(path, PATH_OF_KEY), .text = key, .role = CM_ROLE_OTHER, .is_in_list = true};
+  if (hash_value(work, key, &field)) add_field(work, field);
+}
+
 /* The parser has bounded the depth. NOLINTNEXTLINE(misc-no-recursion) */
 static void add_value(maker *work, const cm_json *given, uint64_t path, cm_role role) {
   const cm_json *value = opened(work, given);
@@ -268,6 +300,8 @@ static void add_value(maker *work, const cm_json *given, uint64_t path, cm_role 
     const size_t first = work->fields.count;
     add_value(work, child, cm_path_of(path, child),
               child->string != NULL ? cm_role_of_name(name, role) : role);
+    if (is_list && child->child != NULL) add_nameless_row(work, first, path);
+    add_id_in_key(work, name, path);
     const bool is_per_try = cm_habits_vary_by_try(&work->finder->habits, name);
     const bool is_state = is_per_try && cm_name_is_of_state(name);
     for (size_t at = first; at < work->fields.count && (is_per_try || is_list); at++) {

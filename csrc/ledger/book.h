@@ -41,6 +41,7 @@ typedef struct cm_tool_facts {
   uint32_t own_new_at;     /* and of the last that was made */
   uint64_t own_fields;     /* the hash of that one */
   uint32_t rerun_turn;     /* in which a call last failed after which the program may come back to it */
+  bool has_skipped_items;  /* this run's writes of it spell their items as the earlier ones do */
   bool own_differ;         /* this run has made writes of it with different arguments */
 } cm_tool_facts;
 

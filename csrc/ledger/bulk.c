@@ -21,22 +21,6 @@ static bool do_the_same(const cm_tool_facts *a, const cm_tool_facts *b) {
   return (a->name.pays && b->name.pays) || cm_names_are_variants(a->id, b->id);
 }
 
-/* Not so when it adds the same labels to another issue. */
-static bool agree_outside_lists(const cm_entry *write, const cm_entry *holder, cm_role least) {
-  for (size_t at = 0, paths = 0; at < write->fields.count && paths < MAX_PATHS; paths++) {
-    const cm_field *field = &write->fields.of[at];
-    at = cm_fields_end_of_path(&write->fields, at);
-    if (field->is_in_list || field->role < least) continue;
-    const cm_field *before = cm_fields_at(&holder->fields, field->path);
-    if (before == NULL || before->is_in_list || cm_fields_have(&holder->fields, field)) continue;
-    /* `/orders/7/refund` does what `/refunds/batch` does. */
-    const bool is_one_a_list = (write->items.count > 0) != (holder->items.count > 0);
-    if (!is_one_a_list || !cm_field_is_url(field) || !cm_names_are_variants(field->text, before->text))
-      return false;
-  }
-  return true;
-}
-
 /* Goes through the earlier writes that do the same to one item. */
 typedef struct holders {
   const cm_book *book;
@@ -45,6 +29,27 @@ typedef struct holders {
   cm_walk in_lists;
   cm_walk alone;
 } holders;
+
+/* Not so when it adds the same labels to another issue. */
+static bool agree_outside_lists(const holders *all, const cm_entry *holder, cm_role least) {
+  const cm_entry *write = all->write;
+  for (size_t at = 0, paths = 0; at < write->fields.count && paths < MAX_PATHS; paths++) {
+    const cm_field *field = &write->fields.of[at];
+    at = cm_fields_end_of_path(&write->fields, at);
+    if (field->is_in_list || field->role < least) continue;
+    const cm_field *before = cm_fields_at(&holder->fields, field->path);
+    if (before == NULL || before->is_in_list || cm_fields_have(&holder->fields, field)) continue;
+    /* The `to` of one mail may be in the `bcc` of the other. */
+    const cm_field *listed = all->item->is_in_list ? all->item : holder->items.of;
+    const bool is_item = field->value == all->item->value || before->value == all->item->value;
+    if (is_item && listed != NULL && listed->role >= field->role) continue;
+    /* `/orders/7/refund` does what `/refunds/batch` does. */
+    const bool is_one_a_list = (write->items.count > 0) != (holder->items.count > 0);
+    if (!is_one_a_list || !cm_field_is_url(field) || !cm_names_are_variants(field->text, before->text))
+      return false;
+  }
+  return true;
+}
 
 static holders holders_of(const cm_book *book, const cm_entry *write, const cm_field *item) {
   return (holders){book, write, item,
@@ -60,7 +65,7 @@ static cm_entry *next_holder(holders *all) {
     if (!all->item->is_in_list && holder->items.count == 0) continue;
     const bool is_told_apart = holder->tool == all->write->tool && cm_identities_differ(all->write, holder);
     if (!is_told_apart && !holder->is_rollback && do_the_same(all->write->tool, holder->tool) &&
-        agree_outside_lists(all->write, holder, CM_ROLE_OTHER))
+        agree_outside_lists(all, holder, CM_ROLE_OTHER))
       return holder;
   }
 }
@@ -89,11 +94,14 @@ static cm_entry *find_holder(const cm_book *book, const cm_entry *write, holder_
   return NULL;
 }
 
+/* Its hash also says what is done to it. */
+static bool is_sql_row(const cm_field *item) { return item->is_row && item->leaf == NULL; }
+
 static bool is_open(const holders *all, const cm_entry *holder) {
   if (is_used(all->book, holder, all->item)) return false;
   if (holder->is_accounted_for || holder->is_loosely_taken) return holder->items.count > 0;
   /* Between two lists of one tool, what tells its writes apart decides: all may have the same tags. */
-  return holder->tool != all->write->tool || all->item->is_row || !all->item->is_in_list ||
+  return holder->tool != all->write->tool || is_sql_row(all->item) || !all->item->is_in_list ||
          holder->items.count == 0;
 }
 
@@ -105,7 +113,7 @@ static bool is_regrouped(const holders *all, const cm_entry *doubt) {
   const cm_entry *write = all->write;
   const bool came_together = write->write.turn != 0 && write->write.turn == doubt->write.turn;
   return !came_together && (write->tool != doubt->tool || write->items.count != doubt->items.count) &&
-         (all->item->is_row || agree_outside_lists(write, doubt, CM_ROLE_PROSE));
+         (is_sql_row(all->item) || agree_outside_lists(all, doubt, CM_ROLE_PROSE));
 }
 
 cm_entry *cm_bulk_find_regrouped(const cm_book *doubts, const cm_entry *write) {
@@ -119,6 +127,7 @@ static void use_item(cm_book *book, holders all, const cm_entry *skipped) {
     if ((chosen == NULL || holder == skipped) && !is_used(book, holder, all.item)) chosen = holder;
   }
   if (chosen == NULL) return;
+  all.write->tool->has_skipped_items = true;
   cm_book_raise(book, place_of_use(chosen, all.item));
   chosen->is_loosely_taken |= ++chosen->used_items >= chosen->items.count;
 }
@@ -160,9 +169,18 @@ bool cm_coverage_is_partial(cm_coverage coverage) {
   return (items[CM_ITEM_DONE] > 0) + (items[CM_ITEM_UNKNOWN] > 0) + (items[CM_ITEM_NEW] > 0) > 1;
 }
 
+/* As when one block of a message is reworded. */
+static bool has_changed_a_row(const cm_entry *write, const cm_entry *alike) {
+  size_t kept = 0;
+  for (size_t at = 0; at < alike->items.count; at++)
+    kept += cm_fields_have(&write->items, &alike->items.of[at]);
+  return kept > 0 && kept < alike->items.count && write->items.count == alike->items.count;
+}
+
 bool cm_bulk_is_one_thing(const cm_book *book, const cm_entry *write, const cm_entry *alike) {
   const cm_field *item = write->items.of;
-  if (item == NULL || item->is_row || alike->is_accounted_for || alike->is_loosely_taken) return false;
+  if (item == NULL || alike->is_accounted_for || alike->is_loosely_taken) return false;
+  if (item->is_row) return has_changed_a_row(write, alike);
   for (size_t at = 0; at < write->fields.count; at++) {
     const cm_field *field = &write->fields.of[at];
     if (field->role > item->role && cm_fields_have(&alike->fields, field) &&

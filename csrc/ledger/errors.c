@@ -46,6 +46,10 @@ static const wording WORDINGS[] = {
     [CM_STOPS_AS_PARTLY_DONE] = {"earlier writes cover some of its items, but not all.",
                                  "Only if none of its items is still wanted (it is not made, the rest run)",
                                  "Only if all are wanted, those that are done a second time"},
+    [CM_STOPS_AS_OTHER_ITEMS] =
+        {"it is like an earlier write, but none of those has any of its items.",
+         "Only if they are done under other names (such writes are not made, the rest run)",
+         "If they are still to be done (such writes are made)"},
     [CM_STOPS_AS_TAKEN_BACK] =
         {"an earlier run made it, and then a write that may have taken it back.",
          "If it still stands, or has served its purpose (it is not made again, the rest run)",
@@ -332,8 +336,8 @@ void cm_errors_add_stop(cm_ledger *ledger, cm_stop_reason reason, const cm_entry
                                  : reason == CM_STOPS_AS_PARTLY_DONE ? "\nOr send the same code again"
                                                                      : "\nSend the same code again");
   cm_buffer_add_string(&message, ", with one of these added to the input:");
-  const bool repeats_first =
-      reason == CM_STOPS_AS_TAKEN_BACK || (reason == CM_STOPS_AS_CLOSING && earlier->tool->name.closes);
+  const bool repeats_first = reason == CM_STOPS_AS_TAKEN_BACK || reason == CM_STOPS_AS_OTHER_ITEMS ||
+                             (reason == CM_STOPS_AS_CLOSING && earlier->tool->name.closes);
   add_choice(&message, &found, repeats_first ? CM_PERMIT_REPEAT : CM_PERMIT_SKIP);
   add_choice(&message, &found, repeats_first ? CM_PERMIT_SKIP : CM_PERMIT_REPEAT);
   if (likeness->of_pair.names[CM_PERMIT_SKIP][0] != '\0' && reason != CM_STOPS_AS_RERUN)

@@ -15,13 +15,13 @@ typedef struct cm_field {
   uint64_t value;  /* a hash that ignores case, outer spaces, other usual spellings, and what was generated */
   uint64_t number; /* see cm_last_number */
   cm_text text;    /* of a string */
-  const cm_json *leaf;
+  const cm_json *leaf; /* NULL for a part of a text */
   cm_role role;
   cm_form form;
   bool is_in_prose; /* it is part of another field's text */
   bool is_in_list;
   bool is_in_url;        /* the last id in one. It is only kept to be found in a list */
-  bool is_row;           /* see rows.h */
+  bool is_row;           /* a whole row, of SQL or of a list. It is only kept to be found */
   bool is_per_try;       /* the program changes it with each try */
   bool is_state_per_try; /* and its name says how things stand */
   bool is_negative;

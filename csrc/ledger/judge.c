@@ -213,8 +213,8 @@ static cm_ruling judge_alike(const cm_ledger *ledger, const cm_entry *write, con
           : NULL;
   if (of_items != NULL) return of_items->permit == CM_PERMIT_SKIP ? skip_as_alike(ledger, write, alike) : NEW;
   /* Whoever skips a tool has not thereby given up the items that are not done. */
-  if (is_partial) {
-    cm_ruling stop = stop_for(CM_STOPS_AS_PARTLY_DONE, alike);
+  if (is_partial || (has_only_new && write->tool->has_skipped_items && !can_fail_as_before(ledger, alike))) {
+    cm_ruling stop = stop_for(is_partial ? CM_STOPS_AS_PARTLY_DONE : CM_STOPS_AS_OTHER_ITEMS, alike);
     stop.offers_likeness = true;
     return stop;
   }
@@ -263,6 +263,7 @@ cm_likeness cm_judge_likeness(cm_stop_reason reason, const cm_entry *write, cons
   /* A rerun's two writes count as equal, whatever is still known of the first. */
   if (reason == CM_STOPS_AS_RERUN) return cm_likeness_of(CM_LIKE_MADE_TRIES, write, write);
   if (reason == CM_STOPS_AS_PARTLY_DONE) return cm_likeness_of_bulk(CM_LIKE_SOME_ITEMS, write);
+  if (reason == CM_STOPS_AS_OTHER_ITEMS) return cm_likeness_of_bulk(CM_LIKE_NO_ITEMS, write);
   if (reason == CM_STOPS_AS_MISREAD) return cm_likeness_of(CM_LIKE_MADE_TRIES, write, earlier);
   const bool is_for_tool = is_simply_done(earlier) && !earlier->is_own && reason != CM_STOPS_AS_UNANSWERED;
   return cm_likeness_of(is_for_tool ? CM_LIKE_DONE_WRITES : CM_LIKE_THIS_WRITE, write, earlier);

@@ -29,7 +29,7 @@ static const char *const WORDS_OF_ROLE[] = {
     [CM_ROLE_OTHER] = "",
     [CM_ROLE_PARTY] =
         " to recipient payee customer client user account email phone address vendor supplier employee member"
-        " contact person assignee destination iban card sku product name who ",
+        " contact person assignee destination iban card bcc sku product name who ",
     [CM_ROLE_ITEM] =
         " order invoice ticket issue item payment payout refund charge transaction txn transfer bill"
         " booking reservation shipment task job record row document doc file path claim expense case ",

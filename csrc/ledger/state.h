@@ -158,6 +158,7 @@ typedef enum cm_stop_reason {
   CM_STOPS_AS_MISREAD,          /* or whose reply lacks what the program looks for */
   CM_STOPS_AS_RERUN,            /* it is `earlier` once more, since a later call failed */
   CM_STOPS_AS_PARTLY_DONE,      /* see bulk.h */
+  CM_STOPS_AS_OTHER_ITEMS,
   CM_STOPS_AS_TAKEN_BACK,
   CM_STOPS_AS_CLOSING
 } cm_stop_reason;

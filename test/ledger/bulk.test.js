@@ -35,6 +35,15 @@ const WAYS = [
     'execute({ sql: `UPDATE orders SET tries = tries + 1 WHERE id IN (${ids})` })',
   ],
   ['post({ url: `/v1/orders/${id}/refund` })', 'post({ url: "/v1/refunds/batch", body: { ids } })'],
+  [
+    'appendRows({ sheet: "s", values: [["o-" + id, 5]] })',
+    'appendRows({ sheet: "s", values: ids.map((id) => ["o-" + id, 5]) })',
+  ],
+  ['pay({ order: id, cents: 5 })', 'payMany({ cents: Object.fromEntries(ids.map((id) => [id, 5])) })'],
+  [
+    'mail({ to: `${id}@example.com` })',
+    'mail({ to: "me@example.com", bcc: ids.map((id) => `${id}@example.com`) })',
+  ],
   ['archive({ slips: [id] })', 'archive({ slips: ids })'],
 ]
 
@@ -110,7 +119,9 @@ test('a bulk write whose items are all done is skipped', async () => {
     const { run, served } = shop([one, many])
     const { runId } = await run(`${singly(one, range(0, 4))} null.x`)
     const code = inChunks(many, range(0, 6), 2)
-    resultIn(await run(code, offersOf(await run(code, { retryOf: runId }))[0]))
+    const skipped = await run(code, offersOf(await run(code, { retryOf: runId }))[0])
+    // Where nothing but a row tells the writes apart, the first new chunk is asked about.
+    resultIn(skipped.success ? skipped : await run(code, offersOf(skipped)[0]))
     assert.deepEqual(served, range(0, 6), many)
   }
 })
@@ -155,6 +166,7 @@ test('a list that every write has does not make the next item a done one', async
 test('a part that is added to one thing does not make a second of it', async () => {
   for (const call of [
     'createInvoice({ order: id, lines: [{ sku: "a-1" }, MORE] })',
+    'post({ order: id, blocks: [{ text: "Hi there" }, { text: "Good day", ...[MORE][0] && { text: "So long" } }] })',
     'mail({ to: id + "@example.com", cc: [{ box: "hr" }, MORE] })',
   ]) {
     for (const count of [1, 3]) {

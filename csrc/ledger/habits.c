@@ -9,9 +9,6 @@
 /* Bounds the time that a huge source takes. */
 #define MAX_COUNTED_TOOLS 16
 
-static const char *const SIGNS_OF_GIVING_UP[] = {".race(", ".any(",         "reject(", "reject)",
-                                                 "rej)",   ".then(resolve", "abort",   NULL};
-
 /* A helper that is called nowhere else is a part of its handler. */
 static void note_tools_of_helper(cm_habits *habits, const cm_functions *functions, const cm_helper *helper) {
   if (helper == NULL || helper->mentions != 2) return;
@@ -86,11 +83,11 @@ static void note_tools(cm_habits *habits, const cm_functions *functions, cm_text
 
 void cm_habits_learn(cm_habits *habits, cm_text source) {
   habits->retries |= cm_tries_are_named(source);
-  habits->gives_up |= cm_source_holds_any(source, SIGNS_OF_GIVING_UP);
   habits->catches |= cm_text_contains(source, cm_text_of("catch"));
   habits->handles_failures |= habits->catches || cm_text_contains(source, cm_text_of("allSettled"));
   cm_functions functions = {.toolbox = habits->toolbox};
   cm_functions_find_helpers(&functions, source);
+  cm_timeouts_learn(&habits->timeouts, &functions, source);
   cm_demands_learn(&habits->demands, &functions, source);
   cm_tries tries = {.functions = &functions, .per_try = &habits->per_try, .blocks = &habits->blocks};
   cm_handler_walk walk = cm_handlers_walk(source);

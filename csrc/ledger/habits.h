@@ -5,6 +5,7 @@
 
 #include "blocks.h"
 #include "demands.h"
+#include "timeouts.h"
 
 typedef struct cm_habits {
   cm_toolbox toolbox; /* to be set first */
@@ -12,7 +13,6 @@ typedef struct cm_habits {
   bool handles_failures; /* by a `catch`, or by a test of a result */
   bool retries;
   bool tries_ways; /* any tool may be called because another has failed */
-  bool gives_up;   /* it has timeouts of its own */
   cm_noted_names per_try;
   cm_noted_names in_handlers;
   cm_noted_names cleaners;
@@ -21,9 +21,9 @@ typedef struct cm_habits {
   size_t mentions_counted;
   cm_blocks blocks;
   cm_demands demands;
+  cm_timeouts timeouts;
 } cm_habits;
 
-/* Adds to what earlier sources have shown. */
 void cm_habits_learn(cm_habits *habits, cm_text source);
 /* A member or variable of this name changes with each try, as in `force: attempt > 1` or `seq: ++seq`. */
 bool cm_habits_vary_by_try(const cm_habits *habits, cm_text name);

@@ -40,6 +40,10 @@ static const wording WORDINGS[] = {
                              "reply lacks what the program looks for. Mend how the program reads that reply.",
                              "If the earlier write covers it (such writes are not made, the rest run)",
                              "Only if both writes are wanted"},
+    [CM_STOPS_AS_OVERTAKEN] = {"the program has made it already, and a timer fired meanwhile, so it may be "
+                               "trying again after a timeout of its own.",
+                               "If once is enough (it is not made again, the rest run)",
+                               "If the program means to make it several times"},
     [CM_STOPS_AS_RERUN] =
         {"the program has made it already, and has come back to it because a later call failed.",
          "If once is enough (it is not made again, the rest run)", "Only if each try needs it made again"},

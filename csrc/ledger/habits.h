@@ -24,6 +24,7 @@ typedef struct cm_habits {
   cm_timeouts timeouts;
 } cm_habits;
 
+/* Adds to what earlier sources have shown. */
 void cm_habits_learn(cm_habits *habits, cm_text source);
 /* A member or variable of this name changes with each try, as in `force: attempt > 1` or `seq: ++seq`. */
 bool cm_habits_vary_by_try(const cm_habits *habits, cm_text name);

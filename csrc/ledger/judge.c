@@ -261,7 +261,8 @@ static cm_ruling judge_against_doubts(const cm_ledger *ledger, const cm_entry *w
 
 cm_likeness cm_judge_likeness(cm_stop_reason reason, const cm_entry *write, const cm_entry *earlier) {
   /* A rerun's two writes count as equal, whatever is still known of the first. */
-  if (reason == CM_STOPS_AS_RERUN) return cm_likeness_of(CM_LIKE_MADE_TRIES, write, write);
+  if (reason == CM_STOPS_AS_RERUN || reason == CM_STOPS_AS_OVERTAKEN)
+    return cm_likeness_of(CM_LIKE_MADE_TRIES, write, write);
   if (reason == CM_STOPS_AS_PARTLY_DONE) return cm_likeness_of_bulk(CM_LIKE_SOME_ITEMS, write);
   if (reason == CM_STOPS_AS_OTHER_ITEMS) return cm_likeness_of_bulk(CM_LIKE_NO_ITEMS, write);
   if (reason == CM_STOPS_AS_MISREAD) return cm_likeness_of(CM_LIKE_MADE_TRIES, write, earlier);
@@ -310,6 +311,17 @@ static cm_ruling judge_against_made(const cm_ledger *ledger, const cm_entry *wri
   return answer_as_made(earlier, reason != CM_STOPS_AS_UNANSWERED);
 }
 
+/* To skip it would lose a write that the program means to make several times. */
+static cm_ruling judge_same_as_overtaken(const cm_ledger *ledger, const cm_entry *write,
+                                         const cm_entry *made) {
+  const cm_permission *permission =
+      permission_for(ledger, cm_judge_likeness(CM_STOPS_AS_OVERTAKEN, write, made));
+  if (permission != NULL) return permission->permit == CM_PERMIT_REPEAT ? NEW : answer_as_made(made, true);
+  cm_ruling stop = stop_for(CM_STOPS_AS_OVERTAKEN, made);
+  stop.offers_likeness = true;
+  return stop;
+}
+
 cm_ruling cm_judge(cm_ledger *ledger, const cm_entry *write) {
   const cm_entry *same = cm_book_find_same(&ledger->book, CM_RANK_RETRIED_DONE, CM_RANK_UNKNOWN, write);
   if (same == NULL) same = find_same_in_doubt(ledger, write);
@@ -317,6 +329,7 @@ cm_ruling cm_judge(cm_ledger *ledger, const cm_entry *write) {
   if (same != NULL && cm_entry_is_taken_back(same)) return judge_same_as_taken_back(ledger, same);
   if (same != NULL && same->write.state == CM_WRITE_UNKNOWN)
     return judge_same_as_unknown(ledger, &write->write, same);
+  if (same != NULL && same->met_other_timer) return judge_same_as_overtaken(ledger, write, same);
   if (same != NULL)
     return same->is_own ? answer_as(CM_LEDGER_SKIP, same, CM_TAKES_WHOLLY) : judge_same_as_done(ledger, same);
 

@@ -156,8 +156,9 @@ typedef enum cm_stop_reason {
   CM_STOPS_AS_FALLBACK,         /* it would take the place of `earlier`, which may have taken effect */
   CM_STOPS_AS_UNANSWERED,       /* it may take the place of `earlier`, whose reply the program did not get */
   CM_STOPS_AS_MISREAD,          /* or whose reply lacks what the program looks for */
-  CM_STOPS_AS_RERUN,            /* it is `earlier` once more, since a later call failed */
-  CM_STOPS_AS_PARTLY_DONE,      /* see bulk.h */
+  CM_STOPS_AS_OVERTAKEN,   /* it is `earlier` once more, which the program may or may not have waited for */
+  CM_STOPS_AS_RERUN,       /* it is `earlier` once more, since a later call failed */
+  CM_STOPS_AS_PARTLY_DONE, /* see bulk.h */
   CM_STOPS_AS_OTHER_ITEMS,
   CM_STOPS_AS_TAKEN_BACK,
   CM_STOPS_AS_CLOSING

@@ -122,10 +122,13 @@ static bool has_stray_bracket(cm_text source) {
 }
 
 void cm_timeouts_learn(cm_timeouts *timeouts, const cm_functions *functions, cm_text source) {
-  *timeouts = (cm_timeouts){.exist = cm_source_holds_any(source, SIGNS_OF_GIVING_UP)};
+  /* A later source is a saved program. Either may stop waiting for the other. */
+  const bool is_later = timeouts->has_source;
+  *timeouts = (cm_timeouts){.exist = timeouts->exist || cm_source_holds_any(source, SIGNS_OF_GIVING_UP),
+                            .has_source = true};
   search work = {.functions = functions, .source = source};
-  if (!timeouts->exist || cm_source_holds_any(source, SIGNS_OF_HIDDEN_CALLS) || has_stray_bracket(source) ||
-      !find_loose(&work))
+  if (is_later || !timeouts->exist || cm_source_holds_any(source, SIGNS_OF_HIDDEN_CALLS) ||
+      has_stray_bracket(source) || !find_loose(&work))
     return;
   for (cm_text name; (name = cm_source_take_name(&source)).length > 0;) {
     const cm_named_tool tool = cm_tool_named(functions, name);

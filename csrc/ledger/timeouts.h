@@ -7,6 +7,7 @@
 
 typedef struct cm_timeouts {
   bool exist;
+  bool has_source;
   cm_noted_names awaited_tools;
 } cm_timeouts;
 

@@ -135,8 +135,7 @@ void cm_earlier_restore_own(cm_run *run) {
   for (uint32_t turn = 1; turn <= record->event_count; turn++) {
     const cm_event *event = &record->events[turn - 1];
     if (event->type == CM_FRAME_EVENT_TIMER) {
-      run->judging.last_timer_turn = turn;
-      cm_ledger_note_timer(run->judging.ledger);
+      cm_run_note_timer(run, turn);
     } else if (event->type != CM_FRAME_EVENT_START) {
       const cm_call *call = cm_run_call(run, event->id);
       restore_answer(run, call);

@@ -65,9 +65,9 @@ void cm_events_add_reply(cm_run *run, uint32_t id, cm_text reply) {
 }
 
 void cm_events_add_timer(cm_run *run, uint32_t id) {
-  run->record.timers[id - 1].event = add_event(run, CM_FRAME_EVENT_TIMER, id, cm_text_of(""));
-  run->judging.last_timer_turn = run->record.event_count;
-  if (run->judging.ledger != NULL) cm_ledger_note_timer(run->judging.ledger);
+  const uint32_t turn = add_event(run, CM_FRAME_EVENT_TIMER, id, cm_text_of(""));
+  run->record.timers[id - 1].event = turn;
+  if (turn != 0) cm_run_note_timer(run, turn);
 }
 
 bool cm_events_reach(cm_run *run, uint32_t turn, bool over) {
@@ -77,6 +77,7 @@ bool cm_events_reach(cm_run *run, uint32_t turn, bool over) {
     return false;
   }
   if (turn >= guest->last_reply_turn) guest->unread_bytes = 0;
+  if (over) guest->idle_turn = turn;
   if (!over) turn--;
   if (turn > guest->turns_over) guest->turns_over = turn;
   if (turn > run->record.progress.turns_over) run->record.progress.turns_over = turn;

@@ -108,6 +108,7 @@ typedef struct cm_keeping {
 typedef struct cm_guest {
   cm_engine_state engine;
   uint32_t turns_over;
+  uint32_t idle_turn; /* after which it last had nothing to do */
   /* A failed call may end the program, so earlier calls do not start until this turn is over. */
   uint32_t doubtful_turn;
   uint32_t synced_turn;
@@ -261,6 +262,14 @@ static inline bool cm_guest_is_idle(const cm_run *run) {
   const cm_engine_state engine = run->guest.engine;
   return (engine == CM_ENGINE_ATTACHED || engine == CM_ENGINE_DORMANT) &&
          run->guest.turns_over == run->record.event_count;
+}
+
+/* The timer that began `turn` has fired. */
+static inline void cm_run_note_timer(cm_run *run, uint32_t turn) {
+  const cm_timer *timer = &run->record.timers[run->record.events[turn - 1].id - 1];
+  run->judging.last_timer_turn = turn;
+  if (run->judging.ledger != NULL)
+    cm_ledger_note_timer(run->judging.ledger, timer->first_turn, timer->last_turn);
 }
 
 /* The reply to `runProgram` is a saved program, whose ids and times count as this one's. */

@@ -162,7 +162,7 @@ TEST(OwnWrites, OneThatTheProgramGaveUpOnIsNotMadeAgain) {
     LedgerRun run("a", "Promise.race([])");
     const Recorded slow =
         run.Make({.tool = "pay", .arguments = kOne, .state = state, .stays_under_way = true});
-    cm_ledger_note_timer(run.get());
+    cm_ledger_note_timer(run.get(), 0, 0);
     EXPECT_EQ(run.Judge("pay", kOne), kThrow);
     run.Finish(slow);
     EXPECT_EQ(run.Judge("pay", kOne), state == CM_WRITE_DONE ? kSkip : kRun);

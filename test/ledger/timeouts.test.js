@@ -2,8 +2,8 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { resultIn } from '../durable/support.js'
-import { bank } from './support.js'
+import { failing, resultIn } from '../durable/support.js'
+import { bank, offersOf } from './support.js'
 
 const WITHIN =
   'const within = (work) => Promise.race([work, new Promise((_, fail) => setTimeout(fail, 30))]);'
@@ -67,4 +67,28 @@ test('one that it may have given up is made once', async () => {
       assert.deepEqual(paid, [1], shape)
     }),
   )
+})
+
+test("an equal write is not dropped for a timer that may be another call's timeout", async () => {
+  for (const code of [
+    `${WITHIN} await within(external_getEcho({}))
+    for (let n = 0; n < 4; n++) await Promise.race([external_pay({ order: 1 })])`,
+    `const pay = () => Promise.race([external_pay({ order: 1 })])
+    for (let n = 0; n < 4; n++) { setTimeout(() => {}, 180); await pay() }`,
+  ]) {
+    const { run, paid } = slowBank()
+    const first = await run(code)
+    if (!first.success) resultIn(await run(code, offersOf(failing(first, 'RepeatError'))[1]))
+    assert.deepEqual(paid, [1, 1, 1, 1], code)
+  }
+})
+
+test('nor is it made twice where that timer was the timeout of several steps', async () => {
+  const code = `${WITHIN} const nap = (ms) => new Promise((resolve) => setTimeout(resolve, ms))
+    const steps = async () => { await nap(1); await external_pay({ order: 1 }) }
+    await within(steps()).catch(() => nap(400).then(steps))`
+  const { run, paid } = slowBank()
+  const first = await run(code)
+  if (!first.success) resultIn(await run(code, offersOf(failing(first, 'RepeatError'))[0]))
+  assert.deepEqual(paid, [1])
 })

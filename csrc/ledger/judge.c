@@ -20,6 +20,12 @@ static cm_ruling stop_for(cm_stop_reason reason, const cm_entry *earlier) {
   return (cm_ruling){.action = CM_LEDGER_STOP, .earlier = earlier, .reason = reason};
 }
 
+static cm_ruling stop_with_likeness(cm_stop_reason reason, const cm_entry *earlier) {
+  cm_ruling stop = stop_for(reason, earlier);
+  stop.offers_likeness = true;
+  return stop;
+}
+
 static cm_ruling answer_as(cm_ledger_action action, const cm_entry *earlier, cm_taking taking) {
   if (action == CM_LEDGER_SKIP && earlier->write.reply_is_error) action = CM_LEDGER_THROW;
   return (cm_ruling){
@@ -214,9 +220,7 @@ static cm_ruling judge_alike(const cm_ledger *ledger, const cm_entry *write, con
   if (of_items != NULL) return of_items->permit == CM_PERMIT_SKIP ? skip_as_alike(ledger, write, alike) : NEW;
   /* Whoever skips a tool has not thereby given up the items that are not done. */
   if (is_partial || (has_only_new && write->tool->has_skipped_items && !can_fail_as_before(ledger, alike))) {
-    cm_ruling stop = stop_for(is_partial ? CM_STOPS_AS_PARTLY_DONE : CM_STOPS_AS_OTHER_ITEMS, alike);
-    stop.offers_likeness = true;
-    return stop;
+    return stop_with_likeness(is_partial ? CM_STOPS_AS_PARTLY_DONE : CM_STOPS_AS_OTHER_ITEMS, alike);
   }
   return is_alike_permitted(ledger, write, alike, CM_PERMIT_SKIP) ? skip_as_alike(ledger, write, alike)
                                                                   : stop_as_alike(ledger, write, alike);
@@ -254,9 +258,7 @@ static cm_ruling judge_against_doubts(const cm_ledger *ledger, const cm_entry *w
   /* The next run will come to that write too, so it is enough to decide on it. */
   if (!first_try->is_own) return stop_for(CM_STOPS_AS_FALLBACK, first_try);
   const bool is_unknown = first_try->write.state == CM_WRITE_UNKNOWN;
-  cm_ruling stop = stop_for(is_unknown ? CM_STOPS_AS_ALIKE_TO_UNKNOWN : CM_STOPS_AS_ALIKE, first_try);
-  stop.offers_likeness = true;
-  return stop;
+  return stop_with_likeness(is_unknown ? CM_STOPS_AS_ALIKE_TO_UNKNOWN : CM_STOPS_AS_ALIKE, first_try);
 }
 
 cm_likeness cm_judge_likeness(cm_stop_reason reason, const cm_entry *write, const cm_entry *earlier) {
@@ -304,9 +306,7 @@ static cm_ruling judge_against_made(const cm_ledger *ledger, const cm_entry *wri
   const bool is_covered =
       is_same && (earlier->write.reply_is_error || is_permitted(ledger, write, CM_PERMIT_SKIP));
   if (permission == NULL && !is_covered) {
-    cm_ruling stop = stop_for(reason, earlier);
-    stop.offers_likeness = true;
-    return stop;
+    return stop_with_likeness(reason, earlier);
   }
   return answer_as_made(earlier, reason != CM_STOPS_AS_UNANSWERED);
 }
@@ -317,9 +317,7 @@ static cm_ruling judge_same_as_overtaken(const cm_ledger *ledger, const cm_entry
   const cm_permission *permission =
       permission_for(ledger, cm_judge_likeness(CM_STOPS_AS_OVERTAKEN, write, made));
   if (permission != NULL) return permission->permit == CM_PERMIT_REPEAT ? NEW : answer_as_made(made, true);
-  cm_ruling stop = stop_for(CM_STOPS_AS_OVERTAKEN, made);
-  stop.offers_likeness = true;
-  return stop;
+  return stop_with_likeness(CM_STOPS_AS_OVERTAKEN, made);
 }
 
 cm_ruling cm_judge(cm_ledger *ledger, const cm_entry *write) {

@@ -126,7 +126,8 @@ void cm_timeouts_learn(cm_timeouts *timeouts, const cm_functions *functions, cm_
   const bool is_later = timeouts->has_source;
   *timeouts = (cm_timeouts){.exist = timeouts->exist || cm_source_holds_any(source, SIGNS_OF_GIVING_UP),
                             .has_source = true};
-  search work = {.functions = functions, .source = source};
+  /* Trimmed once, or each mention would walk over the spaces at its ends. */
+  search work = {.functions = functions, .source = cm_text_trim(source)};
   if (is_later || !timeouts->exist || cm_source_holds_any(source, SIGNS_OF_HIDDEN_CALLS) ||
       has_stray_bracket(source) || !find_loose(&work))
     return;

@@ -311,9 +311,12 @@ static cm_ruling judge_against_made(const cm_ledger *ledger, const cm_entry *wri
   return answer_as_made(earlier, reason != CM_STOPS_AS_UNANSWERED);
 }
 
-/* To skip it would lose a write that the program means to make several times. */
+/* Unless it is plainly a second try, to skip it may lose a write that the program means to make several
+ * times. */
 static cm_ruling judge_same_as_overtaken(const cm_ledger *ledger, const cm_entry *write,
                                          const cm_entry *made) {
+  if (write->write.follows_timer && !made->met_other_timer)
+    return answer_as(CM_LEDGER_SKIP, made, CM_TAKES_WHOLLY);
   const cm_permission *permission =
       permission_for(ledger, cm_judge_likeness(CM_STOPS_AS_OVERTAKEN, write, made));
   if (permission != NULL) return permission->permit == CM_PERMIT_REPEAT ? NEW : answer_as_made(made, true);
@@ -327,9 +330,8 @@ cm_ruling cm_judge(cm_ledger *ledger, const cm_entry *write) {
   if (same != NULL && cm_entry_is_taken_back(same)) return judge_same_as_taken_back(ledger, same);
   if (same != NULL && same->write.state == CM_WRITE_UNKNOWN)
     return judge_same_as_unknown(ledger, &write->write, same);
-  if (same != NULL && same->met_other_timer) return judge_same_as_overtaken(ledger, write, same);
   if (same != NULL)
-    return same->is_own ? answer_as(CM_LEDGER_SKIP, same, CM_TAKES_WHOLLY) : judge_same_as_done(ledger, same);
+    return same->is_own ? judge_same_as_overtaken(ledger, write, same) : judge_same_as_done(ledger, same);
 
   const cm_entry *failed = cm_book_find_same(&ledger->book, CM_RANK_FAILED, CM_RANK_FAILED, write);
   const cm_entry *alike = find_alike(ledger, write, failed);

@@ -22,6 +22,7 @@ struct Write {
   std::string identity;
   bool is_idempotent = false;
   bool stays_under_way = false;
+  bool follows_timer = false;
 };
 
 // A write with its verdict.
@@ -85,7 +86,8 @@ class LedgerRun {
     made.call_id = id_ + ":" + std::to_string(++calls_);
     made.at_ms = now_ms;
     made.reply.clear();
-    const cm_write proposed = made.View(false);
+    cm_write proposed = made.View(false);
+    proposed.follows_timer = write.follows_timer;
     cm_ledger_verdict verdict;
     if (cm_ledger_judge(ledger_, &proposed, &verdict) != CM_OK) return made;
     const bool runs = verdict.action == CM_LEDGER_RUN;

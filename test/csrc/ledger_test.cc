@@ -165,7 +165,8 @@ TEST(OwnWrites, OneThatTheProgramGaveUpOnIsNotMadeAgain) {
     cm_ledger_note_timer(run.get(), 0, 0);
     EXPECT_EQ(run.Judge("pay", kOne), kThrow);
     run.Finish(slow);
-    EXPECT_EQ(run.Judge("pay", kOne), state == CM_WRITE_DONE ? kSkip : kRun);
+    EXPECT_EQ(run.Make({.tool = "pay", .arguments = kOne, .follows_timer = true}).action,
+              state == CM_WRITE_DONE ? kSkip : kRun);
   }
 }
 

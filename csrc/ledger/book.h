@@ -72,7 +72,6 @@ typedef struct cm_entry {
   bool is_own;
   bool is_under_way;
   bool is_in_doubt;     /* the program may take it for not made */
-  bool met_other_timer; /* that is for a timer which may be another call's timeout, or a plain wait */
   bool was_tried_again; /* with the same arguments, since it is in doubt */
 } cm_entry;
 

@@ -263,8 +263,8 @@ static cm_ruling judge_against_doubts(const cm_ledger *ledger, const cm_entry *w
 
 cm_likeness cm_judge_likeness(cm_stop_reason reason, const cm_entry *write, const cm_entry *earlier) {
   /* A rerun's two writes count as equal, whatever is still known of the first. */
-  if (reason == CM_STOPS_AS_RERUN || reason == CM_STOPS_AS_OVERTAKEN)
-    return cm_likeness_of(CM_LIKE_MADE_TRIES, write, write);
+  if (reason == CM_STOPS_AS_RERUN) return cm_likeness_of(CM_LIKE_MADE_TRIES, write, write);
+  if (reason == CM_STOPS_AS_OVERTAKEN) return cm_likeness_of(CM_LIKE_OVERTAKEN, write, write);
   if (reason == CM_STOPS_AS_PARTLY_DONE) return cm_likeness_of_bulk(CM_LIKE_SOME_ITEMS, write);
   if (reason == CM_STOPS_AS_OTHER_ITEMS) return cm_likeness_of_bulk(CM_LIKE_NO_ITEMS, write);
   if (reason == CM_STOPS_AS_MISREAD) return cm_likeness_of(CM_LIKE_MADE_TRIES, write, earlier);
@@ -311,12 +311,9 @@ static cm_ruling judge_against_made(const cm_ledger *ledger, const cm_entry *wri
   return answer_as_made(earlier, reason != CM_STOPS_AS_UNANSWERED);
 }
 
-/* Unless it is plainly a second try, to skip it may lose a write that the program means to make several
- * times. */
+/* To skip it unasked may lose a write that the program means to make several times. */
 static cm_ruling judge_same_as_overtaken(const cm_ledger *ledger, const cm_entry *write,
                                          const cm_entry *made) {
-  if (write->write.follows_timer && !made->met_other_timer)
-    return answer_as(CM_LEDGER_SKIP, made, CM_TAKES_WHOLLY);
   const cm_permission *permission =
       permission_for(ledger, cm_judge_likeness(CM_STOPS_AS_OVERTAKEN, write, made));
   if (permission != NULL) return permission->permit == CM_PERMIT_REPEAT ? NEW : answer_as_made(made, true);

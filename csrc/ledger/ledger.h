@@ -118,9 +118,8 @@ bool cm_ledger_is_misread(const cm_ledger *ledger, cm_text tool, cm_text reply);
 void cm_ledger_note_unanswered(cm_ledger *ledger, const cm_write *write);
 /* A read or a write of the tool `failed` has gone wrong, which the program learns in `turn`. */
 void cm_ledger_note_failure(cm_ledger *ledger, cm_text failed, cm_text arguments, uint32_t turn);
-/* A timer of the program has fired, so it may have given up on the writes that are under way. It was set
- * along with the calls of these turns. */
-void cm_ledger_note_timer(cm_ledger *ledger, uint32_t first_turn, uint32_t last_turn);
+/* A timer of the program has fired, so it may have given up on the writes that are under way. */
+void cm_ledger_note_timer(cm_ledger *ledger);
 
 /* Adds `json`, a read's arguments or the result, with generated ids replaced by those that they stand for.
  * False, with nothing added, when there are none. Every read passes through here, in a replay too: an id that

@@ -23,7 +23,8 @@ typedef enum cm_likeness_scope {
   CM_LIKE_MADE_TRIES,  /* those that the run has made, where it seems to try again with this write's tool */
   /* Any, for a bulk write of this tool with some items that they have, or with none. */
   CM_LIKE_SOME_ITEMS,
-  CM_LIKE_NO_ITEMS
+  CM_LIKE_NO_ITEMS,
+  CM_LIKE_OVERTAKEN /* those of its tool that the run has made, while a timer fired */
 } cm_likeness_scope;
 
 /* Equal for pairs of one scope that differ in the same naming members. */

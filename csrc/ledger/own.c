@@ -109,14 +109,13 @@ bool cm_own_has_used_repeat(const cm_ledger *ledger, cm_text name) {
   return (own != NULL && own->has_started) || (tool != NULL && tool->own_gone_wrong > 0);
 }
 
-void cm_ledger_note_timer(cm_ledger *ledger, uint32_t first_turn, uint32_t last_turn) {
+void cm_ledger_note_timer(cm_ledger *ledger) {
   const cm_timeouts *timeouts = &ledger->finder.habits.timeouts;
   if (!timeouts->exist) return;
   for (cm_own_write *own = ledger->last_own; own != ledger->last_before_timer; own = own->previous) {
     if (!own->entry.is_under_way || own->entry.is_in_doubt ||
         !cm_timeouts_may_pass(timeouts, own->entry.tool->id))
       continue;
-    own->entry.met_other_timer = own->entry.write.turn < first_turn || own->entry.write.turn > last_turn;
     own->entry.tool->own_gone_wrong++;
     cm_ledger_note_failure(ledger, own->entry.tool->id, own->entry.write.arguments,
                            own->entry.write.turn + 1);

@@ -48,9 +48,6 @@ typedef enum cm_need { CM_NEEDS(CM_ENUMERATOR) CM_NEED_COUNT } cm_need;
 typedef struct cm_timer {
   uint64_t delay_ms;
   uint32_t event; /* the turn that it began, or 0 */
-  /* It was set along with the calls of these turns. A journal does not keep them, so they are then 0. */
-  uint32_t first_turn;
-  uint32_t last_turn;
   uint64_t due_ns;
 } cm_timer;
 

@@ -77,7 +77,6 @@ bool cm_events_reach(cm_run *run, uint32_t turn, bool over) {
     return false;
   }
   if (turn >= guest->last_reply_turn) guest->unread_bytes = 0;
-  if (over) guest->idle_turn = turn;
   if (!over) turn--;
   if (turn > guest->turns_over) guest->turns_over = turn;
   if (turn > run->record.progress.turns_over) run->record.progress.turns_over = turn;

@@ -182,7 +182,7 @@ static void judge(cm_run *run, uint32_t id) {
     const bool is_overtaken = call->turn < run->judging.last_timer_turn;
     follow(run, id, &verdict, write.call_id);
     /* The program may have given up on it while it waited to be judged. */
-    if (is_overtaken) cm_run_note_timer(run, run->judging.last_timer_turn);
+    if (is_overtaken) cm_ledger_note_timer(run->judging.ledger);
   }
   cm_buffer_clear(&call_id);
 }

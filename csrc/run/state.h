@@ -108,7 +108,6 @@ typedef struct cm_keeping {
 typedef struct cm_guest {
   cm_engine_state engine;
   uint32_t turns_over;
-  uint32_t idle_turn; /* after which it last had nothing to do */
   /* A failed call may end the program, so earlier calls do not start until this turn is over. */
   uint32_t doubtful_turn;
   uint32_t synced_turn;
@@ -266,10 +265,8 @@ static inline bool cm_guest_is_idle(const cm_run *run) {
 
 /* The timer that began `turn` has fired. */
 static inline void cm_run_note_timer(cm_run *run, uint32_t turn) {
-  const cm_timer *timer = &run->record.timers[run->record.events[turn - 1].id - 1];
   run->judging.last_timer_turn = turn;
-  if (run->judging.ledger != NULL)
-    cm_ledger_note_timer(run->judging.ledger, timer->first_turn, timer->last_turn);
+  if (run->judging.ledger != NULL) cm_ledger_note_timer(run->judging.ledger);
 }
 
 /* The reply to `runProgram` is a saved program, whose ids and times count as this one's. */

@@ -17,8 +17,7 @@ void cm_timers_add(cm_run *run, uint64_t delay_ms) {
   if (timer == NULL) {
     cm_end_in_stop(run, CM_STOP_MEMORY, cm_text_of("in its timers"));
   } else {
-    *timer = (cm_timer){
-        .delay_ms = delay_ms, .first_turn = run->guest.idle_turn + 1, .last_turn = run->guest.turns_over + 1};
+    timer->delay_ms = delay_ms;
   }
 }
 

@@ -22,7 +22,6 @@ struct Write {
   std::string identity;
   bool is_idempotent = false;
   bool stays_under_way = false;
-  bool follows_timer = false;
 };
 
 // A write with its verdict.
@@ -87,7 +86,6 @@ class LedgerRun {
     made.at_ms = now_ms;
     made.reply.clear();
     cm_write proposed = made.View(false);
-    proposed.follows_timer = write.follows_timer;
     cm_ledger_verdict verdict;
     if (cm_ledger_judge(ledger_, &proposed, &verdict) != CM_OK) return made;
     const bool runs = verdict.action == CM_LEDGER_RUN;

@@ -162,11 +162,10 @@ TEST(OwnWrites, OneThatTheProgramGaveUpOnIsNotMadeAgain) {
     LedgerRun run("a", "Promise.race([])");
     const Recorded slow =
         run.Make({.tool = "pay", .arguments = kOne, .state = state, .stays_under_way = true});
-    cm_ledger_note_timer(run.get(), 0, 0);
+    cm_ledger_note_timer(run.get());
     EXPECT_EQ(run.Judge("pay", kOne), kThrow);
     run.Finish(slow);
-    EXPECT_EQ(run.Make({.tool = "pay", .arguments = kOne, .follows_timer = true}).action,
-              state == CM_WRITE_DONE ? kSkip : kRun);
+    EXPECT_EQ(run.Judge("pay", kOne), state == CM_WRITE_DONE ? kStop : kRun);
   }
 }
 

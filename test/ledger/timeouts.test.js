@@ -77,6 +77,10 @@ test("an equal write is not dropped for a timer that may be another call's timeo
     for (let n = 0; n < 4; n++) { setTimeout(() => {}, 180); await pay() }`,
     `${WITHIN} const pace = () => new Promise((resolve) => setTimeout(resolve, 10))
     for (let n = 0; n < 4; n++) await Promise.all([external_pay({ order: 1 }), pace()])`,
+    `${WITHIN} const pace = () => new Promise((resolve) => setTimeout(resolve, 10))
+    for (let n = 0; n < 4; n++) { await Promise.all([external_pay({ order: 1 }), pace()]); await pace() }`,
+    `const nap = (ms) => new Promise((resolve) => setTimeout(resolve, ms))
+    for (let n = 0; n < 4; n++) { await Promise.race([external_pay({ order: 1 }), nap(10)]); await nap(400) }`,
   ]) {
     const { run, paid } = slowBank()
     const first = await run(code)

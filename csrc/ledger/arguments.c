@@ -177,11 +177,17 @@ static bool is_time(cm_text text) {
   return cm_take_token(&text, false, &token) && token.unit_ms != 0 && token.text.length + 1 >= length;
 }
 
-static void add_text(maker *work, const cm_json *leaf, cm_text text, uint64_t path, cm_role by_name) {
+/* Sets the role and the value. False if it is empty, or was generated. */
+static bool read_text(const maker *work, cm_text text, cm_role by_name, cm_field *field) {
   char room[CM_NUMBER_BYTES];
-  const cm_text plain = cJSON_IsString(leaf) ? plain_spelling(work, text, by_name, room) : text;
-  cm_field field = {.path = path, .leaf = leaf, .role = role_of_leaf(leaf, plain, by_name)};
-  if (plain.length == 0 || !hash_value(work, plain, &field)) return;
+  const cm_text plain = cJSON_IsString(field->leaf) ? plain_spelling(work, text, by_name, room) : text;
+  field->role = role_of_leaf(field->leaf, plain, by_name);
+  return plain.length > 0 && hash_value(work, plain, field);
+}
+
+static void add_text(maker *work, const cm_json *leaf, cm_text text, uint64_t path, cm_role by_name) {
+  cm_field field = {.path = path, .leaf = leaf};
+  if (!read_text(work, text, by_name, &field)) return;
   if (cJSON_IsBool(leaf)) field.form = CM_FORM_FLAG;
   if (cJSON_IsString(leaf)) field.text = text;
   field.number = cm_last_number(text);
@@ -317,6 +323,14 @@ cm_fields cm_fields_make(const cm_key *key, const cm_finder *finder, const cm_js
   maker work = {.key = key, .finder = finder, .pool = pool};
   add_value(&work, arguments, 0, CM_ROLE_OTHER);
   return cm_fields_sort(work.fields.of, work.fields.count);
+}
+
+bool cm_field_of_leaf(const cm_finder *finder, const cm_json *leaf, cm_role by_name, cm_field *field) {
+  static const cm_key OF_NO_WRITE;
+  char digits[CM_NUMBER_BYTES];
+  *field = (cm_field){.leaf = leaf};
+  return read_text(&(maker){.key = &OF_NO_WRITE, .finder = finder}, cm_text_trim(cm_leaf_text(leaf, digits)),
+                   by_name, field);
 }
 
 bool cm_field_is_url(const cm_field *field) { return is_url(field->text); }

@@ -135,8 +135,8 @@ static void use_item(cm_book *book, holders all, const cm_entry *skipped) {
 void cm_bulk_note_skip(cm_ledger *ledger, const cm_write *write) {
   const cm_entry *skipped = cm_ledger_find_call(ledger, write->call_id);
   if (skipped == NULL || skipped->is_matched || !cm_ledger_was_waived(write->generated)) return;
-  const cm_entry asked =
-      cm_entry_of_call(ledger, write, cm_ledger_tool(ledger, write->tool), &ledger->scratch);
+  cm_entry asked = cm_entry_of_call(ledger, write, cm_ledger_tool(ledger, write->tool), &ledger->scratch);
+  cm_twins_swap(&ledger->twins, &ledger->book, &asked, &ledger->scratch);
   const cm_fields items = items_or_names(&asked);
   for (size_t at = 0; at < items.count; at++) {
     if (may_be_item(&items.of[at]))

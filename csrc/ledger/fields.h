@@ -38,6 +38,8 @@ typedef struct cm_fields {
 
 /* `arguments` must last as long as `pool`. */
 cm_fields cm_fields_make(const cm_key *key, const cm_finder *finder, const cm_json *arguments, cm_pool *pool);
+/* Only the role and the value that it would have as an argument. False if it would be no field. */
+bool cm_field_of_leaf(const cm_finder *finder, const cm_json *leaf, cm_role by_name, cm_field *field);
 /* In place. */
 cm_fields cm_fields_sort(cm_field *all, size_t count);
 

@@ -229,19 +229,33 @@ static cm_ruling judge_alike(const cm_ledger *ledger, const cm_entry *write, con
 static const cm_entry *find_alike(cm_ledger *ledger, const cm_entry *write, const cm_entry *failed) {
   alike_filter filter = {ledger, write, failed, false};
   if (failed != NULL && failed->fallback != NULL && counts_as_alike(&filter, failed)) return failed;
-  cm_alike_search search = {&ledger->book,  &ledger->finder,      write,
-                            failed == NULL, 2 * ledger->position, {counts_as_alike, &filter}};
+  cm_alike_search search = {&ledger->book,  &ledger->finder,    write,
+                            failed == NULL, ++ledger->searches, {counts_as_alike, &filter}};
   filter.wants_close = true;
   const cm_entry *alike = cm_alike_find(&search);
   if (alike != NULL) return alike;
   filter.wants_close = false;
-  search.visit++;
+  search.visit = ++ledger->searches;
   alike = cm_alike_find(&search);
   if (alike == NULL && !is_permitted(ledger, write, CM_PERMIT_REPEAT) &&
       (failed == NULL || failed->fallback == NULL))
     alike = cm_fallbacks_find_other_way(&ledger->book, write, failed == NULL);
   if (alike != NULL && counts_as_alike(&filter, alike)) return alike;
   return cm_bulk_find(&ledger->book, write, (cm_entry_filter){counts_as_holder, &filter});
+}
+
+static cm_ruling judge_against_earlier(cm_ledger *ledger, const cm_entry *write, const cm_entry *failed) {
+  const cm_entry *alike = find_alike(ledger, write, failed);
+  return alike != NULL ? judge_alike(ledger, write, alike) : NEW;
+}
+
+/* A write that does not run keeps the twins, since its stop must offer the names that it was judged by. */
+static cm_ruling judge_by_twins(cm_ledger *ledger, cm_entry *write) {
+  cm_entry swapped = *write;
+  if (!cm_twins_swap(&ledger->twins, &ledger->book, &swapped, &ledger->scratch)) return NEW;
+  const cm_ruling ruling = judge_against_earlier(ledger, &swapped, NULL);
+  if (ruling.action != CM_LEDGER_RUN) *write = swapped;
+  return ruling;
 }
 
 /* It is not the same as a write in doubt, but may be meant to take the place of one. */
@@ -320,7 +334,7 @@ static cm_ruling judge_same_as_overtaken(const cm_ledger *ledger, const cm_entry
   return stop_with_likeness(CM_STOPS_AS_OVERTAKEN, made);
 }
 
-cm_ruling cm_judge(cm_ledger *ledger, const cm_entry *write) {
+cm_ruling cm_judge(cm_ledger *ledger, cm_entry *write) {
   const cm_entry *same = cm_book_find_same(&ledger->book, CM_RANK_RETRIED_DONE, CM_RANK_UNKNOWN, write);
   if (same == NULL) same = find_same_in_doubt(ledger, write);
   if (same == NULL) same = cm_book_find_same(&ledger->book, CM_RANK_TAKEN_BACK, CM_RANK_TAKEN_BACK, write);
@@ -331,8 +345,9 @@ cm_ruling cm_judge(cm_ledger *ledger, const cm_entry *write) {
     return same->is_own ? judge_same_as_overtaken(ledger, write, same) : judge_same_as_done(ledger, same);
 
   const cm_entry *failed = cm_book_find_same(&ledger->book, CM_RANK_FAILED, CM_RANK_FAILED, write);
-  const cm_entry *alike = find_alike(ledger, write, failed);
-  const cm_ruling as_alike = alike != NULL ? judge_alike(ledger, write, alike) : NEW;
+  const cm_ruling by_twins = failed == NULL ? judge_by_twins(ledger, write) : NEW;
+  if (by_twins.action != CM_LEDGER_RUN) return by_twins;
+  const cm_ruling as_alike = judge_against_earlier(ledger, write, failed);
   if (as_alike.action != CM_LEDGER_RUN) return as_alike;
   const cm_ruling in_place = judge_against_doubts(ledger, write);
   if (in_place.action == CM_LEDGER_STOP) return in_place;

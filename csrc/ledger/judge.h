@@ -17,7 +17,7 @@ typedef struct cm_ruling {
   bool is_listed; /* the outcome has `earlier` already */
 } cm_ruling;
 
-cm_ruling cm_judge(cm_ledger *ledger, const cm_entry *write);
+cm_ruling cm_judge(cm_ledger *ledger, cm_entry *write);
 /* What a stop for `reason` offers, if it offers a likeness. */
 cm_likeness cm_judge_likeness(cm_stop_reason reason, const cm_entry *write, const cm_entry *earlier);
 

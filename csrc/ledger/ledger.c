@@ -10,6 +10,7 @@ cm_ledger *cm_ledger_new(const cm_allocator *allocator, cm_text run_id, uint64_t
                         .permissions_by_name.pool = pool,
                         .earlier_by_call.pool = pool,
                         .book.pool = pool,
+                        .twins.table.pool = pool,
                         .own_by_call.pool = pool,
                         .doubts.pool = pool,
                         .unanswered.pool = pool,
@@ -32,7 +33,8 @@ void cm_ledger_free(cm_ledger *ledger) {
   cm_table *const tables[] = {&ledger->tools_by_id,     &ledger->permissions_by_name,
                               &ledger->earlier_by_call, &ledger->book,
                               &ledger->own_by_call,     &ledger->doubts,
-                              &ledger->unanswered,      &ledger->reruns};
+                              &ledger->unanswered,      &ledger->reruns,
+                              &ledger->twins.table};
   for (size_t at = 0; at < sizeof tables / sizeof *tables; at++) cm_table_clear(tables[at]);
   cm_finder_clear(&ledger->finder);
   cm_buffer_clear(&ledger->arguments);
@@ -50,7 +52,10 @@ void cm_ledger_note_source(cm_ledger *ledger, cm_text source) {
   cm_finder_note_source(&ledger->finder, source);
 }
 
-void cm_ledger_note_reply(cm_ledger *ledger, cm_text reply) { cm_finder_note_reply(&ledger->finder, reply); }
+void cm_ledger_note_reply(cm_ledger *ledger, cm_text reply) {
+  cm_finder_note_reply(&ledger->finder, reply);
+  if (ledger->earlier_count > 0) cm_twins_note_reply(&ledger->twins, &ledger->finder, reply);
+}
 
 bool cm_ledger_translate(cm_ledger *ledger, cm_text json, cm_buffer *out) {
   cm_finder_search(&ledger->finder, json);

@@ -85,8 +85,8 @@ cm_ledger *cm_ledger_new(const cm_allocator *allocator, cm_text run_id, uint64_t
 void cm_ledger_free(cm_ledger *ledger);
 
 /* What the program was given cannot be something that it generated. The source (UTF-8) comes first, then each
- * reply, to a read or a write, as the program gets it. A reply costs nothing unless the source uses the clock
- * or randomness. */
+ * reply, to a read or a write, as the program gets it. A reply costs nothing unless there are earlier writes,
+ * or the source uses the clock or randomness. */
 void cm_ledger_note_source(cm_ledger *ledger, cm_text source);
 void cm_ledger_note_reply(cm_ledger *ledger, cm_text reply);
 

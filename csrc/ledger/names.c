@@ -147,6 +147,16 @@ static bool ends_among(cm_text name, const char *list) {
   return all.count > 0 && is_among(all.of[all.count - 1], list);
 }
 
+cm_id_name cm_read_id_name(cm_text name) {
+  const words all = split(name);
+  cm_id_name id = {0};
+  if (all.count == 0 || !is_among(all.of[all.count - 1], ID_WORDS)) return id;
+  id.kind = cm_hash_text(cm_text_of(all.of[all.count - 1]));
+  for (size_t at = 0; at + 1 < all.count; at++)
+    id.subject = cm_hash_pair(id.subject, cm_hash_text(cm_text_of(all.of[at])));
+  return id;
+}
+
 bool cm_name_is_of_state(cm_text name) { return ends_among(name, STATE_WORDS); }
 
 bool cm_name_is_of_tuple(cm_text name) { return ends_among(name, TUPLE_WORDS); }

@@ -19,6 +19,14 @@ typedef enum cm_role {
 /* `parent` is the role of the member that holds this one, or CM_ROLE_OTHER. */
 cm_role cm_role_of_name(cm_text name, cm_role parent);
 
+/* Of `orderNumber`, the hashes of `number` and of `order`. */
+typedef struct cm_id_name {
+  uint64_t kind;    /* 0 unless it is the name of an id */
+  uint64_t subject; /* 0 for one word */
+} cm_id_name;
+
+cm_id_name cm_read_id_name(cm_text name);
+
 /* It says how things stand or what has happened, as `status` and `event` do. */
 bool cm_name_is_of_state(cm_text name);
 /* A list of this name holds the parts of one thing, as the `params` of a query do. */

@@ -4,6 +4,7 @@
 
 #include "book.h"
 #include "likeness.h"
+#include "twins.h"
 
 /* The order in which earlier writes are searched for the same. */
 typedef enum cm_rank {
@@ -53,6 +54,8 @@ struct cm_ledger {
   cm_table earlier_by_call;
   cm_book book; /* of the earlier writes, filed when the first write comes */
   bool is_filed;
+  uint32_t searches; /* for an alike write, so far */
+  cm_twins twins;
   cm_text retried_run_id; /* the last */
   uint32_t retried_runs;
 

@@ -18,6 +18,7 @@ typedef struct cm_tool_facts {
   uint64_t hash;
   cm_tool_name name;
   bool cleans_up;     /* its name says nothing, but the program calls it where a rollback would be */
+  bool may_clean_up;  /* the same, but where a fallback would be too */
   bool is_in_handler; /* known only if it has earlier writes */
   struct cm_tool_facts *next;
 
@@ -63,7 +64,8 @@ typedef struct cm_entry {
   const struct cm_entry *fallback; /* was made in place of this one, which failed */
   const cm_tool_facts *overlapped; /* had a write under way when this closing write was made */
   const struct cm_entry *taken_back_by;
-  cm_fields reply_fields; /* only if some earlier write may be a rollback */
+  cm_fields reply_fields;    /* only if some earlier write may be a rollback */
+  bool is_surely_taken_back; /* names or values show it, and not only a place in the program */
   bool is_rollback;
   bool is_fallback;      /* by its values, of a write that failed */
   bool is_matched;       /* it is used up, and leaves every list */

@@ -139,9 +139,14 @@ static void add_names_like(stop *found, const cm_entry *entry) {
   }
 }
 
+/* Whoever has seen a `release` has not thereby decided whether some other tool took a payment back. */
 static bool is_undecided_taken_back(const stop *found, const cm_entry *entry) {
-  return cm_entry_is_taken_back(entry) && !entry->is_matched &&
-         (entry == found->earlier || !is_permitted(found, entry));
+  const cm_entry *shown = found->earlier;
+  if (!cm_entry_is_taken_back(entry) || entry->is_matched) return false;
+  const bool is_as_shown =
+      (entry->is_surely_taken_back && shown->is_surely_taken_back) ||
+      (entry->tool == shown->tool && entry->taken_back_by->tool == shown->taken_back_by->tool);
+  return is_as_shown && (entry == shown || !is_permitted(found, entry));
 }
 
 /* One rollback seldom comes alone. Tools are named only where the calls are too many. */
@@ -340,7 +345,8 @@ void cm_errors_add_stop(cm_ledger *ledger, cm_stop_reason reason, const cm_entry
                                  : reason == CM_STOPS_AS_PARTLY_DONE ? "\nOr send the same code again"
                                                                      : "\nSend the same code again");
   cm_buffer_add_string(&message, ", with one of these added to the input:");
-  const bool repeats_first = reason == CM_STOPS_AS_TAKEN_BACK || reason == CM_STOPS_AS_OTHER_ITEMS ||
+  const bool repeats_first = (reason == CM_STOPS_AS_TAKEN_BACK && earlier->is_surely_taken_back) ||
+                             reason == CM_STOPS_AS_OTHER_ITEMS ||
                              (reason == CM_STOPS_AS_CLOSING && earlier->tool->name.closes);
   add_choice(&message, &found, repeats_first ? CM_PERMIT_REPEAT : CM_PERMIT_SKIP);
   add_choice(&message, &found, repeats_first ? CM_PERMIT_SKIP : CM_PERMIT_REPEAT);

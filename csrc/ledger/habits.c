@@ -9,13 +9,28 @@
 /* Bounds the time that a huge source takes. */
 #define MAX_COUNTED_TOOLS 16
 
+/* `before` and `after` lie around the handler, or around its helper, in which `name` stands. */
+static void note_call(cm_habits *habits, const cm_functions *functions, const cm_handler *handler,
+                      cm_text name, cm_text before, cm_text after) {
+  const cm_named_tool tool = cm_tool_named(functions, name);
+  if (tool.id.length == 0) return;
+  cm_note_name(&habits->in_handlers, tool.id);
+  /* What follows `if (paid) continue` may be the usual way on. */
+  if (handler->follows_way_out || !tool.writes) return;
+  if (!cm_text_contains(cm_source_last_bytes(before, MAX_BLOCK_BYTES), name))
+    cm_note_name(&habits->first_in_handlers, tool.id);
+  if (!cm_text_contains(cm_text_prefix(after, MAX_BLOCK_BYTES), name))
+    cm_note_name(&habits->last_in_handlers, tool.id);
+}
+
 /* A helper that is called nowhere else is a part of its handler. */
-static void note_tools_of_helper(cm_habits *habits, const cm_functions *functions, const cm_helper *helper) {
+static void note_tools_of_helper(cm_habits *habits, const cm_functions *functions, cm_text source,
+                                 const cm_handler *handler, const cm_helper *helper) {
   if (helper == NULL || helper->mentions != 2) return;
-  for (cm_text code = helper->body, name; (name = cm_source_take_name(&code)).length > 0;) {
-    const cm_text tool = cm_tool_named(functions, name).id;
-    if (tool.length > 0) cm_note_name(&habits->in_handlers, tool);
-  }
+  const size_t start = (size_t)(helper->body.data - source.data);
+  for (cm_text code = helper->body, name; (name = cm_source_take_name(&code)).length > 0;)
+    note_call(habits, functions, handler, name, cm_text_prefix(source, start),
+              cm_source_from(source, start + helper->body.length));
 }
 
 static uint32_t count_mentions(cm_text code, cm_text wanted) {
@@ -69,14 +84,14 @@ static void note_tools(cm_habits *habits, const cm_functions *functions, cm_text
   cm_text code = handler->body;
   for (cm_text name; (name = cm_source_take_name(&code)).length > 0;) {
     const cm_text tool = cm_tool_named(functions, name).id;
-    note_tools_of_helper(habits, functions, cm_helper_named(functions, name));
+    note_call(habits, functions, handler, name, before, handler->after);
+    note_tools_of_helper(habits, functions, source, handler, cm_helper_named(functions, name));
     if (cm_code_writes(functions, name)) {
       note_restorer(habits, functions, source, name);
       note_values(habits, code);
     }
-    if (tool.length == 0) continue;
-    cm_note_name(&habits->in_handlers, tool);
-    if (handler->is_catch && cm_text_contains(code, cm_text_of("throw ")) && !cm_text_contains(before, name))
+    if (tool.length > 0 && handler->is_catch && cm_text_contains(code, cm_text_of("throw ")) &&
+        !cm_text_contains(before, name))
       cm_note_name(&habits->cleaners, tool);
   }
 }
@@ -106,6 +121,11 @@ bool cm_habits_vary_by_try(const cm_habits *habits, cm_text name) {
 
 bool cm_habits_call_on_failure(const cm_habits *habits, cm_text tool) {
   return habits->tries_ways || cm_is_noted_name(&habits->in_handlers, tool);
+}
+
+bool cm_habits_call_only_on_failure(const cm_habits *habits, cm_text tool) {
+  return cm_is_noted_name(&habits->first_in_handlers, tool) &&
+         cm_is_noted_name(&habits->last_in_handlers, tool);
 }
 
 bool cm_habits_clean_up_with(const cm_habits *habits, cm_text tool) {

@@ -15,6 +15,8 @@ typedef struct cm_habits {
   bool tries_ways; /* any tool may be called because another has failed */
   cm_noted_names per_try;
   cm_noted_names in_handlers;
+  cm_noted_names first_in_handlers;
+  cm_noted_names last_in_handlers;
   cm_noted_names cleaners;
   cm_noted_names restorers;
   cm_noted_names handlers_values;
@@ -29,6 +31,8 @@ void cm_habits_learn(cm_habits *habits, cm_text source);
 /* A member or variable of this name changes with each try, as in `force: attempt > 1` or `seq: ++seq`. */
 bool cm_habits_vary_by_try(const cm_habits *habits, cm_text name);
 bool cm_habits_call_on_failure(const cm_habits *habits, cm_text tool);
+/* Both its first call and its last are in handlers. */
+bool cm_habits_call_only_on_failure(const cm_habits *habits, cm_text tool);
 /* The tool is first called in a `catch` that throws again, as a rollback is. */
 bool cm_habits_clean_up_with(const cm_habits *habits, cm_text tool);
 /* The program calls the tool in two places, of which one is a handler. */

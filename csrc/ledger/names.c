@@ -55,6 +55,11 @@ static const char BOOKKEEPING_FIRST_WORDS[] =
 static const char BOOKKEEPING_LAST_WORDS[] = " incident task case issue review queue letter ";
 static const char SETTING_WORDS[] =
     " set update patch put change edit modify mark assign move transition toggle write upsert ";
+static const char TURNING_WORDS[] =
+    " mark approve reject accept decline confirm verify activate deactivate enable disable suspend resume "
+    "pause"
+    " publish unpublish archive close reopen resolve complete promote demote reset ";
+static const char TELLING_FIRST_WORDS[] = " send post tell emit inform ";
 static const char HARMLESS_FIRST_WORDS[] = " upsert ensure ";
 static const char HARMLESS_LAST_WORDS[] = " log heartbeat ping login metric progress status ";
 static const char PAYING_WORDS[] = " pay payment payout charge debit transfer ";
@@ -262,14 +267,19 @@ cm_tool_name cm_read_tool_name(cm_text name) {
     result.closes |= is_among(all.of[at], CLOSING_WORDS);
     result.reports |= is_among(all.of[at], REPORTING_WORDS);
     result.sets |= is_among(all.of[at], SETTING_WORDS);
+    result.turns |= is_among(all.of[at], TURNING_WORDS);
     result.pays |= is_among(all.of[at], PAYING_WORDS);
     result.sends |= is_among(all.of[at], SENDING_WORDS);
   }
-  result.keeps_books = all.count > 0 && (is_among(all.of[0], BOOKKEEPING_FIRST_WORDS) ||
-                                         is_among(all.of[all.count - 1], BOOKKEEPING_LAST_WORDS));
+  result.turns |= result.sets && cm_name_is_of_state(name);
+  result.keeps_books = all.count > 0 && !ends_among(name, " back ") &&
+                       (is_among(all.of[0], BOOKKEEPING_FIRST_WORDS) ||
+                        is_among(all.of[all.count - 1], BOOKKEEPING_LAST_WORDS));
   result.repeats_harmlessly =
       all.count > 0 && (is_among(all.of[0], HARMLESS_FIRST_WORDS) ||
                         (is_among(all.of[all.count - 1], HARMLESS_LAST_WORDS) && !result.sends));
   read_deed(&all, &result);
+  result.says_nothing = result.deed == 0 && !result.reports && !result.keeps_books && !result.pays &&
+                        !result.closes && (all.count == 0 || !is_among(all.of[0], TELLING_FIRST_WORDS));
   return result;
 }

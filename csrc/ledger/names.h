@@ -53,9 +53,11 @@ typedef struct cm_tool_name {
   bool reports;            /* it tells of work and does none: `log`, `notify` */
   bool keeps_books;        /* it may only note how things stand: `updateOrder`, `enqueue` */
   bool sets;               /* `update`, `setStatus` */
+  bool turns;              /* it puts a thing in another state: `approve`, `setStatus` */
   bool pays;               /* `charge`, `createPayment` */
   bool sends;              /* its work is a message, which one that reports can take over */
   bool repeats_harmlessly; /* with the same arguments: `upsertUser`, `heartbeat` */
+  bool says_nothing;       /* of what sort of work it does */
   cm_deed does;
   cm_deed undoes;
   uint64_t deed; /* the stem of the word that says which */

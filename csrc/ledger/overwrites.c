@@ -98,6 +98,30 @@ bool cm_write_sets_back(const cm_book *book, const cm_habits *habits, const cm_e
   return !holds_more && may_follow_failure;
 }
 
+static bool turns(const cm_entry *write) {
+  bool has_state = false;
+  for (size_t at = 0; at < write->fields.count && at < MAX_FIELDS; at++) {
+    const cm_field *field = &write->fields.of[at];
+    has_state |= field->role == CM_ROLE_CATEGORY || field->form == CM_FORM_FLAG ||
+                 column_set_by(field->text).length > 0;
+  }
+  const cm_tool_name *name = &write->tool->name;
+  return !name->pays && !name->sends && (name->turns || (has_state && cm_write_sets(write)));
+}
+
+bool cm_write_may_turn_back(const cm_book *book, const cm_habits *habits, const cm_entry *later,
+                            const cm_entry *write) {
+  if (later->tool == write->tool || !turns(write) || !turns(later) || !is_of_same_item(book, later, write))
+    return false;
+  bool follows_failure =
+      cm_habits_call_only_on_failure(habits, later->tool->id) || has_failed_since(book, write);
+  for (size_t at = 0; at < later->fields.count && at < MAX_FIELDS; at++) {
+    const cm_field *field = &later->fields.of[at];
+    follows_failure |= !cm_fields_have(&write->fields, field) && is_handlers_value(habits, field);
+  }
+  return follows_failure;
+}
+
 static bool is_for_failure(const cm_habits *habits, const cm_field *field) {
   return is_handlers_value(habits, field) || cm_text_tells_of_failure(field->text);
 }

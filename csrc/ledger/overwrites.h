@@ -11,6 +11,9 @@ bool cm_write_sets(const cm_entry *write);
 void cm_overwrites_note(cm_book *book, const cm_entry *entry);
 bool cm_write_sets_back(const cm_book *book, const cm_habits *habits, const cm_entry *later,
                         const cm_entry *write);
+/* The same with another tool, as with `setStatus` after `approve`. Nothing shows that both set one value. */
+bool cm_write_may_turn_back(const cm_book *book, const cm_habits *habits, const cm_entry *later,
+                            const cm_entry *write);
 /* `write` set the state that a handler gives, such as `failed`, and `later` sets another. That repeats
  * nothing. */
 bool cm_write_sets_right(const cm_book *book, const cm_habits *habits, const cm_entry *later,

@@ -68,10 +68,17 @@ static uint64_t place_of_rollbacks(const cm_entry *write) {
   return cm_place(CM_SHELF_ROLLBACK_OF_WRITE, write->tool->hash, write->fields.hash);
 }
 
-static void mark_taken_back(cm_book *book, cm_entry *undoing, cm_entry *write) {
-  if (write->taken_back_by != NULL) return;
+/* `undoing` may as well be a fallback or a report, so it stays guarded as any other write is. */
+static void mark_perhaps_taken_back(cm_book *book, cm_entry *undoing, cm_entry *write) {
   write->taken_back_by = undoing;
   cm_book_file(book, place_of_rollbacks(write), undoing);
+}
+
+static void mark_taken_back(cm_book *book, cm_entry *undoing, cm_entry *write) {
+  const bool is_sure = !undoing->tool->cleans_up;
+  if (write->taken_back_by != NULL && (write->is_surely_taken_back || !is_sure)) return;
+  write->is_surely_taken_back = is_sure;
+  mark_perhaps_taken_back(book, undoing, write);
   if (!undoing->is_rollback) file_by_names(book, CM_SHELF_ROLLBACK_BY_NAME, &undoing->fields, undoing);
   /* After a write that failed it may be a fallback, such as a credit in place of a payment. */
   undoing->is_rollback |= cm_entry_may_stand(write);
@@ -101,13 +108,28 @@ static bool are_of_one_chain(const cm_entry *one, const cm_entry *other) {
   return cm_entries_share_run(one, other) || (one->write.is_retried && other->write.is_retried);
 }
 
-static void link_named(cm_book *book, cm_entry *undoing) {
+/* No name says that `later` undoes anything, but a handler has made it for the same item. */
+static bool may_take_back(const cm_ledger *ledger, const cm_entry *later, const cm_entry *write) {
+  const cm_tool_facts *tool = write->tool;
+  if (!later->tool->is_in_handler || write->write.state != CM_WRITE_DONE || write->taken_back_by != NULL)
+    return false;
+  return (later->tool->may_clean_up && !tool->may_clean_up && !tool->name.reports &&
+          is_about(later, write)) ||
+         cm_write_may_turn_back(&ledger->book, &ledger->finder.habits, later, write);
+}
+
+static void link_named(cm_ledger *ledger, cm_entry *undoing) {
+  cm_book *book = &ledger->book;
   for (size_t at = 0; at < undoing->fields.count && at < MAX_NAMES; at++) {
     const cm_field *name = &undoing->fields.of[at];
     cm_walk walk = cm_book_walk(book, cm_place(CM_SHELF_UNDOABLE, name->value, 0), MAX_HOLDERS);
     for (cm_entry *write; cm_field_is_tie(name) && (write = cm_walk_next(&walk)) != NULL;) {
-      if (are_of_one_chain(undoing, write) && takes_back(undoing, write, name))
+      if (!are_of_one_chain(undoing, write)) continue;
+      if (takes_back(undoing, write, name)) {
         mark_taken_back(book, undoing, write);
+      } else if (may_take_back(ledger, undoing, write)) {
+        mark_perhaps_taken_back(book, undoing, write);
+      }
     }
   }
 }
@@ -165,6 +187,16 @@ void cm_rollbacks_note_made(cm_book *book, const cm_entry *write) {
   }
 }
 
+/* A tool that is named like one which has failed is its fallback. */
+static bool may_clean_up(const cm_ledger *ledger, const cm_tool_facts *tool) {
+  const cm_tool_name *name = &tool->name;
+  if (!name->says_nothing || !cm_habits_call_only_on_failure(&ledger->finder.habits, tool->id)) return false;
+  for (const cm_tool_facts *other = ledger->tools; other != NULL; other = other->next) {
+    if (other != tool && other->earlier.not_done > 0 && other->name.verb == name->verb) return false;
+  }
+  return true;
+}
+
 void cm_rollbacks_find(cm_ledger *ledger) {
   bool has_undoing = false;
   for (uint32_t at = 0; at < ledger->earlier_count && !has_undoing; at++)
@@ -173,6 +205,7 @@ void cm_rollbacks_find(cm_ledger *ledger) {
     const cm_tool_name *name = &tool->name;
     tool->cleans_up =
         name->deed == 0 && !name->reports && cm_habits_clean_up_with(&ledger->finder.habits, tool->id);
+    tool->may_clean_up = may_clean_up(ledger, tool);
     has_undoing |= tool->earlier.all > 0 && (may_undo(tool) || tool->is_in_handler);
   }
   for (uint32_t at = 0; has_undoing && at < ledger->earlier_count && !ledger->pool.failed; at++) {
@@ -181,12 +214,12 @@ void cm_rollbacks_find(cm_ledger *ledger) {
     if (cm_entry_may_stand(entry) && cm_write_sets(entry)) link_overwritten(ledger, entry);
     cm_overwrites_note(&ledger->book, entry);
     if (may_undo(entry->tool) && cm_entry_may_stand(entry)) {
-      link_named(&ledger->book, entry);
+      link_named(ledger, entry);
       if (entry->tool->name.undoes == CM_DEED_ANY) link_transaction(ledger, entry);
       continue;
     }
     if (entry->tool->is_in_handler && cm_entry_may_stand(entry)) {
-      link_named(&ledger->book, entry);
+      link_named(ledger, entry);
       link_deleted(ledger, entry);
     }
     if (entry->is_rollback) continue;

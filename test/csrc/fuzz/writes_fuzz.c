@@ -1,5 +1,5 @@
 /* The ledger's judgement, on any arguments. Each line is a write: its first byte says of which tool, whether
- * an earlier run made it, and what became of it. */
+ * an earlier run made it, and what became of it. After a `=` it is a reply. */
 #include <stdio.h>
 
 #include "../any_toolbox.h"
@@ -46,7 +46,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   uint32_t count = 0;
   for (size_t start = 0, at = 0; at < size && count < MAX_WRITES; at++) {
     if (data[at] != '\n') continue;
-    if (at > start)
+    if (data[start] == '=')
+      cm_ledger_note_reply(ledger, (cm_text){(const char *)data + start + 1, at - start - 1});
+    else if (at > start)
       add_write(ledger, (cm_text){(const char *)data + start, at - start}, ++count, &has_judged);
     start = at + 1;
   }

@@ -18,7 +18,7 @@ typedef struct cm_tool_facts {
   uint64_t hash;
   cm_tool_name name;
   bool cleans_up;     /* its name says nothing, but the program calls it where a rollback would be */
-  bool may_clean_up;  /* the same, but where a fallback would be too */
+  bool may_clean_up;  /* only handlers call it, for a rollback or a fallback */
   bool is_in_handler; /* known only if it has earlier writes */
   struct cm_tool_facts *next;
 

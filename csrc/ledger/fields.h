@@ -46,6 +46,10 @@ cm_fields cm_fields_sort(cm_field *all, size_t count);
 /* It may say which item or party a write is about. */
 static inline bool cm_field_is_name(const cm_field *field) { return field->role >= CM_ROLE_OTHER; }
 
+static inline bool cm_field_is_amount(const cm_field *field) {
+  return field->role == CM_ROLE_QUANTITY && field->form != CM_FORM_FLAG;
+}
+
 /* It is taken to change with each try, but may as well say which item this is. */
 static inline bool cm_field_may_name_by_try(const cm_field *field) {
   return field->is_per_try && field->role > CM_ROLE_QUANTITY;

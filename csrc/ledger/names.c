@@ -279,7 +279,7 @@ cm_tool_name cm_read_tool_name(cm_text name) {
       all.count > 0 && (is_among(all.of[0], HARMLESS_FIRST_WORDS) ||
                         (is_among(all.of[all.count - 1], HARMLESS_LAST_WORDS) && !result.sends));
   read_deed(&all, &result);
-  result.says_nothing = result.deed == 0 && !result.reports && !result.keeps_books && !result.pays &&
-                        !result.closes && (all.count == 0 || !is_among(all.of[0], TELLING_FIRST_WORDS));
+  result.may_only_tell = result.reports || result.keeps_books || result.closes ||
+                         (all.count > 0 && is_among(all.of[0], TELLING_FIRST_WORDS));
   return result;
 }

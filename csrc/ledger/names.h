@@ -57,7 +57,7 @@ typedef struct cm_tool_name {
   bool pays;               /* `charge`, `createPayment` */
   bool sends;              /* its work is a message, which one that reports can take over */
   bool repeats_harmlessly; /* with the same arguments: `upsertUser`, `heartbeat` */
-  bool says_nothing;       /* of what sort of work it does */
+  bool may_only_tell;      /* of work that is done, or close it: `log`, `sendApology`, `submit` */
   cm_deed does;
   cm_deed undoes;
   uint64_t deed; /* the stem of the word that says which */

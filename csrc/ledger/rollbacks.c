@@ -108,14 +108,33 @@ static bool are_of_one_chain(const cm_entry *one, const cm_entry *other) {
   return cm_entries_share_run(one, other) || (one->write.is_retried && other->write.is_retried);
 }
 
+/* With either sign. */
+static bool share_an_amount(const cm_entry *later, const cm_entry *write) {
+  for (size_t at = 0; at < later->fields.count && at < MAX_NAMES; at++) {
+    const cm_field *amount = &later->fields.of[at];
+    for (size_t other = 0; cm_field_is_amount(amount) && other < write->fields.count && other < MAX_NAMES;
+         other++) {
+      if (cm_field_is_amount(&write->fields.of[other]) && write->fields.of[other].number == amount->number)
+        return true;
+    }
+  }
+  return false;
+}
+
+/* A tool that is named for other work, as `createAdjustment` is, must move what the write moved. */
+static bool may_clean_up_after(const cm_entry *later, const cm_entry *write) {
+  const cm_tool_name *name = &later->tool->name, *before = &write->tool->name;
+  if (!later->tool->may_clean_up || write->tool->may_clean_up || before->reports || !is_about(later, write))
+    return false;
+  return (name->deed == 0 && !name->pays) ||
+         ((before->pays || before->does > CM_DEED_THING) && share_an_amount(later, write));
+}
+
 /* No name says that `later` undoes anything, but a handler has made it for the same item. */
 static bool may_take_back(const cm_ledger *ledger, const cm_entry *later, const cm_entry *write) {
-  const cm_tool_facts *tool = write->tool;
-  if (!later->tool->is_in_handler || write->write.state != CM_WRITE_DONE || write->taken_back_by != NULL)
-    return false;
-  return (later->tool->may_clean_up && !tool->may_clean_up && !tool->name.reports &&
-          is_about(later, write)) ||
-         cm_write_may_turn_back(&ledger->book, &ledger->finder.habits, later, write);
+  return later->tool->is_in_handler && write->write.state == CM_WRITE_DONE && write->taken_back_by == NULL &&
+         (may_clean_up_after(later, write) ||
+          cm_write_may_turn_back(&ledger->book, &ledger->finder.habits, later, write));
 }
 
 static void link_named(cm_ledger *ledger, cm_entry *undoing) {
@@ -190,7 +209,7 @@ void cm_rollbacks_note_made(cm_book *book, const cm_entry *write) {
 /* A tool that is named like one which has failed is its fallback. */
 static bool may_clean_up(const cm_ledger *ledger, const cm_tool_facts *tool) {
   const cm_tool_name *name = &tool->name;
-  if (!name->says_nothing || !cm_habits_call_only_on_failure(&ledger->finder.habits, tool->id)) return false;
+  if (name->may_only_tell || !cm_habits_call_only_on_failure(&ledger->finder.habits, tool->id)) return false;
   for (const cm_tool_facts *other = ledger->tools; other != NULL; other = other->next) {
     if (other != tool && other->earlier.not_done > 0 && other->name.verb == name->verb) return false;
   }

@@ -2,16 +2,14 @@
 
 #include "alike.h"
 
-static bool is_amount(const cm_field *field) {
-  return field->role == CM_ROLE_QUANTITY && field->form != CM_FORM_FLAG;
+static bool is_content(const cm_field *field) {
+  return cm_field_is_amount(field) || field->role == CM_ROLE_PROSE;
 }
-
-static bool is_content(const cm_field *field) { return is_amount(field) || field->role == CM_ROLE_PROSE; }
 
 static void add_shared(cm_overlap *common, const cm_field *field, bool tells_apart) {
   common->shared++;
   common->shares_name |= cm_field_is_name(field);
-  common->shares_quantity |= is_amount(field);
+  common->shares_quantity |= cm_field_is_amount(field);
   common->shares_prose |= field->role == CM_ROLE_PROSE;
   if (tells_apart && field->role > common->telling) common->telling = field->role;
 }

@@ -53,6 +53,8 @@ test('the retry stops at the write that was taken back, and can make it again', 
     ['setStatus({ id, status: "paid" })', 'updateOrder({ id, status: "open" })'],
     ['confirm({ id })', 'execute({ sql: "UPDATE orders SET state = 0 WHERE id = " + id })'],
     ['takeStock({ order: id })', 'putBack({ order: id })'],
+    ['charge({ order: id, cents: 5 })', 'createAdjustment({ order: id, amount: -5 })'],
+    ['charge({ order: id, cents: 5 })', 'payBack({ order: id, cents: 5 })'],
     ['startVm({ id })', 'tearDown({ id })'],
     ['charge({ order: id, cents: 5 })', 'chargeback({ order: id })'],
   ]) {

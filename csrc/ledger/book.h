@@ -17,9 +17,10 @@ typedef struct cm_tool_facts {
   cm_text id;
   uint64_t hash;
   cm_tool_name name;
-  bool cleans_up;     /* its name says nothing, but the program calls it where a rollback would be */
-  bool may_clean_up;  /* only handlers call it, for a rollback or a fallback */
-  bool is_in_handler; /* known only if it has earlier writes */
+  bool cleans_up;    /* its name says nothing, but the program calls it where a rollback would be */
+  bool may_clean_up; /* only handlers call it, for a rollback or a fallback */
+  bool is_in_source; /* known only if it has earlier writes, as is the next */
+  bool is_in_handler;
   struct cm_tool_facts *next;
 
   cm_tally_of_writes earlier;

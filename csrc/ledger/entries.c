@@ -2,6 +2,7 @@
 #include "alike.h"
 #include "base/hash.h"
 #include "closings.h"
+#include "dropped.h"
 #include "fallbacks.h"
 #include "rollbacks.h"
 #include "state.h"
@@ -172,6 +173,7 @@ void cm_ledger_file_earlier(cm_ledger *ledger) {
   for (uint32_t at = 0; at < ledger->earlier_count && !ledger->pool.failed; at++) {
     if (ledger->earlier[at]->write.state != CM_WRITE_UNDONE) learn(ledger, ledger->earlier[at]);
   }
+  cm_dropped_learn(ledger);
   cm_rollbacks_find(ledger);
   cm_fallbacks_find(ledger);
   for (uint32_t at = 0; at < ledger->earlier_count && !ledger->pool.failed; at++) {

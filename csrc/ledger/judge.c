@@ -3,6 +3,7 @@
 #include "alike.h"
 #include "bulk.h"
 #include "closings.h"
+#include "dropped.h"
 #include "fallbacks.h"
 #include "overwrites.h"
 #include "redrawn.h"
@@ -238,8 +239,10 @@ static const cm_entry *find_alike(cm_ledger *ledger, const cm_entry *write, cons
   search.visit = ++ledger->searches;
   alike = cm_alike_find(&search);
   if (alike == NULL && !is_permitted(ledger, write, CM_PERMIT_REPEAT) &&
-      (failed == NULL || failed->fallback == NULL))
+      (failed == NULL || failed->fallback == NULL)) {
     alike = cm_fallbacks_find_other_way(&ledger->book, write, failed == NULL);
+    if (alike == NULL && failed == NULL) alike = cm_dropped_find(&ledger->book, write);
+  }
   if (alike != NULL && counts_as_alike(&filter, alike)) return alike;
   return cm_bulk_find(&ledger->book, write, (cm_entry_filter){counts_as_holder, &filter});
 }

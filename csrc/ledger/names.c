@@ -60,9 +60,10 @@ static const char TURNING_WORDS[] =
     "pause"
     " publish unpublish archive close reopen resolve complete promote demote reset ";
 static const char TELLING_FIRST_WORDS[] = " send post tell emit inform ";
+static const char REQUEST_WORDS[] = " request http fetch api rest curl post put ";
 static const char HARMLESS_FIRST_WORDS[] = " upsert ensure ";
 static const char HARMLESS_LAST_WORDS[] = " log heartbeat ping login metric progress status ";
-static const char PAYING_WORDS[] = " pay payment payout charge debit transfer ";
+static const char PAYING_WORDS[] = " pay payment payout charge debit transfer money ";
 static const char SENDING_WORDS[] = " notify alert email mail sms slack message text push ";
 static const char *const DOING_WORDS[CM_DEED_ANY + 1] = {
     [CM_DEED_NONE] = "",
@@ -278,6 +279,7 @@ cm_tool_name cm_read_tool_name(cm_text name) {
   result.repeats_harmlessly =
       all.count > 0 && (is_among(all.of[0], HARMLESS_FIRST_WORDS) ||
                         (is_among(all.of[all.count - 1], HARMLESS_LAST_WORDS) && !result.sends));
+  result.is_request = ends_among(name, REQUEST_WORDS);
   read_deed(&all, &result);
   result.may_only_tell = result.reports || result.keeps_books || result.closes ||
                          (all.count > 0 && is_among(all.of[0], TELLING_FIRST_WORDS));

@@ -1,4 +1,4 @@
-// A mend that spells a done write another way, or makes it with a kindred tool, does not make it again.
+// A mend that spells a done write another way, or makes it with another tool, does not make it again.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { createCodeMode } from 'codemode-isolate'
@@ -22,6 +22,21 @@ const MENDS = [
   ['refund({ orderId: o.id })', 'refundOrder({ orderId: o.id })'],
   ['sendEmail({ to: o.email, body: "Hi there" })', 'sendTemplateEmail({ to: o.email, template: "hi" })'],
   ['sendEmail({ to: o.email, body: "Hi " + o.name })', 'sendSms({ to: o.phone, body: "Hi " + o.name })'],
+  ['pay({ orderId: o.id, cents: o.cents })', 'settleInvoice({ orderId: o.id, cents: o.cents })'],
+  ['pay({ orderId: o.id, cents: 500 })', 'wire({ reference: o.id, amount: 500 })'],
+  ['pay({ orderId: o.id, cents: o.cents })', 'sendMoney({ orderId: o.id, cents: o.cents })'],
+  ['sendEmail({ to: o.email, body: "Hi there" })', 'gmail_send({ to: o.email, body: "Hi there" })'],
+  ['sendEmail({ to: o.email, body: "Hi there" })', 'notifyCustomer({ email: o.email, message: "Hi there" })'],
+  [
+    'createTicket({ orderId: o.id, title: "Look at it" })',
+    'jira_create_issue({ orderId: o.id, summary: "Look at it" })',
+  ],
+  ['refund({ orderId: o.id })', 'request({ method: "POST", url: "/v1/refunds", body: { order: o.id } })'],
+  ['refund({ orderId: o.id })', 'request({ method: "POST", url: `/orders/${o.id}/refund` })'],
+  [
+    'pay({ orderId: o.id, cents: o.cents })',
+    'httpPost({ url: "/payments", body: { order: o.id, amount: o.cents } })',
+  ],
 ]
 
 const programOf = (call, { from = 0, failsAt = -1 } = {}) =>
@@ -87,6 +102,15 @@ test('nor is one for the next step alone', async () => {
     ['charge({ orderId: o.id, cents: o.cents })', 'createReceipt({ orderId: o.id, cents: o.cents })'],
     ['charge({ orderId: o.id, cents: o.cents })', 'refundCharge({ orderId: o.id, cents: o.cents })'],
     ['pay({ orderId: o.id, cents: o.cents })', 'recordPayment({ orderId: o.id, cents: o.cents })'],
+    ['pay({ orderId: o.id, cents: o.cents })', 'sendReceipt({ orderId: o.id, cents: o.cents })'],
+    ['pay({ orderId: o.id, cents: o.cents })', 'updateOrder({ orderId: o.id, paid: o.cents })'],
+    ['pay({ orderId: o.id, cents: o.cents })', 'request({ method: "POST", url: `/orders/${o.id}/ship` })'],
+    [
+      'pay({ orderId: o.id, cents: o.cents })',
+      'request({ url: "/refunds", body: { order: o.id, cents: o.cents } })',
+    ],
+    ['approve({ orderId: o.id, cents: o.cents })', 'pay({ orderId: o.id, cents: o.cents })'],
+    ['reserve({ orderId: o.id, qty: 2 })', 'ship({ orderId: o.id, qty: 2 })'],
     ['createInvoice({ orderId: o.id })', 'sendInvoice({ orderId: o.id })'],
   ]
   for (const [first, second] of steps) {
@@ -111,5 +135,23 @@ test('nor is a step that failed while the next one was made', async () => {
     const code = programOf(`${first}.catch(() => {}); await external_${second}`)
     resultIn(await run(code, { retryOf: (await run(code)).runId }))
     assert.equal(served.length, 6, first)
+  }
+})
+
+test('nor is a step that a mend puts before the old one', async () => {
+  const pay = 'pay({ orderId: o.id, cents: o.cents })'
+  const screen = 'screen({ orderId: o.id, cents: o.cents })'
+  const { run, served } = shop(pay, screen)
+  const { runId } = await run(programOf(pay, { failsAt: 2 }))
+  resultIn(await run(programOf(`${screen}; await external_${pay}`), { retryOf: runId }))
+  assert.deepEqual(served, ['Ann', 'Bob', 'Ann', 'Bob', 'Cy', 'Cy'])
+})
+
+test('the other tool alone does the remaining items', async () => {
+  for (const [first, second] of MENDS.slice(6).flatMap((pair) => [pair, pair.toReversed()])) {
+    const { run, served } = shop(first, second)
+    await run(programOf(first, { failsAt: 2 }))
+    assert.equal((await run(programOf(second, { from: 2 }))).error, undefined, `${first}, then ${second}`)
+    assert.deepEqual(served, ['Ann', 'Bob', 'Cy'])
   }
 })

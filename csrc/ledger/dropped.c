@@ -22,11 +22,13 @@ static cm_text name_of_work(const cm_entry *write) {
 
 /* Not so a payment's approval, receipt or record, which have its amount too. */
 static bool may_pay(const cm_tool_name *name) {
-  return !name->may_only_tell && !name->turns && (name->does == CM_DEED_NONE || name->does == CM_DEED_MONEY);
+  return !name->follows_work && !name->turns && (name->does == CM_DEED_NONE || name->does == CM_DEED_MONEY);
 }
 
 static bool may_do_the_same(const cm_book *book, const cm_entry *write, const cm_entry *earlier) {
-  if (earlier->tool->is_in_source || earlier->tool == write->tool || earlier->is_accounted_for ||
+  /* A bulk write still covers its other items. */
+  const bool is_taken = (earlier->is_accounted_for || earlier->is_loosely_taken) && earlier->items.count == 0;
+  if (earlier->tool->is_in_source || earlier->tool == write->tool || is_taken ||
       earlier->write.is_concurrent || cm_tools_are_companions(write->tool, earlier->tool))
     return false;
   const cm_text work = name_of_work(write), earlier_work = name_of_work(earlier);
@@ -40,7 +42,7 @@ static bool may_do_the_same(const cm_book *book, const cm_entry *write, const cm
   return common.shares_item && (common.shares_prose || (common.shares_quantity && both_may_pay));
 }
 
-const cm_entry *cm_dropped_find(const cm_book *book, const cm_entry *write) {
+const cm_entry *cm_dropped_find(const cm_book *book, const cm_entry *write, cm_entry_filter filter) {
   /* Nothing would say which items of a bulk write are done, so a skip would lose the others. */
   for (size_t at = 0; write->items.count == 0 && at < write->fields.count && at < CM_MAX_TIES; at++) {
     cm_field item = write->fields.of[at];
@@ -50,7 +52,7 @@ const cm_entry *cm_dropped_find(const cm_book *book, const cm_entry *write) {
                        cm_book_walk(book, cm_place(CM_SHELF_LISTED_ITEM, item.value, 0), CM_MAX_TIES)};
     for (size_t walk = 0; walk < sizeof walks / sizeof *walks; walk++) {
       for (const cm_entry *earlier; (earlier = cm_walk_next(&walks[walk])) != NULL;) {
-        if (may_do_the_same(book, write, earlier)) return earlier;
+        if (may_do_the_same(book, write, earlier) && filter.counts(filter.context, earlier)) return earlier;
       }
     }
   }

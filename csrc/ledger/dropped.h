@@ -8,6 +8,6 @@
 /* Sets `is_in_source` of the tools that have earlier writes. */
 void cm_dropped_learn(cm_ledger *ledger);
 /* An earlier write of a dropped tool that `write` may make again, or NULL. */
-const cm_entry *cm_dropped_find(const cm_book *book, const cm_entry *write);
+const cm_entry *cm_dropped_find(const cm_book *book, const cm_entry *write, cm_entry_filter filter);
 
 #endif

@@ -238,13 +238,14 @@ static const cm_entry *find_alike(cm_ledger *ledger, const cm_entry *write, cons
   filter.wants_close = false;
   search.visit = ++ledger->searches;
   alike = cm_alike_find(&search);
-  if (alike == NULL && !is_permitted(ledger, write, CM_PERMIT_REPEAT) &&
-      (failed == NULL || failed->fallback == NULL)) {
+  const bool is_repeated = is_permitted(ledger, write, CM_PERMIT_REPEAT);
+  if (alike == NULL && !is_repeated && (failed == NULL || failed->fallback == NULL))
     alike = cm_fallbacks_find_other_way(&ledger->book, write, failed == NULL);
-    if (alike == NULL && failed == NULL) alike = cm_dropped_find(&ledger->book, write);
-  }
   if (alike != NULL && counts_as_alike(&filter, alike)) return alike;
-  return cm_bulk_find(&ledger->book, write, (cm_entry_filter){counts_as_holder, &filter});
+  const cm_entry_filter holders = {counts_as_holder, &filter};
+  alike = cm_bulk_find(&ledger->book, write, holders);
+  return alike == NULL && !is_repeated && failed == NULL ? cm_dropped_find(&ledger->book, write, holders)
+                                                         : alike;
 }
 
 static cm_ruling judge_against_earlier(cm_ledger *ledger, const cm_entry *write, const cm_entry *failed) {

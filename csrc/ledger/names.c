@@ -281,7 +281,7 @@ cm_tool_name cm_read_tool_name(cm_text name) {
                         (is_among(all.of[all.count - 1], HARMLESS_LAST_WORDS) && !result.sends));
   result.is_request = ends_among(name, REQUEST_WORDS);
   read_deed(&all, &result);
-  result.may_only_tell = result.reports || result.keeps_books || result.closes ||
-                         (all.count > 0 && is_among(all.of[0], TELLING_FIRST_WORDS));
+  result.follows_work = result.reports || result.keeps_books || result.closes ||
+                        (all.count > 0 && is_among(all.of[0], TELLING_FIRST_WORDS));
   return result;
 }

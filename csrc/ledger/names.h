@@ -57,7 +57,7 @@ typedef struct cm_tool_name {
   bool pays;               /* `charge`, `createPayment` */
   bool sends;              /* its work is a message, which one that reports can take over */
   bool repeats_harmlessly; /* with the same arguments: `upsertUser`, `heartbeat` */
-  bool may_only_tell;      /* of work that is done, or close it: `log`, `sendApology`, `submit` */
+  bool follows_work;       /* it tells of it, notes it or closes it: `log`, `submit` */
   bool is_request;         /* a URL says what it does: `httpRequest`, `post` */
   cm_deed does;
   cm_deed undoes;

@@ -209,7 +209,7 @@ void cm_rollbacks_note_made(cm_book *book, const cm_entry *write) {
 /* A tool that is named like one which has failed is its fallback. */
 static bool may_clean_up(const cm_ledger *ledger, const cm_tool_facts *tool) {
   const cm_tool_name *name = &tool->name;
-  if (name->may_only_tell || !cm_habits_call_only_on_failure(&ledger->finder.habits, tool->id)) return false;
+  if (name->follows_work || !cm_habits_call_only_on_failure(&ledger->finder.habits, tool->id)) return false;
   for (const cm_tool_facts *other = ledger->tools; other != NULL; other = other->next) {
     if (other != tool && other->earlier.not_done > 0 && other->name.verb == name->verb) return false;
   }

@@ -155,3 +155,35 @@ test('the other tool alone does the remaining items', async () => {
     assert.deepEqual(served, ['Ann', 'Bob', 'Cy'])
   }
 })
+
+test('each write of a dropped tool covers one of the new tool, and a bulk write covers each of its items', async () => {
+  const wire = (amounts) =>
+    `for (const [reference, amount] of ${JSON.stringify(amounts)}) await external_wire({ reference, amount })`
+  for (const [first, rest] of [
+    [
+      'await external_pay({ order: 71, cents: 5 }); await external_pay({ order: 71, cents: 5 })',
+      [
+        [71, 5],
+        [71, 5],
+        [71, 5],
+      ],
+    ],
+    [
+      'await external_pay({ lines: [{ order: 71, cents: 5 }, { order: 72, cents: 6 }] })',
+      [
+        [71, 5],
+        [72, 6],
+        [73, 7],
+      ],
+    ],
+  ]) {
+    const wired = []
+    const { tool } = createCodeMode({
+      tools: { pay: { execute: () => 1 }, wire: { execute: ({ reference }) => wired.push(reference) } },
+    })
+    await tool.execute({ code: `${first}; null.x` })
+    const code = wire(rest)
+    resultIn(await tool.execute({ code, ...offersOf(await tool.execute({ code }))[0] }))
+    assert.deepEqual(wired, [rest[2][0]])
+  }
+})

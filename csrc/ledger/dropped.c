@@ -20,9 +20,10 @@ static cm_text name_of_work(const cm_entry *write) {
   return write->tool->id;
 }
 
-/* Not so a payment's approval, receipt or record, which have its amount too. */
+/* Not so a payment's approval, receipt or shipment, which have its amount too. */
 static bool may_pay(const cm_tool_name *name) {
-  return !name->follows_work && !name->turns && (name->does == CM_DEED_NONE || name->does == CM_DEED_MONEY);
+  return !name->follows_work && !name->turns && !name->serves &&
+         (name->does == CM_DEED_NONE || name->does == CM_DEED_MONEY);
 }
 
 static bool may_do_the_same(const cm_book *book, const cm_entry *write, const cm_entry *earlier) {

@@ -61,6 +61,8 @@ static const char TURNING_WORDS[] =
     " publish unpublish archive close reopen resolve complete promote demote reset ";
 static const char TELLING_FIRST_WORDS[] = " send post tell emit inform ";
 static const char REQUEST_WORDS[] = " request http fetch api rest curl post put ";
+static const char SERVING_FIRST_WORDS[] =
+    " ship dispatch deliver fulfil fulfill pack print export sync invoice receipt reconcile validate ";
 static const char HARMLESS_FIRST_WORDS[] = " upsert ensure ";
 static const char HARMLESS_LAST_WORDS[] = " log heartbeat ping login metric progress status ";
 static const char PAYING_WORDS[] = " pay payment payout charge debit transfer money ";
@@ -279,6 +281,7 @@ cm_tool_name cm_read_tool_name(cm_text name) {
   result.repeats_harmlessly =
       all.count > 0 && (is_among(all.of[0], HARMLESS_FIRST_WORDS) ||
                         (is_among(all.of[all.count - 1], HARMLESS_LAST_WORDS) && !result.sends));
+  result.serves = all.count > 0 && is_among(all.of[0], SERVING_FIRST_WORDS);
   result.is_request = ends_among(name, REQUEST_WORDS);
   read_deed(&all, &result);
   result.follows_work = result.reports || result.keeps_books || result.closes ||

@@ -58,6 +58,7 @@ typedef struct cm_tool_name {
   bool sends;              /* its work is a message, which one that reports can take over */
   bool repeats_harmlessly; /* with the same arguments: `upsertUser`, `heartbeat` */
   bool follows_work;       /* it tells of it, notes it or closes it: `log`, `submit` */
+  bool serves;             /* it is a step beside a payment: `ship`, `invoice` */
   bool is_request;         /* a URL says what it does: `httpRequest`, `post` */
   cm_deed does;
   cm_deed undoes;

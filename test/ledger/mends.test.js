@@ -111,6 +111,7 @@ test('nor is one for the next step alone', async () => {
     ],
     ['approve({ orderId: o.id, cents: o.cents })', 'pay({ orderId: o.id, cents: o.cents })'],
     ['reserve({ orderId: o.id, qty: 2 })', 'ship({ orderId: o.id, qty: 2 })'],
+    ['pay({ orderId: o.id, cents: o.cents })', 'fulfillOrder({ orderId: o.id, cents: o.cents })'],
     ['createInvoice({ orderId: o.id })', 'sendInvoice({ orderId: o.id })'],
   ]
   for (const [first, second] of steps) {

@@ -2,7 +2,6 @@
 
 #include "clock.h"
 #include "commits.h"
-#include "earlier.h"
 #include "ending.h"
 #include "holding.h"
 #include "keeping.h"
@@ -83,14 +82,15 @@ static bool answer_interrupted(cm_run *run, uint32_t id) {
   if (has_reply) {
     call->result_bytes = verdict.rejects ? 0 : verdict.reply.length;
     cm_replies_answer(run, id, verdict.rejects ? CM_CALL_ERROR : CM_CALL_OK, cm_owned_text(verdict.reply));
-  } else if (verdict.effect == CM_EFFECT_DONE) {
-    cm_replies_explain(run, id, CM_CALL_ERROR, "LostReplyError", cm_text_of(CM_LOST_REPLY));
   } else {
+    /* One name to catch, as it is chance whether the last commit came before the tool returned. */
     cm_replies_explain(
         run, id, CM_CALL_ERROR, "UnknownOutcomeError",
-        cm_text_of(" was under way when the run was interrupted, and may or may not have taken "
-                   "effect. It is not run again: find out with a read, and catch this error to "
-                   "go on."));
+        cm_text_of(verdict.effect == CM_EFFECT_DONE
+                       ? " took effect, but the run was interrupted before its reply was stored. It is not "
+                         "run again: catch this error to go on."
+                       : " was under way when the run was interrupted, and may or may not have taken effect. "
+                         "It is not run again: find out with a read, and catch this error to go on."));
   }
   return true;
 }

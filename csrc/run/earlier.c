@@ -14,7 +14,9 @@ typedef struct entry {
 static void add_lost_reply(cm_buffer *error, cm_text tool_id) {
   cm_buffer message = {.allocator = error->allocator};
   cm_buffer_add(&message, tool_id);
-  cm_buffer_add_string(&message, CM_LOST_REPLY);
+  cm_buffer_add_string(&message,
+                       " took effect in an earlier run, but its reply was lost. It is not run again: catch "
+                       "this error to go on.");
   cm_add_refusal(error, "LostReplyError", tool_id, cm_buffer_text(&message));
   error->failed |= message.failed;
   cm_buffer_clear(&message);

@@ -11,9 +11,4 @@ void cm_earlier_add_journal(cm_run *run, cm_text text, bool even_if_finished);
 /* Takes the ledger through the loaded record, turn by turn, as if the run had just made those calls. */
 void cm_earlier_restore_own(cm_run *run);
 
-/* The error for a write that took effect, and whose reply is not to be had. Follows its tool's id. */
-#define CM_LOST_REPLY                                                                                    \
-  " took effect in an earlier run, but its reply was lost. It is not run again: catch this error to go " \
-  "on."
-
 #endif

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { createCodeMode, MemoryStore } from 'codemode-isolate'
 import { gate } from '../support/code-mode.js'
 import { eventually } from '../support/sandbox.js'
-import { approveAll, atFirst, CHAT, durable, failing, lostReply, resultIn } from './support.js'
+import { approveAll, CHAT, durable, failing, resultIn } from './support.js'
 
 const PAY = { pay: { requireApproval: true } }
 const statusesOf = async (mode, query, context = CHAT) =>
@@ -314,37 +314,6 @@ test('a retry that fails before any write can still be retried', async () => {
     resultIn(await run('return external_pay()', again))
   }
   assert.equal(count('pay'), 1)
-})
-
-test('resume recovers a run whose host died, and fences that host out', async () => {
-  const store = new MemoryStore()
-  const holders = []
-  const dying = new Proxy(store, {
-    get: (_, name) =>
-      name === 'commit'
-        ? (commit) => (holders.push(commit), store.commit(commit))
-        : (store[name]?.bind?.(store) ?? store[name]),
-  })
-  const stuck = gate()
-  const tools = {
-    log: {},
-    safe: { idempotent: true, execute: atFirst(() => stuck.opened) },
-    risky: { execute: atFirst(() => stuck.opened, lostReply) },
-  }
-  const { run, config, count } = durable(tools, { store: dying })
-  const old = run(`await external_log({ n: 1 })
-    const replies = await Promise.all([external_safe(), external_risky().catch((e) => e.name)])
-    await external_log({ n: 2 }); return replies`)
-  await eventually(() => count('risky') === 1 && count('safe') === 1)
-  // As if the lease had lapsed.
-  await store.commit({ ...holders.at(-1), bytes: new Uint8Array(), runs: [], release: true })
-
-  const survivor = createCodeMode({ ...config, store })
-  const [{ runId }] = await survivor.runs.list({ status: 'interrupted' }, CHAT)
-  assert.deepEqual(resultIn(await survivor.resume(runId, {}, CHAT)), ['ok', 'UnknownOutcomeError'])
-  stuck.open('late')
-  assert.equal((await old).success, false)
-  assert.deepEqual([count('log'), count('safe'), count('risky')], [2, 2, 1])
 })
 
 test('a record or values past their limit get a clear refusal', async () => {

@@ -4,18 +4,16 @@ import { test } from 'node:test'
 import { createCodeMode, MemoryStore } from 'codemode-isolate'
 import { gate } from '../support/code-mode.js'
 import { eventually } from '../support/sandbox.js'
-import { atFirst, CHAT, durable, failing, lostReply, resultIn } from './support.js'
+import { atFirst, CHAT, durable, failing, lostReply, resultIn, watchedStore } from './support.js'
 
 /** Runs `code` until each tool of `lastTools` is at work, and then takes its lease away. */
 async function orphan(tools, code, lastTools) {
   const store = new MemoryStore()
   const holders = []
-  const dying = new Proxy(store, {
-    get: (_, name) =>
-      name === 'commit'
-        ? (commit) => (holders.push(commit), store.commit(commit))
-        : (store[name]?.bind?.(store) ?? store[name]),
-  })
+  const dying = watchedStore((name, call, [request]) => {
+    if (name === 'commit') holders.push(request)
+    return call()
+  }, store)
   const { run, config, count } = durable(tools, { store: dying })
   const old = run(code)
   await eventually(() => lastTools.every((tool) => count(tool) === 1))

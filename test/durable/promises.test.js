@@ -2,23 +2,14 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { createCodeMode, MemoryStore } from 'codemode-isolate'
+import { createCodeMode } from 'codemode-isolate'
 import { gate } from '../support/code-mode.js'
 import { eventually } from '../support/sandbox.js'
-import { approveAll, CHAT, durable, failing, resultIn } from './support.js'
+import { approveAll, CHAT, durable, failing, resultIn, watchedStore } from './support.js'
 
 const PAY = { pay: { requireApproval: true } }
 const statusesOf = async (mode, query, context = CHAT) =>
   (await mode.runs.list(query, context)).map(({ status }) => status)
-
-/** A store whose methods go through `around(name, call)`. */
-function watchedStore(around, store = new MemoryStore()) {
-  const method =
-    (name) =>
-    (...args) =>
-      around(name, () => store[name](...args))
-  return new Proxy({}, { get: (_, name) => (typeof store[name] === 'function' ? method(name) : store[name]) })
-}
 
 test('values and resuming do not exist without a store', async () => {
   const mode = createCodeMode({ tools: { pay: { execute: () => 1 } } })

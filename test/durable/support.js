@@ -58,3 +58,12 @@ export function atFirst(first, later = () => 'ok') {
   let calls = 0
   return (...args) => (calls++ === 0 ? first : later)(...args)
 }
+
+/** A store whose methods go through `around(name, call, args)`. */
+export function watchedStore(around, store = new MemoryStore()) {
+  const method =
+    (name) =>
+    (...args) =>
+      around(name, () => store[name](...args), args)
+  return new Proxy({}, { get: (_, name) => (typeof store[name] === 'function' ? method(name) : store[name]) })
+}
